@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What differs between architectures. The recording chooses, at run time. */
+#ifndef PL_ARCH_ARCH_H
+#define PL_ARCH_ARCH_H
+
+#include "util/base/types.h"
+
+struct pl_arch {
+	const char *name;		/* as perf normalises it: "x86", "arm64" */
+	u16 elf_machine;
+	/* By perf's register number. */
+	const char *const *register_names;
+	unsigned int nr_registers;
+};
+
+extern const struct pl_arch pl_arch_x86, pl_arch_arm64;
+
+/* By uname's name for the machine, as in HEADER_ARCH; NULL if we have no table for it. */
+const struct pl_arch *pl_arch_find(const char *machine);
+
+/* The ELF machine number for that name, or EM_NONE; and whether its addresses have 64 bits. */
+u16 pl_arch_elf_machine(const char *machine, bool *is_64bit);
+/* Whether code for @elf_machine can only have 32-bit addresses. */
+bool pl_arch_is_32bit(u16 elf_machine);
+
+#endif

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <signal.h>
+#include <stdio.h>
+
+#include "builtin.h"
+#include "util/base/file.h"
+#include "util/cli/options.h"
+
+#define PERF_LITE_VERSION "0.1.0"
+
+static int cmd_help(int argc, const char **argv);
+static int cmd_version(int argc, const char **argv);
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, const char **argv);
+	const char *summary;
+} commands[] = {
+	{ "help", cmd_help, "List the commands, or one command's options" },
+	{ "inject", cmd_inject, "Copy or convert a recording; with -j, name its JIT code" },
+	{ "jitinj", cmd_jitinj, "The same as inject -j" },
+	{ "version", cmd_version, "Print the version" },
+};
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(commands[i].name, name))
+			return &commands[i];
+	}
+	return NULL;
+}
+
+static int refuse(const char *what, const char *word)
+{
+	struct pl_diag diag = { .stream = stderr };
+
+	return pl_diag_finish(&diag, pl_fail(&diag, "%s '%s'; see 'perf-lite help'", what, word));
+}
+
+static int run_command(int argc, const char **argv)
+{
+	const struct command *command = find_command(argv[0]);
+
+	return command ? command->run(argc, argv) : refuse("unknown command", argv[0]);
+}
+
+static int cmd_help(int argc, const char **argv)
+{
+	if (argc > 1 && argv[1][0] != '-')
+		return run_command(2, (const char *[]){ argv[1], "-h", NULL });
+
+	printf("\n Usage: perf-lite [--version] [--help] [--no-pager] [--buildid-dir <dir>] <command> [<options>]\n\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("   %-14s%s\n", commands[i].name, commands[i].summary);
+	printf("\n 'perf-lite <command> -h' lists a command's options.\n\n");
+	return EXIT_SUCCESS;
+}
+
+static int cmd_version(int argc, const char **argv)
+{
+	printf("perf-lite version " PERF_LITE_VERSION "\n");
+	return EXIT_SUCCESS;
+}
+
+/* The options before the command travel in the environment, as they do from perf. */
+static int run_command_line(int argc, const char **argv)
+{
+	for (; argc && argv[0][0] == '-'; argc--, argv++) {
+		if (!strcmp(*argv, "-h") || !strcmp(*argv, "--help"))
+			return cmd_help(argc, argv);
+		if (!strcmp(*argv, "-v") || !strcmp(*argv, "--version"))
+			return cmd_version(argc, argv);
+		if (!strcmp(*argv, "--no-pager")) {
+			setenv("PERF_PAGER", "", 1);
+		} else if (pl_starts_with(*argv, "--buildid-dir=")) {
+			setenv("PERF_BUILDID_DIR", strchr(*argv, '=') + 1, 1);
+		} else if (!strcmp(*argv, "--buildid-dir") && argc > 1) {
+			setenv("PERF_BUILDID_DIR", *++argv, 1);
+			argc--;
+		} else {
+			refuse("unknown or incomplete option", *argv);
+			return PL_EXIT_USAGE;
+		}
+	}
+	if (argc)
+		return run_command(argc, argv);
+	cmd_help(0, NULL);
+	return EXIT_FAILURE;
+}
+
+int main(int argc, const char **argv)
+{
+	const char *name = argc ? pl_basename(argv[0]) : "";
+	struct pl_diag diag = { .stream = stderr };
+	int status;
+
+	/* Past a limit on file size, fail with a message instead of dying. */
+	signal(SIGXFSZ, SIG_IGN);
+
+	/* A link named perf-jitinj is what stock perf runs for "perf jitinj". */
+	if (pl_starts_with(name, "perf-") && find_command(name + strlen("perf-"))) {
+		argv[0] = name + strlen("perf-");
+		status = run_command(argc, argv);
+	} else {
+		status = run_command_line(max(argc - 1, 0), argv + 1);
+	}
+	if (fflush(stdout))
+		return pl_diag_finish(&diag, pl_fail_errno(&diag, "<stdout>", "write"));
+	return status;
+}

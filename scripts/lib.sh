@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What the scripts share. Source it.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/perf-lite
+export top cache
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+can_record() {
+	perf record -N -q -k mono -o - -- true >/dev/null 2>&1
+}

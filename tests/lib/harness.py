@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What the end-to-end tests stand on: a scratch folder, perf-lite, stock perfs, live recordings."""
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("PERF_LITE_BUILD", TOP / "build"))
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "perf-lite"
+# The plain program is for tests of memory use, which the sanitizers would spoil.
+PLAIN = Path(os.environ.get("PERF_LITE", TOP / "perf-lite"))
+# PERF_LITE_UNDER_TEST replaces the sanitized program, such as by "qemu-s390x PROGRAM".
+UNDER_TEST = shlex.split(os.environ.get("PERF_LITE_UNDER_TEST", "")) or [
+    BUILD / "sanitized/perf-lite"]
+SKIP_STATUS = 4
+SANITIZER_STATUS = 97
+
+
+class Case(unittest.TestCase):
+    maxDiff = 3000
+
+    def setUp(self):
+        self.dir = Path(tempfile.mkdtemp(prefix="perf-lite-test.")).resolve()
+        self.addCleanup(shutil.rmtree, self.dir, ignore_errors=True)
+        self.home = self.dir / "home"
+        self.home.mkdir()
+        self.env = dict(os.environ, HOME=str(self.home), XDG_CACHE_HOME=str(CACHE.parent),
+                        DEBUGINFOD_URLS="", PERF_CONFIG="/dev/null", LC_ALL="C", TZ="UTC",
+                        ASAN_OPTIONS=f"exitcode={SANITIZER_STATUS}",
+                        UBSAN_OPTIONS=f"exitcode={SANITIZER_STATUS}")
+        for name in ("PERF_BUILDID_DIR", "JITDUMPDIR", "MAKEFLAGS"):
+            self.env.pop(name, None)
+
+    def call(self, *command, status=0, input=None, env=None, cwd=None, timeout=120, **options):
+        """Runs a program in the scratch folder. The result has .out and .err as text too.
+
+        status=None accepts any ordinary exit."""
+        if input is None:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        options.setdefault("stdout", subprocess.PIPE)
+        done = subprocess.run([str(word) for word in command], cwd=cwd or self.dir, input=input,
+                              env={**self.env, **(env or {})}, stderr=subprocess.PIPE,
+                              timeout=timeout, **options)
+        done.out = (done.stdout or b"").decode(errors="replace")
+        done.err = done.stderr.decode(errors="replace")
+        if status is not None or done.returncode < 0 or done.returncode == SANITIZER_STATUS:
+            self.assertEqual(done.returncode, status, f"{done.args}\n{done.err[-3000:]}")
+        return done
+
+    def lite(self, *arguments, **options):
+        return self.call(*UNDER_TEST, *arguments, **options)
+
+    def need(self, program):
+        return shutil.which(program) or self.skipTest(f"{program} is not installed")
+
+    def perf_6_12(self):
+        """The perf built from the kernel source, whose output we match."""
+        path = CACHE / "reference/perf"
+        if not path.exists() or " 6.12" not in self.call(path, "--version").out:
+            self.skipTest("perf 6.12 is not built; scripts/reference-perf builds it")
+        return path
+
+    def perfs(self):
+        """The installed perf and the one built from the kernel source, if they are there."""
+        found = [path for path in (shutil.which("perf"), CACHE / "reference/perf")
+                 if path and os.path.exists(path) and
+                 self.call(path, "--version", status=None).returncode == 0]
+        return found or self.skipTest("perf is not installed")
+
+    def perf(self, perf, *arguments, **options):
+        """Runs a stock perf with its build-id cache off."""
+        return self.call(perf, "--buildid-dir", "/dev/null", *arguments, **options)
+
+    def need_recording(self):
+        if self.call("bash", "-c", '. "$0" && can_record', TOP / "scripts/lib.sh",
+                     status=None).returncode:
+            self.skipTest("perf is missing, or recording is not permitted")
+
+    def record(self, case, *options, folder=None):
+        """Records one of scripts/record's runtimes, and returns the path of its perf.data."""
+        folder = self.dir / (folder or case)
+        done = self.call(TOP / "scripts/record", case, folder, *options, status=None)
+        if done.returncode == SKIP_STATUS:
+            self.skipTest(done.err.strip())
+        self.assertEqual(done.returncode, 0, done.err)
+        tasks = self.perf("perf", "script", "-i", folder / "perf.data", "-G", "-F", "pid").out
+        for pid in set(re.findall(r"\d+", tasks)):
+            for left in (f"/tmp/perf-{pid}.map", f"/tmp/perfinfo-{pid}.map"):
+                self.addCleanup(Path(left).unlink, missing_ok=True)
+        return folder / "perf.data"
+
+    def outside_files(self, variable):
+        """Other people's files, from the folder that the variable names."""
+        folder = os.environ.get(variable) or self.skipTest(f"${variable} names no folder")
+        files = sorted(path for path in Path(folder).rglob("*") if path.is_file())
+        self.assertTrue(files, f"{folder} is empty")
+        return files
+
+    def peak_memory(self, *arguments, status=0, **options):
+        """The plain program's peak resident size, in MB."""
+        self.call(self.need("/usr/bin/time"), "-f", "%M", "-o", self.dir / "peak", PLAIN,
+                  *arguments, status=status, **{"stdout": subprocess.DEVNULL, **options})
+        return int((self.dir / "peak").read_text().split()[-1]) / 1024

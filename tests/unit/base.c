@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <kselftest_harness.h>
+
+#include "tests/lib/random.h"
+#include "util/base/codec.h"
+#include "util/base/table.h"
+#include "util/base/text.h"
+#include "util/base/workers.h"
+
+TEST(cursor_failure_is_sticky)
+{
+	struct pl_cursor cursor = pl_cursor_over("\1\2\3", 3, pl_needs_swap(true));
+
+	EXPECT_EQ(0x102, pl_get16(&cursor));
+	EXPECT_EQ(0, pl_get32(&cursor));
+	EXPECT_EQ(0, pl_get8(&cursor));
+	EXPECT_TRUE(cursor.failed);
+	EXPECT_EQ(2, pl_cursor_offset(&cursor));
+}
+
+TEST(leb128_matches_the_dwarf_examples)
+{
+	PL_SCOPED_BUFFER(out);
+	struct pl_cursor cursor;
+
+	pl_put_uleb(&out, 12857);
+	pl_put_sleb(&out, -129);
+	pl_put_sleb(&out, 127);
+	ASSERT_EQ(6, out.size);
+	EXPECT_EQ(0, memcmp(out.data, "\xb9\x64\xff\x7e\xff\x00", 6));
+	cursor = pl_cursor_over(out.data, out.size, false);
+	EXPECT_EQ(12857, pl_get_uleb(&cursor));
+	EXPECT_EQ(-129, pl_get_sleb(&cursor));
+	EXPECT_EQ(127, pl_get_sleb(&cursor));
+}
+
+TEST(numbers_print_as_printf_does)
+{
+	u64 seed = 1;
+
+	for (int i = 0; i < 5000; i++) {
+		u64 value = random_next(&seed) >> random_below(&seed, 64);
+		s64 other = i % 2 ? (s64)value : -(s64)(value >> 1);
+		int width = random_below(&seed, 24);
+		PL_SCOPED_BUFFER(out);
+		char expected[128];
+
+		pl_put_dec(&out, value, width, ' ');
+		pl_put_hex(&out, value, width, '0');
+		pl_put_int(&out, other, width - 12);
+		snprintf(expected, sizeof(expected), "%*" PRIu64 "%0*" PRIx64 "%*" PRId64, width,
+			 value, width, value, width - 12, other);
+		ASSERT_STREQ(expected, pl_buffer_string(&out));
+	}
+}
+
+TEST(control_characters_become_visible)
+{
+	PL_SCOPED_BUFFER(out);
+
+	pl_puts_safe(&out, "a\033[2J\n\xc2\x9b caf\xc3\xa9 \xff\xe2\x82");
+	EXPECT_STREQ("a\\x1b[2J\\x0a\\xc2\\x9b caf\xc3\xa9 \\xff\\xe2\\x82", pl_buffer_string(&out));
+}
+
+TEST(sorting_is_stable)
+{
+	struct pl_keyed items[1000];
+	u64 seed = 2;
+
+	for (int round = 0; round < 60; round++) {
+		size_t nr = random_below(&seed, ARRAY_SIZE(items));
+		u64 mask = random_next(&seed) >> round << round / 2, sum = 0;
+
+		for (size_t i = 0; i < nr; i++)
+			items[i] = (struct pl_keyed){ random_next(&seed) & mask, i };
+		ASSERT_EQ(0, pl_sort_keyed(items, nr));
+		for (size_t i = 0; i < nr; i++) {
+			sum += items[i].value - i;
+			ASSERT_TRUE(!i || items[i - 1].key < items[i].key ||
+				    (items[i - 1].key == items[i].key &&
+				     items[i - 1].value < items[i].value));
+		}
+		ASSERT_EQ(0, sum);
+	}
+}
+
+TEST(tables_number_entries_by_arrival)
+{
+	struct pl_table table = PL_TABLE(struct pl_keyed, key);
+	struct pl_pool pool = {};
+	u64 absent = 1;
+
+	for (u64 i = 0; i < 20000; i++) {
+		u64 key = i % 5000 * 4096;
+		struct pl_keyed *entry = pl_table_add(&table, &key);
+
+		ASSERT_EQ(i / 5000, entry->value++);
+		ASSERT_EQ(i % 5000, pl_table_number(&table, entry));
+		ASSERT_EQ(i % 5000, pl_pool_add(&pool, &key, sizeof(key)));
+	}
+	EXPECT_EQ(NULL, pl_table_find(&table, &absent));
+	EXPECT_EQ(pl_pool_string(&pool, "name", 4), pl_pool_string(&pool, "name\0junk", 9));
+	pl_table_free(&table);
+	pl_pool_free(&pool);
+}
+
+struct counting {
+	int next, nr_committed;
+	bool in_order;
+	int job[PL_MAX_WORKERS];
+};
+
+static int claim(void *context, unsigned int worker, struct pl_diag *diag)
+{
+	struct counting *counting = context;
+
+	counting->job[worker] = counting->next++;
+	return 1;
+}
+
+static int run(void *context, unsigned int worker, struct pl_diag *diag)
+{
+	struct counting *counting = context;
+
+	return counting->job[worker] >= 500 ? pl_fail(diag, "job %d", counting->job[worker]) : 0;
+}
+
+static int commit(void *context, unsigned int worker, struct pl_diag *diag)
+{
+	struct counting *counting = context;
+
+	counting->in_order &= counting->job[worker] == counting->nr_committed++;
+	return 0;
+}
+
+TEST(workers_commit_in_order_up_to_the_first_failure)
+{
+	const struct pl_work work = { claim, run, commit };
+	struct counting counting = { .in_order = true };
+	struct pl_diag diag = {};
+
+	setenv("PERF_LITE_THREADS", "7", 1);
+	EXPECT_EQ(-EINVAL, pl_work_run(&work, &counting, &diag));
+	EXPECT_STREQ("job 500", diag.error);
+	EXPECT_EQ(501, counting.nr_committed);
+	EXPECT_TRUE(counting.in_order);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include "util/base/outfile.h"
+#include "util/base/text.h"
+
+#define COPY_BLOCK (256 * 1024)
+
+static char *draft_name(const char *path)
+{
+	char *dir __autofree = pl_dirname(path);
+
+	return dir ? pl_format("%s/.perf-lite.XXXXXX", dir) : NULL;
+}
+
+static int open_draft(struct pl_outfile *out)
+{
+	char *dir __autofree = pl_dirname(out->path);
+
+	/* A nameless file leaves nothing behind if we are killed; naming it takes /proc. */
+	if (dir && !access("/proc/self/fd", F_OK)) {
+		int fd = open(dir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+
+		if (fd >= 0)
+			return fd;
+	}
+	out->draft = draft_name(out->path);
+	return out->draft ? mkostemp(out->draft, O_CLOEXEC) : -1;
+}
+
+int pl_outfile_create(struct pl_outfile *out, const char *path, mode_t mode, struct pl_diag *diag)
+{
+	*out = (struct pl_outfile){ .path = strdup(path) };
+	if (!out->path)
+		return -ENOMEM;
+	out->fd = open_draft(out);
+	if (out->fd < 0)
+		return pl_fail_errno(diag, path, "create");
+	/* A file system without modes leaves the file private, which is safe. */
+	fchmod(out->fd, mode & 0777);
+	return 0;
+}
+
+int pl_outfile_open(struct pl_outfile *out, const char *path, mode_t mode, struct pl_diag *diag)
+{
+	bool is_stdout = !strcmp(path, "-");
+	char *target __autofree = NULL;
+	struct stat info;
+
+	if (!is_stdout) {
+		if (lstat(path, &info) || S_ISREG(info.st_mode) || stat(path, &info))
+			return pl_outfile_create(out, path, mode, diag);
+		if (S_ISREG(info.st_mode)) {
+			target = realpath(path, NULL);
+			return target ? pl_outfile_create(out, target, mode, diag) :
+					pl_fail_errno(diag, path, "follow the link");
+		}
+	}
+	*out = (struct pl_outfile){ .path = strdup(is_stdout ? "<stdout>" : path), .direct = true };
+	if (!out->path)
+		return -ENOMEM;
+	out->fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) :
+			      open(path, O_WRONLY | O_CLOEXEC);
+	return out->fd < 0 ? pl_fail_errno(diag, out->path, "open") : 0;
+}
+
+int pl_outfile_flush(struct pl_outfile *out, struct pl_buffer *buffer, struct pl_diag *diag)
+{
+	int err = pl_buffer_status(buffer);
+
+	if (!err)
+		err = pl_outfile_write(out, buffer->data, buffer->size, diag);
+	buffer->size = 0;
+	return err;
+}
+
+int pl_outfile_copy(struct pl_outfile *out, const struct pl_file *from, u64 offset, u64 size,
+		    struct pl_diag *diag)
+{
+	PL_SCOPED_BUFFER(block);
+	u64 end = offset + size;
+	off_t at = offset;
+	int err = 0;
+
+	/* What sendfile() leaves undone, the loop below does, or names the file at fault. */
+	while ((u64)at < end && sendfile(out->fd, from->fd, &at, min(end - at, 1U << 30)) > 0)
+		;
+	for (offset = at; !err && offset < end; offset += COPY_BLOCK) {
+		err = pl_file_read_into(from, &block, min(end - offset, COPY_BLOCK), offset, diag);
+		if (!err)
+			err = pl_outfile_flush(out, &block, diag);
+	}
+	return err;
+}
+
+static int link_as(const struct pl_outfile *out, const char *path)
+{
+	char self[32];
+
+	snprintf(self, sizeof(self), "/proc/self/fd/%d", out->fd);
+	return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+}
+
+/* link() cannot replace a file, so a nameless one first takes a name that is free. */
+static int name_draft(struct pl_outfile *out)
+{
+	int fd;
+
+	out->draft = draft_name(out->path);
+	fd = out->draft ? mkostemp(out->draft, O_CLOEXEC) : -1;
+	if (fd < 0)
+		return -1;
+	close(fd);
+	unlink(out->draft);
+	return link_as(out, out->draft);
+}
+
+int pl_outfile_commit(struct pl_outfile *out, struct pl_diag *diag)
+{
+	int fd;
+
+	if (out->direct || (!out->draft && !link_as(out, out->path)))
+		return 0;
+	if (!out->draft && (errno != EEXIST || name_draft(out)))
+		return pl_fail_errno(diag, out->path, "create");
+
+	/* Network file systems report a full disk only on close. */
+	fd = out->fd;
+	out->fd = -1;
+	if (close(fd) || rename(out->draft, out->path)) {
+		int err = pl_fail_errno(diag, out->path, "write");
+
+		unlink(out->draft);
+		return err;
+	}
+	return 0;
+}
+
+void pl_outfile_close(struct pl_outfile *out)
+{
+	if (out->path && out->fd >= 0) {
+		close(out->fd);
+		if (out->draft)
+			unlink(out->draft);
+	}
+	free(out->draft);
+	free(out->path);
+	*out = (struct pl_outfile){};
+}
+
+int pl_make_dirs(const char *path, struct pl_diag *diag)
+{
+	char *partial __autofree = pl_format("%s/", path);
+
+	if (!partial)
+		return -ENOMEM;
+	if (!mkdir(path, 0777) || errno == EEXIST)
+		return 0;
+	for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = 0;
+		if (mkdir(partial, 0777) && errno != EEXIST)
+			return pl_fail_errno(diag, partial, "make the folder");
+		*slash = '/';
+	}
+	return 0;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * An output that appears whole or not at all: it takes its name only when
+ * committed. "-", pipes and devices are written directly.
+ */
+#ifndef PL_BASE_OUTFILE_H
+#define PL_BASE_OUTFILE_H
+
+#include <sys/types.h>
+
+#include "util/base/file.h"
+
+struct pl_outfile {
+	char *path;	/* NULL while closed */
+	int fd;
+	bool direct;
+	/* private */
+	char *draft;	/* its name until then, on file systems without O_TMPFILE */
+};
+
+#define PL_SCOPED_OUTFILE(name) struct pl_outfile name __cleanup(pl_outfile_close) = {}
+
+/* For a path that the user gave: a symbolic link is followed. */
+int pl_outfile_open(struct pl_outfile *out, const char *path, mode_t mode, struct pl_diag *diag);
+/* For a path that we made up: whatever has that name is replaced, never written through. */
+int pl_outfile_create(struct pl_outfile *out, const char *path, mode_t mode, struct pl_diag *diag);
+
+static inline int pl_outfile_write(struct pl_outfile *out, const void *data, size_t size,
+				   struct pl_diag *diag)
+{
+	return pl_write_all(out->fd, out->path, data, size, diag);
+}
+
+/* Writes @buffer and empties it. */
+int pl_outfile_flush(struct pl_outfile *out, struct pl_buffer *buffer, struct pl_diag *diag);
+int pl_outfile_copy(struct pl_outfile *out, const struct pl_file *from, u64 offset, u64 size,
+		    struct pl_diag *diag);
+int pl_outfile_commit(struct pl_outfile *out, struct pl_diag *diag);
+/* Discards an output that was not committed. */
+void pl_outfile_close(struct pl_outfile *out);
+
+/* As mkdir -p. */
+int pl_make_dirs(const char *path, struct pl_diag *diag);
+
+#endif

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel's vocabulary, for a tree that cannot count on the kernel's headers. */
+#ifndef PL_BASE_TYPES_H
+#define PL_BASE_TYPES_H
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int8_t s8;
+typedef int16_t s16;
+typedef int32_t s32;
+typedef int64_t s64;
+
+/* Bytes that somebody else owns. */
+struct pl_bytes {
+	const u8 *data;
+	size_t size;
+};
+
+/* The kselftest harness has these two as well. */
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#endif
+#ifndef __printf
+#define __printf(fmt, args)	__attribute__((__format__(printf, fmt, args)))
+#endif
+
+#define BIT_ULL(nr)		(1ULL << (nr))
+#define ALIGN(x, to)		(((x) + (to) - 1) / (to) * (to))
+#define likely(x)		__builtin_expect(!!(x), 1)
+#define unlikely(x)		__builtin_expect(!!(x), 0)
+#define fallthrough		__attribute__((__fallthrough__))
+#define __cleanup(fn)		__attribute__((__cleanup__(fn)))
+
+/* These evaluate their arguments twice. */
+#define min(a, b)		((a) < (b) ? (a) : (b))
+#define max(a, b)		((a) > (b) ? (a) : (b))
+#define cmp_int(a, b)		(((a) > (b)) - ((a) < (b)))
+
+/* `char *name __autofree = NULL;` is freed when it leaves its scope. */
+#define __autofree		__cleanup(pl_free_pointer)
+
+static inline void pl_free_pointer(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
+static inline bool pl_starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+static inline bool pl_ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), tail = strlen(suffix);
+
+	return length >= tail && !strcmp(text + length - tail, suffix);
+}
+
+#endif

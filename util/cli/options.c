@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/cli/options.h"
+
+#define HELP_COLUMN 26
+
+/* A table with its groups laid out flat. */
+struct parser {
+	const struct pl_command_line *line;
+	PL_VEC(struct pl_option) options;
+	u8 *settings;
+	const char **next, **end;
+	bool wants_help;
+	struct pl_diag diag;
+};
+
+static int flatten(struct parser *parser, const struct pl_option *option, size_t base)
+{
+	int err = 0;
+
+	for (; !err && option->kind != PL_OPTION_END; option++) {
+		struct pl_option copy = *option;
+
+		copy.offset += base;
+		err = option->group ? flatten(parser, option->group, copy.offset) :
+				      pl_vec_push(&parser->options, copy);
+	}
+	return err;
+}
+
+static void print_help(const struct parser *parser)
+{
+	const struct pl_command_line *line = parser->line;
+
+	printf("\n Usage: perf-lite %s [<options>]%s%s\n\n", line->name, line->operands ? " " : "",
+	       line->operands ?: "");
+	pl_vec_for_each(option, &parser->options) {
+		int width = option->letter ? printf("    -%c, --%s", option->letter, option->name) :
+					     printf("        --%s", option->name);
+
+		if (option->value_name)
+			width += printf(option->argument == PL_ARGUMENT_REQUIRED ? " <%s>" : "[=<%s>]",
+					option->value_name);
+		if (width > HELP_COLUMN - 2)
+			printf("\n%*s%s\n", HELP_COLUMN, "", option->help);
+		else
+			printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+	}
+	putchar('\n');
+}
+
+static bool is_lacking(const struct parser *parser, const char *flag, size_t length)
+{
+	const char *word = parser->line->lacking ?: "";
+
+	for (size_t size; (size = strcspn(word, " ")); word += size + !!word[size]) {
+		if (size == length && !memcmp(word, flag, length))
+			return true;
+	}
+	return false;
+}
+
+static int refuse(struct parser *parser, const char *flag, int length)
+{
+	if (is_lacking(parser, flag, length))
+		return pl_fail(&parser->diag, "perf's option '%.*s' is not in perf-lite %s; use perf for it",
+			       length, flag, parser->line->name);
+	return pl_fail(&parser->diag, "unknown option '%.*s'; see 'perf-lite %s -h'", length, flag,
+		       parser->line->name);
+}
+
+static int store(struct parser *parser, const struct pl_option *option, const char *text,
+		 bool negated)
+{
+	void *value = parser->settings + option->offset;
+	struct pl_string_list *list = value;
+	int err = 0;
+
+	if (option->kind == PL_OPTION_FLAG)
+		*(bool *)value = !negated;
+	else if (option->kind == PL_OPTION_COUNT)
+		*(int *)value = negated ? 0 : *(int *)value + 1;
+	else if (option->kind == PL_OPTION_STRING)
+		*(const char **)value = text;
+	else if (option->kind == PL_OPTION_CALLBACK)
+		err = option->parse(value, text, negated, &parser->diag);
+	else if (negated)
+		list->nr = 0;
+	else
+		err = pl_vec_push(list, text);
+	if (err == -EINVAL)
+		pl_set_error(&parser->diag, "option '--%s': %s", option->name, parser->diag.error);
+	return err;
+}
+
+static int apply(struct parser *parser, const struct pl_option *option, const char *text,
+		 bool negated)
+{
+	bool has_next = parser->next < parser->end;
+
+	if (negated && option->parse && option->value_name &&
+	    option->argument == PL_ARGUMENT_REQUIRED)
+		return pl_fail(&parser->diag, "option '--%s' cannot be turned off; leave it out",
+			       option->name);
+	if (!option->value_name || negated) {
+		if (text)
+			return pl_fail(&parser->diag, "option '--%s' takes no value", option->name);
+	} else if (!text && option->argument == PL_ARGUMENT_REQUIRED) {
+		if (!has_next)
+			return pl_fail(&parser->diag, "option '--%s' needs a value: <%s>",
+				       option->name, option->value_name);
+		text = *parser->next++;
+	} else if (!text && option->argument == PL_ARGUMENT_OPTIONAL) {
+		if (has_next && **parser->next != '-')
+			text = *parser->next++;
+	}
+	return store(parser, option, text, negated);
+}
+
+static int parse_letters(struct parser *parser, const char *letters)
+{
+	for (; *letters; letters++) {
+		const struct pl_option *found = NULL;
+		char flag[] = { '-', *letters };
+		int err;
+
+		pl_vec_for_each(option, &parser->options) {
+			if (option->letter == *letters)
+				found = option;
+		}
+		if (!found && *letters == 'h') {
+			parser->wants_help = true;
+			return 0;
+		}
+		if (!found)
+			return refuse(parser, flag, sizeof(flag));
+		if (found->value_name)
+			return apply(parser, found, letters[1] ? letters + 1 : NULL, false);
+		err = apply(parser, found, NULL, false);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+/* Counts the options that @name could mean; one that it spells out is the only one. */
+static int match_name(const struct parser *parser, const char *name, size_t length,
+		      const struct pl_option **found)
+{
+	int nr = 0;
+
+	pl_vec_for_each(option, &parser->options) {
+		if (!length || strncmp(option->name, name, length))
+			continue;
+		*found = option;
+		if (!option->name[length])
+			return 1;
+		nr++;
+	}
+	return nr;
+}
+
+static int parse_word(struct parser *parser, const char *word)
+{
+	const char *name = word + 2;
+	size_t length = strcspn(name, "=");
+	const struct pl_option *found = NULL;
+	bool negated = false;
+	int nr;
+
+	if (!strcmp(name, "help")) {
+		parser->wants_help = true;
+		return 0;
+	}
+	nr = match_name(parser, name, length, &found);
+	if (!nr && pl_starts_with(name, "no-")) {
+		negated = true;
+		nr = match_name(parser, name + 3, length - 3, &found);
+	}
+	if (!nr || is_lacking(parser, word, length + 2))
+		return refuse(parser, word, length + 2);
+	if (nr > 1)
+		return pl_fail(&parser->diag, "option '--%.*s' is ambiguous; spell it out",
+			       (int)length, name);
+	return apply(parser, found, name[length] ? name + length + 1 : NULL, negated);
+}
+
+int pl_parse_options(const struct pl_command_line *line, void *settings, int argc,
+		     const char **argv, int *status)
+{
+	struct parser parser = {
+		.line = line,
+		.settings = settings,
+		.next = argv + 1,
+		.end = argv + argc,
+		.diag.stream = stderr,
+	};
+	int nr_operands = 0, err = flatten(&parser, line->options, 0);
+	bool options_ended = false;
+
+	while (!err && !parser.wants_help && parser.next < parser.end) {
+		const char *word = *parser.next++;
+
+		if (options_ended || word[0] != '-' || !word[1])
+			argv[nr_operands++] = word;
+		else if (!strcmp(word, "--"))
+			options_ended = true;
+		else
+			err = word[1] == '-' ? parse_word(&parser, word) :
+					       parse_letters(&parser, word + 1);
+	}
+	if (parser.wants_help)
+		print_help(&parser);
+	else if (!err && nr_operands > line->max_operands)
+		err = pl_fail(&parser.diag, "unexpected argument '%s'; see 'perf-lite %s -h'",
+			      argv[line->max_operands], line->name);
+	pl_vec_free(&parser.options);
+	*status = pl_diag_finish(&parser.diag, err) ? PL_EXIT_USAGE : EXIT_SUCCESS;
+	return err || parser.wants_help ? -1 : nr_operands;
+}
+
+int pl_parse_integer(const char *text, s64 least, s64 most, s64 *value, struct pl_diag *diag)
+{
+	char *end;
+
+	errno = 0;
+	*value = strtoll(text, &end, 0);
+	if (errno || end == text || *end || *value < least || *value > most)
+		return pl_fail(diag, "'%s' is not a whole number from %" PRId64 " to %" PRId64, text,
+			       least, most);
+	return 0;
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+#include <zstd.h>
+
+#include "util/base/text.h"
+#include "util/data/flatten.h"
+
+#define SPOOL_BLOCK (256 * 1024)
+
+struct flattener {
+	struct pl_recording *rec;
+	struct pl_diag *diag;
+	struct pl_buffer block;		/* not yet in the spool */
+	ZSTD_DStream *zstd;
+	struct pl_buffer unpacked;	/* the start of a record that the next compressed one ends */
+	u64 allowance;
+};
+
+static u64 flat_offset(const struct flattener *flat)
+{
+	return flat->rec->spool.size + flat->block.size;
+}
+
+static int flush(struct flattener *flat)
+{
+	int err = pl_buffer_status(&flat->block);
+
+	if (!err)
+		err = pl_file_append(&flat->rec->spool, flat->block.data, flat->block.size,
+				     flat->diag);
+	flat->block.size = 0;
+	return err;
+}
+
+static int emit(struct flattener *flat, const u8 *data, size_t size)
+{
+	pl_put_bytes(&flat->block, data, size);
+	return flat->block.size < SPOOL_BLOCK ? pl_buffer_status(&flat->block) : flush(flat);
+}
+
+static int emit_range(struct flattener *flat, const struct pl_file *file, u64 offset, u64 size)
+{
+	int err = 0;
+
+	for (u64 done = 0; !err && done < size; done += SPOOL_BLOCK)
+		err = pl_file_read_into(file, &flat->block, min(size - done, SPOOL_BLOCK),
+					offset + done, flat->diag) ?: flush(flat);
+	return err;
+}
+
+static int mark_origin(struct flattener *flat, const char *path, u64 file_offset, bool packed)
+{
+	struct pl_origin origin = {
+		flat_offset(flat), pl_pool_string(&flat->rec->paths, path, strlen(path)),
+		file_offset, packed
+	};
+
+	return origin.path ? pl_vec_push(&flat->rec->origins, origin) : -ENOMEM;
+}
+
+/* Moves the whole records from ->unpacked to the spool. */
+static int emit_unpacked(struct flattener *flat, const char *path, u64 offset)
+{
+	struct pl_buffer *unpacked = &flat->unpacked;
+	int err = 0;
+	size_t at;
+
+	for (at = 0; unpacked->size - at >= PL_RECORD_HEADER_SIZE;) {
+		struct pl_record record = pl_record_at(unpacked->data + at, 0,
+						       flat->rec->header.swap);
+
+		if (!record.type || record.size < PL_RECORD_HEADER_SIZE ||
+		    pl_record_is_compressed(record.type) || pl_record_has_payload(record.type)) {
+			err = pl_fail_at(flat->diag, path, offset,
+					 "this compressed record holds an impossible one, of type %u and size %u; record again",
+					 record.type, record.size);
+			break;
+		}
+		if (record.size > unpacked->size - at)
+			break;
+		at += record.size;
+	}
+	err = emit(flat, unpacked->data, at) ?: err;
+	memmove(unpacked->data, unpacked->data + at, unpacked->size - at);
+	unpacked->size -= at;
+	return err;
+}
+
+static int unpack(struct flattener *flat, const char *path, const struct pl_record *record)
+{
+	struct pl_body body;
+	ZSTD_outBuffer out;
+	ZSTD_inBuffer in;
+	int err;
+
+	if (pl_body_decode(record, NULL, flat->rec->header.swap, &body))
+		return pl_fail_at(flat->diag, path, record->offset,
+				  "this compressed record is shorter than it says; record again");
+	in = (ZSTD_inBuffer){ body.compressed.data.data, body.compressed.data.size, 0 };
+	flat->allowance += (u64)PL_MAX_UNPACK_RATIO * record->size;
+	do {
+		size_t result;
+
+		out = (ZSTD_outBuffer){ pl_buffer_room(&flat->unpacked, SPOOL_BLOCK), SPOOL_BLOCK, 0 };
+		if (!out.dst)
+			return -ENOMEM;
+		result = ZSTD_decompressStream(flat->zstd, &out, &in);
+		if (ZSTD_isError(result))
+			return pl_fail_at(flat->diag, path, record->offset,
+					  "zstd cannot decode this record (%s); copy the file again, or record again",
+					  ZSTD_getErrorName(result));
+		if (out.pos > flat->allowance)
+			return pl_fail_at(flat->diag, path, record->offset,
+					  "the data unpacks to more than the limit of %d times its size; record without -z",
+					  PL_MAX_UNPACK_RATIO);
+		flat->allowance -= out.pos;
+		flat->unpacked.size += out.pos;
+		err = emit_unpacked(flat, path, record->offset);
+	} while (!err && (in.pos < in.size || out.pos == out.size));
+	return err;
+}
+
+static int flatten_record(struct flattener *flat, const struct pl_file *file,
+			  const struct pl_record *record)
+{
+	u64 end = record->offset + record->size;
+	int err = emit(flat, record->data, record->size);
+
+	if (err || !pl_record_is_compressed(record->type))
+		return err ?: emit_range(flat, file, end, record->payload_size);
+	return mark_origin(flat, file->path, record->offset, true) ?:
+	       unpack(flat, file->path, record) ?:
+	       mark_origin(flat, file->path, end, false);
+}
+
+static int flatten_file(struct flattener *flat, const struct pl_file *file, u64 start, u64 end)
+{
+	struct pl_record record;
+	PL_SCOPED_WALK(walk);
+	int ret;
+
+	/* Each file is one zstd stream. */
+	ZSTD_DCtx_reset(flat->zstd, ZSTD_reset_session_only);
+	flat->unpacked.size = 0;
+	pl_walk_start(&walk, file, start, end, flat->rec->header.swap);
+	ret = mark_origin(flat, file->path, start, false);
+	while (!ret && (ret = pl_walk_next(&walk, &record, flat->diag)) > 0) {
+		pl_progress(flat->diag, "unpacking", walk.offset, end);
+		ret = flatten_record(flat, file, &record);
+	}
+	if (!ret && flat->unpacked.size) {
+		walk.cut = true;
+		ret = pl_fail_at(flat->diag, file->path, end,
+				 "the compressed data ends inside a record; copy the file again, or record again");
+	}
+	return pl_recording_note_damage(flat->rec, &walk, ret, flat->diag);
+}
+
+/* perf record --threads writes data.0, data.1 and so on beside the header's file. */
+static int flatten_parts(struct flattener *flat)
+{
+	struct pl_recording *rec = flat->rec;
+
+	for (unsigned int i = 0; ; i++) {
+		char *path __autofree = pl_format("%s.%u", rec->file.path, i);
+		PL_SCOPED_FILE(part);
+		int err;
+
+		if (!path)
+			return -ENOMEM;
+		if (access(path, F_OK) && i)
+			return 0;
+		err = pl_file_open(&part, path, flat->diag);
+		if (!err && !rec->force)
+			err = pl_file_check_owner(&part, flat->diag);
+		if (!err)
+			err = flatten_file(flat, &part, 0, part.size);
+		if (err)
+			return err;
+	}
+}
+
+int pl_recording_flatten(struct pl_recording *rec, struct pl_diag *diag)
+{
+	struct flattener flat = {
+		.rec = rec,
+		.diag = diag,
+		.zstd = ZSTD_createDStream(),
+		.allowance = PL_UNPACK_SLACK,
+	};
+	int err = flat.zstd ? pl_file_open_temporary(&rec->spool, rec->file.path, diag) : -ENOMEM;
+
+	if (!err)
+		err = emit_range(&flat, &rec->file, 0, rec->start) ?:
+		      flatten_file(&flat, &rec->file, rec->start, rec->end);
+	if (!err && rec->is_dir)
+		err = flatten_parts(&flat);
+	if (!err)
+		err = flush(&flat);
+	rec->flat = &rec->spool;
+	rec->end = rec->spool.size;
+	ZSTD_freeDStream(flat.zstd);
+	pl_buffer_free(&flat.unpacked);
+	pl_buffer_free(&flat.block);
+	return err;
+}

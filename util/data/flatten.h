@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Private to this folder. */
+#ifndef PL_DATA_FLATTEN_H
+#define PL_DATA_FLATTEN_H
+
+#include "util/data/recording.h"
+#include "util/data/walk.h"
+
+/* A compressed recording may unpack to this many times its size, plus PL_UNPACK_SLACK. */
+#define PL_MAX_UNPACK_RATIO	2000
+#define PL_UNPACK_SLACK		(64 << 20)
+
+/*
+ * Switches the recording to a temporary copy with compressed records unpacked
+ * and a directory's files appended. Offsets up to the first compressed record
+ * stay as they were.
+ */
+int pl_recording_flatten(struct pl_recording *rec, struct pl_diag *diag);
+
+/* Turns the -EINVAL that ended @walk into ->damage, or a warning if perf was killed. */
+int pl_recording_note_damage(struct pl_recording *rec, const struct pl_walk *walk, int err,
+			     struct pl_diag *diag);
+
+#endif

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "util/base/text.h"
+#include "util/data/flatten.h"
+
+#define CHUNK_SIZE (256 * 1024)
+
+static const char *default_input(void)
+{
+	struct stat info;
+
+	return !fstat(STDIN_FILENO, &info) && S_ISFIFO(info.st_mode) ? "-" : "perf.data";
+}
+
+static int open_file(struct pl_recording *rec, const char *path, struct pl_diag *diag)
+{
+	char *inner __autofree = NULL;
+	struct stat info;
+
+	if (!strcmp(path, "-"))
+		return pl_file_open_stream(&rec->file, path, diag);
+	if (!stat(path, &info) && S_ISDIR(info.st_mode)) {
+		inner = pl_format("%s/data", path);
+		if (!inner)
+			return -ENOMEM;
+		if (access(inner, F_OK))
+			return pl_fail(diag, "%s: a folder, but not one that perf record made; name the recording with -i",
+				       path);
+	}
+	return pl_file_open_stream(&rec->file, inner ?: path, diag) ?:
+	       rec->force ? 0 : pl_file_check_owner(&rec->file, diag);
+}
+
+/* Stops at the first record that is not perf's own. Damage is left for the scan to meet. */
+static int absorb_leading_records(struct pl_recording *rec, struct pl_diag *diag)
+{
+	struct pl_record record;
+	PL_SCOPED_WALK(walk);
+
+	pl_walk_start(&walk, &rec->file, rec->start, rec->end, rec->header.swap);
+	while (pl_walk_next(&walk, &record, diag) > 0 &&
+	       record.type >= PERF_RECORD_USER_TYPE_START &&
+	       record.type != PERF_RECORD_AUXTRACE && !pl_record_is_compressed(record.type)) {
+		int err = pl_is_header_record(record.type) ?
+			  pl_header_absorb(&rec->header, &record, &rec->file, diag) : 0;
+
+		if (err)
+			return err;
+		rec->absorbed = walk.offset;
+	}
+	return 0;
+}
+
+int pl_recording_open(struct pl_recording *rec, const char *path, bool force, struct pl_diag *diag)
+{
+	const struct pl_header *header = &rec->header;
+	u64 room;
+	int err;
+
+	memset(rec, 0, sizeof(*rec));
+	rec->force = force;
+	rec->flat = &rec->file;
+	err = open_file(rec, path ?: default_input(), diag) ?:
+	      pl_header_read(&rec->header, &rec->file, diag);
+	if (err)
+		return err;
+
+	room = rec->file.size - header->data.offset;
+	rec->is_dir = !header->is_pipe && pl_header_has(header, HEADER_DIR_FORMAT);
+	rec->killed = !header->is_pipe && !header->data.size;
+	rec->start = header->data.offset;
+	rec->end = rec->start + (rec->killed ? room : min(header->data.size, room));
+	if (rec->killed)
+		pl_warn(diag, "%s: offset 0x30: the data size is 0, as when perf record is killed; its whole records are used, but build ids and other features are lost; end perf record with SIGINT or SIGTERM",
+			rec->file.path);
+	if (header->data.size > room) {
+		/* The features lay past the end: this is the cause of that damage. */
+		free(rec->header.damage);
+		rec->header.damage = pl_format("%s: offset %#" PRIx64 ": the file ends %" PRIu64 " bytes before its records do; copy it again",
+					       rec->file.path, rec->file.size,
+					       header->data.size - room);
+		if (!header->damage)
+			return -ENOMEM;
+	}
+	return header->is_pipe ? absorb_leading_records(rec, diag) : 0;
+}
+
+void pl_recording_close(struct pl_recording *rec)
+{
+	pl_header_free(&rec->header);
+	pl_file_close(&rec->file);
+	pl_file_close(&rec->spool);
+	pl_vec_free(&rec->chunks);
+	pl_vec_free(&rec->landmarks);
+	pl_vec_free(&rec->origins);
+	pl_pool_free(&rec->paths);
+	free(rec->damage);
+	rec->damage = NULL;
+}
+
+int pl_recording_note_damage(struct pl_recording *rec, const struct pl_walk *walk, int err,
+			     struct pl_diag *diag)
+{
+	if (err != -EINVAL)
+		return err;
+	if (rec->killed && walk->cut) {
+		pl_warn(diag, "%s: offset %#" PRIx64 ": the last record was cut short, and is left out",
+			walk->window.file->path, walk->offset);
+		return 0;
+	}
+	free(rec->damage);
+	rec->damage = strdup(diag->error);
+	return rec->damage ? 0 : -ENOMEM;
+}
+
+static int note_landmark(struct pl_recording *rec, const struct pl_record *record,
+			 struct pl_diag *diag)
+{
+	struct pl_landmark landmark = {
+		record->offset, record->size + record->payload_size, record->type, record->size
+	};
+
+	if (rec->header.is_pipe && pl_is_header_record(record->type)) {
+		int err = record->offset < rec->absorbed ? 0 :
+			  pl_header_absorb(&rec->header, record, rec->flat, diag);
+
+		if (err)
+			return err;
+	} else if (!pl_record_is_compressed(record->type) && record->type != PERF_RECORD_AUXTRACE) {
+		return 0;
+	}
+	return pl_vec_push(&rec->landmarks, landmark);
+}
+
+static int flatten_from(struct pl_recording *rec, struct pl_walk *walk, u64 offset,
+			struct pl_diag *diag)
+{
+	int err = pl_recording_flatten(rec, diag);
+
+	pl_walk_start(walk, rec->flat, offset, rec->end, rec->header.swap);
+	return err;
+}
+
+int pl_recording_scan(struct pl_recording *rec, pl_visit_fn visit, void *context,
+		      struct pl_diag *diag)
+{
+	u64 good = rec->start, next_chunk = 0, nr_samples = 0;
+	struct pl_record record;
+	PL_SCOPED_WALK(walk);
+	int ret;
+
+	pl_walk_start(&walk, rec->flat, rec->start, rec->end, rec->header.swap);
+	ret = rec->is_dir ? flatten_from(rec, &walk, rec->start, diag) : 0;
+	if (ret)
+		return ret;
+	while (!ret && (ret = pl_walk_next(&walk, &record, diag)) > 0) {
+		if (unlikely(record.offset >= next_chunk)) {
+			next_chunk = record.offset + CHUNK_SIZE;
+			pl_progress(diag, "reading", record.offset, rec->end);
+			if (pl_vec_push(&rec->chunks, record.offset))
+				return -ENOMEM;
+		}
+		if (likely(record.type == PERF_RECORD_SAMPLE)) {
+			nr_samples++;
+			ret = 0;
+		} else if (pl_record_is_compressed(record.type) && rec->flat == &rec->file) {
+			ret = flatten_from(rec, &walk, record.offset, diag);
+			if (ret)
+				return ret;
+		} else {
+			ret = note_landmark(rec, &record, diag);
+			if (!ret && visit)
+				ret = visit(context, &record, diag);
+		}
+		good = ret ? good : walk.offset;
+	}
+	rec->end = good;
+	rec->nr_samples = nr_samples;
+	return pl_recording_note_damage(rec, &walk, ret, diag) ?: pl_vec_push(&rec->chunks, good);
+}
+
+int pl_recording_check(const struct pl_recording *rec, struct pl_diag *diag)
+{
+	const char *damage = rec->damage ?: rec->header.damage;
+
+	return damage ? pl_fail(diag, "%s", damage) : 0;
+}
+
+struct pl_origin pl_recording_origin(const struct pl_recording *rec, u64 offset)
+{
+	size_t after = pl_bisect(i, rec->origins.nr, rec->origins.at[i].offset > offset);
+	struct pl_origin origin = { .path = rec->file.path };
+
+	if (after)
+		origin = rec->origins.at[after - 1];
+	if (!origin.packed)
+		origin.file_offset += offset - origin.offset;
+	origin.offset = offset;
+	return origin;
+}
+
+void pl_recording_blame(const struct pl_recording *rec, u64 offset, struct pl_diag *diag,
+			const char *fmt, ...)
+{
+	struct pl_origin origin = pl_recording_origin(rec, offset);
+	char cause[256];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(cause, sizeof(cause), fmt, args);
+	va_end(args);
+	pl_set_error(diag, "%s: offset %#" PRIx64 ": %s%s; copy the file again, or record again",
+		     origin.path, origin.file_offset,
+		     origin.packed ? "inside this compressed record, " : "", cause);
+}
+
+int pl_recording_sample(const struct pl_recording *rec, const struct pl_record *record,
+			const struct pl_event **event, struct pl_sample *sample,
+			struct pl_diag *diag)
+{
+	const struct pl_event *owner = pl_evlist_event_of(&rec->header.evlist, record);
+	struct pl_codec codec = pl_decoder(record->data + PL_RECORD_HEADER_SIZE,
+					   record->size - PL_RECORD_HEADER_SIZE, rec->header.swap);
+
+	if (unlikely(!owner))
+		return pl_recording_fail(rec, record->offset, diag,
+					 "a sample's id does not tell which event it belongs to");
+	if (event)
+		*event = owner;
+	pl_sample_code(&codec, &owner->attr, sample);
+	if (unlikely(codec.bad_field))
+		return pl_recording_fail(rec, record->offset, diag,
+					 "a sample of %u bytes has no room for its %s",
+					 record->size, pl_codec_field(&codec));
+	return 0;
+}
+
+int pl_recording_body(const struct pl_recording *rec, const struct pl_record *record,
+		      const struct pl_event **event, struct pl_body *body, struct pl_diag *diag)
+{
+	const struct pl_event *owner = record->type < PERF_RECORD_USER_TYPE_START ?
+				       pl_evlist_event_of(&rec->header.evlist, record) : NULL;
+	const char *field = pl_body_decode(record, owner ? &owner->attr : NULL, rec->header.swap,
+					   body);
+
+	if (event)
+		*event = owner;
+	if (field)
+		return pl_recording_fail(rec, record->offset, diag,
+					 "a %s record of %u bytes has no room for its %s",
+					 pl_record_name(record->type), record->size, field);
+	return 0;
+}

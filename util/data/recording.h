@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A recording opened for reading, in any form.
+ *
+ * Everything after pl_recording_scan() sees one flat run of records in a
+ * seekable file. For a compressed recording or a directory, that is a
+ * temporary copy in which each compressed record is followed by what it held.
+ * A record's offset is its place in that run.
+ */
+#ifndef PL_DATA_RECORDING_H
+#define PL_DATA_RECORDING_H
+
+#include "util/header/header.h"
+
+/* Where the flat run continues from, for messages and raw dumps. */
+struct pl_origin {
+	u64 offset;		/* in the run */
+	const char *path;
+	u64 file_offset;
+	bool packed;		/* all up to the next origin came out of one compressed record */
+};
+
+/* A record that is not the kernel's and that a writer must look at. */
+struct pl_landmark {
+	u64 offset, size;	/* with the payload */
+	u32 type;
+	u16 record_size;
+};
+
+struct pl_recording {
+	struct pl_file file;		/* as the user named it, or the directory's "data" */
+	struct pl_header header;
+	const struct pl_file *flat;	/* &file or &spool */
+	u64 start, end;			/* of the records; the scan pulls ->end in to any damage */
+	bool killed;			/* the header was never finished */
+
+	/* Set by the scan. */
+	PL_VEC(u64) chunks;		/* record boundaries about 256 KiB apart, and the end */
+	PL_VEC(struct pl_landmark) landmarks;	/* header, compressed and AUXTRACE records */
+	u64 nr_samples;
+	char *damage;
+
+	/* private */
+	bool is_dir, force;
+	u64 absorbed;			/* header records before this were taken in */
+	struct pl_file spool;
+	PL_VEC(struct pl_origin) origins;
+	struct pl_pool paths;
+};
+
+#define PL_SCOPED_RECORDING(name) struct pl_recording name __cleanup(pl_recording_close) = {}
+
+/*
+ * Reads the header, and in a pipe the header records that come first. @path
+ * may be "-", a directory, or NULL for what perf would take: a pipe on
+ * standard input, else perf.data. @force skips the check of the owner.
+ */
+int pl_recording_open(struct pl_recording *rec, const char *path, bool force,
+		      struct pl_diag *diag);
+void pl_recording_close(struct pl_recording *rec);
+
+/* Returns 0 or an error; -EINVAL counts as damage at that record. */
+typedef int (*pl_visit_fn)(void *context, const struct pl_record *record, struct pl_diag *diag);
+
+/*
+ * The first pass, which every other needs. Calls @visit, if given, for every
+ * record but the samples, in file order. Damage is no error yet: it ends the
+ * records early, and pl_recording_check() reports it once they are used.
+ */
+int pl_recording_scan(struct pl_recording *rec, pl_visit_fn visit, void *context,
+		      struct pl_diag *diag);
+int pl_recording_check(const struct pl_recording *rec, struct pl_diag *diag);
+
+/* The file, and the offset in it, that @offset came from. */
+struct pl_origin pl_recording_origin(const struct pl_recording *rec, u64 offset);
+
+/* Sets "FILE: offset N: ..." for the record at @offset, with the cure for damage. */
+void pl_recording_blame(const struct pl_recording *rec, u64 offset, struct pl_diag *diag,
+			const char *fmt, ...) __printf(4, 5);
+#define pl_recording_fail(...) (pl_recording_blame(__VA_ARGS__), -EINVAL)
+
+/* Decoding with located errors. Both are safe on any thread; @event may be NULL. */
+int pl_recording_sample(const struct pl_recording *rec, const struct pl_record *record,
+			const struct pl_event **event, struct pl_sample *sample,
+			struct pl_diag *diag);
+int pl_recording_body(const struct pl_recording *rec, const struct pl_record *record,
+		      const struct pl_event **event, struct pl_body *body, struct pl_diag *diag);
+
+#endif

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The records of a stretch of a file, one after another. */
+#ifndef PL_DATA_WALK_H
+#define PL_DATA_WALK_H
+
+#include "util/base/file.h"
+#include "util/sample/record.h"
+
+struct pl_walk {
+	struct pl_window window;	/* its limit is the end of the stretch */
+	u64 offset;			/* of the next record */
+	bool swap;
+	bool cut;			/* the last error was a record that the end cuts short */
+};
+
+#define PL_SCOPED_WALK(name) struct pl_walk name __cleanup(pl_walk_free) = {}
+
+/* Starts, or starts anew, keeping the memory. */
+static inline void pl_walk_start(struct pl_walk *walk, const struct pl_file *file, u64 start,
+				 u64 end, bool swap)
+{
+	walk->window.file = file;
+	walk->window.limit = end;
+	walk->window.bytes.size = 0;
+	walk->offset = start;
+	walk->swap = swap;
+	walk->cut = false;
+}
+
+int __pl_walk_next(struct pl_walk *walk, struct pl_record *record, struct pl_diag *diag);
+
+/* 1 with a record, valid until the next call; 0 at the end; -EINVAL for damage. */
+static inline int pl_walk_next(struct pl_walk *walk, struct pl_record *record,
+			       struct pl_diag *diag)
+{
+	const struct pl_window *window = &walk->window;
+	u64 at = walk->offset - window->start;
+
+	if (likely(at < window->bytes.size && at + PL_RECORD_HEADER_SIZE <= window->bytes.size)) {
+		*record = pl_record_at(window->bytes.data + at, walk->offset, walk->swap);
+		if (likely(record->type && record->type < PERF_RECORD_USER_TYPE_START &&
+			   record->size >= PL_RECORD_HEADER_SIZE &&
+			   at + record->size <= window->bytes.size)) {
+			walk->offset += record->size;
+			return 1;
+		}
+	}
+	return __pl_walk_next(walk, record, diag);
+}
+
+static inline void pl_walk_free(struct pl_walk *walk)
+{
+	pl_window_free(&walk->window);
+}
+
+#endif

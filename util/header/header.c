@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/header/header.h"
+
+void pl_header_free(struct pl_header *header)
+{
+	for (int id = 0; id < HEADER_FEAT_BITS; id++)
+		pl_header_drop_feature(header, id);
+	pl_buffer_free(&header->event_types);
+	pl_evlist_free(&header->evlist);
+	free(header->damage);
+	header->damage = NULL;
+}
+
+struct pl_buffer *pl_header_extend_feature(struct pl_header *header, unsigned int id)
+{
+	header->features[id].present = true;
+	header->features[id].data.swap = header->swap;
+	return &header->features[id].data;
+}
+
+void pl_header_drop_feature(struct pl_header *header, unsigned int id)
+{
+	header->features[id].present = false;
+	pl_buffer_free(&header->features[id].data);
+}
+
+const char *pl_header_string(const struct pl_header *header, unsigned int id)
+{
+	struct pl_codec codec = pl_header_feature(header, id);
+	u32 size = pl_get32(&codec.in);
+	const char *text = (const char *)pl_get_bytes(&codec.in, size);
+
+	return text && memchr(text, 0, size) ? text : NULL;
+}
+
+int pl_header_add_event(struct pl_header *header, struct pl_bytes attr, struct pl_words ids,
+			const char *path, u64 offset, struct pl_diag *diag)
+{
+	if (header->evlist.events.nr == PL_MAX_EVENTS)
+		return pl_fail_at(diag, path, offset,
+				  "more events than the limit of %d; record fewer at a time",
+				  PL_MAX_EVENTS);
+	return pl_evlist_add(&header->evlist, attr, ids);
+}

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What a recording says about itself: its events and its features. The file
+ * form keeps them in sections, the pipe form in records. Features are held as
+ * the bytes that they came in, so that unknown ones pass through.
+ */
+#ifndef PL_HEADER_HEADER_H
+#define PL_HEADER_HEADER_H
+
+#include "util/base/file.h"
+#include "util/sample/evlist.h"
+
+enum {
+	HEADER_TRACING_DATA	= 1,
+	HEADER_BUILD_ID		= 2,
+	HEADER_HOSTNAME		= 3,
+	HEADER_OSRELEASE	= 4,
+	HEADER_VERSION		= 5,
+	HEADER_ARCH		= 6,
+	HEADER_NRCPUS		= 7,
+	HEADER_CPUDESC		= 8,
+	HEADER_CPUID		= 9,
+	HEADER_TOTAL_MEM	= 10,
+	HEADER_CMDLINE		= 11,
+	HEADER_EVENT_DESC	= 12,
+	HEADER_CPU_TOPOLOGY	= 13,
+	HEADER_NUMA_TOPOLOGY	= 14,
+	HEADER_BRANCH_STACK	= 15,
+	HEADER_PMU_MAPPINGS	= 16,
+	HEADER_GROUP_DESC	= 17,
+	HEADER_AUXTRACE		= 18,
+	HEADER_STAT		= 19,
+	HEADER_CACHE		= 20,
+	HEADER_SAMPLE_TIME	= 21,
+	HEADER_MEM_TOPOLOGY	= 22,
+	HEADER_CLOCKID		= 23,
+	HEADER_DIR_FORMAT	= 24,
+	HEADER_BPF_PROG_INFO	= 25,
+	HEADER_BPF_BTF		= 26,
+	HEADER_COMPRESSED	= 27,
+	HEADER_CPU_PMU_CAPS	= 28,
+	HEADER_CLOCK_DATA	= 29,
+	HEADER_HYBRID_TOPOLOGY	= 30,
+	HEADER_PMU_CAPS		= 31,
+	HEADER_CPU_DOMAIN_INFO	= 32,
+	HEADER_E_MACHINE	= 33,
+	HEADER_CLN_SIZE		= 34,
+	HEADER_MEMORY_RANGES	= 35,
+	HEADER_FEAT_BITS	= 256,
+};
+
+#define PL_MAX_SECTION_SIZE (1U << 30)
+
+struct pl_extent {
+	u64 offset, size;
+};
+
+struct pl_feature {
+	bool present;
+	u64 offset;		/* where it came from, for messages */
+	struct pl_buffer data;
+};
+
+struct pl_header {
+	bool swap, is_pipe;
+	struct pl_extent data;	/* where the records lie, as the file claims */
+	struct pl_evlist evlist;
+	struct pl_buffer event_types;	/* names of events, from before HEADER_EVENT_DESC */
+	struct pl_feature features[HEADER_FEAT_BITS];
+	/* The features could not be read: the cause. The records may still be whole. */
+	char *damage;
+};
+
+/* Reads all of the file form's header; of the pipe form's, only the magic. */
+int pl_header_read(struct pl_header *header, const struct pl_file *file, struct pl_diag *diag);
+void pl_header_free(struct pl_header *header);
+
+static inline bool pl_header_has(const struct pl_header *header, unsigned int id)
+{
+	return header->features[id].present;
+}
+
+/* A decoder over a feature; an absent one is empty. */
+static inline struct pl_codec pl_header_feature(const struct pl_header *header, unsigned int id)
+{
+	const struct pl_buffer *data = &header->features[id].data;
+
+	return pl_decoder(data->data, data->size, header->swap);
+}
+
+/* Makes the feature present, and returns its bytes for appending. */
+struct pl_buffer *pl_header_extend_feature(struct pl_header *header, unsigned int id);
+void pl_header_drop_feature(struct pl_header *header, unsigned int id);
+
+/* A feature that is one string, such as HEADER_ARCH; NULL if absent or damaged. */
+const char *pl_header_string(const struct pl_header *header, unsigned int id);
+
+/* Adds an event, within the limits; @offset is for messages. */
+int pl_header_add_event(struct pl_header *header, struct pl_bytes attr, struct pl_words ids,
+			const char *path, u64 offset, struct pl_diag *diag);
+
+/* The file form: what precedes @data_size bytes of records, then what follows them. */
+int pl_header_write_front(const struct pl_header *header, u64 data_size, struct pl_buffer *out);
+int pl_header_write_features(const struct pl_header *header, u64 offset, struct pl_buffer *out);
+
+/* The pipe form. */
+static inline bool pl_is_header_record(u32 type)
+{
+	return (type >= PERF_RECORD_HEADER_ATTR && type <= PERF_RECORD_HEADER_BUILD_ID) ||
+	       type == PERF_RECORD_HEADER_FEATURE;
+}
+
+/* Takes in a header record; its payload is read from @file. */
+int pl_header_absorb(struct pl_header *header, const struct pl_record *record,
+		     const struct pl_file *file, struct pl_diag *diag);
+void pl_header_write_pipe_magic(struct pl_buffer *out);
+/* The magic and all header records. Warns of what a pipe cannot carry. */
+int pl_header_write_pipe(const struct pl_header *header, struct pl_buffer *out,
+			 struct pl_diag *diag);
+
+#endif

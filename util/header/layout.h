@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The start of a recording, in both forms. Private to this folder. */
+#ifndef PL_HEADER_LAYOUT_H
+#define PL_HEADER_LAYOUT_H
+
+#include "util/header/header.h"
+
+#define PERF_MAGIC		0x32454c4946524550ULL	/* "PERFILE2" in little-endian order */
+#define PIPE_HEADER_SIZE	16
+#define FILE_HEADER_SIZE	104
+#define FILE_HEADER_SIZE_OLD	72	/* without features */
+#define EXTENT_SIZE		16
+#define EVENT_TYPE_SIZE		72
+
+struct file_header {
+	u64 magic, size;
+	u64 attr_size;		/* of an attr and the extent of its ids */
+	struct pl_extent attrs, data, event_types;
+	u64 features[HEADER_FEAT_BITS / 64];
+};
+
+static inline void code_extent(struct pl_codec *codec, struct pl_extent *extent)
+{
+	pl_code(codec, extent->offset);
+	pl_code(codec, extent->size);
+}
+
+static inline void code_file_header(struct pl_codec *codec, struct file_header *header)
+{
+	pl_code(codec, header->magic);
+	pl_code(codec, header->size);
+	if (header->size == PIPE_HEADER_SIZE)
+		return;
+	pl_code(codec, header->attr_size);
+	code_extent(codec, &header->attrs);
+	code_extent(codec, &header->data);
+	code_extent(codec, &header->event_types);
+	if (header->size == FILE_HEADER_SIZE_OLD)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
+		pl_code(codec, header->features[i]);
+}
+
+#endif

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reading the header of the file form. */
+#include "util/header/layout.h"
+#include "util/libjitdump/wire.h"
+
+#define RECOPY "copy the file again, or record again"
+
+struct reader {
+	struct pl_header *header;
+	const struct pl_file *file;
+	struct pl_diag *diag;
+	u64 budget;	/* sections do not overlap, so together they fit in the file */
+};
+
+static int refuse_foreign(const struct pl_file *file, const u8 *start, struct pl_diag *diag)
+{
+	static const struct {
+		const char *magic, *what;
+	} kinds[] = {
+		{ "PERFFILE", "a perf.data from before Linux 3.2; convert it with perf inject" },
+		{ "\177ELF", "an ELF file, not a perf.data; name the recording with -i" },
+		{ "\x1f\x8b", "compressed with gzip; unpack it first" },
+		{ "\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first" },
+		{ "\3757zXZ", "compressed with xz; unpack it first" },
+		{ "BZh", "compressed with bzip2; unpack it first" },
+		{ "PK\3\4", "a zip archive; unpack it first" },
+	};
+	const char *what = "not a perf.data (no PERFILE2 magic); name the recording with -i";
+
+	if (!file->size)
+		what = "an empty file; check that perf record succeeded";
+	if (pl_load32(start, false) == JITDUMP_MAGIC || pl_load32(start, true) == JITDUMP_MAGIC)
+		what = "a jitdump, not a perf.data; name the recording with -i, and its dumps are found";
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!memcmp(start, kinds[i].magic, strlen(kinds[i].magic)))
+			what = kinds[i].what;
+	}
+	return pl_fail_at(diag, file->path, 0, "%s", what);
+}
+
+/* @at is where the file names the section. */
+static int read_section(struct reader *reader, const char *what, u64 at, struct pl_extent extent,
+			struct pl_buffer *to)
+{
+	const struct pl_file *file = reader->file;
+
+	if (!extent.size)
+		return 0;
+	if (extent.offset > file->size || extent.size > file->size - extent.offset)
+		return pl_fail_at(reader->diag, file->path, at,
+				  "%s (%" PRIu64 " bytes at %#" PRIx64 ") runs past the end of the file; " RECOPY,
+				  what, extent.size, extent.offset);
+	if (extent.size > PL_MAX_SECTION_SIZE)
+		return pl_fail_at(reader->diag, file->path, at,
+				  "%s is larger than the limit of 1 GiB; " RECOPY, what);
+	if (extent.size > reader->budget)
+		return pl_fail_at(reader->diag, file->path, at,
+				  "%s overlaps other sections; " RECOPY, what);
+	reader->budget -= extent.size;
+	return pl_file_read_into(file, to, extent.size, extent.offset, reader->diag);
+}
+
+static int read_event(struct reader *reader, const u8 *entry, size_t attr_size, u64 at)
+{
+	struct pl_header *header = reader->header;
+	struct pl_codec codec = pl_decoder(entry + attr_size, EXTENT_SIZE, header->swap);
+	struct pl_extent extent;
+	PL_SCOPED_BUFFER(ids);
+	int err;
+
+	code_extent(&codec, &extent);
+	err = read_section(reader, "an event's list of ids", at + attr_size, extent, &ids);
+	if (err)
+		return err;
+	return pl_header_add_event(header, (struct pl_bytes){ entry, attr_size },
+				   (struct pl_words){ ids.data, ids.size / 8, header->swap },
+				   reader->file->path, at, reader->diag);
+}
+
+static int read_events(struct reader *reader, const struct file_header *front)
+{
+	PL_SCOPED_BUFFER(attrs);
+	int err;
+
+	if (front->attr_size < PL_ATTR_SIZE_MIN + EXTENT_SIZE ||
+	    front->attr_size > PL_ATTR_SIZE_MAX + EXTENT_SIZE)
+		return pl_fail_at(reader->diag, reader->file->path, 16,
+				  "impossible attr size %" PRIu64 "; " RECOPY, front->attr_size);
+	if (front->attrs.size / front->attr_size > PL_MAX_EVENTS)
+		return pl_fail_at(reader->diag, reader->file->path, 24,
+				  "more events than the limit of %d; record fewer at a time",
+				  PL_MAX_EVENTS);
+	err = read_section(reader, "the attr section", 24, front->attrs, &attrs);
+	for (size_t at = 0; !err && attrs.size - at >= front->attr_size; at += front->attr_size)
+		err = read_event(reader, attrs.data + at, front->attr_size - EXTENT_SIZE,
+				 front->attrs.offset + at);
+	return err;
+}
+
+/*
+ * The bitmap is made of the writer's longs. If they were 32 bits and big-endian,
+ * the halves of each word have changed places: the host name, which every
+ * perf writes, tells.
+ */
+static void mend_feature_words(struct file_header *front, bool swap)
+{
+	u64 hostname = BIT_ULL(HEADER_HOSTNAME);
+
+	if (!pl_is_big_endian(swap) || (front->features[0] & hostname) ||
+	    !(front->features[0] >> 32 & hostname))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(front->features); i++)
+		front->features[i] = front->features[i] << 32 | front->features[i] >> 32;
+}
+
+static int read_feature(struct reader *reader, unsigned int id, u64 at)
+{
+	struct pl_header *header = reader->header;
+	struct pl_extent extent = { at, EXTENT_SIZE };
+	PL_SCOPED_BUFFER(entry);
+	struct pl_codec codec;
+	char what[32];
+	int err;
+
+	err = read_section(reader, "the table of features", at, extent, &entry);
+	if (err)
+		return err;
+	codec = pl_decoder(entry.data, entry.size, header->swap);
+	code_extent(&codec, &extent);
+	snprintf(what, sizeof(what), "feature %u", id);
+	header->features[id].offset = extent.offset;
+	err = read_section(reader, what, at, extent, pl_header_extend_feature(header, id));
+	if (err)
+		pl_header_drop_feature(header, id);
+	return err;
+}
+
+static int read_features(struct reader *reader, const struct file_header *front)
+{
+	u64 at = front->data.offset + front->data.size;
+	struct pl_header *header = reader->header;
+
+	for (unsigned int id = 0; id < HEADER_FEAT_BITS; id++) {
+		int err;
+
+		if (!(front->features[id / 64] & BIT_ULL(id % 64)))
+			continue;
+		err = read_feature(reader, id, at);
+		at += EXTENT_SIZE;
+		if (err == -EINVAL && !header->damage)
+			header->damage = strdup(reader->diag->error);
+		if (err && (err != -EINVAL || !header->damage))
+			return err;
+	}
+	return 0;
+}
+
+static int read_sections(struct reader *reader, struct file_header *front)
+{
+	struct pl_header *header = reader->header;
+	int err;
+
+	if (front->data.offset < front->size || front->data.offset > reader->file->size)
+		return pl_fail_at(reader->diag, reader->file->path, 40,
+				  "the records start at %#" PRIx64 ", outside the file's body; " RECOPY,
+				  front->data.offset);
+	header->data = front->data;
+	err = read_events(reader, front);
+	if (!err)
+		err = read_section(reader, "the event types section", 56, front->event_types,
+				   &header->event_types);
+	/* perf writes the data size and the features last: a killed one leaves neither. */
+	if (err || !front->data.size)
+		return err;
+	mend_feature_words(front, header->swap);
+	return read_features(reader, front);
+}
+
+int pl_header_read(struct pl_header *header, const struct pl_file *file, struct pl_diag *diag)
+{
+	struct reader reader = { header, file, diag, file->size };
+	size_t size = min(file->size, FILE_HEADER_SIZE);
+	u8 start[FILE_HEADER_SIZE] = {};
+	struct file_header front = {};
+	struct pl_codec codec;
+	int err;
+
+	memset(header, 0, sizeof(*header));
+	err = pl_file_read(file, start, size, 0, diag);
+	if (err)
+		return err;
+	header->swap = pl_load64(start, false) != PERF_MAGIC;
+	header->evlist.swap = header->swap;
+	if (pl_load64(start, header->swap) != PERF_MAGIC)
+		return refuse_foreign(file, start, diag);
+
+	codec = pl_decoder(start, size, header->swap);
+	code_file_header(&codec, &front);
+	if (codec.bad_field)
+		return pl_fail_at(diag, file->path, size, "the file ends inside its header; " RECOPY);
+	if (front.size == PIPE_HEADER_SIZE) {
+		header->is_pipe = true;
+		header->data = (struct pl_extent){ front.size, file->size - front.size };
+		return 0;
+	}
+	if (front.size != FILE_HEADER_SIZE_OLD && front.size < FILE_HEADER_SIZE)
+		return pl_fail_at(diag, file->path, 8, "impossible header size %" PRIu64 "; " RECOPY,
+				  front.size);
+	return read_sections(&reader, &front);
+}

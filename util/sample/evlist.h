@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A recording's events, and which of them a record belongs to. */
+#ifndef PL_SAMPLE_EVLIST_H
+#define PL_SAMPLE_EVLIST_H
+
+#include "util/base/table.h"
+#include "util/sample/record.h"
+
+#define PL_MAX_EVENTS 65536
+
+struct pl_event {
+	u32 index;
+	struct pl_attr attr;
+	struct pl_bytes raw_attr;	/* as in the file */
+	struct pl_words ids;
+	char *name;			/* malloc()ed; NULL until the header is asked for names */
+};
+
+struct pl_evlist {
+	PL_VEC(struct pl_event *) events;
+	bool swap;
+	/* private */
+	struct pl_table by_id;
+	int id_pos;	/* of a sample's id in words from its start; or -1 */
+	int trailer_pos; /* of another record's id in words from its end; or -1 */
+	bool ambiguous;
+};
+
+/* Copies @raw_attr and @ids. Returns 0, -ENOMEM, or -EINVAL if the attr is too short. */
+int pl_evlist_add(struct pl_evlist *evlist, struct pl_bytes raw_attr, struct pl_words ids);
+/* For an id that the file gives elsewhere than beside its attr. */
+int pl_evlist_add_id(struct pl_evlist *evlist, u64 id, const struct pl_event *event);
+void pl_evlist_free(struct pl_evlist *evlist);
+
+const struct pl_event *pl_evlist_by_id(const struct pl_evlist *evlist, u64 id);
+const struct pl_event *__pl_evlist_event_of(const struct pl_evlist *evlist,
+					    const struct pl_record *record);
+
+/* NULL if the record has an id that no event owns, or there are no events. */
+static inline const struct pl_event *pl_evlist_event_of(const struct pl_evlist *evlist,
+							const struct pl_record *record)
+{
+	return evlist->events.nr == 1 ? evlist->events.at[0] : __pl_evlist_event_of(evlist, record);
+}
+
+/* The union of the events' sample types. */
+u64 pl_evlist_sample_types(const struct pl_evlist *evlist);
+/* Whether samples and the kernel's other records all have times. */
+bool pl_evlist_is_timed(const struct pl_evlist *evlist);
+
+#endif
