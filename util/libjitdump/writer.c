@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The handle: its lock, its life across fork(), and the calls that write. */
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "util/libjitdump/file.h"
+#include "util/libjitdump/records.h"
+#include "util/libjitdump/wire.h"
+
+/*
+ * In a page that the kernel zeroes for a forked child. The child thus finds the
+ * mutex free, whichever thread held it, and sees that the file is not its own.
+ */
+struct per_process {
+	pthread_mutex_t mutex;
+	int cancel_state;
+	bool owns_file;
+};
+
+struct jitdump {
+	struct per_process *process;
+	char *directory;
+	struct jitdump_file file;
+};
+
+/* A thread that was cancelled in write() would take the mutex with it. */
+static void lock(struct jitdump *dump)
+{
+	pthread_mutex_lock(&dump->process->mutex);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &dump->process->cancel_state);
+}
+
+static void unlock(struct jitdump *dump)
+{
+	int state = dump->process->cancel_state;
+
+	pthread_mutex_unlock(&dump->process->mutex);
+	pthread_setcancelstate(state, &state);
+}
+
+static int own_file(struct jitdump *dump)
+{
+	int err;
+
+	if (dump->process->owns_file)
+		return 0;
+	jitdump__file_abandon(&dump->file);
+	err = jitdump__file_open(&dump->file, dump->directory);
+	dump->process->owns_file = !err;
+	return err;
+}
+
+static int set_up(struct jitdump *dump, const char *directory)
+{
+	void *page;
+	int err;
+
+	/* Absolute, for a child that changes directory before it needs a dump. */
+	dump->directory = realpath(directory && directory[0] ? directory : ".", NULL);
+	if (!dump->directory)
+		return -errno;
+	page = mmap(NULL, sizeof(*dump->process), PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (page == MAP_FAILED)
+		return -errno;
+	dump->process = page;
+	if (madvise(page, sizeof(*dump->process), MADV_WIPEONFORK))
+		return -errno;
+	lock(dump);
+	err = own_file(dump);
+	unlock(dump);
+	return err;
+}
+
+int jitdump_open(struct jitdump **dump, const char *directory, unsigned int flags)
+{
+	struct jitdump *opened;
+	int err;
+
+	*dump = NULL;
+	if (flags & ~JITDUMP_ARCH_CLOCK)
+		return -EINVAL;
+	opened = calloc(1, sizeof(*opened));
+	if (!opened)
+		return -ENOMEM;
+	opened->file.fd = -1;
+	opened->file.arch_clock = flags & JITDUMP_ARCH_CLOCK;
+	err = set_up(opened, directory ?: secure_getenv("JITDUMPDIR"));
+	if (err)
+		jitdump_close(opened);
+	else
+		*dump = opened;
+	return err;
+}
+
+int jitdump_close(struct jitdump *dump)
+{
+	int err = 0;
+
+	if (!dump)
+		return 0;
+	if (dump->process) {
+		lock(dump);
+		if (dump->process->owns_file)
+			err = jitdump__file_close(&dump->file);
+		else
+			jitdump__file_abandon(&dump->file);
+		unlock(dump);
+		munmap(dump->process, sizeof(*dump->process));
+	}
+	free(dump->directory);
+	free(dump);
+	return err;
+}
+
+/* Records lie at any alignment. */
+#define SET_FIELD(record, type, field, value) \
+	memcpy((record) + offsetof(type, field), &(value), sizeof(value))
+
+static int stamp_and_append(struct jitdump_file *file, struct jitdump_out *out, uint32_t tid)
+{
+	uint64_t now = jitdump__file_time(file), index = file->last_index;
+	struct jitdump_wire_prefix prefix;
+	int err;
+
+	for (uint8_t *at = out->data; at < out->data + out->size; at += prefix.total_size) {
+		memcpy(&prefix, at, sizeof(prefix));
+		SET_FIELD(at, struct jitdump_wire_prefix, timestamp, now);
+		if (prefix.id != JITDUMP_LOAD)
+			continue;
+		index++;
+		SET_FIELD(at, struct jitdump_wire_load, pid, file->pid);
+		SET_FIELD(at, struct jitdump_wire_load, tid, tid);
+		SET_FIELD(at, struct jitdump_wire_load, code_index, index);
+	}
+	err = jitdump__file_append(file, out->data, out->size);
+	if (!err)
+		file->last_index = index;
+	return err;
+}
+
+int jitdump__write_functions(struct jitdump *dump, struct jitdump_out *out,
+			     struct jitdump_loaded *last)
+{
+	uint32_t tid = gettid();
+	int err;
+
+	if (out->err)
+		return out->err;
+	lock(dump);
+	err = own_file(dump) ?: stamp_and_append(&dump->file, out, tid);
+	last->index = dump->file.last_index;
+	last->pid = dump->file.pid;
+	unlock(dump);
+	return err;
+}
+
+static bool unwind_is_valid(const struct jitdump_function *function)
+{
+	/* Without a header, perf would use the tables for the following functions too. */
+	if (function->unwind_size)
+		return function->unwind && function->unwind_header_size &&
+		       function->unwind_header_size <= function->unwind_size;
+	return !function->unwind_header_size;
+}
+
+int jitdump_load(struct jitdump *dump, const struct jitdump_function *function,
+		 struct jitdump_loaded *loaded)
+{
+	struct jitdump_loaded result;
+	JITDUMP_SCOPED_OUT(out, 2048);
+	int err;
+
+	if (!dump || !jitdump__function_is_valid(function) || !unwind_is_valid(function) ||
+	    (function->size && !function->code))
+		return -EINVAL;
+	jitdump__put_function(&out, function, (uintptr_t)function->unwind ==
+			      (uintptr_t)function->code + JITDUMP_UNWIND_OFFSET(function->size));
+	out_bytes(&out, function->code, function->size);
+
+	result = (struct jitdump_loaded){ function_address(function), function->size };
+	err = jitdump__write_functions(dump, &out, &result);
+	if (!err && loaded)
+		*loaded = result;
+	return err;
+}
+
+static int append_move(const struct jitdump_file *file, const struct jitdump_loaded *loaded,
+		       uint64_t new_address)
+{
+	const struct jitdump_wire_move record = {
+		.prefix = { JITDUMP_MOVE, sizeof(record), jitdump__file_time(file) },
+		.pid = file->pid,
+		.tid = gettid(),
+		.vma = new_address,
+		.old_code_addr = loaded->address,
+		.new_code_addr = new_address,
+		.code_size = loaded->size,
+		.code_index = loaded->index,
+	};
+
+	/* A move can only refer to a load in the same dump, and not to the parent's. */
+	if (loaded->pid != file->pid)
+		return -ENOENT;
+	return jitdump__file_append(file, &record, sizeof(record));
+}
+
+int jitdump_move(struct jitdump *dump, struct jitdump_loaded *loaded, uint64_t new_address)
+{
+	int err;
+
+	if (!dump || !loaded || loaded->size > UINT64_MAX - new_address)
+		return -EINVAL;
+	lock(dump);
+	err = own_file(dump) ?: append_move(&dump->file, loaded, new_address);
+	if (!err)
+		loaded->address = new_address;
+	unlock(dump);
+	return err;
+}
