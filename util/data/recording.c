@@ -44,7 +44,8 @@ static int absorb_leading_records(struct pl_recording *rec, struct pl_diag *diag
 	       record.type >= PERF_RECORD_USER_TYPE_START &&
 	       record.type != PERF_RECORD_AUXTRACE && !pl_record_is_compressed(record.type)) {
 		int err = pl_is_header_record(record.type) ?
-			  pl_header_absorb(&rec->header, &record, &rec->file, diag) : 0;
+			  pl_header_absorb(&rec->header, &record, &rec->file, diag) :
+			  pl_header_update_events(&rec->header, &record);
 
 		if (err)
 			return err;
@@ -129,7 +130,7 @@ static int note_landmark(struct pl_recording *rec, const struct pl_record *recor
 		if (err)
 			return err;
 	} else if (!pl_record_is_compressed(record->type) && record->type != PERF_RECORD_AUXTRACE) {
-		return 0;
+		return pl_header_update_events(&rec->header, record);
 	}
 	return pl_vec_push(&rec->landmarks, landmark);
 }

@@ -33,6 +33,33 @@ const char *pl_header_string(const struct pl_header *header, unsigned int id)
 	return text && memchr(text, 0, size) ? text : NULL;
 }
 
+bool pl_header_next_build_id(const struct pl_header *header, size_t *position,
+			     struct pl_build_id_entry *entry)
+{
+	const struct pl_buffer *data = &header->features[HEADER_BUILD_ID].data;
+	struct pl_record record;
+	struct pl_body body;
+
+	if (data->size - *position < PL_RECORD_HEADER_SIZE)
+		return false;
+	record = pl_record_at(data->data + *position, 0, header->swap);
+	record.type = PERF_RECORD_HEADER_BUILD_ID;
+	if (record.size < PL_RECORD_HEADER_SIZE || record.size > data->size - *position ||
+	    pl_body_decode(&record, NULL, header->swap, &body) ||
+	    !memchr(body.build_id.name.data, 0, body.build_id.name.size))
+		return false;
+	*entry = (struct pl_build_id_entry){
+		.pid = body.build_id.pid,
+		.cpumode = record.misc & PERF_RECORD_MISC_CPUMODE_MASK,
+		.id = body.build_id.id,
+		.name = (const char *)body.build_id.name.data,
+	};
+	if (!(record.misc & PERF_RECORD_MISC_BUILD_ID_SIZE) || entry->id.size > PL_BUILD_ID_SIZE)
+		entry->id.size = PL_BUILD_ID_SIZE;
+	*position += record.size;
+	return true;
+}
+
 int pl_header_add_event(struct pl_header *header, struct pl_bytes attr, struct pl_words ids,
 			const char *path, u64 offset, struct pl_diag *diag)
 {

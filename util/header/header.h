@@ -80,6 +80,12 @@ static inline bool pl_header_has(const struct pl_header *header, unsigned int id
 	return header->features[id].present;
 }
 
+/* The features that say all by being present. */
+static inline bool pl_feature_is_flag(u64 id)
+{
+	return id == HEADER_BRANCH_STACK || id == HEADER_STAT;
+}
+
 /* A decoder over a feature; an absent one is empty. */
 static inline struct pl_codec pl_header_feature(const struct pl_header *header, unsigned int id)
 {
@@ -94,6 +100,32 @@ void pl_header_drop_feature(struct pl_header *header, unsigned int id);
 
 /* A feature that is one string, such as HEADER_ARCH; NULL if absent or damaged. */
 const char *pl_header_string(const struct pl_header *header, unsigned int id);
+
+struct pl_build_id_entry {
+	s32 pid;		/* -1 for the host */
+	u8 cpumode;		/* PERF_RECORD_MISC_KERNEL, ... */
+	struct pl_build_id id;
+	const char *name;	/* points into the header */
+};
+
+/* The entries of HEADER_BUILD_ID, up to any damage. *@position starts at 0. */
+bool pl_header_next_build_id(const struct pl_header *header, size_t *position,
+			     struct pl_build_id_entry *entry);
+
+/*
+ * Gives every event its name and its group: 0 or -ENOMEM. Call it after the scan, if
+ * there is one, since records can add and rename events. Names are raw text from the file.
+ */
+int pl_header_name_events(struct pl_header *header);
+/* Takes in a record that renames an event or gives it more ids; ignores others. */
+int pl_header_update_events(struct pl_header *header, const struct pl_record *record);
+
+/*
+ * What perf's --header prints, or with @full, --header -I. Names the events. A feature that
+ * is damaged is an error once the others are printed.
+ */
+int pl_header_print(struct pl_header *header, const struct pl_file *file, bool full,
+		    struct pl_buffer *out, struct pl_diag *diag);
 
 /* Adds an event, within the limits; @offset is for messages. */
 int pl_header_add_event(struct pl_header *header, struct pl_bytes attr, struct pl_words ids,

@@ -6,12 +6,6 @@
 #define FEATURE_END_6_12	HEADER_CPU_DOMAIN_INFO
 #define ATTR_SIZE_6_12		136
 
-/* An empty record ends the features, unless it is one of those that are always empty. */
-static bool is_flag(u64 id)
-{
-	return id == HEADER_BRANCH_STACK || id == HEADER_STAT;
-}
-
 static int absorb_attr(struct pl_header *header, const struct pl_record *record,
 		       const char *path, struct pl_diag *diag)
 {
@@ -38,9 +32,11 @@ static int absorb_feature(struct pl_header *header, const struct pl_record *reco
 	    (body.feature.id >= HEADER_FEAT_BITS && body.feature.data.size))
 		return pl_fail_at(diag, path, record->offset,
 				  "a FEATURE record has no valid feature number; record again");
-	if (!body.feature.data.size && !is_flag(body.feature.id))
+	/* An empty record ends the features. */
+	if (!body.feature.data.size && !pl_feature_is_flag(body.feature.id))
 		return 0;
-	header->features[body.feature.id].offset = record->offset;
+	header->features[body.feature.id].offset = record->offset + record->size -
+						   body.feature.data.size;
 	data = pl_header_extend_feature(header, body.feature.id);
 	data->size = 0;
 	pl_put_bytes(data, body.feature.data.data, body.feature.data.size);
@@ -137,7 +133,8 @@ static void put_features(const struct pl_header *header, struct pl_buffer *out,
 				id, data.size);
 	}
 	for (unsigned int id = 0; id < FEATURE_END_6_12; id++) {
-		if (is_flag(id) && pl_header_has(header, id) && !header->features[id].data.size)
+		if (pl_feature_is_flag(id) && pl_header_has(header, id) &&
+		    !header->features[id].data.size)
 			put_feature(out, id, nothing);
 	}
 	if (out->size != start)

@@ -14,6 +14,10 @@ struct pl_event {
 	struct pl_bytes raw_attr;	/* as in the file */
 	struct pl_words ids;
 	char *name;			/* malloc()ed; NULL until the header is asked for names */
+	/* Set with the name. A group's members follow their leader in the list. */
+	const struct pl_event *leader;	/* itself if it leads, or is alone */
+	u32 nr_members;			/* with the leader; 0 in the others */
+	const char *group_name;		/* NULL if it has none */
 };
 
 struct pl_evlist {

@@ -54,6 +54,41 @@ struct pl_lost {
 	u64 id, lost;
 };
 
+/* THROTTLE and UNTHROTTLE. */
+struct pl_throttle {
+	u64 time, id, stream_id;
+};
+
+struct pl_read_record {
+	s32 pid, tid;
+	u64 format;		/* the attr's */
+	struct pl_read counters;
+};
+
+struct pl_namespaces {
+	s32 pid, tid;
+	u64 nr;
+	struct pl_words links;	/* device, inode */
+};
+
+struct pl_bpf_event {
+	u16 type, flags;
+	u32 id;
+	u8 tag[8];
+};
+
+/* CGROUP, and HEADER_EVENT_TYPE, whose id is an attr's config. */
+struct pl_named_id {
+	u64 id;
+	struct pl_bytes name;
+};
+
+struct pl_text_poke {
+	u64 addr;
+	u16 old_len, new_len;
+	struct pl_bytes old_bytes, new_bytes;
+};
+
 struct pl_aux {
 	u64 offset, size, flags;
 };
@@ -95,6 +130,68 @@ struct pl_auxtrace {
 	u32 reserved;
 };
 
+struct pl_auxtrace_error {
+	u32 type, code;
+	s32 cpu, pid, tid;
+	u32 format;		/* 1 adds the time, 2 the guest */
+	u64 ip, time;
+	struct pl_bytes message;
+	s32 machine_pid, vcpu;
+};
+
+/*
+ * ID_INDEX (id, index, cpu, tid), THREAD_MAP (pid, two words of name), STAT_CONFIG
+ * (tag, value) and simpleperf's EVENT_ID (event index, id).
+ */
+struct pl_rows {
+	u64 nr;
+	struct pl_words words;
+	struct pl_words guests;	/* newer ID_INDEX: machine pid, vcpu */
+};
+
+struct pl_cpu_map {
+	u16 type;
+	u16 nr, width;		/* of the list's numbers, or the mask's words */
+	u8 mask_pad[4];
+	struct pl_bytes items;
+	bool swap;
+	u8 any_cpu, range_pad;
+	u16 first, last;
+};
+
+struct pl_stat {
+	u64 id;
+	s32 cpu, thread;
+	u64 value, enabled, running;
+};
+
+struct pl_stat_round {
+	u64 is_final, time;
+};
+
+struct pl_event_update {
+	u64 type, id;
+	struct pl_bytes text;	/* a unit or a name */
+	u64 scale;		/* the bits of a double */
+	struct pl_cpu_map cpus;
+};
+
+#define PL_BPF_KEY_SIZE		64
+#define PL_BPF_VALUE_SIZE	256
+
+struct pl_bpf_metadata {
+	struct pl_bytes name;
+	u64 nr;
+	struct pl_bytes pairs;
+};
+
+/* The counters, which differ by version, are the body's tail. */
+struct pl_schedstat {
+	u64 time;
+	u32 cpu;
+	u16 version, domain;
+};
+
 struct pl_time_conv {
 	u64 shift, mult, zero;
 	bool is_long;		/* older ones end here */
@@ -120,6 +217,13 @@ struct pl_body {
 		struct pl_comm comm;
 		struct pl_task task;
 		struct pl_lost lost;
+		struct pl_throttle throttle;
+		struct pl_read_record read;
+		struct pl_namespaces namespaces;
+		struct pl_bpf_event bpf;
+		struct pl_named_id named;
+		struct pl_text_poke text_poke;
+		u64 hw_id;
 		struct pl_aux aux;
 		struct pl_thread_id thread;
 		struct pl_ksymbol ksymbol;
@@ -127,6 +231,14 @@ struct pl_body {
 		struct pl_build_id_record build_id;
 		struct pl_auxtrace_info auxtrace_info;
 		struct pl_auxtrace auxtrace;
+		struct pl_auxtrace_error auxtrace_error;
+		struct pl_rows rows;
+		struct pl_cpu_map cpu_map;
+		struct pl_stat stat;
+		struct pl_stat_round stat_round;
+		struct pl_event_update update;
+		struct pl_bpf_metadata bpf_metadata;
+		struct pl_schedstat schedstat;
 		struct pl_time_conv time_conv;
 		struct pl_feature_record feature;
 		struct pl_compressed compressed;

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <event-parse.h>
+#include <pthread.h>
+
+#include "util/base/text.h"
+#include "util/header/features.h"
+#include "util/output/tracepoint.h"
+
+/* A format's print statement can index past a field: as far as a record could reach. */
+#define RAW_SLACK (2 * (PL_RECORD_SIZE_MAX + 1))
+
+struct pl_tracepoints {
+	struct tep_handle *tep;
+	struct tep_plugin_list *plugins;
+	PL_VEC(struct tep_event *) formats;	/* by event index */
+	pl_kernel_function_fn find_function;
+	void *context;
+
+	pthread_mutex_t lock;			/* printing changes the handle's caches */
+	struct trace_seq text;
+	u8 raw[RAW_SLACK];			/* zero between calls */
+};
+
+static void register_printk(struct tep_handle *tep, const char *line)
+{
+	char *rest;
+	u64 address = strtoull(line, &rest, 16);
+
+	/* The library takes the quotes off without looking at the length. */
+	if (pl_starts_with(rest, " : ") && strlen(rest) >= strlen(" : \"..\""))
+		tep_register_print_string(tep, rest + strlen(" : "), address);
+}
+
+static void register_comm(struct tep_handle *tep, const char *line)
+{
+	char *rest;
+	int pid = strtol(line, &rest, 10);
+
+	if (*rest == ' ')
+		tep_register_comm(tep, rest + 1, pid);
+}
+
+static int for_each_line(struct tep_handle *tep, struct pl_bytes text,
+			 void (*take)(struct tep_handle *tep, const char *line))
+{
+	char *copy __autofree = strndup(text.size ? (const char *)text.data : "", text.size);
+	char *rest = copy;
+
+	while (rest)
+		take(tep, strsep(&rest, "\n"));
+	return copy ? 0 : -ENOMEM;
+}
+
+static struct tep_event *parse_format(struct tep_handle *tep, const struct pl_trace_format *format)
+{
+	struct tep_event *parsed = tep_find_event(tep, format->id);
+
+	/* A format whose print statement is not understood is still kept, for its fields. */
+	if (!parsed)
+		tep_parse_event(tep, (const char *)format->text.data, format->text.size,
+				format->system);
+	return parsed ?: tep_find_event(tep, format->id);
+}
+
+static int parse_formats(struct pl_tracepoints *tracepoints, const struct pl_header *header,
+			 const struct pl_env *env, const char *path, struct pl_diag *diag)
+{
+	pl_vec_for_each(event, &header->evlist.events) {
+		const struct pl_attr *attr = &(*event)->attr;
+		const struct pl_trace_format *format = pl_env_trace_format(env, attr->config);
+		bool is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
+		struct tep_event *parsed = is_tracepoint && format ?
+					   parse_format(tracepoints->tep, format) : NULL;
+
+		if (is_tracepoint && !parsed)
+			pl_warn(diag, "%s: offset %#" PRIx64 ": the tracing data has no usable format for tracepoint %" PRIu64 ", so its fields are not shown; record again",
+				path, header->features[HEADER_TRACING_DATA].offset, attr->config);
+		if (pl_vec_push(&tracepoints->formats, parsed))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int load(struct pl_tracepoints *tracepoints, const struct pl_header *header,
+		const char *path, struct pl_diag *diag)
+{
+	struct tep_handle *tep = tep_alloc();
+	PL_SCOPED_ENV(env);
+
+	tracepoints->tep = tep;
+	if (!tep || !tracepoints->text.buffer || pl_env_load(&env, header))
+		return -ENOMEM;
+	tep_set_loglevel(TEP_LOG_NONE);
+	tracepoints->plugins = tep_load_plugins(tep);
+	tep_set_flag(tep, TEP_NSEC_OUTPUT);
+	tep_set_file_bigendian(tep, env.tracing.big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+	tep_set_local_bigendian(tep, PL_HOST_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+	tep_set_page_size(tep, env.tracing.page_size);
+	tep_set_long_size(tep, env.tracing.long_size);
+	/* The page header has the kernel's size of a long, which may not be perf's. */
+	if (env.tracing.header_page.size &&
+	    !tep_parse_header_page(tep, (char *)env.tracing.header_page.data,
+				   env.tracing.header_page.size, env.tracing.long_size))
+		tep_set_long_size(tep, tep_get_header_page_size(tep));
+	return for_each_line(tep, env.tracing.printk_formats, register_printk) ?:
+	       for_each_line(tep, env.tracing.saved_comms, register_comm) ?:
+	       parse_formats(tracepoints, header, &env, path, diag);
+}
+
+int pl_tracepoints_open(struct pl_tracepoints **tracepoints, const struct pl_header *header,
+			const char *path, struct pl_diag *diag)
+{
+	struct pl_tracepoints *opened;
+	int err;
+
+	*tracepoints = NULL;
+	if (!pl_header_has(header, HEADER_TRACING_DATA))
+		return 0;
+	opened = calloc(1, sizeof(*opened));
+	if (!opened)
+		return -ENOMEM;
+	pthread_mutex_init(&opened->lock, NULL);
+	trace_seq_init(&opened->text);
+	err = load(opened, header, path, diag);
+	if (err)
+		pl_tracepoints_close(opened);
+	else
+		*tracepoints = opened;
+	return err;
+}
+
+void pl_tracepoints_close(struct pl_tracepoints *tracepoints)
+{
+	if (!tracepoints)
+		return;
+	tep_unload_plugins(tracepoints->plugins, tracepoints->tep);
+	tep_free(tracepoints->tep);
+	trace_seq_destroy(&tracepoints->text);
+	pl_vec_free(&tracepoints->formats);
+	pthread_mutex_destroy(&tracepoints->lock);
+	free(tracepoints);
+}
+
+static char *resolve(void *context, unsigned long long *address, char **module)
+{
+	struct pl_tracepoints *tracepoints = context;
+	u64 start = *address;
+	const char *name = tracepoints->find_function(tracepoints->context, &start);
+
+	*address = start;
+	*module = NULL;
+	return (char *)name;
+}
+
+int pl_tracepoints_set_resolver(struct pl_tracepoints *tracepoints, pl_kernel_function_fn find,
+				void *context)
+{
+	if (!tracepoints)
+		return 0;
+	tracepoints->find_function = find;
+	tracepoints->context = context;
+	return tep_set_function_resolver(tracepoints->tep, resolve, tracepoints) ? -ENOMEM : 0;
+}
+
+static struct tep_event *format_of(const struct pl_tracepoints *tracepoints,
+				   const struct pl_event *event)
+{
+	return tracepoints && event->index < tracepoints->formats.nr ?
+	       tracepoints->formats.at[event->index] : NULL;
+}
+
+/* The library trusts the offsets and sizes of a format. */
+static bool fields_fit(const struct tep_format_field *field, size_t size)
+{
+	for (; field; field = field->next) {
+		if (field->offset < 0 || field->size < 0 || (u64)field->offset + field->size > size)
+			return false;
+	}
+	return true;
+}
+
+bool pl_tracepoints_put_sample(struct pl_tracepoints *tracepoints, const struct pl_event *event,
+			       const struct pl_sample *sample, struct pl_buffer *out)
+{
+	struct tep_event *format = format_of(tracepoints, event);
+	struct tep_record record = { .cpu = sample->id.cpu };
+	size_t size;
+
+	if (!format || !(event->attr.sample_type & PERF_SAMPLE_RAW))
+		return false;
+	size = sample->raw.size;
+	if (!fields_fit(format->format.common_fields, size) ||
+	    !fields_fit(format->format.fields, size)) {
+		pl_printf(out, "[%zu bytes of raw data, too few for the format]", size);
+		return true;
+	}
+	pthread_mutex_lock(&tracepoints->lock);
+	record.data = memcpy(tracepoints->raw, sample->raw.data, size);
+	record.size = size;
+	trace_seq_reset(&tracepoints->text);
+	/* The library chooses the format by the type in the data, which need not be the event's. */
+	if (tep_data_type(tracepoints->tep, &record) == format->id)
+		tep_print_event(tracepoints->tep, &tracepoints->text, &record, "%s", TEP_PRINT_INFO);
+	else
+		tep_print_fields(&tracepoints->text, record.data, record.size, format);
+	pl_put_safe(out, tracepoints->text.buffer, tracepoints->text.len);
+	out->failed |= tracepoints->text.state != TRACE_SEQ__GOOD;
+	memset(tracepoints->raw, 0, size);
+	pthread_mutex_unlock(&tracepoints->lock);
+	return true;
+}
+
+bool pl_tracepoints_put_field_names(struct pl_tracepoints *tracepoints,
+				    const struct pl_event *event, struct pl_buffer *out)
+{
+	const struct tep_event *format = format_of(tracepoints, event);
+
+	if (!format)
+		return false;
+	for (const struct tep_format_field *field = format->format.fields; field;
+	     field = field->next) {
+		pl_puts_safe(out, field->name);
+		if (field->next)
+			pl_putc(out, ',');
+	}
+	return true;
+}

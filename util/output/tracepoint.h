@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The raw data of tracepoint samples, read by libtraceevent with the recording's formats. */
+#ifndef PL_OUTPUT_TRACEPOINT_H
+#define PL_OUTPUT_TRACEPOINT_H
+
+#include "util/header/header.h"
+
+struct pl_tracepoints;
+
+/*
+ * Call it after the scan, and on one thread at a time: libtraceevent's parser has global
+ * state. Without tracing data *@tracepoints is NULL, which the other calls accept. Formats
+ * that cannot be parsed get a warning. Returns 0 or -ENOMEM.
+ */
+int pl_tracepoints_open(struct pl_tracepoints **tracepoints, const struct pl_header *header,
+			const char *path, struct pl_diag *diag);
+void pl_tracepoints_close(struct pl_tracepoints *tracepoints);
+
+/*
+ * For "%ps" and its kin: the kernel function at *@address, or NULL. It moves *@address to
+ * the function's start, and is called by one thread at a time.
+ */
+typedef const char *(*pl_kernel_function_fn)(void *context, u64 *address);
+int pl_tracepoints_set_resolver(struct pl_tracepoints *tracepoints, pl_kernel_function_fn find,
+				void *context);
+
+/*
+ * The "trace" field of perf script, without a newline; false, with nothing written, if @event
+ * has no format or no raw data. Safe on any thread: the calls take turns.
+ */
+bool pl_tracepoints_put_sample(struct pl_tracepoints *tracepoints, const struct pl_event *event,
+			       const struct pl_sample *sample, struct pl_buffer *out);
+
+/* The names of the event's own fields, with commas; false if it has no format. */
+bool pl_tracepoints_put_field_names(struct pl_tracepoints *tracepoints,
+				    const struct pl_event *event, struct pl_buffer *out);
+
+#endif
