@@ -70,7 +70,9 @@ static int emit_unpacked(struct flattener *flat, const char *path, u64 offset)
 						       flat->rec->header.swap);
 
 		if (!record.type || record.size < PL_RECORD_HEADER_SIZE ||
-		    pl_record_is_compressed(record.type) || pl_record_has_payload(record.type)) {
+		    pl_record_is_compressed(record.type) ||
+		    (record.size <= unpacked->size - at &&
+		     pl_record_payload_size(&record, flat->rec->header.swap))) {
 			err = pl_fail_at(flat->diag, path, offset,
 					 "this compressed record holds an impossible one, of type %u and size %u; record again",
 					 record.type, record.size);

@@ -298,9 +298,6 @@ static int walk_feature(struct pl_feature_walk *walk, unsigned int id)
 			feature->walk(walk);
 		else if (feature->label)
 			pl_say_line(walk, "# %s : %s", feature->label, pl_take_string(walk));
-		else
-			pl_say_line(walk, "# unknown feature %u : %zu bytes", id,
-				    pl_cursor_left(&walk->in));
 	}
 	/* Padding, and what is newer than we are. */
 	pl_take_bytes(walk, pl_cursor_left(&walk->in));
@@ -333,6 +330,9 @@ int pl_feature_print(const struct pl_header *header, const struct pl_env *env, u
 	struct pl_feature_walk walk = { .header = header, .env = env, .text = out };
 	int err;
 
+	if (!features[id].name)
+		pl_note(diag, "%s: feature %u (%zu bytes) is of an unknown kind, and is not shown", path,
+			id, header->features[id].data.size);
 	if (features[id].is_long && !full) {
 		pl_printf(out, "# %s info available, use -I to display\n", features[id].name);
 		return 0;
@@ -359,7 +359,7 @@ int pl_env_load(struct pl_env *env, const struct pl_header *header)
 	for (unsigned int id = 0; id < HEADER_FEAT_BITS; id++) {
 		struct pl_feature_walk walk = { .header = header, .env = env, .gathered = env };
 
-		if (pl_header_has(header, id) && walk_feature(&walk, id) == -ENOMEM)
+		if (header->features[id].data.size && walk_feature(&walk, id) == -ENOMEM)
 			return -ENOMEM;
 	}
 	pl_vec_sort(&env->pmus, compare_pmus);

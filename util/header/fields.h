@@ -27,8 +27,15 @@ const char *pl_take_bare_string(struct pl_feature_walk *walk);
 /* Where forms of a layout part: @seen is what the input shows, when there is one. */
 bool pl_take_choice(struct pl_feature_walk *walk, bool seen);
 
-#define take32(walk)	((u32)pl_take(walk, 4))
-#define take64(walk)	pl_take(walk, 8)
+static inline u32 take32(struct pl_feature_walk *walk)
+{
+	return pl_take(walk, 4);
+}
+
+static inline u64 take64(struct pl_feature_walk *walk)
+{
+	return pl_take(walk, 8);
+}
 
 /* A pipe pads a feature to 8 bytes, so fewer than that are not a further part. */
 static inline bool has_more(struct pl_feature_walk *walk)

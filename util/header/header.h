@@ -80,6 +80,11 @@ static inline bool pl_header_has(const struct pl_header *header, unsigned int id
 	return header->features[id].present;
 }
 
+static inline bool pl_header_has_tracing_data(const struct pl_header *header)
+{
+	return header->features[HEADER_TRACING_DATA].data.size;
+}
+
 /* The features that say all by being present. */
 static inline bool pl_feature_is_flag(u64 id)
 {
@@ -145,6 +150,9 @@ static inline bool pl_is_header_record(u32 type)
 /* Takes in a header record; its payload is read from @file. */
 int pl_header_absorb(struct pl_header *header, const struct pl_record *record,
 		     const struct pl_file *file, struct pl_diag *diag);
+/* A file may carry its tracing data in a record too. That does not make the feature present. */
+int pl_header_read_tracing_record(struct pl_header *header, const struct pl_record *record,
+				  const struct pl_file *file, struct pl_diag *diag);
 void pl_header_write_pipe_magic(struct pl_buffer *out);
 /* The magic and all header records. Warns of what a pipe cannot carry. */
 int pl_header_write_pipe(const struct pl_header *header, struct pl_buffer *out,

@@ -43,18 +43,27 @@ static int absorb_feature(struct pl_header *header, const struct pl_record *reco
 	return pl_buffer_status(data);
 }
 
-static int absorb_tracing_data(struct pl_header *header, const struct pl_record *record,
-			       const struct pl_file *file, struct pl_diag *diag)
+int pl_header_read_tracing_record(struct pl_header *header, const struct pl_record *record,
+				  const struct pl_file *file, struct pl_diag *diag)
 {
-	struct pl_buffer *data = pl_header_extend_feature(header, HEADER_TRACING_DATA);
+	struct pl_feature *feature = &header->features[HEADER_TRACING_DATA];
+	u64 start = record->offset + record->size, size = record->payload_size;
+	struct pl_body body;
 
-	if (record->payload_size > PL_MAX_SECTION_SIZE)
+	if (pl_body_decode(record, NULL, header->swap, &body))
+		return pl_fail_at(diag, file->path, record->offset,
+				  "a record of tracing data has no room for its size; record again");
+	/* perf's data follows the record; simpleperf's starts inside it. */
+	if (!size || record->type == SIMPLEPERF_RECORD_TRACING_DATA) {
+		start -= body.tail.size;
+		size = min(size + body.tail.size, body.tracing_data_size);
+	}
+	if (size > PL_MAX_SECTION_SIZE)
 		return pl_fail_at(diag, file->path, record->offset,
 				  "the tracing data is larger than the limit of 1 GiB; record again");
-	header->features[HEADER_TRACING_DATA].offset = record->offset + record->size;
-	data->size = 0;
-	return pl_file_read_into(file, data, record->payload_size, record->offset + record->size,
-				 diag);
+	feature->offset = start;
+	feature->data.size = 0;
+	return pl_file_read_into(file, &feature->data, size, start, diag);
 }
 
 int pl_header_absorb(struct pl_header *header, const struct pl_record *record,
@@ -69,7 +78,8 @@ int pl_header_absorb(struct pl_header *header, const struct pl_record *record,
 	case PERF_RECORD_HEADER_FEATURE:
 		return absorb_feature(header, record, file->path, diag);
 	case PERF_RECORD_HEADER_TRACING_DATA:
-		return absorb_tracing_data(header, record, file, diag);
+		pl_header_extend_feature(header, HEADER_TRACING_DATA);
+		return pl_header_read_tracing_record(header, record, file, diag);
 	case PERF_RECORD_HEADER_BUILD_ID:
 		to = pl_header_extend_feature(header, HEADER_BUILD_ID);
 		pl_put_bytes(to, record->data, record->size);
@@ -190,7 +200,7 @@ int pl_header_write_pipe(const struct pl_header *header, struct pl_buffer *out,
 		pl_record_end(out, start);
 	}
 	put_features(header, out, diag);
-	if (header->features[HEADER_TRACING_DATA].data.size)
+	if (pl_header_has(header, HEADER_TRACING_DATA) && pl_header_has_tracing_data(header))
 		put_tracing_data(&header->features[HEADER_TRACING_DATA].data, out);
 	put_build_ids(header, out);
 	return pl_buffer_status(out);

@@ -2,8 +2,6 @@
 /* The tracing data: copies of the tracefs files that describe the recorded tracepoints. */
 #include "util/header/fields.h"
 
-#define MAGIC "\x17\x08\x44tracing"
-
 static void expect_string(struct pl_feature_walk *walk, const char *text)
 {
 	if (strcmp(pl_take_bare_string(walk), text))
@@ -49,10 +47,10 @@ static int compare_formats(const void *a, const void *b)
 void pl_walk_tracing_data(struct pl_feature_walk *walk)
 {
 	struct pl_tracing unused = {}, *tracing = walk->gathered ? &walk->gathered->tracing : &unused;
-	struct pl_bytes magic = pl_take_bytes(walk, strlen(MAGIC));
+	struct pl_bytes magic = pl_take_bytes(walk, strlen(PERF_TRACING_MAGIC));
 	const char *version;
 
-	if (memcmp(magic.data, MAGIC, magic.size))
+	if (memcmp(magic.data, PERF_TRACING_MAGIC, magic.size))
 		pl_cursor_fail(&walk->in);
 	version = pl_take_bare_string(walk);
 	/* It has a byte order of its own. */

@@ -73,7 +73,8 @@ int pl_header_write_features(const struct pl_header *header, u64 offset, struct 
 	for (unsigned int id = 0; id < HEADER_FEAT_BITS; id++) {
 		const struct pl_buffer *data = &header->features[id].data;
 
-		pl_put_bytes(out, data->data, data->size);
+		if (pl_header_has(header, id))
+			pl_put_bytes(out, data->data, data->size);
 		out->failed |= data->failed;
 	}
 	return pl_buffer_status(out);

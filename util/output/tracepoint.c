@@ -114,7 +114,7 @@ int pl_tracepoints_open(struct pl_tracepoints **tracepoints, const struct pl_hea
 	int err;
 
 	*tracepoints = NULL;
-	if (!pl_header_has(header, HEADER_TRACING_DATA))
+	if (!pl_header_has_tracing_data(header))
 		return 0;
 	opened = calloc(1, sizeof(*opened));
 	if (!opened)

@@ -369,6 +369,8 @@ static void code_body(struct pl_codec *codec, struct pl_body *body)
 		layouts[body->type].code(codec, body);
 	else if (body->type == SIMPLEPERF_RECORD_EVENT_ID)
 		code_rows(codec, body);
+	else if (body->type == SIMPLEPERF_RECORD_TRACING_DATA)
+		code_tracing_data(codec, body);
 	pl_code_rest(codec, body->tail);
 }
 

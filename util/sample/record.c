@@ -5,9 +5,16 @@ u64 pl_record_payload_size(const struct pl_record *record, bool swap)
 {
 	struct pl_body body;
 
+	if (pl_record_is_simpleperf(record->type))
+		return ((u64)record->misc << 16 | pl_load16(record->data + 6, swap)) - record->size;
 	if (!pl_record_has_payload(record->type) || pl_body_decode(record, NULL, swap, &body))
 		return 0;
-	return record->type == PERF_RECORD_AUXTRACE ? body.auxtrace.size : body.tracing_data_size;
+	if (record->type == PERF_RECORD_AUXTRACE)
+		return body.auxtrace.size;
+	/* Older simpleperfs put the tracing data inside perf's record. */
+	if (memmem(body.tail.data, body.tail.size, PERF_TRACING_MAGIC, strlen(PERF_TRACING_MAGIC)))
+		return 0;
+	return body.tracing_data_size;
 }
 
 size_t pl_record_begin(struct pl_buffer *out, u32 type, u16 misc)

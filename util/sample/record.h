@@ -248,15 +248,26 @@ struct pl_body {
 	struct pl_sample_id id;
 };
 
+static inline bool pl_record_is_simpleperf(u32 type)
+{
+	return type >= SIMPLEPERF_RECORD_START && type < SIMPLEPERF_RECORD_END;
+}
+
 static inline struct pl_record pl_record_at(const u8 *data, u64 offset, bool swap)
 {
-	return (struct pl_record){
+	struct pl_record record = {
 		.type = pl_load32(data, swap),
 		.misc = pl_load16(data + 4, swap),
 		.size = pl_load16(data + 6, swap),
 		.data = data,
 		.offset = offset,
 	};
+
+	/* Only the lower half of a 32-bit size. What ->size leaves out is the payload. */
+	if (unlikely(record.size < PL_RECORD_HEADER_SIZE) && record.misc &&
+	    pl_record_is_simpleperf(record.type))
+		record.size = PL_RECORD_HEADER_SIZE;
+	return record;
 }
 
 static inline bool pl_record_is_compressed(u32 type)
@@ -266,7 +277,8 @@ static inline bool pl_record_is_compressed(u32 type)
 
 static inline bool pl_record_has_payload(u32 type)
 {
-	return type == PERF_RECORD_AUXTRACE || type == PERF_RECORD_HEADER_TRACING_DATA;
+	return type == PERF_RECORD_AUXTRACE || type == PERF_RECORD_HEADER_TRACING_DATA ||
+	       pl_record_is_simpleperf(type);
 }
 
 /* "MMAP2", or "UNKNOWN". */

@@ -176,4 +176,6 @@ enum {
 
 #define PERF_CLOCK_MONOTONIC 1
 
+#define PERF_TRACING_MAGIC "\x17\x08\x44tracing"
+
 #endif

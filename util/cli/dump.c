@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/base/outfile.h"
+#include "util/base/text.h"
+#include "util/cli/dump.h"
+
+#define PL_SETTINGS struct pl_dump_options
+
+const struct pl_option pl_dump_options[] = {
+	OPT_FLAG('D', "dump-raw-trace", raw, "print every record, in hex and decoded"),
+	OPT_FLAG(0, "disable-order", unordered, "with -D, keep the order of the file"),
+	OPT_FLAG(0, "stats", stats, "count the records of each type and event"),
+	OPT_FLAG(0, "header", header, "print the header first"),
+	OPT_FLAG(0, "header-only", header_only, "print the header and nothing else"),
+	OPT_FLAG('I', "show-info", full_header, "with the header, print topology and caches too"),
+	OPT_END()
+};
+
+int pl_dump_put_banner(const struct pl_dump_options *options, struct pl_recording *rec,
+		       struct pl_buffer *out, struct pl_diag *diag)
+{
+	if (diag->quiet)
+		return 0;
+	if (options->header || options->header_only)
+		return pl_header_print(&rec->header, &rec->file, options->full_header, out, diag);
+	if (!options->stats)
+		pl_puts(out, "# To display the perf.data header info, please use --header/--header-only options.\n#\n");
+	return pl_buffer_status(out);
+}
+
+int pl_dump_run(const struct pl_dump_options *options, struct pl_recording *rec,
+		struct pl_diag *diag)
+{
+	PL_SCOPED_OUTFILE(out);
+	PL_SCOPED_BUFFER(text);
+	int err = pl_outfile_open(&out, "-", 0, diag);
+
+	if (err)
+		return err;
+	err = pl_dump_put_banner(options, rec, &text, diag);
+	return pl_outfile_flush(&out, &text, diag) ?: err ?: pl_recording_check(rec, diag);
+}
