@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/base/text.h"
+#include "util/machine/account.h"
+
+static const char *const phrases[PL_NR_JIT_STATUSES] = {
+	[PL_JIT_FROM_DUMP]	= "from a dump",
+	[PL_JIT_FROM_MAP]	= "from a map",
+	[PL_JIT_INJECTED]	= "by an earlier inject",
+	[PL_JIT_NO_DUMP]	= "with no dump",
+	[PL_JIT_CUT_DUMP]	= "past a cut dump",
+	[PL_JIT_BEFORE_LOAD]	= "before their load",
+	[PL_JIT_OUTSIDE]	= "outside every function",
+};
+
+void pl_jit_account_add(struct pl_jit_account *total, const struct pl_jit_account *part)
+{
+	for (int status = 0; status < PL_NR_JIT_STATUSES; status++)
+		total->samples[status] += part->samples[status];
+}
+
+u64 pl_jit_account_named(const struct pl_jit_account *account)
+{
+	return account->samples[PL_JIT_FROM_DUMP] + account->samples[PL_JIT_FROM_MAP] +
+	       account->samples[PL_JIT_INJECTED];
+}
+
+u64 pl_jit_account_unnamed(const struct pl_jit_account *account)
+{
+	u64 sum = 0;
+
+	for (int status = PL_JIT_NO_DUMP; status < PL_NR_JIT_STATUSES; status++)
+		sum += account->samples[status];
+	return sum;
+}
+
+static void describe_parts(const struct pl_jit_account *account, int first, int last,
+			   struct pl_buffer *out)
+{
+	bool any = false;
+
+	for (int status = first; status <= last; status++) {
+		if (!account->samples[status] || !phrases[status])
+			continue;
+		pl_printf(out, "%s%" PRIu64 " %s", any ? ", " : " (", account->samples[status],
+			  phrases[status]);
+		any = true;
+	}
+	pl_puts(out, any ? ")" : "");
+}
+
+void pl_jit_account_describe(const struct pl_jit_account *account, struct pl_buffer *out)
+{
+	u64 named = pl_jit_account_named(account), unnamed = pl_jit_account_unnamed(account);
+	u64 in_doubt = account->samples[PL_JIT_IN_DOUBT], total = named + in_doubt + unnamed;
+
+	pl_printf(out, "%" PRIu64 " JIT sample%s: %" PRIu64 " named", total, pl_plural(total), named);
+	describe_parts(account, PL_JIT_FROM_DUMP, PL_JIT_INJECTED, out);
+	if (in_doubt)
+		pl_printf(out, ", %" PRIu64 " in doubt", in_doubt);
+	pl_printf(out, ", %" PRIu64 " unnamed", unnamed);
+	describe_parts(account, PL_JIT_NO_DUMP, PL_JIT_OUTSIDE, out);
+}
+
+void pl_jit_source_take_findings(struct pl_jit_source *source, struct pl_findings *findings)
+{
+	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++) {
+		if (!findings->of[kind].count)
+			continue;
+		pl_findings_add(&source->findings, kind, findings->of[kind].offset);
+		source->findings.of[kind].count += findings->of[kind].count - 1;
+		findings->of[kind].count = 0;
+	}
+}
+
+static void warn_of_kind(const struct pl_timeline *timeline, int kind, bool strict,
+			 struct pl_diag *diag)
+{
+	const struct pl_finding_text *text = &pl_finding_texts[kind];
+	const struct pl_jit_source *first = NULL;
+	u64 count = 0, nr_files = 0;
+	PL_SCOPED_BUFFER(line);
+
+	pl_vec_for_each(source, &timeline->sources) {
+		if (!(*source)->findings.of[kind].count)
+			continue;
+		first = first ?: *source;
+		count += (*source)->findings.of[kind].count;
+		nr_files++;
+	}
+	if (!first)
+		return;
+	pl_printf(&line, "%s: offset %#" PRIx64 " (%" PRIu64 "): %s", first->path,
+		  first->findings.of[kind].offset, first->findings.of[kind].offset, text->cause);
+	if (count > 1)
+		pl_printf(&line, " (%" PRIu64 " times in %" PRIu64 " file%s)", count, nr_files,
+			  pl_plural(nr_files));
+	if (text->severity >= (strict ? PL_REPAIR : PL_GUESS))
+		pl_warn(diag, "%s; %s", pl_buffer_string(&line), text->cure);
+	else if (diag->verbose)
+		pl_note(diag, "%s", pl_buffer_string(&line));
+}
+
+void pl_timeline_warn_findings(const struct pl_timeline *timeline, bool strict,
+			       struct pl_diag *diag)
+{
+	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++)
+		warn_of_kind(timeline, kind, strict, diag);
+}
+
+void pl_timeline_warn_lost(const struct pl_timeline *timeline, struct pl_diag *diag)
+{
+	/* perf record repeats the kernel's count in LOST_SAMPLES records at its end. */
+	u64 lost = max(timeline->lost_events, timeline->lost_samples);
+
+	if (lost)
+		pl_warn(diag, "%s: the kernel lost %" PRIu64 " sample%s or other record%s while recording; record with a larger buffer (-m) or a lower rate (-F)",
+			timeline->rec->file.path, lost, pl_plural(lost), pl_plural(lost));
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Telling the user what became of the samples in JIT code, and what was wrong with the dumps. */
+#ifndef PL_MACHINE_ACCOUNT_H
+#define PL_MACHINE_ACCOUNT_H
+
+#include "util/machine/timeline.h"
+
+/* Samples, by the status of their own address. */
+struct pl_jit_account {
+	u64 samples[PL_NR_JIT_STATUSES];
+};
+
+void pl_jit_account_add(struct pl_jit_account *total, const struct pl_jit_account *part);
+u64 pl_jit_account_named(const struct pl_jit_account *account);
+u64 pl_jit_account_unnamed(const struct pl_jit_account *account);
+
+/* "12 JIT samples: 9 named (...), 1 in doubt, 2 unnamed (...)". */
+void pl_jit_account_describe(const struct pl_jit_account *account, struct pl_buffer *out);
+
+/* Adds what a pl_jit_reader found to the source that it read, and clears it there. */
+void pl_jit_source_take_findings(struct pl_jit_source *source, struct pl_findings *findings);
+
+/*
+ * Warns of the sources' findings, once for each kind. Harmless repairs are
+ * warnings only if @strict, and notes with -v.
+ */
+void pl_timeline_warn_findings(const struct pl_timeline *timeline, bool strict,
+			       struct pl_diag *diag);
+/* Warns if the kernel dropped records or samples. */
+void pl_timeline_warn_lost(const struct pl_timeline *timeline, struct pl_diag *diag);
+
+#endif

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Relating a dump's clock to the recording's. */
+#include "util/data/pass.h"
+#include "util/data/walk.h"
+#include "util/machine/code.h"
+
+/* The offset, recording minus dump, lies in [least, most]. */
+struct bounds {
+	const struct pl_jit_source *source;
+	s64 least, most;
+};
+
+struct evidence {
+	const struct pl_timeline *timeline;
+	struct pl_table bounds[PL_MAX_WORKERS];
+};
+
+static bool is_monotonic(const struct pl_evlist *evlist)
+{
+	pl_vec_for_each(event, &evlist->events) {
+		if (!pl_attr_has(&(*event)->attr, PL_ATTR_USE_CLOCKID) ||
+		    (*event)->attr.clockid != PERF_CLOCK_MONOTONIC)
+			return false;
+	}
+	return true;
+}
+
+static bool has_perf_clock(const struct pl_evlist *evlist)
+{
+	return !pl_attr_has(&evlist->events.at[0]->attr, PL_ATTR_USE_CLOCKID);
+}
+
+static u64 first_sample_time(const struct pl_recording *rec)
+{
+	struct pl_diag ignored = {};
+	struct pl_record record;
+	struct pl_sample sample;
+	PL_SCOPED_WALK(walk);
+
+	pl_walk_start(&walk, rec->flat, rec->start, rec->end, rec->header.swap);
+	while (rec->nr_samples && pl_walk_next(&walk, &record, &ignored) > 0) {
+		if (record.type == PERF_RECORD_SAMPLE)
+			return pl_recording_sample(rec, &record, NULL, &sample, &ignored) ? 0 :
+			       sample.id.time;
+	}
+	return 0;
+}
+
+enum pl_jit_clock_kind pl_jit_clock_kind(const struct pl_timeline *timeline,
+					 const struct pl_jit_source *source, u64 announced)
+{
+	const struct pl_evlist *evlist = &timeline->rec->header.evlist;
+	u64 time = announced ? source->first_time : source->last_time, anchor;
+	enum pl_jit_clock_kind in_nanoseconds;
+
+	if (!timeline->is_timed || source->is_map)
+		return PL_CLOCK_NONE;
+	in_nanoseconds = is_monotonic(evlist) ? PL_CLOCK_SAME : PL_CLOCK_ESTIMATED;
+	if (!(source->header.flags & JITDUMP_FLAG_ARCH_TIMESTAMP))
+		return in_nanoseconds;
+
+	/* Some set the flag on nanoseconds: believe the reading that lands near the recording. */
+	anchor = announced ?: first_sample_time(timeline->rec);
+	if (timeline->time_conv.mult &&
+	    (!anchor || pl_distance(pl_time_conv_apply(&timeline->time_conv, time), anchor) <=
+			pl_distance(time, anchor)))
+		return PL_CLOCK_COUNTER;
+	if (timeline->time_conv.mult || pl_distance(time, anchor) < max(anchor / 8, 1000000000))
+		return in_nanoseconds;
+	return PL_CLOCK_NONE;
+}
+
+u64 pl_timeline_jit_time(const struct pl_timeline *timeline, const struct pl_jit_source *source,
+			 u64 time)
+{
+	s64 offset = source->clock.offset;
+
+	if (source->clock.kind == PL_CLOCK_NONE)
+		return 0;
+	if (source->clock.kind == PL_CLOCK_COUNTER)
+		return pl_time_conv_apply(&timeline->time_conv, time);
+	return offset < 0 ? pl_sub_saturating(time, -(u64)offset) : pl_add_saturating(time, offset);
+}
+
+static int bound(struct pl_table *table, const struct pl_jit_source *source, s64 least, s64 most)
+{
+	size_t nr = table->nr;
+	struct bounds *bounds = pl_table_add(table, &source);
+
+	if (!bounds)
+		return -ENOMEM;
+	bounds->least = table->nr > nr ? least : max(bounds->least, least);
+	bounds->most = table->nr > nr ? most : min(bounds->most, most);
+	return 0;
+}
+
+/* No code runs before the first load at its address. */
+static int weigh_sample(void *context, unsigned int worker, const struct pl_record *record,
+			struct pl_diag *diag)
+{
+	struct evidence *evidence = context;
+	const struct pl_timeline *timeline = evidence->timeline;
+	const struct pl_function *function;
+	const struct pl_process *process;
+	struct pl_sample sample;
+	struct pl_moment moment;
+
+	/* The command's own pass reports a damaged sample, after using those before it. */
+	if (record->type != PERF_RECORD_SAMPLE ||
+	    pl_recording_sample(timeline->rec, record, NULL, &sample, diag))
+		return 0;
+	moment = pl_timeline_moment(timeline, sample.id.time, record->offset);
+	process = pl_timeline_process(timeline, sample.id.pid, moment, NULL);
+	if (!process || !process->dump)
+		return 0;
+	function = pl_timeline_first_function(timeline, process, sample.ip, moment);
+	return function ? bound(&evidence->bounds[worker], function->source, INT64_MIN,
+				moment.time - function->time) : 0;
+}
+
+/* A process announces its dump before it loads anything, and loads nothing once it has ended. */
+static int weigh_owner(struct pl_table *bounds, const struct pl_timeline *timeline,
+		       const struct pl_jit_owner *owner)
+{
+	const struct pl_jit_source *source = owner->source;
+	u64 start = pl_jit_announced(timeline, owner) ?: owner->process->born.time, last = 0;
+	bool has_ended = owner->process->ended != UINT64_MAX;
+
+	/* Its children may write on after it. */
+	pl_vec_for_each(function, &source->functions) {
+		if (function->pid == (s32)source->header.pid)
+			last = max(last, function->time);
+	}
+	return bound(bounds, source, start ? (s64)(start - source->first_time) : INT64_MIN,
+		     has_ended && last ? (s64)(owner->process->ended - last) : INT64_MAX);
+}
+
+static void estimate(struct pl_jit_clock *clock, const struct bounds *bounds, bool near_zero)
+{
+	/* They cross if a runtime logs code after it has begun to run, or the clocks drift. */
+	s64 least = min(bounds->least, bounds->most), most = max(bounds->least, bounds->most);
+
+	if (least != INT64_MIN)
+		clock->offset = most == INT64_MAX ? least : least + (s64)(((u64)most - least) / 2);
+	else if (most != INT64_MAX)
+		clock->offset = near_zero ? min(most, 0) : most;
+	clock->early = most == INT64_MAX ? UINT64_MAX : (u64)most - clock->offset;
+	clock->late = least == INT64_MIN ? UINT64_MAX : (u64)clock->offset - least;
+}
+
+static int estimate_offsets(struct pl_timeline *timeline, struct pl_diag *diag)
+{
+	const struct pl_pass pass = { .stage = "relating the clocks", .record = weigh_sample };
+	struct evidence evidence = { .timeline = timeline };
+	struct pl_table *all = &evidence.bounds[0];
+	int err;
+
+	for (size_t i = 0; i < PL_MAX_WORKERS; i++)
+		evidence.bounds[i] = PL_TABLE(struct bounds, source);
+	err = pl_timeline_paint_code(timeline, false) ?:
+	      pl_pass_in_file_order(timeline->rec, &pass, &evidence, diag);
+	for (size_t i = 1; i < PL_MAX_WORKERS; i++) {
+		pl_table_for_each(struct bounds, found, &evidence.bounds[i])
+			err = err ?: bound(all, found->source, found->least, found->most);
+		pl_table_free(&evidence.bounds[i]);
+	}
+	pl_vec_for_each(owner, &timeline->owners)
+		err = err ?: weigh_owner(all, timeline, owner);
+	pl_vec_for_each(entry, &timeline->sources) {
+		const struct pl_jit_source *source = *entry;
+
+		/* The perf clock and CLOCK_MONOTONIC both start near boot. */
+		if (!err && source->clock.kind == PL_CLOCK_ESTIMATED)
+			estimate(&(*entry)->clock, pl_table_find(all, &source),
+				 has_perf_clock(&timeline->rec->header.evlist));
+	}
+	pl_table_free(all);
+	return err;
+}
+
+int pl_timeline_relate_clocks(struct pl_timeline *timeline, struct pl_diag *diag)
+{
+	const struct pl_jit_source *estimated = NULL, *unrelated = NULL;
+	const char *path = timeline->rec->file.path;
+
+	pl_vec_for_each(entry, &timeline->sources) {
+		struct pl_jit_source *source = *entry;
+		enum pl_jit_clock_kind kind = source->clock.kind;
+
+		if (source->is_map || !source->functions.nr)
+			continue;
+		if (kind == PL_CLOCK_NONE) {
+			source->clock.early = UINT64_MAX;
+			unrelated = source;
+		} else if (kind != PL_CLOCK_COUNTER &&
+			   source->header.flags == JITDUMP_FLAG_ARCH_TIMESTAMP) {
+			pl_findings_add(&source->findings, PL_FINDING_FALSE_TSC,
+					offsetof(struct jitdump_wire_header, flags));
+		}
+		if (kind == PL_CLOCK_ESTIMATED)
+			estimated = source;
+	}
+	if (unrelated && timeline->is_timed)
+		pl_warn(diag, "%s: its times are TSC counts, which %s cannot convert, so the last function at each address names all its samples; record without -k",
+			unrelated->path, path);
+	else if (unrelated)
+		pl_warn(diag, "%s: the samples have no times, so the last function at each address names all its samples; record with -k mono -T",
+			path);
+	if (!estimated)
+		return 0;
+	pl_warn(diag, "%s: not recorded on the dump's clock, so samples at reused addresses are placed by an estimate; record with -k mono",
+		path);
+	return estimate_offsets(timeline, diag);
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The places where a dump or a map may be. Private to this folder. */
+#ifndef PL_MACHINE_SEARCH_H
+#define PL_MACHINE_SEARCH_H
+
+#include "util/machine/timeline.h"
+
+struct pl_listed {
+	const char *path;
+	s32 pid;
+	bool is_map;
+};
+
+struct pl_search {
+	const struct pl_jit_options *options;
+	char *home;			/* the recording's folder */
+	struct pl_pool paths;
+	/* Files named jit-PID.dump or perf-PID.map in the folders that we look through. */
+	PL_VEC(struct pl_listed) listed;	/* by pid, then in the order of preference */
+};
+
+/* Paths that last as long as the search, in the order of preference. */
+struct pl_candidates {
+	PL_VEC(const char *) paths;
+};
+
+/* Whether @path has a dump's name, and the pid in it. */
+bool pl_is_dump_name(const char *path, s32 *pid);
+
+int pl_search_start(struct pl_search *search, const struct pl_recording *rec,
+		    const struct pl_jit_options *options, struct pl_diag *diag);
+void pl_search_free(struct pl_search *search);
+
+/* Where the file that process @pid knew as @path may be now. */
+int pl_search_moved(struct pl_search *search, const char *path, s32 pid,
+		    struct pl_candidates *candidates);
+/* The listed dumps or maps that have @pid in their name. */
+int pl_search_listed(struct pl_search *search, s32 pid, bool is_map,
+		     struct pl_candidates *candidates);
+/* The map for @pid in the folder of @dump. */
+int pl_search_beside(struct pl_search *search, const char *dump, s32 pid,
+		     struct pl_candidates *candidates);
+
+#endif

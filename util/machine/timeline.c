@@ -1,0 +1,438 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Processes, threads and mappings, from the side-band records. */
+#include "util/machine/code.h"
+
+/* A record that the timeline needs, until all are known and can be put in order. */
+struct change {
+	u32 type;
+	u16 misc;
+	struct pl_moment moment;
+	s32 pid, tid, ppid, ptid;
+	const char *comm;
+	size_t mapping;
+};
+
+/* The current holder of a pid or a tid. */
+struct holder {
+	s32 id;
+	struct pl_process *process;
+	const char *comm;
+	bool leader_exited;
+};
+
+struct builder {
+	struct pl_timeline *timeline;
+	pl_visit_fn visit;
+	void *context;
+	PL_VEC(struct change) changes;
+	struct pl_table pids, tids;
+};
+
+static enum pl_mapping_kind classify(const char *name, bool is_shared)
+{
+	static const char *const anonymous[] = {
+		"//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "/dev/ashmem",
+		"[heap]", "[stack", "[anon:", "[anon_shmem:",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(anonymous); i++) {
+		if (pl_starts_with(name, anonymous[i]))
+			return PL_MAPPING_ANON;
+	}
+	/* Without memfd, a JIT maps a deleted file twice: to write and to run. */
+	if (!*name || (is_shared && pl_ends_with(name, " (deleted)")))
+		return PL_MAPPING_ANON;
+	if (strstr(name, "/jitted-") && pl_ends_with(name, ".so"))
+		return PL_MAPPING_INJECTED;
+	return PL_MAPPING_FILE;
+}
+
+static int add_mapping(struct pl_timeline *timeline, struct pl_mapping *mapping, u64 len,
+		       struct change *change)
+{
+	mapping->end = mapping->start + min(len, UINT64_MAX - mapping->start);
+	mapping->moment = change->moment;
+	change->mapping = timeline->mappings.nr;
+	return mapping->name ? pl_vec_push(&timeline->mappings, *mapping) : -ENOMEM;
+}
+
+static int add_mmap(struct pl_timeline *timeline, const struct pl_body *body, struct change *change)
+{
+	const struct pl_mmap *mmap = &body->mmap;
+	struct pl_mapping mapping = {
+		.start = mmap->start,
+		.pgoff = mmap->pgoff,
+		.name = pl_pool_string(&timeline->names, mmap->name.data, mmap->name.size),
+		.build_id = mmap->build_id,
+		.is_executable = body->type == PERF_RECORD_MMAP2 ? mmap->prot & PERF_PROT_EXEC :
+				 !(body->misc & PERF_RECORD_MISC_MMAP_DATA),
+		.is_shared = mmap->flags & PERF_MAP_SHARED,
+		.maj = mmap->maj,
+		.min = mmap->min,
+		.ino = mmap->ino,
+	};
+
+	if (!mapping.name)
+		return -ENOMEM;
+	mapping.build_id.size = min(mapping.build_id.size, PL_BUILD_ID_SIZE);
+	if (body->type == PERF_RECORD_MMAP)
+		mapping.is_shared = pl_starts_with(mapping.name, "/dev/zero (deleted)") ||
+				    pl_starts_with(mapping.name, "/SYSV");
+	mapping.kind = classify(mapping.name, mapping.is_shared);
+	change->pid = mmap->pid;
+	change->tid = mmap->tid;
+	return add_mapping(timeline, &mapping, mmap->len, change);
+}
+
+static int add_ksymbol(struct pl_timeline *timeline, const struct pl_ksymbol *ksymbol,
+		       struct change *change)
+{
+	struct pl_mapping mapping = {
+		.start = ksymbol->addr,
+		.name = pl_pool_string(&timeline->names, ksymbol->name.data, ksymbol->name.size),
+		.kind = PL_MAPPING_KSYMBOL,
+		.is_executable = true,
+	};
+
+	change->misc = PERF_RECORD_MISC_KERNEL;
+	return add_mapping(timeline, &mapping, ksymbol->len, change);
+}
+
+static int note_body(struct builder *builder, const struct pl_body *body, u64 offset)
+{
+	struct pl_timeline *timeline = builder->timeline;
+	struct change change = { body->type, body->misc, { body->id.time, offset } };
+	int err = 0;
+
+	switch (body->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		err = add_mmap(timeline, body, &change);
+		break;
+	case PERF_RECORD_KSYMBOL:
+		err = add_ksymbol(timeline, &body->ksymbol, &change);
+		break;
+	case PERF_RECORD_COMM:
+		change.pid = body->comm.pid;
+		change.tid = body->comm.tid;
+		change.comm = pl_pool_string(&timeline->names, body->comm.name.data,
+					     body->comm.name.size);
+		err = change.comm ? 0 : -ENOMEM;
+		break;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		change.pid = body->task.pid;
+		change.tid = body->task.tid;
+		change.ppid = body->task.ppid;
+		change.ptid = body->task.ptid;
+		break;
+	case PERF_RECORD_LOST:
+		timeline->nr_lost_records++;
+		timeline->lost_events += body->lost.lost;
+		return 0;
+	case PERF_RECORD_LOST_SAMPLES:
+		if (!(body->misc & PERF_RECORD_MISC_LOST_SAMPLES_BPF))
+			timeline->lost_samples += body->lost.lost;
+		return 0;
+	case PERF_RECORD_TIME_CONV:
+		timeline->time_conv = body->time_conv;
+		return 0;
+	default:
+		return 0;
+	}
+	return err ?: pl_vec_push(&builder->changes, change);
+}
+
+static int note_record(void *context, const struct pl_record *record, struct pl_diag *diag)
+{
+	struct builder *builder = context;
+	struct pl_body body;
+	int err = 0;
+
+	if (record->type < PERF_RECORD_USER_TYPE_START || record->type == PERF_RECORD_TIME_CONV)
+		err = pl_recording_body(builder->timeline->rec, record, NULL, &body, diag) ?:
+		      note_body(builder, &body, record->offset);
+	return err ?: builder->visit ? builder->visit(builder->context, record, diag) : 0;
+}
+
+static struct pl_process *start_process(struct builder *builder, s32 pid, struct pl_moment born,
+					struct pl_process *before, bool is_fork)
+{
+	struct pl_timeline *timeline = builder->timeline;
+	struct holder *holder = pl_table_add(&builder->pids, &pid);
+	struct pl_process *process = holder ? malloc(sizeof(*process)) : NULL;
+
+	if (!process || pl_vec_push(&timeline->processes, process)) {
+		free(process);
+		return NULL;
+	}
+	*process = (struct pl_process){
+		.index = timeline->processes.nr - 1,
+		.pid = pid,
+		.comm = is_fork ? before->comm : NULL,
+		.born = born,
+		.ended = UINT64_MAX,
+		.before = before,
+		.is_fork = is_fork,
+		.family = is_fork ? before->family : process,
+	};
+	if (holder->process)
+		holder->process->ended = min(holder->process->ended, born.time);
+	*holder = (struct holder){ .id = pid, .process = process };
+	return process;
+}
+
+static struct pl_process *current_process(struct builder *builder, s32 pid)
+{
+	const struct holder *holder = pl_table_find(&builder->pids, &pid);
+
+	return holder ? holder->process :
+			start_process(builder, pid, (struct pl_moment){}, NULL, false);
+}
+
+static int name_thread(struct builder *builder, const struct change *change, const char *comm)
+{
+	struct pl_thread thread = { change->pid, change->tid, comm, change->moment };
+	struct holder *holder = pl_table_add(&builder->tids, &change->tid);
+
+	if (!holder)
+		return -ENOMEM;
+	holder->comm = comm;
+	return pl_vec_push(&builder->timeline->threads, thread);
+}
+
+static int apply_comm(struct builder *builder, const struct change *change)
+{
+	const struct holder *holder = pl_table_find(&builder->pids, &change->pid);
+	struct pl_process *process;
+
+	if (change->misc & PERF_RECORD_MISC_COMM_EXEC)
+		process = start_process(builder, change->pid, change->moment,
+					holder ? holder->process : NULL, false);
+	else
+		process = current_process(builder, change->pid);
+	if (!process)
+		return -ENOMEM;
+	if (!process->comm && change->pid == change->tid)
+		process->comm = change->comm;
+	return name_thread(builder, change, change->comm);
+}
+
+static int apply_fork(struct builder *builder, const struct change *change)
+{
+	const struct holder *creator = pl_table_find(&builder->tids, &change->ptid);
+	struct pl_process *process;
+
+	if (change->pid == change->ppid || change->pid != change->tid) {
+		process = current_process(builder, change->pid);
+	} else if (change->misc & PERF_RECORD_MISC_FORK_EXEC) {
+		/* perf made this one up for a process that was running: its mappings follow. */
+		process = start_process(builder, change->pid, change->moment, NULL, false);
+	} else {
+		process = current_process(builder, change->ppid);
+		if (process)
+			process = start_process(builder, change->pid, change->moment, process, true);
+	}
+	return process ? name_thread(builder, change, creator ? creator->comm : NULL) : -ENOMEM;
+}
+
+/* Threads can outlive their leader: the process ends with the last of them. */
+static void apply_exit(struct builder *builder, const struct change *change)
+{
+	struct holder *holder = pl_table_find(&builder->pids, &change->pid);
+
+	if (!holder)
+		return;
+	holder->leader_exited |= change->pid == change->tid;
+	if (holder->leader_exited)
+		holder->process->ended = change->moment.time;
+}
+
+static int apply_mapping(struct builder *builder, const struct change *change)
+{
+	struct pl_mapping *mapping = &builder->timeline->mappings.at[change->mapping];
+	unsigned int mode = change->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	struct pl_process *process;
+
+	mapping->moment = change->moment;
+	if (mode == PERF_RECORD_MISC_GUEST_KERNEL)
+		return 0;
+	process = mode == PERF_RECORD_MISC_KERNEL ? &builder->timeline->kernel :
+						    current_process(builder, change->pid);
+	if (!process)
+		return -ENOMEM;
+	mapping->process = process;
+	process->has_anon_code |= mapping->kind == PL_MAPPING_ANON && mapping->is_executable;
+	return pl_layer_paint(&process->mappings, mapping->start, mapping->end, mapping->moment,
+			      mapping);
+}
+
+static int apply_changes(struct builder *builder)
+{
+	PL_SCOPED_VEC(struct pl_keyed, order);
+	int err = pl_vec_reserve(&order, builder->changes.nr);
+
+	if (err)
+		return err;
+	pl_vec_for_each(change, &builder->changes) {
+		/* perf takes a time of all ones for none. */
+		u64 time = change->moment.time == UINT64_MAX ? 0 : change->moment.time;
+
+		change->moment = pl_timeline_moment(builder->timeline, time, change->moment.offset);
+		order.at[order.nr] = (struct pl_keyed){ change->moment.time, order.nr };
+		order.nr++;
+	}
+	err = pl_sort_keyed(order.at, order.nr);
+	for (size_t i = 0; !err && i < order.nr; i++) {
+		const struct change *change = &builder->changes.at[order.at[i].value];
+
+		if (change->type == PERF_RECORD_COMM)
+			err = apply_comm(builder, change);
+		else if (change->type == PERF_RECORD_FORK)
+			err = apply_fork(builder, change);
+		else if (change->type == PERF_RECORD_EXIT)
+			apply_exit(builder, change);
+		else
+			err = apply_mapping(builder, change);
+	}
+	return err;
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+	const struct pl_process *a = *(struct pl_process *const *)left;
+	const struct pl_process *b = *(struct pl_process *const *)right;
+
+	return cmp_int(a->pid, b->pid) ?: cmp_int(a->index, b->index);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+	const struct pl_thread *a = left, *b = right;
+
+	return cmp_int(a->tid, b->tid) ?:
+	       pl_moment_after(a->since, b->since) - pl_moment_after(b->since, a->since);
+}
+
+bool pl_mapping_continues(const struct pl_mapping *mapping, const struct pl_mapping *old)
+{
+	if (!old || old->kind != mapping->kind)
+		return false;
+	return mapping->kind == PL_MAPPING_ANON ||
+	       (old->name == mapping->name && old->ino == mapping->ino &&
+		old->start - old->pgoff == mapping->start - mapping->pgoff);
+}
+
+static int seal(struct pl_timeline *timeline)
+{
+	if (pl_layer_seal(&timeline->kernel.mappings))
+		return -ENOMEM;
+	pl_vec_for_each(process, &timeline->processes) {
+		if (pl_layer_seal(&(*process)->mappings) || pl_vec_push(&timeline->by_pid, *process))
+			return -ENOMEM;
+	}
+	pl_vec_sort(&timeline->by_pid, compare_processes);
+	pl_vec_sort(&timeline->threads, compare_threads);
+	return 0;
+}
+
+int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl_visit_fn visit,
+		      void *context, struct pl_diag *diag)
+{
+	struct builder builder = {
+		.timeline = timeline,
+		.visit = visit,
+		.context = context,
+		.pids = PL_TABLE(struct holder, id),
+		.tids = PL_TABLE(struct holder, id),
+	};
+	int err;
+
+	*timeline = (struct pl_timeline){
+		.rec = rec,
+		.kernel = { .index = UINT32_MAX, .pid = -1, .ended = UINT64_MAX },
+	};
+	err = pl_recording_scan(rec, note_record, &builder, diag);
+	/* Only now, since a pipe's events can come anywhere. */
+	timeline->is_timed = pl_evlist_is_timed(&rec->header.evlist);
+	err = err ?: apply_changes(&builder) ?: seal(timeline);
+	pl_vec_free(&builder.changes);
+	pl_table_free(&builder.pids);
+	pl_table_free(&builder.tids);
+	return err;
+}
+
+void pl_timeline_free(struct pl_timeline *timeline)
+{
+	pl_timeline_erase_code(timeline);
+	pl_vec_for_each(process, &timeline->processes) {
+		pl_layer_free(&(*process)->mappings);
+		free(*process);
+	}
+	pl_vec_for_each(source, &timeline->sources)
+		pl_jit_source_free(*source);
+	pl_layer_free(&timeline->kernel.mappings);
+	pl_vec_free(&timeline->processes);
+	pl_vec_free(&timeline->by_pid);
+	pl_vec_free(&timeline->mappings);
+	pl_vec_free(&timeline->threads);
+	pl_vec_free(&timeline->sources);
+	pl_vec_free(&timeline->owners);
+	pl_pool_free(&timeline->names);
+}
+
+/* Narrows @span to the times between two changes, either of which may be absent. */
+static void narrow_between(struct pl_span *span, const struct pl_moment *last,
+			   const struct pl_moment *next)
+{
+	if (span && last)
+		span->from = max(span->from, last->time + !!last->offset);
+	if (span && next)
+		span->until = min(span->until, next->time);
+}
+
+const struct pl_process *pl_timeline_process(const struct pl_timeline *timeline, s32 pid,
+					     struct pl_moment moment, struct pl_span *span)
+{
+	struct pl_process *const *all = timeline->by_pid.at;
+	size_t nr = timeline->by_pid.nr;
+	size_t next = pl_bisect(i, nr, all[i]->pid > pid ||
+				(all[i]->pid == pid && pl_moment_after(all[i]->born, moment)));
+	const struct pl_process *process = next && all[next - 1]->pid == pid ? all[next - 1] : NULL;
+
+	narrow_between(span, process ? &process->born : NULL,
+		       next < nr && all[next]->pid == pid ? &all[next]->born : NULL);
+	return process;
+}
+
+const struct pl_thread *pl_timeline_thread(const struct pl_timeline *timeline, s32 tid,
+					   struct pl_moment moment, struct pl_span *span)
+{
+	const struct pl_thread *all = timeline->threads.at;
+	size_t nr = timeline->threads.nr;
+	size_t next = pl_bisect(i, nr, all[i].tid > tid ||
+				(all[i].tid == tid && pl_moment_after(all[i].since, moment)));
+	const struct pl_thread *thread = next && all[next - 1].tid == tid ? &all[next - 1] : NULL;
+
+	narrow_between(span, thread ? &thread->since : NULL,
+		       next < nr && all[next].tid == tid ? &all[next].since : NULL);
+	return thread;
+}
+
+const struct pl_mapping *pl_process_mapping(const struct pl_process *process, u64 addr,
+					    struct pl_moment moment, struct pl_span *span)
+{
+	struct pl_span unused = PL_WHOLE_SPAN, inherited = PL_WHOLE_SPAN;
+	const struct pl_stroke *stroke;
+
+	if (!process)
+		return NULL;
+	span = span ?: &unused;
+	stroke = pl_layer_find(&process->mappings, addr, moment, span);
+	/* Also across an exec, whose own samples still have the old program's return addresses. */
+	for (; !stroke && process->before; process = process->before)
+		stroke = pl_layer_find(&process->before->mappings, addr, process->born, &inherited);
+	span->start = max(span->start, inherited.start);
+	span->end = min(span->end, inherited.end);
+	return stroke ? stroke->value : NULL;
+}

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What lay at an address, in a process, at a time. Every command asks this one
+ * index, so they cannot disagree. Once built it never changes, and any thread
+ * may ask it, in any order.
+ */
+#ifndef PL_MACHINE_TIMELINE_H
+#define PL_MACHINE_TIMELINE_H
+
+#include "util/data/recording.h"
+#include "util/jitdump/source.h"
+#include "util/machine/layer.h"
+
+enum pl_mapping_kind {
+	PL_MAPPING_FILE,
+	PL_MAPPING_ANON,	/* also memfd, shared memory, heap and stack: JIT code lives here */
+	PL_MAPPING_INJECTED,	/* a pack of ours, or a jitted-PID-N.so of perf's */
+	PL_MAPPING_KSYMBOL,	/* a BPF program or trampoline; the name is the symbol's */
+};
+
+struct pl_mapping {
+	u64 start, end, pgoff;
+	const char *name;	/* equal names are equal pointers */
+	struct pl_build_id build_id;
+	enum pl_mapping_kind kind;
+	bool is_executable, is_shared;
+	u32 maj, min;
+	u64 ino;
+	struct pl_moment moment;	/* its offset is the record's */
+	struct pl_process *process;
+};
+
+/* One program image: an exec or a reused pid starts another. */
+struct pl_process {
+	u32 index;
+	s32 pid;
+	const char *comm;		/* its first name; or NULL */
+	struct pl_moment born;		/* time 0 if it was there before the recording */
+	u64 ended;			/* or UINT64_MAX */
+	struct pl_process *before;	/* its parent, or itself before the exec; or NULL */
+	bool is_fork;
+	struct pl_process *family;	/* the oldest that it descends from by forks alone */
+	bool has_anon_code;
+	struct pl_layer mappings;
+
+	/* JIT code. The flags count what it inherits. */
+	struct pl_layer code, map_names;
+	const struct pl_jit_source *dump;	/* the last that it announced or inherited */
+	bool has_code, has_map, has_shared_code;
+};
+
+/* A thread under one name. */
+struct pl_thread {
+	s32 pid, tid;
+	const char *comm;		/* NULL if no record named it */
+	struct pl_moment since;
+};
+
+/* A dump or a map, and a process that it describes. */
+struct pl_jit_owner {
+	struct pl_jit_source *source;
+	struct pl_process *process;
+	const struct pl_mapping *marker;	/* that announced it; or NULL */
+};
+
+struct pl_jit_options {
+	const char *const *dirs, *const *dumps;
+	size_t nr_dirs, nr_dumps;
+	const char *symfs;
+	bool has_line_bias;
+	s64 line_bias;
+};
+
+struct pl_timeline {
+	const struct pl_recording *rec;
+	bool is_timed;			/* else a moment's time is its offset */
+	struct pl_process kernel;	/* with modules and ksymbols */
+	PL_VEC(struct pl_process *) processes;	/* by birth */
+	PL_VEC(struct pl_mapping) mappings;	/* in file order */
+	PL_VEC(struct pl_thread) threads;	/* by tid, then by time */
+
+	struct pl_time_conv time_conv;	/* ->mult is 0 without one */
+	u64 nr_lost_records;		/* LOST records, and what they and LOST_SAMPLES count */
+	u64 lost_events, lost_samples;
+
+	PL_VEC(struct pl_jit_source *) sources;	/* those in use */
+	PL_VEC(struct pl_jit_owner) owners;
+	u32 nr_announced, nr_missing;	/* dumps that mappings announce, and those not usable */
+
+	/* private */
+	PL_VEC(struct pl_process *) by_pid;
+	struct pl_table shared_code;
+	struct pl_pool names;
+};
+
+#define PL_SCOPED_TIMELINE(name) struct pl_timeline name __cleanup(pl_timeline_free) = {}
+
+/*
+ * Scans @rec, which must outlive the timeline. @visit, if given, sees each
+ * record but the samples too. As with the scan, damage is left for
+ * pl_recording_check(). The timeline must not move afterwards.
+ */
+int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl_visit_fn visit,
+		      void *context, struct pl_diag *diag);
+/* Finds the processes' dumps and maps, and adds their code. Warns of those it cannot use. */
+int pl_timeline_add_jit(struct pl_timeline *timeline, const struct pl_jit_options *options,
+			struct pl_diag *diag);
+void pl_timeline_free(struct pl_timeline *timeline);
+
+/* The moment of the record at @offset, whose sample id has @time. */
+static inline struct pl_moment pl_timeline_moment(const struct pl_timeline *timeline, u64 time,
+						  u64 offset)
+{
+	return (struct pl_moment){ timeline->is_timed ? time : offset, offset };
+}
+
+/* These two return NULL for one that no record has mentioned yet. @span may be NULL. */
+const struct pl_process *pl_timeline_process(const struct pl_timeline *timeline, s32 pid,
+					     struct pl_moment moment, struct pl_span *span);
+const struct pl_thread *pl_timeline_thread(const struct pl_timeline *timeline, s32 tid,
+					   struct pl_moment moment, struct pl_span *span);
+
+/* The mapping at @addr, inherited ones included, or NULL. Narrows @span, if given. */
+const struct pl_mapping *pl_process_mapping(const struct pl_process *process, u64 addr,
+					    struct pl_moment moment, struct pl_span *span);
+
+/* Whether @mapping is the memory that @old, which may be NULL, already was. */
+bool pl_mapping_continues(const struct pl_mapping *mapping, const struct pl_mapping *old);
+
+/* How an address stands with JIT code. */
+enum pl_jit_status {
+	PL_JIT_NOT,		/* native code, or nothing known */
+	PL_JIT_FROM_DUMP,
+	PL_JIT_FROM_MAP,
+	PL_JIT_IN_DOUBT,	/* named, but the address was reused and the clocks differ */
+	PL_JIT_INJECTED,	/* named by an earlier inject */
+	PL_JIT_NO_DUMP,
+	PL_JIT_CUT_DUMP,
+	PL_JIT_BEFORE_LOAD,
+	PL_JIT_OUTSIDE,
+	PL_NR_JIT_STATUSES
+};
+
+struct pl_place {
+	const struct pl_mapping *mapping;	/* or NULL */
+	const struct pl_function *function;	/* or NULL; it wins over the mapping */
+	enum pl_jit_status status;
+	struct pl_span span;			/* where all of the above holds: for caches */
+	/* Where the function shows, whatever the mappings; or, if ->vacated, where one did. */
+	struct pl_span code;
+	bool vacated;
+};
+
+/* @process may be NULL, or the timeline's ->kernel. */
+void pl_timeline_find(const struct pl_timeline *timeline, const struct pl_process *process,
+		      u64 addr, struct pl_moment moment, struct pl_place *place);
+
+/* A time of @source's clock as one of the recording's. */
+u64 pl_timeline_jit_time(const struct pl_timeline *timeline, const struct pl_jit_source *source,
+			 u64 time);
+
+#endif
