@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/symbol/elf-symbols.h"
+
+/* What a section means for the symbols in it. */
+struct home {
+	u64 base;		/* to add to their values */
+	bool is_loaded, has_labels;
+};
+
+struct reader {
+	struct pl_symtab *symtab;
+	const struct pl_image *image;
+	PL_VEC(struct home) homes;
+};
+
+static int survey_sections(struct reader *reader)
+{
+	const struct pl_image *image = reader->image;
+	u64 module_size = 0;
+	GElf_Shdr header;
+
+	for (size_t i = 0; gelf_getshdr(elf_getscn(image->elf, i), &header); i++) {
+		const char *name = pl_image_section_name(image, &header);
+		struct home home = {
+			.is_loaded = header.sh_flags & SHF_ALLOC,
+			.has_labels = strstr(name, "text") || strstr(name, "data"),
+		};
+
+		/* The kernel lays a module's lasting code out in the order of its sections. */
+		if (image->header.e_type == ET_REL) {
+			home.is_loaded &= (header.sh_flags & SHF_EXECINSTR) &&
+					  !pl_starts_with(name, ".init");
+			home.base = ALIGN(module_size, header.sh_addralign ?: 1);
+			if (home.is_loaded)
+				module_size = home.base + header.sh_size;
+		}
+		if (pl_vec_push(&reader->homes, home))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static bool names_a_place(const struct reader *reader, const GElf_Sym *sym)
+{
+	unsigned int type = GELF_ST_TYPE(sym->st_info);
+	unsigned int visibility = GELF_ST_VISIBILITY(sym->st_other);
+
+	if (!sym->st_name || sym->st_shndx >= min(reader->homes.nr, SHN_LORESERVE) ||
+	    !reader->homes.at[sym->st_shndx].is_loaded)
+		return false;
+	if (type == STT_NOTYPE)
+		return reader->homes.at[sym->st_shndx].has_labels &&
+		       visibility != STV_HIDDEN && visibility != STV_INTERNAL;
+	return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
+}
+
+/* "$x", "$d.1" and the like only tell a disassembler where code and data begin. */
+static bool is_mapping_symbol(u16 machine, const char *name)
+{
+	if ((machine != EM_ARM && machine != EM_AARCH64 && machine != EM_RISCV) ||
+	    name[0] != '$' || !name[1] || !strchr("adtx", name[1]))
+		return false;
+	return machine == EM_RISCV || !name[2] || name[2] == '.';
+}
+
+static int add_table(struct reader *reader, const struct pl_section *table)
+{
+	const struct pl_image *image = reader->image;
+	Elf_Data *data = elf_getdata(table->scn, NULL);
+	u16 machine = image->header.e_machine;
+	struct pl_section strings;
+	PL_SCOPED_BUFFER(text);
+	struct pl_bytes names;
+	GElf_Sym sym;
+	int err;
+
+	if (!data || !pl_image_section_at(image, table->header.sh_link, &strings))
+		return !data && errno == ENOMEM ? -ENOMEM : 0;
+	err = pl_image_read(image, &strings, &text);
+	if (err <= 0)
+		return err;
+	names = pl_buffer_bytes(&text);
+	err = pl_symtab_keep(reader->symtab, &text) ?:
+	      pl_symtab_reserve(reader->symtab, data->d_size / sizeof(Elf64_Sym));
+
+	for (int i = 0; !err && gelf_getsym(data, i, &sym); i++) {
+		struct pl_symtab_entry entry = {
+			.size = min(sym.st_size, UINT32_MAX),
+			.binding = GELF_ST_BIND(sym.st_info),
+			.is_dynamic = table->header.sh_type == SHT_DYNSYM,
+		};
+
+		if (!names_a_place(reader, &sym) || sym.st_name >= names.size)
+			continue;
+		entry.name = (const char *)names.data + sym.st_name;
+		if (is_mapping_symbol(machine, entry.name))
+			continue;
+		/* The lowest bit marks Thumb code. */
+		if (machine == EM_ARM && GELF_ST_TYPE(sym.st_info) == STT_FUNC)
+			sym.st_value &= ~1ULL;
+		err = pl_symtab_add(reader->symtab,
+				    reader->homes.at[sym.st_shndx].base + sym.st_value, &entry);
+	}
+	return err;
+}
+
+static int add_section(struct pl_symtab *symtab, const struct pl_image *image, const char *name)
+{
+	struct reader reader = { symtab, image };
+	struct pl_section table;
+	int err;
+
+	if (!pl_image_section(image, name, &table))
+		return 0;
+	errno = 0;
+	err = survey_sections(&reader) ?: add_table(&reader, &table);
+	pl_vec_free(&reader.homes);
+	return err;
+}
+
+int pl_read_elf_symbols(struct pl_symtab *symtab, const struct pl_image *code,
+			const struct pl_image *debug)
+{
+	const struct pl_image *full = debug && pl_image_has(debug, ".symtab") ? debug : code;
+
+	return add_section(symtab, full, ".symtab") ?: add_section(symtab, full, ".dynsym") ?:
+	       pl_symtab_sort(symtab);
+}

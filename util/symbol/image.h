@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An ELF file while it is open. libelf reads it; it is never mapped. */
+#ifndef PL_SYMBOL_IMAGE_H
+#define PL_SYMBOL_IMAGE_H
+
+#include <gelf.h>
+
+#include "util/base/file.h"
+#include "util/base/vec.h"
+#include "util/sample/record.h"
+
+struct pl_image {
+	struct pl_file file;
+	Elf *elf;
+	GElf_Ehdr header;
+	struct pl_build_id id;
+};
+
+#define PL_SCOPED_IMAGE(name) struct pl_image name __cleanup(pl_image_close) = {}
+
+struct pl_section {
+	Elf_Scn *scn;
+	GElf_Shdr header;
+};
+
+/* Which bytes of a file are loaded at which addresses. */
+struct pl_load {
+	u64 offset, size, address;
+};
+
+struct pl_layout {
+	PL_VEC(struct pl_load) loads;
+};
+
+/* Longer ids are cut, as perf cuts them. */
+struct pl_build_id pl_build_id_from(const void *bytes, size_t size);
+/* Older recordings pad short ids with zeroes, so sizes do not count. */
+bool pl_build_id_equal(const struct pl_build_id *a, const struct pl_build_id *b);
+
+struct pl_build_id_text {
+	char text[2 * PL_BUILD_ID_SIZE + 1];
+};
+
+struct pl_build_id_text pl_build_id_hex(const struct pl_build_id *id);
+
+/*
+ * Returns 1; 0 if @path is NULL, is no ELF file, or has another build id than
+ * a non-empty @id; or -ENOMEM. After a 0, ->header.e_type is set only if the
+ * id was at fault, and ->id is then the file's.
+ */
+int pl_image_open(struct pl_image *image, const char *path, const struct pl_build_id *id);
+void pl_image_close(struct pl_image *image);
+/* Closes the file, and hands over the Elf with whatever was read of it so far. */
+Elf *pl_image_detach(struct pl_image *image);
+
+/* These find only sections that have bytes in the file. */
+bool pl_image_section_at(const struct pl_image *image, size_t index, struct pl_section *section);
+bool pl_image_section(const struct pl_image *image, const char *name, struct pl_section *section);
+bool pl_image_has(const struct pl_image *image, const char *name);
+/* "" if it has none. */
+const char *pl_image_section_name(const struct pl_image *image, const GElf_Shdr *header);
+/* Appends a section's bytes, inflated, and then a NUL that is not counted: 1, 0 or -ENOMEM. */
+int pl_image_read(const struct pl_image *image, const struct pl_section *section,
+		  struct pl_buffer *to);
+
+/* The name and id of the file that dwz moved shared DWARF to; or NULL. */
+const char *pl_image_shared_dwarf(const struct pl_image *image, struct pl_build_id *id);
+
+int pl_layout_read(struct pl_layout *layout, const struct pl_image *image);
+bool pl_layout_address(const struct pl_layout *layout, u64 offset, u64 *address);
+
+static inline void pl_layout_free(struct pl_layout *layout)
+{
+	pl_vec_free(&layout->loads);
+}
+
+#endif

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <elf.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+#include "util/symbol/kallsyms.h"
+
+#define MAX_KALLSYMS_SIZE	(256U << 20)
+#define BLOCK_SIZE		(1U << 20)
+
+/* /proc states no size, so this reads up to the end. */
+static int read_text(struct pl_buffer *text, const char *path, struct pl_diag *diag)
+{
+	PL_SCOPED_FILE(file);
+	int err = pl_file_open(&file, path, diag);
+
+	while (!err) {
+		u8 *room = pl_buffer_room(text, BLOCK_SIZE);
+		ssize_t got;
+
+		if (!room)
+			return -ENOMEM;
+		if (max(file.size, text->size) > MAX_KALLSYMS_SIZE)
+			return pl_fail(diag, "%s: too large for a list of kernel symbols; check the path",
+				       path);
+		got = read(file.fd, room, BLOCK_SIZE);
+		if (!got) {
+			*room = 0;
+			break;
+		}
+		if (got > 0)
+			text->size += got;
+		else if (errno != EINTR)
+			err = pl_fail_errno(diag, path, "read");
+	}
+	return err;
+}
+
+/* Several times faster than strtoull(), which counts with 100,000 lines and more. */
+static char *parse_hex(char *text, u64 *value)
+{
+	for (*value = 0;; text++) {
+		unsigned int digit = *text - '0', letter = (*text | 0x20) - 'a';
+
+		if (digit > 9 && letter > 5)
+			return text;
+		*value = *value << 4 | (digit > 9 ? letter + 10 : digit);
+	}
+}
+
+/* Cuts the next word out of @rest. */
+static char *take_word(char **rest)
+{
+	char *word = *rest;
+
+	while (*word == ' ' || *word == '\t')
+		word++;
+	for (*rest = word; (u8)**rest > ' ';)
+		++*rest;
+	if (**rest)
+		*(*rest)++ = 0;
+	return word;
+}
+
+/* "ADDRESS TYPE NAME", and for a module "\t[MODULE]". */
+static int add_line(struct pl_kallsyms *kallsyms, char *line)
+{
+	struct pl_symtab_entry entry = {};
+	const char *type, *module;
+	u64 address;
+
+	line = parse_hex(line, &address);
+	type = take_word(&line);
+	entry.name = take_word(&line);
+	module = take_word(&line);
+	if (!address || !*entry.name || *entry.name == '$' || !strchr("TtWwDdBb", *type))
+		return 0;
+	entry.binding = *type == 'W' ? STB_WEAK : *type < 'a' ? STB_GLOBAL : STB_LOCAL;
+	if (*module == '[') {
+		long number = pl_pool_add(&kallsyms->modules, module, strlen(module));
+
+		if (number < 0 || number >= UINT16_MAX)
+			return min(number, 0);
+		entry.owner = number + 1;
+	}
+	return pl_symtab_add(&kallsyms->symbols, address, &entry);
+}
+
+int pl_kallsyms_read(struct pl_kallsyms *kallsyms, const char *path, struct pl_diag *diag)
+{
+	PL_SCOPED_BUFFER(text);
+	int err = read_text(&text, path, diag);
+	char *rest = (char *)text.data;
+
+	if (!err)
+		err = pl_symtab_keep(&kallsyms->symbols, &text);
+	while (!err && rest)
+		err = add_line(kallsyms, strsep(&rest, "\n"));
+	return err ?: pl_symtab_sort(&kallsyms->symbols);
+}
+
+void pl_kallsyms_free(struct pl_kallsyms *kallsyms)
+{
+	pl_symtab_free(&kallsyms->symbols);
+	pl_pool_free(&kallsyms->modules);
+	*kallsyms = (struct pl_kallsyms){};
+}
