@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "util/libjitdump/file.h"
@@ -18,6 +19,8 @@ struct per_process {
 	pthread_mutex_t mutex;
 	int cancel_state;
 	bool owns_file;
+	clockid_t caller;	/* the last thread to write, known by its CPU clock */
+	uint32_t caller_tid;
 };
 
 struct jitdump {
@@ -39,6 +42,18 @@ static void unlock(struct jitdump *dump)
 
 	pthread_mutex_unlock(&dump->process->mutex);
 	pthread_setcancelstate(state, &state);
+}
+
+/* gettid() is a system call, and would cost a quarter of the write that follows. */
+static uint32_t caller_tid(struct per_process *process)
+{
+	clockid_t caller = 0;
+
+	if (pthread_getcpuclockid(pthread_self(), &caller) || caller != process->caller) {
+		process->caller = caller;
+		process->caller_tid = gettid();
+	}
+	return process->caller_tid;
 }
 
 static int own_file(struct jitdump *dump)
@@ -145,13 +160,12 @@ static int stamp_and_append(struct jitdump_file *file, struct jitdump_out *out, 
 int jitdump__write_functions(struct jitdump *dump, struct jitdump_out *out,
 			     struct jitdump_loaded *last)
 {
-	uint32_t tid = gettid();
 	int err;
 
 	if (out->err)
 		return out->err;
 	lock(dump);
-	err = own_file(dump) ?: stamp_and_append(&dump->file, out, tid);
+	err = own_file(dump) ?: stamp_and_append(&dump->file, out, caller_tid(dump->process));
 	last->index = dump->file.last_index;
 	last->pid = dump->file.pid;
 	unlock(dump);
