@@ -5,12 +5,26 @@
 
 #include "util/base/types.h"
 
+#define PL_MAX_FRAME_REGISTERS 33
+
+/* What unwinding 64-bit code needs. Registers go by their DWARF numbers. */
+struct pl_frame_abi {
+	const u8 *perf_numbers;		/* perf's number for each */
+	unsigned int nr_registers;
+	u8 pc, sp, fp;
+	/* The caller's sp lies just above the saved frame pointer and return address. */
+	bool record_ends_frame;
+	/* The widths that an address may have below its signature, widest first, then 0. */
+	const u8 *address_bits;
+};
+
 struct pl_arch {
 	const char *name;		/* as perf normalises it: "x86", "arm64" */
 	u16 elf_machine;
 	/* By perf's register number. */
 	const char *const *register_names;
 	unsigned int nr_registers;
+	const struct pl_frame_abi *frame_abi;
 };
 
 extern const struct pl_arch pl_arch_x86, pl_arch_arm64;

@@ -9,9 +9,25 @@ static const char *const names[] = {
 	"x27", "x28", "x29", "lr", "sp", "pc", [46] = "vg",
 };
 
+static const u8 perf_numbers[] = {
+	0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24,
+	25, 26, 27, 28, 29, 30, 31, 32,
+};
+
+static const struct pl_frame_abi frame_abi = {
+	.perf_numbers = perf_numbers,
+	.nr_registers = ARRAY_SIZE(perf_numbers),
+	.pc = 32,
+	.sp = 31,
+	.fp = 29,
+	/* The kernel's choices of CONFIG_ARM64_VA_BITS. */
+	.address_bits = (const u8[]){ 52, 48, 47, 42, 39, 36, 0 },
+};
+
 const struct pl_arch pl_arch_arm64 = {
 	.name = "arm64",
 	.elf_machine = EM_AARCH64,
 	.register_names = names,
 	.nr_registers = ARRAY_SIZE(names),
+	.frame_abi = &frame_abi,
 };

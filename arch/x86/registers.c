@@ -8,9 +8,23 @@ static const char *const names[] = {
 	"FS", "GS", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15",
 };
 
+/* rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8 to r15, rip */
+static const u8 perf_numbers[] = { 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8 };
+
+static const struct pl_frame_abi frame_abi = {
+	.perf_numbers = perf_numbers,
+	.nr_registers = ARRAY_SIZE(perf_numbers),
+	.pc = 16,
+	.sp = 7,
+	.fp = 6,
+	.record_ends_frame = true,
+	.address_bits = (const u8[]){ 64, 0 },
+};
+
 const struct pl_arch pl_arch_x86 = {
 	.name = "x86",
 	.elf_machine = EM_X86_64,
 	.register_names = names,
 	.nr_registers = ARRAY_SIZE(names),
+	.frame_abi = &frame_abi,
 };

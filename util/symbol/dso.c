@@ -12,6 +12,12 @@ static void unlock(struct pl_dso **dso)
 #define SCOPED_LOCK(dso) \
 	struct pl_dso *locked __cleanup(unlock) = (pthread_mutex_lock(&(dso)->lock), (dso))
 
+static void free_frames(struct pl_frame_section *frames)
+{
+	pl_cfi_free(&frames->cfi);
+	pl_buffer_free(&frames->bytes);
+}
+
 void pl_dso_free(struct pl_dso *dso)
 {
 	if (!dso)
@@ -19,6 +25,8 @@ void pl_dso_free(struct pl_dso *dso)
 	pl_source_free(dso->source);
 	pl_symtab_free(&dso->symbols);
 	pl_symtab_free(&dso->plt);
+	free_frames(&dso->eh_frame);
+	free_frames(&dso->debug_frame);
 	pl_layout_free(&dso->layout);
 	pl_file_close(&dso->copy);
 	pthread_mutex_destroy(&dso->lock);
@@ -151,4 +159,50 @@ int pl_dso_source(struct pl_dso *dso, u64 place, struct pl_source_frame *frames,
 	if (err || !dso->source || !max)
 		return err;
 	return pl_source_find(dso->source, address, frames, max);
+}
+
+/* From the code's own file or, failing that, from its debug file. */
+static int read_frames(struct pl_dso *dso, struct pl_frame_section *frames)
+{
+	const char *paths[] = { dso->code_path, dso->debug_path };
+	bool is_debug_frame = frames == &dso->debug_frame;
+	const char *name = is_debug_frame ? ".debug_frame" : ".eh_frame";
+	int found = 0;
+
+	for (size_t i = 0; !found && i < ARRAY_SIZE(paths); i++) {
+		struct pl_section section;
+		PL_SCOPED_IMAGE(image);
+
+		found = pl_image_open(&image, paths[i], &dso->id);
+		if (found <= 0)
+			continue;
+		found = pl_image_section(&image, name, &section) ?
+			pl_image_read(&image, &section, &frames->bytes) : 0;
+		if (found > 0)
+			frames->cfi = (struct pl_cfi){
+				pl_buffer_bytes(&frames->bytes), section.header.sh_addr,
+				pl_needs_swap(image.header.e_ident[EI_DATA] == ELFDATA2MSB),
+				is_debug_frame,
+			};
+	}
+	return found > 0 ? pl_cfi_index(&frames->cfi) : found;
+}
+
+static int find_rules(struct pl_dso *dso, struct pl_frame_section *frames, u64 address,
+		      struct pl_frame_rules *rules)
+{
+	return pl_once(&frames->read, read_frames(dso, frames)) ?:
+	       pl_cfi_rules(&frames->cfi, address, rules);
+}
+
+int pl_dso_frame_rules(struct pl_dso *dso, u64 place, struct pl_frame_rules *rules)
+{
+	SCOPED_LOCK(dso);
+	u64 address = 0;
+	int found = to_address(dso, place, &address);
+
+	if (found <= 0)
+		return found;
+	return find_rules(dso, &dso->eh_frame, address, rules) ?:
+	       find_rules(dso, &dso->debug_frame, address, rules);
 }

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "util/symbol/cfi.h"
 #include "util/symbol/dso.h"
 #include "util/symbol/image.h"
 #include "util/symbol/kallsyms.h"
@@ -20,6 +21,13 @@ struct pl_stage {
 #define pl_once(stage, work) \
 	((stage)->done ? (stage)->err : ((stage)->done = true, (stage)->err = (work)))
 
+/* A section of call frame information. */
+struct pl_frame_section {
+	struct pl_stage read;
+	struct pl_buffer bytes;
+	struct pl_cfi cfi;
+};
+
 struct pl_dso {
 	struct pl_dsos *dsos;
 	enum pl_dso_kind kind;
@@ -34,6 +42,7 @@ struct pl_dso {
 	struct pl_layout layout;
 	struct pl_symtab symbols, plt;
 	struct pl_source *source;
+	struct pl_frame_section eh_frame, debug_frame;
 	char *warning;
 	bool warned;
 };
@@ -54,6 +63,8 @@ struct pl_dsos {
 };
 
 void pl_dso_free(struct pl_dso *dso);
+/* Like the lookups of dso.h. */
+int pl_dso_frame_rules(struct pl_dso *dso, u64 place, struct pl_frame_rules *rules);
 /* Keeps a dso's first warning: 0 or -ENOMEM. */
 int pl_keep_warning(char **warning, const char *fmt, ...) __printf(2, 3);
 

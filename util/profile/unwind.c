@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/base/hash.h"
+#include "util/profile/unwind.h"
+#include "util/symbol/unwinder.h"
+
+#define RECENT_BITS 12
+
+/* What the timeline said of an address, and for how long and wide that holds. */
+struct recent {
+	const struct pl_process *process;
+	struct pl_span span;
+	bool is_code;
+	struct pl_unwind_code code;	/* ->place is that of address 0 */
+};
+
+struct function_tables {
+	const struct pl_function *function;
+	struct pl_bytes eh_frame;
+};
+
+struct pl_sample_unwinder {
+	const struct pl_timeline *timeline;
+	struct pl_dsos *dsos;
+	struct pl_unwinder *unwinder;	/* NULL for an architecture that we cannot unwind */
+	struct pl_jit_reader reader;
+	struct pl_table by_function;
+	struct pl_pool eh_frames;
+
+	/* Of the sample at hand. */
+	const struct pl_process *process;
+	struct pl_moment moment;
+	struct pl_diag *diag;
+
+	struct recent recent[1 << RECENT_BITS];
+};
+
+static const struct pl_frame_abi *abi_of(const struct pl_recording *rec)
+{
+	const struct pl_arch *arch = pl_arch_find(pl_header_string(&rec->header, HEADER_ARCH));
+
+	return arch ? arch->frame_abi : NULL;
+}
+
+bool pl_can_unwind(const struct pl_recording *rec)
+{
+	return abi_of(rec);
+}
+
+static int read_tables(struct pl_sample_unwinder *self, const struct pl_function *function,
+		       struct pl_unwind_code *code)
+{
+	struct function_tables *tables = pl_table_add(&self->by_function, &function);
+	const struct pl_buffer *bytes = &self->reader.eh_frame;
+
+	if (!tables)
+		return -ENOMEM;
+	if (!tables->eh_frame.data) {
+		long number = pl_jit_reader_read(&self->reader, function, PL_JIT_EH_FRAME,
+						 self->diag) ?:
+			      pl_pool_add(&self->eh_frames, bytes->data ?: (const u8 *)"", bytes->size);
+
+		if (number < 0)
+			return number;
+		tables->eh_frame = self->eh_frames.items.at[number];
+	}
+	code->eh_frame = tables->eh_frame;
+	code->eh_frame_address = function->addr + ALIGN((u64)function->size, JITDUMP_UNWIND_ALIGN);
+	return 0;
+}
+
+static int ask_timeline(struct pl_sample_unwinder *self, u64 address, struct recent *recent)
+{
+	const struct pl_mapping *mapping;
+	struct pl_place place;
+
+	pl_timeline_find(self->timeline, self->process, address, self->moment, &place);
+	mapping = place.mapping;
+	*recent = (struct recent){
+		self->process, .is_code = place.function || (mapping && mapping->is_executable),
+	};
+	/* V8 also logs its builtins, which lie in the executable. */
+	if (recent->is_code && mapping && mapping->kind != PL_MAPPING_ANON) {
+		recent->code.dso = pl_dsos_get(self->dsos, mapping->name, &mapping->build_id);
+		recent->code.place = mapping->pgoff - mapping->start;
+		if (!recent->code.dso)
+			return -ENOMEM;
+	}
+	if (place.function && place.function->unwinding) {
+		int err = read_tables(self, place.function, &recent->code);
+
+		if (err)
+			return err;
+	}
+	recent->span = place.span;
+	return 0;
+}
+
+static int find_code(void *context, u64 address, struct pl_unwind_code *code)
+{
+	struct pl_sample_unwinder *self = context;
+	u64 hash = pl_hash_word((uintptr_t)self->process, address >> 4);
+	struct recent *recent = &self->recent[hash >> (64 - RECENT_BITS)];
+
+	if (recent->process != self->process ||
+	    !pl_span_holds(&recent->span, address, self->moment.time)) {
+		int err = ask_timeline(self, address, recent);
+
+		if (err)
+			return err;
+	}
+	*code = recent->code;
+	code->place += address;
+	return recent->is_code;
+}
+
+struct pl_sample_unwinder *pl_sample_unwinder_new(const struct pl_timeline *timeline,
+						  struct pl_dsos *dsos)
+{
+	const struct pl_frame_abi *abi = abi_of(timeline->rec);
+	struct pl_sample_unwinder *self = calloc(1, sizeof(*self));
+
+	if (!self)
+		return NULL;
+	self->timeline = timeline;
+	self->dsos = dsos;
+	self->by_function = (struct pl_table){ sizeof(void *), sizeof(struct function_tables) };
+	if (!abi)
+		return self;
+	self->unwinder = pl_unwinder_new(abi, timeline->rec->header.swap, find_code, self);
+	if (self->unwinder)
+		return self;
+	free(self);
+	return NULL;
+}
+
+void pl_sample_unwinder_free(struct pl_sample_unwinder *self)
+{
+	if (!self)
+		return;
+	pl_unwinder_free(self->unwinder);
+	pl_jit_reader_free(&self->reader);
+	pl_table_free(&self->by_function);
+	pl_pool_free(&self->eh_frames);
+	free(self);
+}
+
+int pl_sample_unwind(struct pl_sample_unwinder *self, const struct pl_event *event,
+		     const struct pl_sample *sample, struct pl_moment moment, u64 *addresses,
+		     size_t max, struct pl_diag *diag)
+{
+	if (!self->unwinder || !pl_event_dumps_stack(event))
+		return 0;
+	self->process = pl_timeline_process(self->timeline, sample->id.pid, moment, NULL);
+	self->moment = moment;
+	self->diag = diag;
+	return pl_unwind(self->unwinder, &event->attr, sample, addresses, max);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The user call chains of "--call-graph dwarf" samples, through native and JIT code. */
+#ifndef PL_PROFILE_UNWIND_H
+#define PL_PROFILE_UNWIND_H
+
+#include "util/machine/timeline.h"
+#include "util/symbol/dso.h"
+
+/* One for each thread. */
+struct pl_sample_unwinder;
+
+static inline bool pl_event_dumps_stack(const struct pl_event *event)
+{
+	return (event->attr.sample_type & PERF_SAMPLE_REGS_USER) &&
+	       (event->attr.sample_type & PERF_SAMPLE_STACK_USER);
+}
+
+/* Whether we can unwind the recording's architecture; if not, no sample gives any address. */
+bool pl_can_unwind(const struct pl_recording *rec);
+
+/* NULL without memory. */
+struct pl_sample_unwinder *pl_sample_unwinder_new(const struct pl_timeline *timeline,
+						  struct pl_dsos *dsos);
+void pl_sample_unwinder_free(struct pl_sample_unwinder *unwinder);
+
+/*
+ * Stores the user ip and then its callers, at most @max, as perf prints them:
+ * each caller one byte before its return address. They follow the kernel's
+ * part of the sample's own chain. Returns their number, which is 0 for a
+ * sample without user registers, or an error.
+ */
+int pl_sample_unwind(struct pl_sample_unwinder *unwinder, const struct pl_event *event,
+		     const struct pl_sample *sample, struct pl_moment moment, u64 *addresses,
+		     size_t max, struct pl_diag *diag);
+
+#endif
