@@ -2,6 +2,8 @@
 #include "util/base/outfile.h"
 #include "util/base/text.h"
 #include "util/cli/dump.h"
+#include "util/output/dump/dump.h"
+#include "util/output/dump/stats.h"
 
 #define PL_SETTINGS struct pl_dump_options
 
@@ -27,6 +29,20 @@ int pl_dump_put_banner(const struct pl_dump_options *options, struct pl_recordin
 	return pl_buffer_status(out);
 }
 
+static int print_records(const struct pl_dump_options *options, struct pl_recording *rec,
+			 struct pl_outfile *out, struct pl_diag *diag)
+{
+	PL_SCOPED_TIMELINE(timeline);
+	PL_SCOPED_BUFFER(text);
+
+	if (options->raw)
+		return pl_timeline_build(&timeline, rec, NULL, NULL, diag) ?:
+		       pl_header_name_events(&rec->header) ?:
+		       pl_dump_records(&timeline, !options->unordered, out, diag);
+	return pl_recording_scan(rec, NULL, NULL, diag) ?: pl_header_name_events(&rec->header) ?:
+	       pl_stats_run(rec, &text, diag) ?: pl_outfile_flush(out, &text, diag);
+}
+
 int pl_dump_run(const struct pl_dump_options *options, struct pl_recording *rec,
 		struct pl_diag *diag)
 {
@@ -36,6 +52,12 @@ int pl_dump_run(const struct pl_dump_options *options, struct pl_recording *rec,
 
 	if (err)
 		return err;
-	err = pl_dump_put_banner(options, rec, &text, diag);
-	return pl_outfile_flush(&out, &text, diag) ?: err ?: pl_recording_check(rec, diag);
+	if (options->raw && !options->unordered && !options->header_only && !diag->quiet &&
+	    !rec->header.is_pipe && !pl_evlist_has_sample_ids(&rec->header.evlist))
+		pl_puts(&text, "WARNING: No sample_id_all support, falling back to unordered processing\n");
+	err = pl_dump_put_banner(options, rec, &text, diag) ?: pl_outfile_flush(&out, &text, diag);
+	if (!err && !options->header_only)
+		err = print_records(options, rec, &out, diag);
+	/* Where SIGPIPE is ignored, a reader that has seen enough shows as this error. */
+	return err == -EPIPE ? 0 : err ?: pl_recording_check(rec, diag);
 }

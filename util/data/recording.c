@@ -122,7 +122,11 @@ static int note_landmark(struct pl_recording *rec, const struct pl_record *recor
 	struct pl_landmark landmark = {
 		record->offset, record->size + record->payload_size, record->type, record->size
 	};
+	struct pl_body body;
 
+	if (record->type == PERF_RECORD_AUXTRACE_INFO &&
+	    !pl_body_decode(record, NULL, rec->header.swap, &body))
+		rec->aux_type = body.auxtrace_info.type;
 	if (rec->header.is_pipe && pl_is_header_record(record->type)) {
 		int err = record->offset < rec->absorbed ? 0 :
 			  pl_header_absorb(&rec->header, record, rec->flat, diag);

@@ -38,6 +38,7 @@ struct pl_recording {
 	PL_VEC(u64) chunks;		/* record boundaries about 256 KiB apart, and the end */
 	PL_VEC(struct pl_landmark) landmarks;	/* header, compressed and AUXTRACE records */
 	u64 nr_samples;
+	u32 aux_type;			/* of the last AUXTRACE_INFO record, or 0 */
 	char *damage;
 
 	/* private */

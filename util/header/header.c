@@ -11,6 +11,15 @@ void pl_header_free(struct pl_header *header)
 	header->damage = NULL;
 }
 
+int pl_header_note_damage(struct pl_header *header, int err, const struct pl_diag *diag)
+{
+	if (err != -EINVAL)
+		return err;
+	if (!header->damage)
+		header->damage = strdup(diag->error);
+	return header->damage ? 0 : -ENOMEM;
+}
+
 struct pl_buffer *pl_header_extend_feature(struct pl_header *header, unsigned int id)
 {
 	header->features[id].present = true;

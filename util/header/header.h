@@ -74,6 +74,8 @@ struct pl_header {
 /* Reads all of the file form's header; of the pipe form's, only the magic. */
 int pl_header_read(struct pl_header *header, const struct pl_file *file, struct pl_diag *diag);
 void pl_header_free(struct pl_header *header);
+/* Keeps the message of the first -EINVAL in ->damage, and returns any other error. */
+int pl_header_note_damage(struct pl_header *header, int err, const struct pl_diag *diag);
 
 static inline bool pl_header_has(const struct pl_header *header, unsigned int id)
 {
@@ -127,7 +129,7 @@ int pl_header_update_events(struct pl_header *header, const struct pl_record *re
 
 /*
  * What perf's --header prints, or with @full, --header -I. Names the events. A feature that
- * is damaged is an error once the others are printed.
+ * is damaged is printed as far as it goes, and noted in ->damage.
  */
 int pl_header_print(struct pl_header *header, const struct pl_file *file, bool full,
 		    struct pl_buffer *out, struct pl_diag *diag);

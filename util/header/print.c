@@ -35,7 +35,6 @@ int pl_header_print(struct pl_header *header, const struct pl_file *file, bool f
 		    struct pl_buffer *out, struct pl_diag *diag)
 {
 	PL_SCOPED_ENV(env);
-	int err = 0;
 
 	if (pl_header_name_events(header) || pl_env_load(&env, header))
 		return -ENOMEM;
@@ -44,12 +43,15 @@ int pl_header_print(struct pl_header *header, const struct pl_file *file, bool f
 	if (header->is_pipe)
 		pl_puts(out, RULE "#\n");
 	for (unsigned int id = 0; id < HEADER_FEAT_BITS; id++) {
-		if (pl_header_has(header, id))
-			err = pl_feature_print(header, &env, id, full, out, file->path, diag) ?: err;
+		int err = !pl_header_has(header, id) ? 0 :
+			  pl_feature_print(header, &env, id, full, out, file->path, diag);
+
+		if (pl_header_note_damage(header, err, diag))
+			return -ENOMEM;
 	}
 	if (!header->is_pipe) {
 		put_missing(header, out);
 		pl_puts(out, RULE "#\n");
 	}
-	return pl_buffer_status(out) ?: err;
+	return pl_buffer_status(out);
 }

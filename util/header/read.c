@@ -145,12 +145,10 @@ static int read_features(struct reader *reader, const struct file_header *front)
 
 		if (!(front->features[id / 64] & BIT_ULL(id % 64)))
 			continue;
-		err = read_feature(reader, id, at);
-		at += EXTENT_SIZE;
-		if (err == -EINVAL && !header->damage)
-			header->damage = strdup(reader->diag->error);
-		if (err && (err != -EINVAL || !header->damage))
+		err = pl_header_note_damage(header, read_feature(reader, id, at), reader->diag);
+		if (err)
 			return err;
+		at += EXTENT_SIZE;
 	}
 	return 0;
 }

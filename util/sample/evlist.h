@@ -47,6 +47,12 @@ static inline const struct pl_event *pl_evlist_event_of(const struct pl_evlist *
 	return evlist->events.nr == 1 ? evlist->events.at[0] : __pl_evlist_event_of(evlist, record);
 }
 
+/* Whether the kernel's other records end in a sample id. As in perf, the first event decides. */
+static inline bool pl_evlist_has_sample_ids(const struct pl_evlist *evlist)
+{
+	return evlist->events.nr && pl_attr_has(&evlist->events.at[0]->attr, PL_ATTR_SAMPLE_ID_ALL);
+}
+
 /* The union of the events' sample types. */
 u64 pl_evlist_sample_types(const struct pl_evlist *evlist);
 /* Whether samples and the kernel's other records all have times. */

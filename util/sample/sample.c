@@ -68,6 +68,28 @@ static void code_branches(struct pl_codec *codec, u64 type, struct pl_branch_sta
 		pl_code_words(codec, stack->counters, stack->nr, 1);
 }
 
+struct pl_branch_flags pl_branch_flags(const struct pl_branch_stack *stack, size_t index)
+{
+	bool big_endian = pl_is_big_endian(stack->entries.swap);
+	u64 word = pl_word(&stack->entries, 3 * index + 2);
+
+/* Big-endian compilers fill bit fields from the top. */
+#define FIELD(at, width) (word >> (big_endian ? 64 - (at) - (width) : (at)) & (BIT_ULL(width) - 1))
+	return (struct pl_branch_flags){
+		.mispredicted = FIELD(0, 1),
+		.predicted = FIELD(1, 1),
+		.in_transaction = FIELD(2, 1),
+		.aborted = FIELD(3, 1),
+		.cycles = FIELD(4, 16),
+		.type = FIELD(20, 4),
+		.speculation = FIELD(24, 2),
+		.new_type = FIELD(26, 4),
+		.privilege = FIELD(30, 3),
+		.reserved = FIELD(33, 31),
+	};
+#undef FIELD
+}
+
 static void code_regs(struct pl_codec *codec, u64 mask, struct pl_regs *regs)
 {
 	if (!codec->out)

@@ -33,6 +33,15 @@ struct pl_branch_stack {
 	struct pl_words counters;
 };
 
+struct pl_branch_flags {
+	bool mispredicted, predicted, in_transaction, aborted;
+	u16 cycles;
+	u8 type, speculation;
+	u8 new_type;		/* counts when the type is 15 */
+	u8 privilege;
+	u32 reserved;
+};
+
 struct pl_regs {
 	u64 abi;
 	struct pl_words values;		/* one for each bit of the attr's mask */
@@ -65,6 +74,8 @@ size_t pl_sample_id_size(const struct pl_attr *attr);
 
 void pl_read_code(struct pl_codec *codec, u64 read_format, struct pl_read *read);
 struct pl_read_value pl_read_value(const struct pl_read *read, u64 read_format, size_t index);
+
+struct pl_branch_flags pl_branch_flags(const struct pl_branch_stack *stack, size_t index);
 
 /* The register with perf's number @number, if @mask has it and the sample has registers. */
 bool pl_regs_get(const struct pl_regs *regs, u64 mask, unsigned int number, u64 *value);
