@@ -34,13 +34,15 @@ static int print_records(const struct pl_dump_options *options, struct pl_record
 {
 	PL_SCOPED_TIMELINE(timeline);
 	PL_SCOPED_BUFFER(text);
+	int err;
 
 	if (options->raw)
 		return pl_timeline_build(&timeline, rec, NULL, NULL, diag) ?:
 		       pl_header_name_events(&rec->header) ?:
 		       pl_dump_records(&timeline, !options->unordered, out, diag);
-	return pl_recording_scan(rec, NULL, NULL, diag) ?: pl_header_name_events(&rec->header) ?:
-	       pl_stats_run(rec, &text, diag) ?: pl_outfile_flush(out, &text, diag);
+	err = pl_recording_scan(rec, NULL, NULL, diag) ?: pl_header_name_events(&rec->header) ?:
+	      pl_stats_run(rec, &text, diag);
+	return pl_outfile_flush(out, &text, diag) ?: err;
 }
 
 int pl_dump_run(const struct pl_dump_options *options, struct pl_recording *rec,

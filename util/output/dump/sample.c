@@ -216,10 +216,10 @@ static void put_counters(struct pl_buffer *out, u64 format, const struct pl_read
 	}
 }
 
-/* Where the size of the copy lies in the sample's body; perf shows that. */
+/* Where the size of the copy lies in the record; perf shows that. */
 static size_t user_stack_offset(const struct pl_record *record, const struct pl_sample *sample)
 {
-	return sample->user_stack.data - sizeof(u64) - record->data - PL_RECORD_HEADER_SIZE;
+	return sample->user_stack.data - sizeof(u64) - record->data;
 }
 
 void pl_dump_sample(struct pl_buffer *out, const struct pl_sample_style *style,

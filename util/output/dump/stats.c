@@ -169,7 +169,8 @@ int pl_stats_run(const struct pl_recording *rec, struct pl_buffer *out, struct p
 	struct pl_stats stats __cleanup(pl_stats_free) = {};
 	int err = pl_stats_init(&stats, rec) ?: pl_pass_in_file_order(rec, &pass, &stats, diag);
 
-	if (!err)
+	/* After damage too: the counts are then of what precedes it. */
+	if (!err || err == -EINVAL)
 		pl_stats_put(&stats, out);
 	return err;
 }
