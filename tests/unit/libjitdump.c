@@ -157,7 +157,7 @@ TEST_F(writer, one_clock_for_all_engines)
 
 TEST_F(writer, bad_functions_are_refused)
 {
-	struct jitdump_function bad[] = { full, full, full, full, full, full, full, full };
+	struct jitdump_function bad[] = { full, full, full, full, full, full, full, full, plain };
 
 	bad[0].name = "";
 	bad[1].code = NULL;
@@ -167,6 +167,7 @@ TEST_F(writer, bad_functions_are_refused)
 	bad[5].unwind_header_size = 0;
 	bad[6].unwind_header_size = 11;
 	bad[7].address = -4;
+	bad[8].size = 0;
 	ASSERT_EQ(0, OPEN(&self->dump));
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
 		EXPECT_EQ(-EINVAL, jitdump_load(self->dump, &bad[i], NULL));

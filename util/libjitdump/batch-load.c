@@ -132,9 +132,12 @@ int jitdump_load_batch(struct jitdump *dump, const struct jitdump_batch *batch)
 		return -EINVAL;
 	loader.unwind = jitdump__batch_unwind(batch);
 	err = jitdump__batch_functions(batch, &functions) ?: index_unwind_tables(&loader);
-	for (uint64_t i = 0; !err && i < batch->nr_loads; i++)
-		err = put_function(&loader, &functions[i]);
-	if (!err && batch->nr_loads)
+	for (uint64_t i = 0; !err && i < batch->nr_loads; i++) {
+		/* LLVM also sends labels, which have no size and so can name no sample. */
+		if (functions[i].size)
+			err = put_function(&loader, &functions[i]);
+	}
+	if (!err && loader.records.size)
 		err = jitdump__write_functions(dump, &loader.records, &last);
 
 	free(functions);

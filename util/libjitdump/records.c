@@ -6,7 +6,7 @@ bool jitdump__function_is_valid(const struct jitdump_function *function)
 {
 	uint32_t previous = 0;
 
-	if (!function || !function->name || !function->name[0] ||
+	if (!function || !function->name || !function->name[0] || !function->size ||
 	    function->size > UINT64_MAX - function_address(function) ||
 	    (function->nr_lines && !function->lines))
 		return false;

@@ -189,7 +189,7 @@ int jitdump_load(struct jitdump *dump, const struct jitdump_function *function,
 	int err;
 
 	if (!dump || !jitdump__function_is_valid(function) || !unwind_is_valid(function) ||
-	    (function->size && !function->code))
+	    !function->code)
 		return -EINVAL;
 	jitdump__put_function(&out, function, (uintptr_t)function->unwind ==
 			      (uintptr_t)function->code + JITDUMP_UNWIND_OFFSET(function->size));
