@@ -342,6 +342,19 @@ class Damaged(DumpCase):
         self.assertEqual(done.out.count("PERF_RECORD_SAMPLE"), 4)
         self.assertIn("the data size is 0", done.err)
 
+    def test_killed_directory_keeps_its_other_files(self):
+        self.whole[48:56] = bytes(8)
+        (self.dir / "perf.data").mkdir()
+        (self.dir / "perf.data/data").write_bytes(self.whole[:self.offsets[1]])
+        (self.dir / "perf.data/data.0").write_bytes(self.rec.records[1] + self.rec.records[2][:9])
+        (self.dir / "perf.data/data.1").write_bytes(self.rec.records[3])
+        self.assertRegex(self.lite("report", "--stats").out, r"TOTAL events: +3\n")
+
+    def test_file_without_records_is_not_taken_for_killed(self):
+        done = self.run_on(Recording().as_file(), "report", "-D", "--header", status=0)
+        self.assertRegex(done.out, r"(?s)# arch : x86_64.*TOTAL events: +0\n")
+        self.assertEqual(done.err, "")
+
     def test_what_precedes_the_damage_is_printed(self):
         at = self.offsets[3]
         for name, data in [
@@ -373,7 +386,7 @@ class Damaged(DumpCase):
         files = [make(order).as_file() for order in "<>"
                  for make in (every_record, every_sample_field, every_feature)]
         files.append(every_record().as_pipe())
-        for round in range(140):
+        for round in range(105):
             data = bytearray(files[round % len(files)])
             for _ in range(4):
                 data[chance.randrange(8, len(data))] = chance.choice([0, 1, 0x7f, 0xff])

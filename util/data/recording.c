@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -54,6 +55,14 @@ static int absorb_leading_records(struct pl_recording *rec, struct pl_diag *diag
 	return 0;
 }
 
+static bool has_parts(const struct pl_recording *rec)
+{
+	char first[PATH_MAX];
+
+	snprintf(first, sizeof(first), "%s.0", rec->file.path);
+	return !strcmp(pl_basename(rec->file.path), "data") && !access(first, F_OK);
+}
+
 int pl_recording_open(struct pl_recording *rec, const char *path, bool force, struct pl_diag *diag)
 {
 	const struct pl_header *header = &rec->header;
@@ -69,8 +78,10 @@ int pl_recording_open(struct pl_recording *rec, const char *path, bool force, st
 		return err;
 
 	room = rec->file.size - header->data.offset;
-	rec->is_dir = !header->is_pipe && pl_header_has(header, HEADER_DIR_FORMAT);
-	rec->killed = !header->is_pipe && !header->data.size;
+	rec->killed = header->unfinished;
+	/* The feature that tells of the other files is lost with the rest if perf was killed. */
+	rec->is_dir = !header->is_pipe &&
+		      (pl_header_has(header, HEADER_DIR_FORMAT) || (rec->killed && has_parts(rec)));
 	rec->start = header->data.offset;
 	rec->end = rec->start + (rec->killed ? room : min(header->data.size, room));
 	if (rec->killed)

@@ -63,6 +63,7 @@ struct pl_feature {
 
 struct pl_header {
 	bool swap, is_pipe;
+	bool unfinished;	/* its writer never came back to say where the records end */
 	struct pl_extent data;	/* where the records lie, as the file claims */
 	struct pl_evlist evlist;
 	struct pl_buffer event_types;	/* names of events, from before HEADER_EVENT_DESC */

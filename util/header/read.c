@@ -153,6 +153,19 @@ static int read_features(struct reader *reader, const struct file_header *front)
 	return 0;
 }
 
+/* Whether the table of features starts right where the records would. */
+static bool is_without_records(struct reader *reader, const struct file_header *front)
+{
+	u64 table_end = front->data.offset;
+	struct pl_diag unheard = {};
+	u8 first[8];
+
+	for (size_t i = 0; i < ARRAY_SIZE(front->features); i++)
+		table_end += (u64)EXTENT_SIZE * __builtin_popcountll(front->features[i]);
+	return !pl_file_read(reader->file, first, sizeof(first), front->data.offset, &unheard) &&
+	       pl_load64(first, reader->header->swap) == table_end;
+}
+
 static int read_sections(struct reader *reader, struct file_header *front)
 {
 	struct pl_header *header = reader->header;
@@ -168,7 +181,8 @@ static int read_sections(struct reader *reader, struct file_header *front)
 		err = read_section(reader, "the event types section", 56, front->event_types,
 				   &header->event_types);
 	/* perf writes the data size and the features last: a killed one leaves neither. */
-	if (err || !front->data.size)
+	header->unfinished = !front->data.size && !is_without_records(reader, front);
+	if (err || header->unfinished)
 		return err;
 	mend_feature_words(front, header->swap);
 	return read_features(reader, front);

@@ -33,7 +33,7 @@ struct dump {
 	struct pl_outfile *out;
 	struct pl_sample_style style;
 	PL_VEC(struct epoch) epochs;
-	bool counts_branches;
+	bool in_time_order, counts_branches;
 	struct pl_stats stats;
 	struct worker workers[PL_MAX_WORKERS];
 };
@@ -204,7 +204,10 @@ static int dump_other(struct dump *dump, struct worker *worker, const struct pl_
 	if (err)
 		return err;
 	put_heading(dump, out, record, event, &body.id);
-	pl_dump_body(out, &body, event);
+	if (record->type == PERF_RECORD_FINISHED_ROUND && !dump->in_time_order)
+		pl_puts(out, PL_DUMP_UNHANDLED);
+	else
+		pl_dump_body(out, &body, event);
 	if (record->type == PERF_RECORD_AUXTRACE_INFO)
 		return put_aux_info(dump, out, record, &body.auxtrace_info, diag);
 	if (record->type != PERF_RECORD_AUXTRACE || dump->rec->aux_type != PERF_AUXTRACE_ARM_SPE)
@@ -306,6 +309,7 @@ int pl_dump_records(const struct pl_timeline *timeline, bool in_time_order, stru
 		.rec = rec,
 		.timeline = timeline,
 		.out = out,
+		.in_time_order = in_time_order,
 		.counts_branches = is_branch_profile(&rec->header),
 	};
 	int err = pl_stats_init(&dump.stats, rec) ?: find_epochs(&dump) ?:

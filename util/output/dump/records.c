@@ -4,9 +4,6 @@
 #include "util/output/dump/records.h"
 #include "util/sample/describe.h"
 
-/* perf report says this of the records that it has no use for. */
-#define UNHANDLED ": unhandled!\n"
-
 static void put_text_line(struct pl_buffer *out, struct pl_bytes text)
 {
 	pl_put_safe(out, text.data, text.size);
@@ -334,7 +331,7 @@ static void put_unhandled(struct pl_buffer *out, const struct pl_body *body)
 	default:
 		break;
 	}
-	pl_puts(out, UNHANDLED);
+	pl_puts(out, PL_DUMP_UNHANDLED);
 }
 
 void pl_dump_body(struct pl_buffer *out, const struct pl_body *body, const struct pl_event *event)
