@@ -114,7 +114,7 @@ static void move(struct jitdump_loaded *loaded, const char *from, char *to)
 {
 	memcpy(to, from, SLOT_SIZE);
 	__builtin___clear_cache(to, to + loaded->size);
-	check(jitdump_move(dump, loaded, (uintptr_t)to), "log a move");
+	check(jitdump_move(dump, loaded, (uintptr_t)to), "log a new address");
 }
 
 static __attribute__((noinline)) void run(char *function, char *callee)

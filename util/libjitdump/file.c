@@ -30,7 +30,10 @@
 #define HAS_COUNTER true
 static uint64_t read_counter(void)
 {
-	return __builtin_ia32_rdtsc();
+	uint32_t low, high;
+
+	asm volatile("rdtsc" : "=a" (low), "=d" (high));
+	return (uint64_t)high << 32 | low;
 }
 #elif defined(__aarch64__)
 #define HAS_COUNTER true
