@@ -181,8 +181,7 @@ static int read_frames(struct pl_dso *dso, struct pl_frame_section *frames)
 		if (found > 0)
 			frames->cfi = (struct pl_cfi){
 				pl_buffer_bytes(&frames->bytes), section.header.sh_addr,
-				pl_needs_swap(image.header.e_ident[EI_DATA] == ELFDATA2MSB),
-				is_debug_frame,
+				pl_image_swap(&image), is_debug_frame,
 			};
 	}
 	return found > 0 ? pl_cfi_index(&frames->cfi) : found;

@@ -104,25 +104,26 @@ static int add_table(struct reader *reader, const struct pl_section *table)
 	return err;
 }
 
-static int add_section(struct pl_symtab *symtab, const struct pl_image *image, const char *name)
+static u64 count_globals(const struct pl_section *table)
 {
-	struct reader reader = { symtab, image };
-	struct pl_section table;
-	int err;
-
-	if (!pl_image_section(image, name, &table))
-		return 0;
-	errno = 0;
-	err = survey_sections(&reader) ?: add_table(&reader, &table);
-	pl_vec_free(&reader.homes);
-	return err;
+	return table->header.sh_size / (table->header.sh_entsize ?: 1) - table->header.sh_info;
 }
 
 int pl_read_elf_symbols(struct pl_symtab *symtab, const struct pl_image *code,
 			const struct pl_image *debug)
 {
-	const struct pl_image *full = debug && pl_image_has(debug, ".symtab") ? debug : code;
+	struct reader reader = { symtab, debug && pl_image_has(debug, ".symtab") ? debug : code };
+	struct pl_section full, dynamic;
+	bool has_full = pl_image_section(reader.image, ".symtab", &full);
+	int err = survey_sections(&reader);
 
-	return add_section(symtab, full, ".symtab") ?: add_section(symtab, full, ".dynsym") ?:
-	       pl_symtab_sort(symtab);
+	errno = 0;
+	if (!err && has_full)
+		err = add_table(&reader, &full);
+	/* .symtab repeats all of .dynsym, unless it was stripped down to a few symbols. */
+	if (!err && pl_image_section(reader.image, ".dynsym", &dynamic) &&
+	    (!has_full || count_globals(&full) < count_globals(&dynamic) / 2))
+		err = add_table(&reader, &dynamic);
+	pl_vec_free(&reader.homes);
+	return err ?: pl_symtab_sort(symtab);
 }

@@ -53,6 +53,11 @@ void pl_image_close(struct pl_image *image);
 /* Closes the file, and hands over the Elf with whatever was read of it so far. */
 Elf *pl_image_detach(struct pl_image *image);
 
+static inline bool pl_image_swap(const struct pl_image *image)
+{
+	return pl_needs_swap(image->header.e_ident[EI_DATA] == ELFDATA2MSB);
+}
+
 /* These find only sections that have bytes in the file. */
 bool pl_image_section_at(const struct pl_image *image, size_t index, struct pl_section *section);
 bool pl_image_section(const struct pl_image *image, const char *name, struct pl_section *section);

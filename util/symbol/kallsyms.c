@@ -7,6 +7,7 @@
 
 #define MAX_KALLSYMS_SIZE	(256U << 20)
 #define BLOCK_SIZE		(1U << 20)
+#define USUAL_LINE_SIZE		32
 
 /* /proc states no size, so this reads up to the end. */
 static int read_text(struct pl_buffer *text, const char *path, struct pl_diag *diag)
@@ -93,9 +94,16 @@ int pl_kallsyms_read(struct pl_kallsyms *kallsyms, const char *path, struct pl_d
 	char *rest = (char *)text.data;
 
 	if (!err)
-		err = pl_symtab_keep(&kallsyms->symbols, &text);
-	while (!err && rest)
-		err = add_line(kallsyms, strsep(&rest, "\n"));
+		err = pl_symtab_reserve(&kallsyms->symbols, text.size / USUAL_LINE_SIZE) ?:
+		      pl_symtab_keep(&kallsyms->symbols, &text);
+	while (!err && rest) {
+		char *line = rest;
+
+		rest = strchr(line, '\n');
+		if (rest)
+			*rest++ = 0;
+		err = add_line(kallsyms, line);
+	}
 	return err ?: pl_symtab_sort(&kallsyms->symbols);
 }
 

@@ -77,15 +77,18 @@ static void offer_cached(struct search *search, const char *name)
 		offer_by_id(search, search->options->symfs, "/.debug", name);
 }
 
-/* Injected files travel with their recording: "jitted-1-2.so", "jitted-HASH/node-jit.so". */
+/*
+ * Injected files travel with their recording: "jitted-1-2.so", "jitted-HASH/node-jit.so",
+ * or either in a runtime's own folder. Ever longer tails of the path are tried.
+ */
 static void offer_beside_recording(struct search *search, const char *path)
 {
-	const char *tail = NULL;
-
-	for (const char *at = path; (at = strstr(at, "/jitted-")); at++)
-		tail = at;
-	if (tail && search->options->folder)
-		offer(search, "%s%s", search->options->folder, tail);
+	if (!search->options->folder)
+		return;
+	for (const char *tail = path + strlen(path); tail-- > path;) {
+		if ((tail == path || tail[-1] == '/') && strstr(tail, "jitted-"))
+			offer(search, "%s/%s", search->options->folder, tail);
+	}
 }
 
 static void offer_file(struct search *search, const char *path)
@@ -149,19 +152,18 @@ static void offer_vmlinux(struct search *search)
 		      places[i][1]);
 }
 
-/* As opposed to "[heap]", "//anon" and other memory that was never a file with symbols. */
+/* As opposed to "[heap]", "//anon" and other memory that never had symbols. */
 static bool names_a_file(const char *path)
 {
 	static const char *const memory[] = {
-		"//", "/dev/", "/memfd:", "/SYSV", "/anon_hugepage", "/tmp/perf-",
+		"[", "//anon", "/dev/zero", "/memfd:", "/SYSV", "/anon_hugepage", "anon_inode:",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(memory); i++) {
-		if (pl_starts_with(path, memory[i]) && !strstr(path, ".so") &&
-		    !pl_starts_with(path, "/dev/shm/") && !strchr(path + strlen(memory[i]), '/'))
+		if (pl_starts_with(path, memory[i]))
 			return false;
 	}
-	return *path && *path != '[' && !pl_starts_with(path, "anon_inode:");
+	return *path;
 }
 
 static void offer_code(struct search *search, struct pl_dso *dso)

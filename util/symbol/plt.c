@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The procedure linkage table has no symbols; its relocations say whom each stub calls. */
-#include "util/base/text.h"
 #include "util/symbol/elf-symbols.h"
+
+/* perf cuts a stub's name to the same length. */
+#define MAX_NAME_SIZE 1024
 
 struct relocation {
 	u64 slot;		/* in the global offset table */
-	const char *name;	/* NULL for an indirect function */
+	u64 symbol;		/* its number; 0 for an indirect function */
 	u64 resolver;
 };
 
@@ -13,6 +15,7 @@ struct reader {
 	struct pl_symtab *plt, *symbols;
 	const struct pl_image *image;
 	PL_VEC(struct relocation) relocations;
+	struct pl_section table, names;		/* that those refer to */
 };
 
 static bool is_x86(const struct pl_image *image)
@@ -37,43 +40,63 @@ static bool get_relocation(Elf_Data *data, int index, GElf_Rela *rela)
 	return true;
 }
 
-/* Sorted by slot, which is the order of the stubs. The names are libelf's. */
+/* Sorted by slot, which is the order of the stubs. */
 static int read_relocations(struct reader *reader, const char *name, bool named_only)
 {
 	const struct pl_image *image = reader->image;
-	struct pl_section section, table;
-	Elf_Data *data, *symbols = NULL;
+	struct pl_section section;
 	GElf_Rela rela;
+	Elf_Data *data;
 
 	reader->relocations.nr = 0;
 	if (!pl_image_section(image, name, &section))
 		return 0;
+	if (!pl_image_section_at(image, section.header.sh_link, &reader->table) ||
+	    !pl_image_section_at(image, reader->table.header.sh_link, &reader->names))
+		reader->names = (struct pl_section){};
 	data = elf_getdata(section.scn, NULL);
-	if (pl_image_section_at(image, section.header.sh_link, &table))
-		symbols = elf_getdata(table.scn, NULL);
 	for (int i = 0; data && get_relocation(data, i, &rela); i++) {
-		struct relocation relocation = { rela.r_offset, NULL, rela.r_addend };
-		GElf_Sym sym;
+		struct relocation found = { rela.r_offset, GELF_R_SYM(rela.r_info), rela.r_addend };
 
-		if (symbols && gelf_getsym(symbols, GELF_R_SYM(rela.r_info), &sym) && sym.st_name)
-			relocation.name = elf_strptr(image->elf, table.header.sh_link, sym.st_name);
-		if ((relocation.name || !named_only) &&
-		    pl_vec_push(&reader->relocations, relocation))
+		if ((found.symbol || !named_only) && pl_vec_push(&reader->relocations, found))
 			return -ENOMEM;
 	}
 	pl_vec_sort(&reader->relocations, compare_slots);
 	return 0;
 }
 
+/* Straight from the file: the tables can be megabytes long, and few names are wanted. */
+static bool read_name(const struct reader *reader, u64 symbol, char name[MAX_NAME_SIZE])
+{
+	const GElf_Shdr *table = &reader->table.header, *names = &reader->names.header;
+	const struct pl_image *image = reader->image;
+	struct pl_diag unheard = {};
+	u64 offset, size;
+	u8 st_name[4];
+
+	if (pl_file_read(&image->file, st_name, sizeof(st_name),
+			 table->sh_offset + symbol * table->sh_entsize, &unheard))
+		return false;
+	offset = pl_load32(st_name, pl_image_swap(image));
+	if (offset >= names->sh_size)
+		return false;
+	size = min(names->sh_size - offset, MAX_NAME_SIZE - 1);
+	name[size] = 0;
+	return !pl_file_read(&image->file, name, size, names->sh_offset + offset, &unheard);
+}
+
 static int add_stub(struct reader *reader, const struct pl_section *section, u64 offset, u32 size,
 		    const struct relocation *relocation)
 {
 	struct pl_symtab_entry entry = { .size = size, .binding = STB_GLOBAL, .is_plt = true };
-	const char *name = relocation ? relocation->name : NULL;
 	struct pl_symbol resolver;
-	char unnamed[32];
+	const char *name = NULL;
+	char text[MAX_NAME_SIZE];
 
-	if (relocation && !name) {
+	if (relocation && relocation->symbol) {
+		if (read_name(reader, relocation->symbol, text))
+			name = text;
+	} else if (relocation) {
 		int found = pl_symtab_find(reader->symbols, relocation->resolver, &resolver, NULL);
 
 		if (found < 0)
@@ -82,9 +105,8 @@ static int add_stub(struct reader *reader, const struct pl_section *section, u64
 			name = resolver.name;
 	}
 	if (!name) {
-		snprintf(unnamed, sizeof(unnamed), "offset_%#" PRIx64,
-			 section->header.sh_offset + offset);
-		name = unnamed;
+		snprintf(text, sizeof(text), "offset_%#" PRIx64, section->header.sh_offset + offset);
+		name = text;
 	}
 	entry.name = pl_pool_string(&reader->plt->names, name, strlen(name));
 	if (!entry.name)

@@ -51,19 +51,10 @@ static const struct pl_symtab_entry *entry_at(const struct pl_symtab *symtab, si
 	return &symtab->entries.at[symtab->order.at[rank].value];
 }
 
-static bool is_sorted(const struct pl_symtab *symtab)
-{
-	for (size_t i = 1; i < symtab->order.nr; i++) {
-		if (address_at(symtab, i) < address_at(symtab, i - 1))
-			return false;
-	}
-	return true;
-}
-
 int pl_symtab_sort(struct pl_symtab *symtab)
 {
 	symtab->chosen = PL_TABLE(struct choice, address);
-	return is_sorted(symtab) ? 0 : pl_sort_keyed(symtab->order.at, symtab->order.nr);
+	return pl_sort_keyed(symtab->order.at, symtab->order.nr);
 }
 
 void pl_symtab_free(struct pl_symtab *symtab)
