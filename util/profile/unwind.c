@@ -21,7 +21,7 @@ struct function_tables {
 struct pl_sample_unwinder {
 	const struct pl_timeline *timeline;
 	struct pl_dsos *dsos;
-	struct pl_unwinder *unwinder;	/* NULL for an architecture that we cannot unwind */
+	struct pl_unwinder *stepper;	/* NULL for an architecture that we cannot unwind */
 	struct pl_jit_reader reader;
 	struct pl_table by_function;
 	struct pl_pool eh_frames;
@@ -126,8 +126,8 @@ struct pl_sample_unwinder *pl_sample_unwinder_new(const struct pl_timeline *time
 	self->by_function = (struct pl_table){ sizeof(void *), sizeof(struct function_tables) };
 	if (!abi)
 		return self;
-	self->unwinder = pl_unwinder_new(abi, timeline->rec->header.swap, find_code, self);
-	if (self->unwinder)
+	self->stepper = pl_unwinder_new(abi, timeline->rec->header.swap, find_code, self);
+	if (self->stepper)
 		return self;
 	free(self);
 	return NULL;
@@ -137,7 +137,7 @@ void pl_sample_unwinder_free(struct pl_sample_unwinder *self)
 {
 	if (!self)
 		return;
-	pl_unwinder_free(self->unwinder);
+	pl_unwinder_free(self->stepper);
 	pl_jit_reader_free(&self->reader);
 	pl_table_free(&self->by_function);
 	pl_pool_free(&self->eh_frames);
@@ -148,10 +148,10 @@ int pl_sample_unwind(struct pl_sample_unwinder *self, const struct pl_event *eve
 		     const struct pl_sample *sample, struct pl_moment moment, u64 *addresses,
 		     size_t max, struct pl_diag *diag)
 {
-	if (!self->unwinder || !pl_event_dumps_stack(event))
+	if (!self->stepper || !pl_event_dumps_stack(event))
 		return 0;
 	self->process = pl_timeline_process(self->timeline, sample->id.pid, moment, NULL);
 	self->moment = moment;
 	self->diag = diag;
-	return pl_unwind(self->unwinder, &event->attr, sample, addresses, max);
+	return pl_unwind(self->stepper, &event->attr, sample, addresses, max);
 }

@@ -21,7 +21,7 @@ bool pl_can_unwind(const struct pl_recording *rec);
 /* NULL without memory. */
 struct pl_sample_unwinder *pl_sample_unwinder_new(const struct pl_timeline *timeline,
 						  struct pl_dsos *dsos);
-void pl_sample_unwinder_free(struct pl_sample_unwinder *unwinder);
+void pl_sample_unwinder_free(struct pl_sample_unwinder *self);
 
 /*
  * Stores the user ip and then its callers, at most @max, as perf prints them:
@@ -29,7 +29,7 @@ void pl_sample_unwinder_free(struct pl_sample_unwinder *unwinder);
  * part of the sample's own chain. Returns their number, which is 0 for a
  * sample without user registers, or an error.
  */
-int pl_sample_unwind(struct pl_sample_unwinder *unwinder, const struct pl_event *event,
+int pl_sample_unwind(struct pl_sample_unwinder *self, const struct pl_event *event,
 		     const struct pl_sample *sample, struct pl_moment moment, u64 *addresses,
 		     size_t max, struct pl_diag *diag);
 

@@ -7,11 +7,7 @@
 
 #ifdef HAVE_LIBIBERTY
 #define HAVE_DECL_BASENAME 1
-#if __has_include(<libiberty/demangle.h>)
-#include <libiberty/demangle.h>
-#else
 #include <demangle.h>
-#endif
 
 /* Back references let a short name stand for terabytes. */
 #define MAX_DEMANGLED_SIZE (64 * 1024)

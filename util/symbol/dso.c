@@ -164,16 +164,15 @@ int pl_dso_source(struct pl_dso *dso, u64 place, struct pl_source_frame *frames,
 /* From the code's own file or, failing that, from its debug file. */
 static int read_frames(struct pl_dso *dso, struct pl_frame_section *frames)
 {
-	const char *paths[] = { dso->code_path, dso->debug_path };
 	bool is_debug_frame = frames == &dso->debug_frame;
 	const char *name = is_debug_frame ? ".debug_frame" : ".eh_frame";
 	int found = 0;
 
-	for (size_t i = 0; !found && i < ARRAY_SIZE(paths); i++) {
+	for (int i = 0; !found && i < 2; i++) {
 		struct pl_section section;
 		PL_SCOPED_IMAGE(image);
 
-		found = pl_image_open(&image, paths[i], &dso->id);
+		found = pl_image_open(&image, i ? dso->debug_path : dso->code_path, &dso->id);
 		if (found <= 0)
 			continue;
 		found = pl_image_section(&image, name, &section) ?

@@ -124,7 +124,9 @@ const char *pl_image_section_name(const struct pl_image *image, const GElf_Shdr 
 
 bool pl_image_section(const struct pl_image *image, const char *name, struct pl_section *section)
 {
-	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(image->elf, scn));) {
+	Elf_Scn *scn = NULL;
+
+	while ((scn = elf_nextscn(image->elf, scn))) {
 		if (pl_image_section_at(image, elf_ndxscn(scn), section) &&
 		    !strcmp(pl_image_section_name(image, &section->header), name))
 			return true;
@@ -196,9 +198,10 @@ const char *pl_image_shared_dwarf(const struct pl_image *image, struct pl_build_
 int pl_layout_read(struct pl_layout *layout, const struct pl_image *image)
 {
 	struct pl_section section;
+	Elf_Scn *scn = NULL;
 	GElf_Phdr segment;
 
-	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(image->elf, scn));) {
+	while ((scn = elf_nextscn(image->elf, scn))) {
 		const GElf_Shdr *header = &section.header;
 
 		if (pl_image_section_at(image, elf_ndxscn(scn), &section) &&

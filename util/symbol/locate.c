@@ -109,14 +109,16 @@ static void offer_file(struct search *search, const char *path)
 static void offer_own_vdso(struct search *search, struct pl_file *copy)
 {
 	uintptr_t address = getauxval(AT_SYSINFO_EHDR);
-	const ElfW(Ehdr) *vdso = (const void *)address;
+	const void *vdso = (const void *)address;
 	struct pl_diag unheard = {};
+	ElfW(Ehdr) header;
 	int err;
 
 	if (search->found || !vdso || (!search->id->size && !pl_kernel_is_running(search->options)))
 		return;
+	memcpy(&header, vdso, sizeof(header));
 	err = pl_file_open_temporary(copy, "[vdso]", &unheard) ?:
-	      pl_file_append(copy, vdso, vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize,
+	      pl_file_append(copy, vdso, header.e_shoff + header.e_shnum * header.e_shentsize,
 			     &unheard);
 	if (err == -ENOMEM)
 		search->found = err;

@@ -66,9 +66,9 @@ static const struct span *find_span(const struct spans *spans, u64 address)
 static int index_units(struct pl_source *source)
 {
 	struct unit unit = {};
+	Dwarf_CU *cu = NULL;
 
-	for (Dwarf_CU *cu = NULL;
-	     !dwarf_get_units(source->dwarf, cu, &cu, NULL, NULL, &unit.die, NULL);) {
+	while (!dwarf_get_units(source->dwarf, cu, &cu, NULL, NULL, &unit.die, NULL)) {
 		if (add_spans(&source->unit_spans, &unit.die, source->units.nr) ||
 		    pl_vec_push(&source->units, unit))
 			return -ENOMEM;
