@@ -44,6 +44,7 @@ static int list(const struct settings *settings, struct pl_diag *diag)
 
 	if (settings->kernel)
 		return print_id(pl_running_kernel_id(), "the running kernel", diag);
+	elf_version(EV_CURRENT);
 	is_elf = pl_image_open(&image, path, NULL);
 	if (is_elf)
 		return is_elf < 0 ? is_elf : print_id(image.id, path, diag);

@@ -148,6 +148,18 @@ def every_feature(order="<"):
     return rec
 
 
+def tracing_data(rec, operators, first_id=1):
+    formats = [f"name: e{id}\nID: {id}\nformat:\n"
+               "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+               "\tfield:int n;\toffset:4;\tsize:4;\tsigned:1;\n\n"
+               f'print fmt: "%d", 7 {operator} REC->n\n'.encode()
+               for id, operator in enumerate(operators, first_id)]
+    return (b"\x17\x08Dtracing0.5\0\0\x08" + rec.pack("I", 4096) + b"header_page\0" + bytes(8) +
+            b"header_event\0" + bytes(8) + rec.pack("II", 0, 1) + b"demo\0" +
+            rec.pack("I", len(formats)) +
+            b"".join(rec.words([len(text)]) + text for text in formats) + bytes(8))
+
+
 class DumpCase(Case):
     def both(self, path, *command, perf=None):
         theirs = self.perf(perf or self.perf_6_12(), *command, "-f", "-i", path)
@@ -248,6 +260,8 @@ class MadeUp(DumpCase):
             rec.features = {}
             rec.comm(0, 5, "old")
             rec.mmap(0, 5, 0x1000, 0x1000, "/no/such/file")
+            rec.mmap(0, 5, 0x2000, 0x1000, "/memfd:code (deleted)")
+            rec.side_band(13, rec.words([6]), 0, 5)
             rec.sample(20, 5, 0x1010)
             rec.sample(10, 5, 0x2010)
             self.assert_as_perf(rec.write(self.dir / "old.data"), "report", "-D")
@@ -257,6 +271,16 @@ class MadeUp(DumpCase):
         rec.features = {}
         rec.add(65, rec.words([61]) + padded("sched:sched_switch"))
         self.assertIn("sched:sched_switch\n", self.lite("evlist", input=rec.as_pipe()).out)
+
+    def test_simpleperf_gives_ids_and_tracing_data_in_records(self):
+        rec = Recording([Event(pd.USUAL | pd.ID, [1]), Event(pd.USUAL | pd.ID, type=2, config=5)])
+        del rec.features[12]
+        data = tracing_data(rec, "+", first_id=5) + bytes(1 << 16)
+        size = 12 + len(data)
+        rec.records.append(rec.pack("IHHI", 32777, size >> 16, size & 0xffff, len(data)) + data)
+        rec.add(32774, rec.words([1, 1, 77]))
+        rec.add(pd.SAMPLE, rec.words([0x10, 0, 9, 77, 1, 0]), pd.USER)
+        self.assertRegex(self.dump(rec), r"demo:e5 stats:\n +SAMPLE events: +1\n")
 
     def test_newer_and_foreign_records(self):
         rec = Recording([Event(size=176)])
@@ -375,6 +399,15 @@ class Damaged(DumpCase):
         self.assertIn("# arch : x86_64\n", done.out)
         self.assertEqual(done.out.count("PERF_RECORD_SAMPLE"), 5)
         self.assertIn(f"offset {data.index(b'host'):#x}: the HOSTNAME feature is damaged", done.err)
+
+    def test_format_that_crashes_libtraceevent_is_left_out(self):
+        rec = Recording([Event(pd.USUAL | pd.ID, [id], type=2, config=id, name=f"demo:e{id}")
+                         for id in (1, 2, 3)])
+        rec.features[1] = tracing_data(rec, "+%-")
+        done = self.run_on(rec.as_file(), "evlist", "--trace-fields", status=0)
+        self.assertEqual(done.out.splitlines(), [
+            "demo:e1: trace_fields: n", "demo:e2: (no trace field)", "demo:e3: trace_fields: n"])
+        self.assertIn("no usable format for tracepoint 2", done.err)
 
     def test_other_files_are_called_by_their_names(self):
         for data, name in [(b"", "an empty file"), (b"DTiJ" + bytes(36), "a jitdump"),

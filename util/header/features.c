@@ -237,7 +237,7 @@ static void walk_memory_ranges(struct pl_feature_walk *walk)
 	pl_say_line(walk, "# contains memory ranges");
 }
 
-#define FEATURE(id, ...) [HEADER_##id] = { #id, __VA_ARGS__ }
+#define FEATURE(id, ...)[HEADER_##id] = { #id, __VA_ARGS__ }
 
 static const struct feature {
 	const char *name;

@@ -4,6 +4,7 @@
 
 #include "util/base/text.h"
 #include "util/header/features.h"
+#include "util/output/dump/rehearse.h"
 #include "util/output/tracepoint.h"
 
 /* A format's print statement can index past a field: as far as a record could reach. */
@@ -40,8 +41,8 @@ static void register_comm(struct tep_handle *tep, const char *line)
 		tep_register_comm(tep, rest + 1, pid);
 }
 
-static int for_each_line(struct tep_handle *tep, struct pl_bytes text,
-			 void (*take)(struct tep_handle *tep, const char *line))
+static int register_lines(struct tep_handle *tep, struct pl_bytes text,
+			  void (*take)(struct tep_handle *tep, const char *line))
 {
 	char *copy __autofree = strndup(text.size ? (const char *)text.data : "", text.size);
 	char *rest = copy;
@@ -62,16 +63,71 @@ static struct tep_event *parse_format(struct tep_handle *tep, const struct pl_tr
 	return parsed ?: tep_find_event(tep, format->id);
 }
 
+/* The library trusts the offsets and sizes of a format. */
+static bool fields_fit(const struct tep_format_field *field, size_t size)
+{
+	for (; field; field = field->next) {
+		if (field->offset < 0 || field->size < 0 || (u64)field->offset + field->size > size)
+			return false;
+	}
+	return true;
+}
+
+/* Prints the first @size bytes of ->raw into ->text; false if the format needs more. */
+static bool print_raw(struct pl_tracepoints *tracepoints, struct tep_event *format, int size,
+		      int cpu)
+{
+	struct tep_record record = { .data = tracepoints->raw, .size = size, .cpu = cpu };
+
+	if (!fields_fit(format->format.common_fields, size) ||
+	    !fields_fit(format->format.fields, size))
+		return false;
+	trace_seq_reset(&tracepoints->text);
+	/* The library chooses the format by the type in the data, which need not be the event's. */
+	if (tep_data_type(tracepoints->tep, &record) == format->id)
+		tep_print_event(tracepoints->tep, &tracepoints->text, &record, "%s", TEP_PRINT_INFO);
+	else
+		tep_print_fields(&tracepoints->text, record.data, size, format);
+	return true;
+}
+
+struct trial {
+	struct pl_tracepoints *tracepoints;
+	const struct pl_tracing *tracing;
+};
+
+/* Fields of zero find divisions; fields of one take the other side of most conditions. */
+static void try_format(void *context, size_t index)
+{
+	const struct trial *trial = context;
+	struct pl_tracepoints *tracepoints = trial->tracepoints;
+	struct tep_event *format = parse_format(tracepoints->tep, &trial->tracing->formats.at[index]);
+
+	for (int fill = 0; format && fill <= 1; fill++) {
+		memset(tracepoints->raw, fill, PL_RECORD_SIZE_MAX / 4);
+		pl_store16(tracepoints->raw, format->id, pl_needs_swap(trial->tracing->big_endian));
+		print_raw(tracepoints, format, PL_RECORD_SIZE_MAX, 0);
+	}
+}
+
+/* libtraceevent crashes on some damaged formats, so each is tried in another process first. */
 static int parse_formats(struct pl_tracepoints *tracepoints, const struct pl_header *header,
 			 const struct pl_env *env, const char *path, struct pl_diag *diag)
 {
+	bool *harmless __autofree = calloc(env->tracing.formats.nr + 1, sizeof(*harmless));
+	struct trial trial = { tracepoints, &env->tracing };
+
+	if (!harmless)
+		return -ENOMEM;
+	pl_rehearse(try_format, &trial, env->tracing.formats.nr, harmless);
 	pl_vec_for_each(event, &header->evlist.events) {
 		const struct pl_attr *attr = &(*event)->attr;
 		const struct pl_trace_format *format = pl_env_trace_format(env, attr->config);
 		bool is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
-		struct tep_event *parsed = is_tracepoint && format ?
-					   parse_format(tracepoints->tep, format) : NULL;
+		struct tep_event *parsed = NULL;
 
+		if (is_tracepoint && format && harmless[format - env->tracing.formats.at])
+			parsed = parse_format(tracepoints->tep, format);
 		if (is_tracepoint && !parsed)
 			pl_warn(diag, "%s: offset %#" PRIx64 ": the tracing data has no usable format for tracepoint %" PRIu64 ", so its fields are not shown; record again",
 				path, header->features[HEADER_TRACING_DATA].offset, attr->config);
@@ -79,6 +135,17 @@ static int parse_formats(struct pl_tracepoints *tracepoints, const struct pl_hea
 			return -ENOMEM;
 	}
 	return 0;
+}
+
+/* The page header's commit field is the kernel's long, which may be wider than perf's. */
+static int kernel_long_size(const struct pl_tracing *tracing)
+{
+	static const char wide[] = "commit;\toffset:8;\tsize:8;";
+	struct pl_bytes page = tracing->header_page;
+
+	if (page.size && memmem(page.data, page.size, wide, strlen(wide)))
+		return 8;
+	return tracing->long_size == 4 ? 4 : 8;
 }
 
 static int load(struct pl_tracepoints *tracepoints, const struct pl_header *header,
@@ -96,14 +163,9 @@ static int load(struct pl_tracepoints *tracepoints, const struct pl_header *head
 	tep_set_file_bigendian(tep, env.tracing.big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
 	tep_set_local_bigendian(tep, PL_HOST_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
 	tep_set_page_size(tep, env.tracing.page_size);
-	tep_set_long_size(tep, env.tracing.long_size);
-	/* The page header has the kernel's size of a long, which may not be perf's. */
-	if (env.tracing.header_page.size &&
-	    !tep_parse_header_page(tep, (char *)env.tracing.header_page.data,
-				   env.tracing.header_page.size, env.tracing.long_size))
-		tep_set_long_size(tep, tep_get_header_page_size(tep));
-	return for_each_line(tep, env.tracing.printk_formats, register_printk) ?:
-	       for_each_line(tep, env.tracing.saved_comms, register_comm) ?:
+	tep_set_long_size(tep, kernel_long_size(&env.tracing));
+	return register_lines(tep, env.tracing.printk_formats, register_printk) ?:
+	       register_lines(tep, env.tracing.saved_comms, register_comm) ?:
 	       parse_formats(tracepoints, header, &env, path, diag);
 }
 
@@ -169,41 +231,21 @@ static struct tep_event *format_of(const struct pl_tracepoints *tracepoints,
 	       tracepoints->formats.at[event->index] : NULL;
 }
 
-/* The library trusts the offsets and sizes of a format. */
-static bool fields_fit(const struct tep_format_field *field, size_t size)
-{
-	for (; field; field = field->next) {
-		if (field->offset < 0 || field->size < 0 || (u64)field->offset + field->size > size)
-			return false;
-	}
-	return true;
-}
-
 bool pl_tracepoints_put_sample(struct pl_tracepoints *tracepoints, const struct pl_event *event,
 			       const struct pl_sample *sample, struct pl_buffer *out)
 {
 	struct tep_event *format = format_of(tracepoints, event);
-	struct tep_record record = { .cpu = sample->id.cpu };
 	size_t size;
 
 	if (!format || !(event->attr.sample_type & PERF_SAMPLE_RAW))
 		return false;
 	size = sample->raw.size;
-	if (!fields_fit(format->format.common_fields, size) ||
-	    !fields_fit(format->format.fields, size)) {
-		pl_printf(out, "[%zu bytes of raw data, too few for the format]", size);
-		return true;
-	}
 	pthread_mutex_lock(&tracepoints->lock);
-	record.data = memcpy(tracepoints->raw, sample->raw.data, size);
-	record.size = size;
-	trace_seq_reset(&tracepoints->text);
-	/* The library chooses the format by the type in the data, which need not be the event's. */
-	if (tep_data_type(tracepoints->tep, &record) == format->id)
-		tep_print_event(tracepoints->tep, &tracepoints->text, &record, "%s", TEP_PRINT_INFO);
+	memcpy(tracepoints->raw, sample->raw.data, size);
+	if (print_raw(tracepoints, format, size, sample->id.cpu))
+		pl_put_safe(out, tracepoints->text.buffer, tracepoints->text.len);
 	else
-		tep_print_fields(&tracepoints->text, record.data, record.size, format);
-	pl_put_safe(out, tracepoints->text.buffer, tracepoints->text.len);
+		pl_printf(out, "[%zu bytes of raw data, too few for the format]", size);
 	out->failed |= tracepoints->text.state != TRACE_SEQ__GOOD;
 	memset(tracepoints->raw, 0, size);
 	pthread_mutex_unlock(&tracepoints->lock);

@@ -24,6 +24,8 @@ static const char cells[256][4] = {
 	CELLS("e"), CELLS("f"),
 };
 
+typedef s8 __attribute__((__vector_size__(ROW_BYTES))) row_vector;
+
 static inline void fill_digits(u8 *to, u8 byte)
 {
 	memcpy(to, cells[byte] + 1, 2);
@@ -31,8 +33,7 @@ static inline void fill_digits(u8 *to, u8 byte)
 
 static inline void fill_row(u8 *row, u16 offset, const u8 *data)
 {
-	s8 bytes __attribute__((__vector_size__(ROW_BYTES)));
-	typeof(bytes) printable;
+	row_vector bytes, printable;
 
 	memcpy(row, ROW_LABEL, ROW_DIGITS);
 	fill_digits(row + 3, offset >> 8);
@@ -43,7 +44,7 @@ static inline void fill_row(u8 *row, u16 offset, const u8 *data)
 	memset(row + ROW_CHARACTERS - 2, ' ', 2);
 	memcpy(&bytes, data, ROW_BYTES);
 	printable = (bytes >= ' ') & (bytes <= '~');
-	bytes = (bytes & printable) | ('.' & ~printable);
+	bytes = (bytes & printable) | (~printable & '.');
 	memcpy(row + ROW_CHARACTERS, &bytes, ROW_BYTES);
 	row[ROW_SIZE - 1] = '\n';
 }

@@ -16,12 +16,20 @@ const struct pl_mapping *pl_object_at(const struct pl_timeline *timeline, unsign
 	return pl_process_mapping(process, addr, moment, NULL);
 }
 
+/* Fewer than the timeline counts as anonymous: perf takes a memfd for a file. */
+static bool is_nameless(const char *name)
+{
+	return !strcmp(name, "//anon") || !strcmp(name, "[heap]") || pl_starts_with(name, "[stack") ||
+	       pl_starts_with(name, "/dev/zero") || pl_starts_with(name, "/anon_hugepage") ||
+	       pl_starts_with(name, "/SYSV");
+}
+
 const char *pl_object_name(const struct pl_mapping *mapping, struct pl_buffer *storage)
 {
 	/* The record appends the symbol that its page offset is the address of. */
 	if (pl_starts_with(mapping->name, KERNEL_NAME))
 		return KERNEL_NAME;
-	if (mapping->kind != PL_MAPPING_ANON || !mapping->is_executable)
+	if (!mapping->is_executable || !is_nameless(mapping->name))
 		return mapping->name;
 	storage->size = 0;
 	pl_puts(storage, "/tmp/perf-");

@@ -61,8 +61,9 @@ static void put_namespaces(struct pl_buffer *out, const struct pl_namespaces *sp
 	pl_printf(out, " %d/%d - nr_namespaces: %" PRIu64 "\n\t\t[", spaces->pid, spaces->tid,
 		  spaces->nr);
 	for (size_t i = 0; i < spaces->nr; i++)
-		pl_printf(out, "%s%zu/%s: %" PRIu64 "/%#" PRIx64, !i ? "" : i % 4 ? ", " : ", \n\t\t ",
-			  i, i < ARRAY_SIZE(names) ? names[i] : "UNKNOWN",
+		pl_printf(out, "%s%s%zu/%s: %" PRIu64 "/%#" PRIx64, i ? ", " : "",
+			  i && !(i % 4) ? "\n\t\t " : "", i,
+			  i < ARRAY_SIZE(names) ? names[i] : "UNKNOWN",
 			  pl_word(&spaces->links, 2 * i), pl_word(&spaces->links, 2 * i + 1));
 	pl_puts(out, "]\n");
 }
@@ -156,6 +157,17 @@ void pl_put_side_band(struct pl_buffer *out, const struct pl_body *body)
 		pl_printf(out, " lost %" PRIu64 "\n", body->lost.lost);
 	else if (!put_common(out, body))
 		pl_putc(out, '\n');
+}
+
+static void put_lost_samples(struct pl_buffer *out, const struct pl_body *body,
+			     const struct pl_event *event)
+{
+	bool has_id = event && pl_attr_has(&event->attr, PL_ATTR_SAMPLE_ID_ALL) &&
+		      (event->attr.sample_type & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER));
+
+	pl_printf(out, ": id:%" PRIu64 ": lost samples :%" PRIu64 "%s\n",
+		  has_id ? body->id.id : UINT64_MAX, body->lost.lost,
+		  body->misc & PERF_RECORD_MISC_LOST_SAMPLES_BPF ? " (BPF)" : "");
 }
 
 static void put_read(struct pl_buffer *out, const struct pl_read_record *read,
@@ -343,8 +355,7 @@ void pl_dump_body(struct pl_buffer *out, const struct pl_body *body, const struc
 		pl_printf(out, ": id:%" PRIu64 ": lost:%" PRIu64 "\n", body->lost.id, body->lost.lost);
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
-		pl_printf(out, ": id:%" PRIu64 ": lost samples :%" PRIu64 "%s\n", body->id.id,
-			  body->lost.lost, body->misc & PERF_RECORD_MISC_LOST_SAMPLES_BPF ? " (BPF)" : "");
+		put_lost_samples(out, body, event);
 		break;
 	case PERF_RECORD_READ:
 		put_read(out, &body->read, event);
