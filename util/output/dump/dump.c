@@ -8,6 +8,10 @@
 #include "util/output/dump/sample.h"
 #include "util/output/dump/stats.h"
 
+/* More than any kernel writes. Each sample repeats these names, so they bound a batch's text. */
+#define MAX_COMM	256
+#define MAX_PATH	4096
+
 /* A stretch of a worker's text that waits for its turn to be decided. */
 struct pending {
 	size_t start, end;
@@ -123,7 +127,7 @@ static void put_thread_and_object(const struct dump *dump, struct worker *worker
 
 	pl_puts(out, " ... thread: ");
 	if (thread && thread->comm) {
-		pl_puts_safe(out, thread->comm);
+		pl_put_safe(out, thread->comm, MAX_COMM);
 	} else if (!sample->id.tid) {
 		pl_puts(out, "swapper");
 	} else {
@@ -134,7 +138,7 @@ static void put_thread_and_object(const struct dump *dump, struct worker *worker
 	pl_put_int(out, sample->id.tid, 0);
 	pl_puts(out, "\n ...... dso: ");
 	if (mapping)
-		pl_puts_safe(out, pl_object_name(mapping, &worker->name));
+		pl_put_safe(out, pl_object_name(mapping, &worker->name), MAX_PATH);
 	else if (cpumode == PERF_RECORD_MISC_KERNEL || cpumode == PERF_RECORD_MISC_USER)
 		pl_puts(out, "<not found>");
 	else
