@@ -1,43 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* perf-lite inject, and jitinj, which is inject -j. */
 #include "builtin.h"
 #include "util/cli/input.h"
-#include "util/data/writer.h"
+#include "util/cli/jit.h"
+#include "util/inject/inject.h"
 
 struct settings {
 	struct pl_input_options input;
-	const char *output;
+	struct pl_inject_options inject;
+	struct pl_jit_settings jit;
 };
 
 #define PL_SETTINGS struct settings
 
 static const struct pl_option options[] = {
 	OPT_GROUP(input, pl_input_options),
-	OPT_STRING('o', "output", output, "file", "output file name (default: -, a pipe)"),
+	OPT_STRING('o', "output", inject.output, "file", "output file name (default: -, a pipe)"),
+	OPT_FLAG('j', "jit", inject.jit, "merge jitdump files and perf maps into the recording"),
+	OPT_STRING(0, "jit-out", inject.pack_dir, "dir", "put the packs here, not beside the output"),
+	OPT_FLAG(0, "jit-all", inject.all, "keep every function, not only the sampled ones"),
+	OPT_FLAG(0, "jit-split", inject.split, "write a jitted-PID-N.so for each function"),
+	OPT_GROUP(jit, pl_jit_option_table),
+	OPT_FLAG(0, "strict", inject.strict, "fail on any repair or loss"),
+	OPT_STRING(0, "buildid-dir", inject.buildid_dir, "dir",
+		   "the build-id cache, or /dev/null (default: ~/.debug)"),
 	OPT_END()
 };
 
-static const struct pl_command_line command_line = { .name = "inject", .options = options };
+static bool has_jit_options(const struct settings *settings)
+{
+	return settings->inject.pack_dir || settings->inject.all || settings->inject.split ||
+	       settings->jit.dirs.nr || settings->jit.dumps.nr || settings->jit.options.has_line_bias;
+}
+
+static int inject(struct settings *settings)
+{
+	struct pl_diag diag = {};
+	PL_SCOPED_RECORDING(rec);
+	int err = pl_input_open(&settings->input, &rec, &diag);
+
+	if (!err && !settings->inject.jit && has_jit_options(settings))
+		err = pl_fail(&diag, "the --jit-* options do nothing without -j; add it");
+	return pl_diag_finish(&diag, err ?: pl_inject(&rec, &settings->inject,
+						      pl_jit_settings_options(&settings->jit), &diag));
+}
+
+static int run(const char *name, bool jit, int argc, const char **argv)
+{
+	struct settings settings = { .inject = { .output = "-", .jit = jit } };
+	const struct pl_command_line command_line = {
+		.name = name,
+		.options = options,
+		.lacking = "-b --build-ids --buildid-all --known-build-ids -B --mmap2-buildids "
+			   "--mmap2-buildid-all -s --sched-stat -k --vmlinux --ignore-vmlinux "
+			   "--kallsyms --itrace --strip --vm-time-correlation --guest-data --guestmount",
+	};
+	int status;
+
+	if (pl_parse_options(&command_line, &settings, argc, argv, &status) >= 0)
+		status = inject(&settings);
+	pl_jit_settings_free(&settings.jit);
+	return status;
+}
 
 int cmd_inject(int argc, const char **argv)
 {
-	struct pl_edits edits __cleanup(pl_edits_free) = {};
-	struct settings settings = { .output = "-" };
-	struct pl_diag diag = {};
-	PL_SCOPED_RECORDING(rec);
-	PL_SCOPED_OUTFILE(out);
-	int status, err;
-
-	if (pl_parse_options(&command_line, &settings, argc, argv, &status) < 0)
-		return status;
-	err = pl_input_open(&settings.input, &rec, &diag) ?:
-	      pl_recording_scan(&rec, NULL, NULL, &diag) ?: pl_recording_check(&rec, &diag) ?:
-	      pl_outfile_open(&out, settings.output, rec.file.stat.st_mode, &diag) ?:
-	      pl_recording_write(&rec, &edits, &out, !strcmp(settings.output, "-"), &diag) ?:
-	      pl_outfile_commit(&out, &diag);
-	return pl_diag_finish(&diag, err);
+	return run("inject", false, argc, argv);
 }
 
 int cmd_jitinj(int argc, const char **argv)
 {
-	return cmd_inject(argc, argv);
+	return run("jitinj", true, argc, argv);
 }

@@ -117,6 +117,7 @@ static int read_parts(struct pl_jit_reader *reader, const struct pl_function *fu
 	pl_put_bytes(&reader->name_storage, name.data, name.size);
 	reader->name = pl_buffer_string(&reader->name_storage);
 	reader->code_index = record.load.code_index;
+	reader->load_addr = record.load.code_addr;
 	if (parts & PL_JIT_CODE)
 		pl_put_bytes(&reader->code, bytes.data, bytes.size);
 	if (reader->name_storage.failed || reader->code.failed || reader->eh_frame.failed ||

@@ -46,6 +46,7 @@ struct pl_jit_source {
 	s64 line_bias;
 	bool line_bias_forced;
 	struct pl_jit_clock clock;
+	u32 number;				/* among the timeline's */
 };
 
 /* Tells a dump from a map by its content if @path does not end in .dump or .map. */
@@ -68,6 +69,7 @@ struct pl_jit_reader {
 	/* Of the last function, until the next is read. */
 	const char *name;		/* as written: neither demangled nor safe to print */
 	u64 code_index;
+	u64 load_addr;			/* which differs from the function's after a move */
 	struct pl_buffer code;		/* empty for a map's */
 	struct pl_jit_lines lines;	/* settled */
 	struct pl_buffer eh_frame;	/* as if it followed the code, at JITDUMP_UNWIND_ALIGN */

@@ -316,6 +316,7 @@ static int adopt(struct locator *locator, const struct choice *choice)
 		if (pl_vec_push(&timeline->sources, source))
 			return -ENOMEM;
 		opened->is_used = true;
+		source->number = timeline->sources.nr - 1;
 		source->clock.kind = pl_jit_clock_kind(timeline, source,
 						       pl_jit_announced(timeline, &choice->owner));
 	}

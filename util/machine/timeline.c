@@ -5,7 +5,7 @@
 /* A record that the timeline needs, until all are known and can be put in order. */
 struct change {
 	u32 type;
-	u16 misc;
+	u16 misc, size;
 	struct pl_moment moment;
 	s32 pid, tid, ppid, ptid;
 	const char *comm;
@@ -52,6 +52,8 @@ static int add_mapping(struct pl_timeline *timeline, struct pl_mapping *mapping,
 {
 	mapping->end = mapping->start + min(len, UINT64_MAX - mapping->start);
 	mapping->moment = change->moment;
+	mapping->record_size = change->size;
+	mapping->tid = change->tid;
 	change->mapping = timeline->mappings.nr;
 	return mapping->name ? pl_vec_push(&timeline->mappings, *mapping) : -ENOMEM;
 }
@@ -98,10 +100,11 @@ static int add_ksymbol(struct pl_timeline *timeline, const struct pl_ksymbol *ks
 	return add_mapping(timeline, &mapping, ksymbol->len, change);
 }
 
-static int note_body(struct builder *builder, const struct pl_body *body, u64 offset)
+static int note_body(struct builder *builder, const struct pl_record *record,
+		     const struct pl_body *body)
 {
 	struct pl_timeline *timeline = builder->timeline;
-	struct change change = { body->type, body->misc, { body->id.time, offset } };
+	struct change change = { body->type, body->misc, record->size, { body->id.time, record->offset } };
 	int err = 0;
 
 	switch (body->type) {
@@ -151,7 +154,7 @@ static int note_record(void *context, const struct pl_record *record, struct pl_
 
 	if (record->type < PERF_RECORD_USER_TYPE_START || record->type == PERF_RECORD_TIME_CONV)
 		err = pl_recording_body(builder->timeline->rec, record, NULL, &body, diag) ?:
-		      note_body(builder, &body, record->offset);
+		      note_body(builder, record, &body);
 	return err ?: builder->visit ? builder->visit(builder->context, record, diag) : 0;
 }
 

@@ -27,7 +27,9 @@ struct pl_mapping {
 	u32 maj, min;
 	u64 ino;
 	struct pl_moment moment;	/* its offset is the record's */
-	struct pl_process *process;
+	u16 record_size;
+	s32 tid;
+	struct pl_process *process;	/* NULL for a guest's kernel */
 };
 
 /* One program image: an exec or a reused pid starts another. */

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
+#include "util/base/text.h"
+#include "util/inject/buildid-cache.h"
+#include "util/inject/inject.h"
+#include "util/inject/merge.h"
+
+struct injection {
+	struct pl_recording *rec;
+	const struct pl_inject_options *options;
+	struct pl_diag *diag;
+	struct pl_outfile out;
+	struct pl_timeline timeline;
+	struct pl_uses uses;
+	struct pl_packing packing;
+	struct pl_edits edits;
+	bool has_mmap2, has_aux_trace;
+};
+
+static int note_record(void *context, const struct pl_record *record, struct pl_diag *diag)
+{
+	struct injection *injection = context;
+
+	injection->has_mmap2 |= record->type == PERF_RECORD_MMAP2;
+	injection->has_aux_trace |= record->type == PERF_RECORD_AUXTRACE;
+	return 0;
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_part_of(const struct pl_recording *rec, const struct stat *info)
+{
+	struct stat part;
+
+	pl_vec_for_each(path, &rec->paths.items) {
+		if (!stat((const char *)path->data, &part) && is_same_file(&part, info))
+			return true;
+	}
+	return is_same_file(&rec->file.stat, info);
+}
+
+static int spare_inputs(const struct injection *injection)
+{
+	const char *path = injection->options->output;
+	struct stat info;
+	bool is_input;
+
+	if (strcmp(path, "-") ? stat(path, &info) : fstat(STDOUT_FILENO, &info))
+		return 0;
+	is_input = is_part_of(injection->rec, &info);
+	pl_vec_for_each(source, &injection->timeline.sources)
+		is_input |= is_same_file(&(*source)->stat, &info);
+	if (is_input)
+		return pl_fail(injection->diag, "%s: the output is one of the inputs, which are never changed; choose another name with -o",
+			       strcmp(path, "-") ? path : "<stdout>");
+	return 0;
+}
+
+static int open_output(struct injection *injection)
+{
+	int err = spare_inputs(injection) ?:
+		  pl_outfile_open(&injection->out, injection->options->output,
+				  injection->rec->file.stat.st_mode, injection->diag);
+
+	if (!err && injection->out.direct && isatty(injection->out.fd))
+		return pl_fail(injection->diag, "%s: a terminal cannot take a recording; name a file with -o",
+			       injection->out.path);
+	return err;
+}
+
+static bool wants_pipe_form(const struct injection *injection)
+{
+	struct stat info;
+
+	return !strcmp(injection->options->output, "-") ||
+	       (!fstat(injection->out.fd, &info) && S_ISFIFO(info.st_mode));
+}
+
+static int find_uses(struct injection *injection)
+{
+	const struct pl_evlist *evlist = &injection->rec->header.evlist;
+	struct pl_uses *uses = &injection->uses;
+	int err = pl_uses_init(uses, &injection->timeline) ?:
+		  pl_uses_touch_samples(uses, injection->diag);
+
+	injection->packing.uses = uses;
+	injection->packing.split = injection->options->split;
+	/* A trace that we cannot decode may pass through any function. */
+	injection->packing.all = injection->options->all || injection->has_aux_trace ||
+				 (pl_evlist_sample_types(evlist) & PERF_SAMPLE_AUX);
+	if (!err && injection->packing.all)
+		err = pl_uses_touch_all(uses);
+	return err ?: pl_uses_gather(uses);
+}
+
+static bool was_injected(const struct pl_timeline *timeline)
+{
+	pl_vec_for_each(mapping, &timeline->mappings) {
+		if (mapping->kind == PL_MAPPING_INJECTED)
+			return true;
+	}
+	return false;
+}
+
+static int judge(struct injection *injection)
+{
+	const struct pl_timeline *timeline = &injection->timeline;
+	const struct pl_jit_account *account = &injection->uses.account;
+	u64 unnamed = pl_jit_account_unnamed(account), in_doubt = account->samples[PL_JIT_IN_DOUBT];
+	bool named_any = pl_jit_account_named(account) || in_doubt || was_injected(timeline) ||
+			 (injection->uses.table.nr && !injection->packing.all);
+	const char *path = injection->rec->file.path;
+	struct pl_diag *diag = injection->diag;
+	PL_SCOPED_BUFFER(text);
+
+	pl_timeline_warn_findings(timeline, injection->options->strict, diag);
+	pl_timeline_warn_lost(timeline, diag);
+	if (!timeline->nr_announced && account->samples[PL_JIT_NO_DUMP])
+		pl_warn(diag, "%s: %" PRIu64 " sample%s in anonymous code of a process that announced no dump and left no perf map; turn on the runtime's perf support (such as node --perf-prof), or use --jit-dump",
+			path, account->samples[PL_JIT_NO_DUMP],
+			account->samples[PL_JIT_NO_DUMP] == 1 ? " lies" : "s lie");
+
+	pl_jit_account_describe(account, &text);
+	if (timeline->nr_announced && !named_any && (unnamed || !timeline->sources.nr))
+		return pl_fail(diag, "%s: dumps were announced, but nothing could be named (%s), so nothing is written; find this run's dumps with --jit-dir or --jit-dump",
+			       path, pl_buffer_string(&text));
+	if (injection->options->strict && (diag->nr_warnings || unnamed || in_doubt))
+		return pl_fail(diag, "%s: something was repaired or lost (%u warning%s; %s), so nothing is written; mend that, or leave out --strict",
+			       path, diag->nr_warnings, pl_plural(diag->nr_warnings),
+			       pl_buffer_string(&text));
+	return 0;
+}
+
+static int write_packs(struct injection *injection)
+{
+	const struct pl_inject_options *options = injection->options;
+	char *beside __autofree = pl_dirname(injection->out.direct ? "." : options->output);
+
+	if (!beside)
+		return -ENOMEM;
+	return pl_packing_write(&injection->packing, options->pack_dir ?: beside,
+				injection->rec->file.stat.st_mode, injection->diag);
+}
+
+/* The output is good without the cache, so failing here is only a warning. */
+static void cache_packs(struct injection *injection)
+{
+	const char *dir = injection->options->buildid_dir ?: getenv("PERF_BUILDID_DIR");
+	const char *home = getenv("HOME");
+	char *fallback __autofree = home && *home ? pl_format("%s/.debug", home) : NULL;
+	int err = 0;
+
+	dir = dir && *dir ? dir : fallback;
+	if (!dir || !strcmp(dir, "/dev/null"))
+		return;
+	pl_vec_for_each(planned, &injection->packing.packs)
+		err = err ?: pl_buildid_cache_add(dir, (*planned)->path, &(*planned)->pack.build_id,
+						  injection->diag);
+	if (err)
+		pl_warn(injection->diag, "the packs are not in the build-id cache, so perf archive will miss them: %s with --buildid-dir",
+			err == -ENOMEM ? "out of memory" : injection->diag->error);
+}
+
+static void summarise(const struct injection *injection)
+{
+	const struct pl_packing *packing = &injection->packing;
+	size_t nr_maps = 0, nr_dumps = 0, nr_functions = 0;
+	PL_SCOPED_BUFFER(text);
+
+	pl_vec_for_each(source, &injection->timeline.sources) {
+		nr_maps += (*source)->is_map;
+		nr_dumps += !(*source)->is_map;
+		pl_vec_for_each(function, &(*source)->functions)
+			nr_functions += !function->moved_from;
+	}
+	pl_printf(&text, "%zu dump%s", nr_dumps, pl_plural(nr_dumps));
+	if (nr_maps)
+		pl_printf(&text, " and %zu perf map%s", nr_maps, pl_plural(nr_maps));
+	pl_printf(&text, ": %zu function%s loaded, %zu kept", nr_functions, pl_plural(nr_functions),
+		  packing->nr_kept);
+	if (packing->packs.nr == 1)
+		pl_printf(&text, " in %s", packing->packs.at[0]->path);
+	else if (packing->packs.nr)
+		pl_printf(&text, " in %zu %s", packing->packs.nr, packing->split ? "files" : "packs");
+	pl_note(injection->diag, "%s", pl_buffer_string(&text));
+
+	text.size = 0;
+	pl_jit_account_describe(&injection->uses.account, &text);
+	pl_note(injection->diag, "%s", pl_buffer_string(&text));
+}
+
+static int prepare_jit(struct injection *injection, const struct pl_jit_options *jit_options)
+{
+	struct pl_diag *diag = injection->diag;
+
+	return pl_timeline_build(&injection->timeline, injection->rec, note_record, injection, diag) ?:
+	       pl_recording_check(injection->rec, diag) ?:
+	       pl_timeline_add_jit(&injection->timeline, jit_options, diag) ?:
+	       open_output(injection) ?: find_uses(injection) ?:
+	       pl_packing_build(&injection->packing, diag) ?: judge(injection) ?:
+	       write_packs(injection) ?:
+	       pl_merge_packs(&injection->packing, injection->has_mmap2, &injection->edits, diag);
+}
+
+int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
+	      const struct pl_jit_options *jit_options, struct pl_diag *diag)
+{
+	struct injection injection = { .rec = rec, .options = options, .diag = diag };
+	int err;
+
+	if (options->jit)
+		err = prepare_jit(&injection, jit_options);
+	else
+		err = pl_recording_scan(rec, NULL, NULL, diag) ?: pl_recording_check(rec, diag) ?:
+		      open_output(&injection);
+	err = err ?: pl_recording_write(rec, &injection.edits, &injection.out,
+					wants_pipe_form(&injection), diag) ?:
+	      pl_outfile_commit(&injection.out, diag);
+	if (!err && options->jit) {
+		cache_packs(&injection);
+		summarise(&injection);
+	}
+	pl_edits_free(&injection.edits);
+	pl_packing_free(&injection.packing);
+	pl_uses_free(&injection.uses);
+	pl_timeline_free(&injection.timeline);
+	pl_outfile_close(&injection.out);
+	return err;
+}

@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A use's mapping takes the time of its earliest touch and goes just before the
+ * first one in the file. It is no newer than the record that it stands beside,
+ * so the rounds stay valid, whatever clock the dump has.
+ */
+#include "util/data/rounds.h"
+#include "util/inject/merge.h"
+
+/* A mapping to write. */
+struct insertion {
+	const struct pl_process *process;
+	const char *path;
+	u64 start, end, pgoff;
+	bool is_data;
+	s32 tid;
+	u64 time, offset;
+};
+
+/* Where and when a process has some mapping of ours. */
+struct stretch {
+	const struct pl_process *process;
+	struct pl_span span;
+};
+
+/* The head of a pack that keeps distances, in one process. */
+struct anchor {
+	struct anchor_key {
+		const struct pl_process *process;
+		const struct pl_planned_pack *pack;
+	} key;
+	struct insertion insertion;
+};
+
+struct merger {
+	const struct pl_packing *packing;
+	const struct pl_timeline *timeline;
+	const struct pl_recording *rec;
+	struct pl_edits *edits;
+	struct pl_diag *diag;
+	bool use_mmap2;
+	struct pl_buffer name;
+	u64 *offsets;			/* of each use's mapping */
+	PL_VEC(struct stretch) stretches;	/* by process and address, apart */
+	struct pl_table anchors;
+};
+
+static int insert(struct merger *merger, const struct insertion *insertion)
+{
+	const struct pl_event *event = merger->rec->header.evlist.events.at[0];
+	u64 id = event->ids.nr ? pl_word(&event->ids, 0) : 0;
+	size_t start = merger->edits->bytes.size;
+	struct pl_body body = {
+		.type = merger->use_mmap2 ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP,
+		.misc = PERF_RECORD_MISC_USER | (insertion->is_data ? PERF_RECORD_MISC_MMAP_DATA : 0),
+		.mmap = {
+			.pid = insertion->process->pid,
+			.tid = insertion->tid,
+			.start = insertion->start,
+			.len = insertion->end - insertion->start,
+			.pgoff = insertion->pgoff,
+			.prot = PERF_PROT_READ | (insertion->is_data ? 0 : PERF_PROT_EXEC),
+			.flags = PERF_MAP_PRIVATE,
+			.name = pl_record_pad_name(&merger->name, insertion->path),
+		},
+		.id = {
+			.pid = insertion->process->pid,
+			.tid = insertion->tid,
+			.time = merger->timeline->is_timed ? insertion->time : 0,
+			.id = id,
+			.identifier = id,
+			.stream_id = id,
+		},
+	};
+
+	return pl_buffer_status(&merger->name) ?:
+	       pl_body_encode(&merger->edits->bytes, &event->attr, &body) ?:
+	       pl_edits_add(merger->edits, insertion->offset, 0, start);
+}
+
+/* @when gives the thread, the time and the offset. */
+static int insert_use(struct merger *merger, const struct pl_use_key *use, struct insertion when)
+{
+	struct anchor_key key = { use->process };
+	struct anchor *anchor;
+
+	when.process = use->process;
+	when.start = use->start;
+	when.end = use->end;
+	when.path = "//anon";
+	if (use->function) {
+		key.pack = pl_packing_find(merger->packing, use->process, use->function, &when.pgoff);
+		if (!key.pack)
+			return 0;
+		when.path = key.pack->path;
+		when.pgoff += use->start - use->function->addr;
+	}
+	if (!key.pack || !key.pack->head_size)
+		return insert(merger, &when);
+
+	anchor = pl_table_add(&merger->anchors, &key);
+	if (!anchor)
+		return -ENOMEM;
+	if (!anchor->insertion.process || when.time < anchor->insertion.time)
+		anchor->insertion = (struct insertion){
+			use->process, when.path, key.pack->base, key.pack->base + key.pack->head_size,
+			0, true, when.tid, when.time,
+			anchor->insertion.process ? anchor->insertion.offset : when.offset
+		};
+	anchor->insertion.offset = min(anchor->insertion.offset, when.offset);
+	return insert(merger, &when);
+}
+
+/* Moves each use that has no record of its own up to the first record that is later. */
+static int place_by_time(struct merger *merger)
+{
+	const struct pl_table *uses = &merger->packing->uses->table;
+	const struct pl_recording *rec = merger->rec;
+	PL_SCOPED_VEC(struct pl_keyed, waiting);
+	struct pl_record record;
+	PL_SCOPED_WALK(walk);
+	size_t next = 0;
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < uses->nr; i++) {
+		const struct pl_use *use = pl_table_at(uses, i);
+
+		merger->offsets[i] = min(use->offset, rec->end);
+		if (use->by_time)
+			ret = pl_vec_push(&waiting, (struct pl_keyed){ use->time, i });
+	}
+	ret = ret ?: pl_sort_keyed(waiting.at, waiting.nr);
+	pl_walk_start(&walk, rec->flat, rec->start, rec->end, rec->header.swap);
+	while (!ret && next < waiting.nr && (ret = pl_walk_next(&walk, &record, merger->diag)) > 0) {
+		u64 time;
+
+		ret = pl_record_time(rec, &record, &time, merger->diag);
+		if (record.type >= PERF_RECORD_USER_TYPE_START)
+			continue;
+		time = pl_timeline_moment(merger->timeline, time, record.offset).time;
+		for (; next < waiting.nr && waiting.at[next].key < time; next++) {
+			u64 *offset = &merger->offsets[waiting.at[next].value];
+
+			*offset = min(*offset, record.offset);
+		}
+	}
+	return ret;
+}
+
+static int note_stretch(struct merger *merger, const struct pl_use *use)
+{
+	struct stretch stretch = { use->key.process, { use->key.start, use->key.end, use->time, use->until } };
+	struct stretch *last = merger->stretches.nr ? pl_vec_last(&merger->stretches) : NULL;
+
+	if (!last || last->process != stretch.process || last->span.end <= stretch.span.start)
+		return pl_vec_push(&merger->stretches, stretch);
+	last->span.end = max(last->span.end, stretch.span.end);
+	last->span.from = min(last->span.from, stretch.span.from);
+	last->span.until = max(last->span.until, stretch.span.until);
+	return 0;
+}
+
+static int insert_uses(struct merger *merger)
+{
+	const struct pl_table *uses = &merger->packing->uses->table;
+	int err;
+
+	merger->offsets = calloc(uses->nr + 1, sizeof(*merger->offsets));
+	err = merger->offsets ? place_by_time(merger) : -ENOMEM;
+	for (size_t i = 0; !err && i < uses->nr; i++) {
+		const struct pl_use *use = pl_table_at(uses, i);
+		struct insertion when = { .tid = use->tid, .time = use->time, .offset = merger->offsets[i] };
+
+		err = insert_use(merger, &use->key, when) ?: note_stretch(merger, use);
+	}
+	return err;
+}
+
+static bool hides_code(const struct merger *merger, const struct pl_mapping *mapping)
+{
+	const struct stretch *all = merger->stretches.at;
+	const struct pl_process *process = mapping->process;
+	size_t at = pl_bisect(i, merger->stretches.nr, all[i].process->index > process->index ||
+			      (all[i].process == process && all[i].span.end > mapping->start));
+
+	for (; at < merger->stretches.nr && all[at].process == process &&
+	       all[at].span.start < mapping->end; at++) {
+		if (all[at].span.from <= mapping->moment.time && mapping->moment.time <= all[at].span.until)
+			return true;
+	}
+	return false;
+}
+
+/* From the first to the last byte that @mapping changes; empty if it only repeats. */
+static struct pl_span find_fresh(const struct pl_mapping *mapping)
+{
+	struct pl_moment before = { mapping->moment.time, mapping->moment.offset - 1 };
+	struct pl_span fresh = {};
+
+	for (u64 addr = mapping->start; addr < mapping->end;) {
+		struct pl_span old = PL_WHOLE_SPAN;
+
+		if (!pl_mapping_continues(mapping, pl_process_mapping(mapping->process, addr, before, &old))) {
+			fresh.start = fresh.end ? fresh.start : addr;
+			fresh.end = min(old.end, mapping->end);
+		}
+		addr = old.end;
+	}
+	return fresh;
+}
+
+static int cut_down(struct merger *merger, const struct pl_record *record, struct pl_span to)
+{
+	size_t start = merger->edits->bytes.size;
+	const struct pl_event *event;
+	struct pl_body body;
+	int err = pl_recording_body(merger->rec, record, &event, &body, merger->diag);
+
+	if (err || (to.start == body.mmap.start && to.end - to.start == body.mmap.len))
+		return err;
+	if (to.end) {
+		body.mmap.pgoff += to.start - body.mmap.start;
+		body.mmap.start = to.start;
+		body.mmap.len = to.end - to.start;
+		err = pl_body_encode(&merger->edits->bytes, event ? &event->attr : NULL, &body);
+	}
+	return err ?: pl_edits_add(merger->edits, record->offset, record->size, start);
+}
+
+static int repeat_uses(struct merger *merger, const struct pl_mapping *mapping, struct pl_span over,
+		       struct insertion when)
+{
+	struct pl_place place;
+	int err = 0;
+
+	for (u64 addr = over.start; !err && addr < over.end; addr = place.span.end) {
+		const struct pl_use *use;
+		struct pl_use_key key;
+
+		pl_timeline_find(merger->timeline, mapping->process, addr, mapping->moment, &place);
+		if (!place.function)
+			continue;
+		key = pl_use_key(mapping->process, &place);
+		use = pl_table_find(&merger->packing->uses->table, &key);
+		if (merger->packing->all || (use && use->time <= when.time))
+			err = insert_use(merger, &key, when);
+	}
+	return err;
+}
+
+static struct insertion just_after(const struct pl_mapping *mapping)
+{
+	return (struct insertion){
+		.tid = mapping->tid,
+		.time = mapping->moment.time,
+		.offset = mapping->moment.offset + mapping->record_size,
+	};
+}
+
+/*
+ * The kernel reports a whole area again when it grows or its protection changes,
+ * and for perf that record would hide our mappings. Keep only what is new in it,
+ * and tell perf again of any code that lies even there.
+ */
+static int uncover(struct merger *merger, const struct pl_mapping *mapping)
+{
+	u8 bytes[PL_RECORD_SIZE_MAX];
+	struct pl_record record;
+	struct pl_span fresh;
+	int err;
+
+	if (!hides_code(merger, mapping) &&
+	    !(merger->packing->all && mapping->process->has_map && mapping->kind == PL_MAPPING_ANON))
+		return 0;
+	fresh = find_fresh(mapping);
+	err = pl_file_read(merger->rec->flat, bytes, mapping->record_size, mapping->moment.offset,
+			   merger->diag);
+	if (err)
+		return err;
+	record = pl_record_at(bytes, mapping->moment.offset, merger->rec->header.swap);
+	record.size = mapping->record_size;
+	return cut_down(merger, &record, fresh) ?: repeat_uses(merger, mapping, fresh, just_after(mapping));
+}
+
+/* A head lies in no file, but anonymous memory may be mapped over it at any time. */
+static int insert_anchor(struct merger *merger, struct insertion anchor)
+{
+	int err = insert(merger, &anchor);
+	u64 since = anchor.time;
+
+	pl_vec_for_each(stroke, &anchor.process->mappings.strokes) {
+		struct insertion again = just_after(stroke->value);
+
+		if (err || stroke->end <= anchor.start || stroke->start >= anchor.end || again.time < since)
+			continue;
+		anchor.tid = again.tid;
+		anchor.time = again.time;
+		anchor.offset = again.offset;
+		err = insert(merger, &anchor);
+	}
+	return err;
+}
+
+static int add_build_ids(struct merger *merger)
+{
+	struct pl_table seen = { sizeof(const char *), sizeof(const char *) };
+	int err = 0;
+
+	pl_vec_for_each(planned, &merger->packing->packs) {
+		struct pl_body body = {
+			.type = PERF_RECORD_HEADER_BUILD_ID,
+			.misc = PERF_RECORD_MISC_USER | PERF_RECORD_MISC_BUILD_ID_SIZE,
+			.build_id = { .pid = -1, .id = (*planned)->pack.build_id },
+		};
+
+		/* Like processes make like packs. */
+		if (err || pl_table_find(&seen, &(*planned)->path))
+			continue;
+		/* The name starts at offset 36, and the record's size must be a multiple of 8. */
+		pl_record_pad_name(&merger->name, (*planned)->path);
+		pl_put32(&merger->name, 0);
+		body.build_id.name = pl_buffer_bytes(&merger->name);
+		err = !pl_table_add(&seen, &(*planned)->path) ? -ENOMEM :
+		      pl_buffer_status(&merger->name) ?:
+		      pl_body_encode(&merger->edits->build_ids, NULL, &body);
+	}
+	pl_table_free(&seen);
+	return err;
+}
+
+int pl_merge_packs(const struct pl_packing *packing, bool use_mmap2, struct pl_edits *edits,
+		   struct pl_diag *diag)
+{
+	struct merger merger = {
+		.packing = packing,
+		.timeline = packing->uses->timeline,
+		.rec = packing->uses->timeline->rec,
+		.edits = edits,
+		.diag = diag,
+		.use_mmap2 = use_mmap2,
+		.anchors = PL_TABLE(struct anchor, key),
+	};
+	int err;
+
+	if (!merger.rec->header.evlist.events.nr)
+		return 0;
+	edits->bytes.swap = merger.rec->header.swap;
+	edits->build_ids.swap = merger.rec->header.swap;
+	err = insert_uses(&merger) ?: add_build_ids(&merger);
+	pl_vec_for_each(mapping, &merger.timeline->mappings) {
+		if (!err && mapping->process && mapping->process != &merger.timeline->kernel)
+			err = uncover(&merger, mapping);
+	}
+	pl_table_for_each(struct anchor, anchor, &merger.anchors)
+		err = err ?: insert_anchor(&merger, anchor->insertion);
+	free(merger.offsets);
+	pl_buffer_free(&merger.name);
+	pl_vec_free(&merger.stretches);
+	pl_table_free(&merger.anchors);
+	return err;
+}

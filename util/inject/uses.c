@@ -1,0 +1,367 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "arch/arch.h"
+#include "util/data/pass.h"
+#include "util/inject/uses.h"
+
+/* A bitmap of hashed 64 KiB granules that hold any JIT code, small enough for the first cache. */
+#define GRANULE_SHIFT	16
+#define GRANULE_BITS	16
+/* Answers are remembered by 64-byte line of code. */
+#define LINE_SHIFT	6
+#define MEMO_BITS	13
+/* Above this, an arm64 return address on the stack holds a signature. */
+#define ARM64_ADDRESS_BITS 48
+
+struct memo {
+	struct pl_span span;	/* starts no earlier than the touch that was noted */
+	const struct pl_process *process;
+	enum pl_jit_status status;
+};
+
+struct pl_toucher {
+	struct pl_table table;
+	struct pl_jit_account account;
+	/* The last sample's process. */
+	s32 pid;
+	const struct pl_process *process;
+	struct pl_span process_span;
+	struct memo memos[1 << MEMO_BITS];
+};
+
+/* A thread at a moment. */
+struct touch {
+	const struct pl_uses *uses;
+	struct pl_toucher *toucher;
+	const struct pl_process *process;
+	s32 tid;
+	struct pl_moment moment;
+	int err;
+};
+
+static inline u32 hash_bits(u64 value, int bits)
+{
+	return value * 0x9e3779b97f4a7c15ULL >> (64 - bits);
+}
+
+static inline bool may_be_jit(const struct pl_uses *uses, u64 addr)
+{
+	u32 bit = hash_bits(addr >> GRANULE_SHIFT, GRANULE_BITS);
+
+	return uses->granules[bit / 64] & BIT_ULL(bit % 64);
+}
+
+static void mark_granules(struct pl_uses *uses, const struct pl_function *function)
+{
+	u64 last = (function->addr + function->size - 1) >> GRANULE_SHIFT;
+
+	for (u64 granule = function->addr >> GRANULE_SHIFT; granule <= last; granule++) {
+		u32 bit = hash_bits(granule, GRANULE_BITS);
+
+		uses->granules[bit / 64] |= BIT_ULL(bit % 64);
+	}
+}
+
+int pl_uses_init(struct pl_uses *uses, const struct pl_timeline *timeline)
+{
+	const struct pl_arch *arch = pl_arch_find(pl_header_string(&timeline->rec->header, HEADER_ARCH));
+
+	*uses = (struct pl_uses){
+		.timeline = timeline,
+		.table = PL_TABLE(struct pl_use, key),
+		.granules = calloc(BIT_ULL(GRANULE_BITS) / 64, sizeof(u64)),
+		.pointer_mask = arch == &pl_arch_arm64 ? BIT_ULL(ARM64_ADDRESS_BITS) - 1 : UINT64_MAX,
+	};
+	if (!uses->granules)
+		return -ENOMEM;
+	pl_vec_for_each(source, &timeline->sources) {
+		pl_vec_for_each(function, &(*source)->functions)
+			mark_granules(uses, function);
+	}
+	return 0;
+}
+
+static void free_toucher(struct pl_uses *uses, unsigned int worker)
+{
+	if (uses->touchers[worker])
+		pl_table_free(&uses->touchers[worker]->table);
+	free(uses->touchers[worker]);
+	uses->touchers[worker] = NULL;
+}
+
+void pl_uses_free(struct pl_uses *uses)
+{
+	for (unsigned int worker = 0; worker < PL_MAX_WORKERS; worker++)
+		free_toucher(uses, worker);
+	pl_table_free(&uses->table);
+	free(uses->granules);
+}
+
+static int note_use(struct pl_table *table, const struct pl_use *use)
+{
+	size_t nr = table->nr;
+	struct pl_use *known = pl_table_add(table, &use->key);
+
+	if (!known)
+		return -ENOMEM;
+	if (table->nr > nr) {
+		*known = *use;
+		return 0;
+	}
+	if (use->time < known->time || (use->time == known->time && use->tid < known->tid)) {
+		known->time = use->time;
+		known->tid = use->tid;
+	}
+	known->until = max(known->until, use->until);
+	known->offset = min(known->offset, use->offset);
+	known->by_time |= use->by_time;
+	return 0;
+}
+
+static __attribute__((__noinline__)) void look_up(struct touch *touch, u64 addr, struct memo *memo)
+{
+	struct pl_moment moment = touch->moment;
+	struct pl_place place;
+
+	pl_timeline_find(touch->uses->timeline, touch->process, addr, moment, &place);
+	*memo = (struct memo){ place.span, touch->process, place.status };
+	if (!place.function && !place.vacated)
+		return;
+	/* A touch that is no later than this one must still be noted. */
+	memo->span.from = max(memo->span.from, moment.time + (moment.time != UINT64_MAX));
+	if (note_use(&touch->toucher->table, &(struct pl_use){
+		     pl_use_key(touch->process, &place), place.code.until, moment.time, moment.offset,
+		     moment.offset == PL_BY_TIME, touch->tid }))
+		touch->err = -ENOMEM;
+}
+
+static inline enum pl_jit_status touch_address(struct touch *touch, u64 addr)
+{
+	u64 line = (addr >> LINE_SHIFT) + touch->process->index;
+	struct memo *memo = &touch->toucher->memos[hash_bits(line, MEMO_BITS)];
+
+	if (unlikely(memo->process != touch->process ||
+		     !pl_span_holds(&memo->span, addr, touch->moment.time)))
+		look_up(touch, addr, memo);
+	return memo->status;
+}
+
+static inline void touch_if_jit(struct touch *touch, u64 addr)
+{
+	if (may_be_jit(touch->uses, addr))
+		touch_address(touch, addr);
+}
+
+/* Whether there is a process to look in. */
+static inline bool start_touch(struct touch *touch, struct pl_uses *uses, unsigned int worker,
+			       s32 pid, s32 tid, struct pl_moment moment)
+{
+	struct pl_toucher *toucher = uses->touchers[worker];
+
+	*touch = (struct touch){ .uses = uses, .tid = tid, .moment = moment };
+	if (unlikely(!toucher)) {
+		toucher = calloc(1, sizeof(*toucher));
+		if (!toucher) {
+			touch->err = -ENOMEM;
+			return false;
+		}
+		toucher->table = PL_TABLE(struct pl_use, key);
+		uses->touchers[worker] = toucher;
+	}
+	if (unlikely(toucher->pid != pid || !pl_span_holds(&toucher->process_span, 0, moment.time))) {
+		toucher->pid = pid;
+		toucher->process_span = PL_WHOLE_SPAN;
+		toucher->process = pl_timeline_process(uses->timeline, pid, moment,
+						       &toucher->process_span);
+	}
+	touch->toucher = toucher;
+	touch->process = toucher->process;
+	return touch->process;
+}
+
+int pl_uses_touch(struct pl_uses *uses, unsigned int worker, s32 pid, s32 tid, u64 addr,
+		  struct pl_moment moment, bool counts)
+{
+	struct touch touch;
+
+	if (!start_touch(&touch, uses, worker, pid, tid, moment))
+		return touch.err;
+	if (counts)
+		touch.toucher->account.samples[touch_address(&touch, addr)]++;
+	else
+		touch_if_jit(&touch, addr);
+	return touch.err;
+}
+
+/* Context markers and kernel addresses lie where no process has code, and need no care. */
+static inline void touch_words(struct touch *touch, const struct pl_words *words)
+{
+	for (u32 i = 0; i < words->nr; i++)
+		touch_if_jit(touch, pl_word(words, i));
+}
+
+/* An unwinder also looks just before a return address, in case the call ended its function. */
+static void touch_return_address(struct touch *touch, u64 word)
+{
+	word &= touch->uses->pointer_mask;
+	touch_if_jit(touch, word);
+	touch_if_jit(touch, word - 1);
+}
+
+/* Without unwinding, any register or word of the stack may be a return address. */
+static void touch_stack(struct touch *touch, const struct pl_sample *sample, bool swap)
+{
+	const struct pl_regs *regs = &sample->user_regs;
+	size_t size = regs->abi & PERF_SAMPLE_REGS_ABI_32 ? 4 : 8;
+
+	for (u32 i = 0; i < regs->values.nr; i++)
+		touch_return_address(touch, pl_word(&regs->values, i));
+	for (size_t at = 0; at + size <= sample->user_stack_used; at += size)
+		touch_return_address(touch, pl_load(sample->user_stack.data + at, size, swap));
+}
+
+static int touch_deferred(struct pl_uses *uses, unsigned int worker, const struct pl_record *record,
+			  struct pl_diag *diag)
+{
+	struct pl_body body;
+	struct touch touch;
+	int err = pl_recording_body(uses->timeline->rec, record, NULL, &body, diag);
+
+	if (err)
+		return err;
+	if (start_touch(&touch, uses, worker, body.id.pid, body.id.tid,
+			pl_timeline_moment(uses->timeline, body.id.time, record->offset)))
+		touch_words(&touch, &body.deferred.ips);
+	return touch.err;
+}
+
+static int touch_record(void *context, unsigned int worker, const struct pl_record *record,
+			struct pl_diag *diag)
+{
+	const u64 stack_dump = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	unsigned int mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	struct pl_uses *uses = context;
+	const struct pl_recording *rec = uses->timeline->rec;
+	const struct pl_event *event;
+	struct pl_sample sample;
+	struct touch touch;
+	u64 type;
+	int err;
+
+	if (record->type != PERF_RECORD_SAMPLE)
+		return record->type == PERF_RECORD_CALLCHAIN_DEFERRED ?
+		       touch_deferred(uses, worker, record, diag) : 0;
+	err = pl_recording_sample(rec, record, &event, &sample, diag);
+	if (err)
+		return err;
+	if (!start_touch(&touch, uses, worker, sample.id.pid, sample.id.tid,
+			 pl_timeline_moment(uses->timeline, sample.id.time, record->offset)))
+		return touch.err;
+
+	type = event->attr.sample_type;
+	if ((type & PERF_SAMPLE_IP) && (!mode || mode == PERF_RECORD_MISC_USER))
+		touch.toucher->account.samples[touch_address(&touch, sample.ip)]++;
+	touch_words(&touch, &sample.callchain);
+	if (type & PERF_SAMPLE_ADDR)
+		touch_if_jit(&touch, sample.addr);
+	for (u32 i = 0; (type & PERF_SAMPLE_BRANCH_STACK) && i < sample.branches.nr; i++) {
+		touch_if_jit(&touch, pl_word(&sample.branches.entries, 3 * i));
+		touch_if_jit(&touch, pl_word(&sample.branches.entries, 3 * i + 1));
+	}
+	if ((type & stack_dump) == stack_dump)
+		touch_stack(&touch, &sample, rec->header.swap);
+	return touch.err;
+}
+
+int pl_uses_touch_samples(struct pl_uses *uses, struct pl_diag *diag)
+{
+	const struct pl_pass pass = { .stage = "finding the sampled functions", .record = touch_record };
+
+	return pl_pass_in_file_order(uses->timeline->rec, &pass, uses, diag);
+}
+
+static int touch_function(struct pl_uses *uses, const struct pl_process *process,
+			  const struct pl_function *function, struct pl_moment moment)
+{
+	struct pl_place place;
+
+	for (u64 addr = function->addr; addr < function->addr + function->size; addr = place.span.end) {
+		pl_timeline_find(uses->timeline, process, addr, moment, &place);
+		if (place.function == function &&
+		    note_use(&uses->table, &(struct pl_use){
+			     pl_use_key(process, &place), place.code.until, moment.time, PL_BY_TIME,
+			     true, process->pid }))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* perf hands a parent's mappings to its child, so each load is told only to those alive then. */
+static int touch_loads(struct pl_uses *uses, const struct pl_jit_owner *owner,
+		       const struct pl_process *process)
+{
+	u64 earliest = process->born.time;
+	int err = 0;
+
+	if (owner->source->clock.kind == PL_CLOCK_NONE && owner->marker)
+		earliest = max(earliest, owner->marker->moment.time);
+	pl_vec_for_each(function, &owner->source->functions) {
+		u64 time = pl_timeline_jit_time(uses->timeline, owner->source, function->time);
+
+		if (process != owner->process &&
+		    (time < earliest || (function->pid != process->pid && !process->family->has_shared_code)))
+			continue;
+		time = max(time, max(earliest, 1));
+		if (!err && time <= process->ended)
+			err = touch_function(uses, process, function, (struct pl_moment){ time, PL_BY_TIME });
+	}
+	return err;
+}
+
+int pl_uses_touch_all(struct pl_uses *uses)
+{
+	int err = 0;
+
+	pl_vec_for_each(owner, &uses->timeline->owners) {
+		pl_vec_for_each(process, &uses->timeline->processes) {
+			if (*process == owner->process ||
+			    ((*process)->dump == owner->source &&
+			     (*process)->family == owner->process->family))
+				err = err ?: touch_loads(uses, owner, *process);
+		}
+	}
+	return err;
+}
+
+static int compare_uses(const void *left, const void *right)
+{
+	const struct pl_use *a = left, *b = right;
+
+	return cmp_int(a->key.process->index, b->key.process->index) ?:
+	       cmp_int(a->key.start, b->key.start) ?: cmp_int(a->time, b->time) ?:
+	       cmp_int(a->offset, b->offset) ?: cmp_int(a->key.end, b->key.end) ?:
+	       cmp_int(a->key.from, b->key.from) ?: cmp_int(!a->key.function, !b->key.function);
+}
+
+int pl_uses_gather(struct pl_uses *uses)
+{
+	struct pl_table all = uses->table;
+	int err = 0;
+
+	for (unsigned int worker = 0; worker < PL_MAX_WORKERS; worker++) {
+		const struct pl_toucher *toucher = uses->touchers[worker];
+
+		if (!toucher)
+			continue;
+		pl_jit_account_add(&uses->account, &toucher->account);
+		pl_table_for_each(struct pl_use, use, &toucher->table)
+			err = err ?: note_use(&all, use);
+		free_toucher(uses, worker);
+	}
+	if (all.nr)
+		qsort(all.entries.data, all.nr, all.entry_size, compare_uses);
+	uses->table = PL_TABLE(struct pl_use, key);
+	pl_table_for_each(struct pl_use, use, &all)
+		err = err ?: note_use(&uses->table, use);
+	pl_table_free(&all);
+	return err;
+}
