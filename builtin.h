@@ -3,7 +3,11 @@
 #ifndef PL_BUILTIN_H
 #define PL_BUILTIN_H
 
+int cmd_buildid_list(int argc, const char **argv);
+int cmd_evlist(int argc, const char **argv);
 int cmd_inject(int argc, const char **argv);
+int cmd_jitdump(int argc, const char **argv);
 int cmd_jitinj(int argc, const char **argv);
+int cmd_report(int argc, const char **argv);
 
 #endif

@@ -16,9 +16,13 @@ static const struct command {
 	int (*run)(int argc, const char **argv);
 	const char *summary;
 } commands[] = {
+	{ "buildid-list", cmd_buildid_list, "List the build ids in a recording" },
+	{ "evlist", cmd_evlist, "List the events in a recording" },
 	{ "help", cmd_help, "List the commands, or one command's options" },
 	{ "inject", cmd_inject, "Copy or convert a recording; with -j, name its JIT code" },
+	{ "jitdump", cmd_jitdump, "List, sum up or check a jitdump file" },
 	{ "jitinj", cmd_jitinj, "The same as inject -j" },
+	{ "report", cmd_report, "Show where the time went, or dump a recording" },
 	{ "version", cmd_version, "Print the version" },
 };
 

@@ -21,6 +21,14 @@ SKIP_STATUS = 4
 SANITIZER_STATUS = 97
 
 
+def remove_leavings(pids):
+    """What runtimes, and perf's inject after them, put in /tmp whatever they are told."""
+    for name in os.listdir("/tmp"):
+        match = re.fullmatch(r"(?:perf|perfinfo|jit|jitted)-(\d+)(?:\.map|\.dump|-\d+\.so)", name)
+        if match and match[1] in pids:
+            Path("/tmp", name).unlink(missing_ok=True)
+
+
 class Case(unittest.TestCase):
     maxDiff = 3000
 
@@ -89,9 +97,7 @@ class Case(unittest.TestCase):
             self.skipTest(done.err.strip())
         self.assertEqual(done.returncode, 0, done.err)
         tasks = self.perf("perf", "script", "-i", folder / "perf.data", "-G", "-F", "pid").out
-        for pid in set(re.findall(r"\d+", tasks)):
-            for left in (f"/tmp/perf-{pid}.map", f"/tmp/perfinfo-{pid}.map"):
-                self.addCleanup(Path(left).unlink, missing_ok=True)
+        self.addCleanup(remove_leavings, set(re.findall(r"\d+", tasks)))
         return folder / "perf.data"
 
     def outside_files(self, variable):

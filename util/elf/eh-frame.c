@@ -70,7 +70,7 @@ static bool read_augmentation(struct pl_cursor *in, const char *letters, bool is
 		if (*letters == 'R')
 			cie->encoding = pl_get8(&data);
 		else if (*letters == 'L')
-			pl_get8(&data);
+			pl_get_bytes(&data, 1);
 		else if (*letters == 'P')
 			get_encoded(&data, pl_get8(&data), is_64bit);
 		else if (strchr("SBG", *letters) && nr_marks < sizeof(fde->marks) - 1)

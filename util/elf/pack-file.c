@@ -165,8 +165,8 @@ static void lay_out(struct writer *writer, struct pl_buffer *note, struct pl_buf
 		   &pack->eh_frame.frames);
 	text = add_loaded(writer, ".text", SHT_PROGBITS, SHF_EXECINSTR, pack->text_addr, 1, &pack->text);
 	if (pack->codeless_size)
-		codeless = add_loaded(writer, ".perf_map", SHT_NOBITS, SHF_EXECINSTR,
-				      pl_pack_codeless_addr(pack), 1, NULL);
+		codeless = add_loaded(writer, ".perf_map", SHT_NOBITS, 0, pl_pack_codeless_addr(pack),
+				      1, NULL);
 	add_debug(writer, ".debug_info", &pack->debug.info);
 	add_debug(writer, ".debug_abbrev", &pack->debug.abbrev);
 	add_debug(writer, ".debug_aranges", &pack->debug.aranges);

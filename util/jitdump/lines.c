@@ -164,7 +164,8 @@ void pl_jit_lines_vote(const struct pl_jit_lines *lines, const struct pl_jit_cod
 		votes->exact++;
 	else if (highest > (s64)code->size && highest <= (s64)code->size + PL_JIT_LINE_BIAS)
 		votes->biased++;
-	else if (lowest == PL_JIT_LINE_BIAS)
+	else if (lowest == PL_JIT_LINE_BIAS &&
+		 pl_vec_last(&lines->rows)->addr != code->addr + code->size)
 		votes->likely++;
 	else if (lowest != INT64_MAX)
 		votes->silent++;

@@ -37,7 +37,7 @@ int pl_jit_lines_parse(struct pl_jit_lines *lines, const struct pl_jit_record *r
 struct pl_bias_votes {
 	u32 exact;	/* an address is below the bias */
 	u32 biased;	/* one is past the code, unless biased */
-	u32 likely;	/* the first is just the bias */
+	u32 likely;	/* the first is just the bias, and the last does not mark the end */
 	u32 silent;
 };
 

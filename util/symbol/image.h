@@ -34,6 +34,8 @@ struct pl_layout {
 
 /* Longer ids are cut, as perf cuts them. */
 struct pl_build_id pl_build_id_from(const void *bytes, size_t size);
+/* From its notes; empty if they cannot be read. */
+struct pl_build_id pl_running_kernel_id(void);
 /* Older recordings pad short ids with zeroes, so sizes do not count. */
 bool pl_build_id_equal(const struct pl_build_id *a, const struct pl_build_id *b);
 

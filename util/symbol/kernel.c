@@ -7,7 +7,7 @@
 #include "util/base/text.h"
 #include "util/symbol/internal.h"
 
-static struct pl_build_id running_kernel_id(void)
+struct pl_build_id pl_running_kernel_id(void)
 {
 	struct pl_diag unheard = {};
 	struct pl_cursor notes;
@@ -33,7 +33,7 @@ static struct pl_build_id running_kernel_id(void)
 
 bool pl_kernel_is_running(const struct pl_dsos_options *options)
 {
-	struct pl_build_id running = running_kernel_id();
+	struct pl_build_id running = pl_running_kernel_id();
 	struct utsname host;
 
 	if (running.size && options->kernel_id.size)
