@@ -86,8 +86,10 @@ def every_record(order="<"):
     for time, pid, ip in [(90, 40, 0x1010), (70, 41, 0x5010), (80, 42, 0x10), (85, 0, 0)]:
         rec.sample(time, pid, ip, range(1, 110 if pid == 40 else 3), cpu=1)
         rec.round() if pid == 42 else None
-    rec.sample(95, 40, 0x1010, misc=3)
-    rec.exit(100, 40)
+    for cpumode in (0, 3, 4, 5):
+        rec.sample(95 + cpumode, 40, 0x1010, misc=cpumode)
+    rec.sample(101, 40, 0xffffffffa0000010, misc=pd.KERNEL)
+    rec.exit(110, 40)
     return rec
 
 
@@ -236,6 +238,13 @@ class MadeUp(DumpCase):
                                  "--disable-order")
         self.assert_same_text(ours, theirs)
         self.assertEqual(re.findall(r"(?m)^1 (\d+) .*_SAMPLE", ours), ["90", "70", "80", "85"])
+
+    def test_events_with_and_without_times(self):
+        rec = Recording([Event(pd.USUAL | pd.IDENTIFIER, [1]),
+                         Event(pd.IP | pd.CPU | pd.IDENTIFIER, [2], name="timeless")])
+        for time, event in [(30, 0), (0, 1), (20, 0), (0, 1)]:
+            rec.sample(time, 5, 0x10, event=event)
+        self.assert_as_perf(rec.write(self.dir / "mixed.data"), "report", "-D")
 
     def test_all_forms_give_one_dump(self):
         self.need("zstd")

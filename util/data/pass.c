@@ -168,7 +168,8 @@ int pl_pass_in_time_order(const struct pl_recording *rec, const struct pl_pass *
 	struct run run = { .rec = rec, .pass = pass, .context = context, .diag = diag };
 	int err;
 
-	if (!pl_evlist_is_timed(&rec->header.evlist))
+	if (!pl_evlist_has_sample_ids(&rec->header.evlist) ||
+	    !(pl_evlist_sample_types(&rec->header.evlist) & PERF_SAMPLE_TIME))
 		return pl_pass_in_file_order(rec, pass, context, diag);
 	pl_rounds_start(&run.rounds, rec);
 	err = run_pass(&run, (struct pl_work){ .claim = claim_spots, .run = run_spots });
