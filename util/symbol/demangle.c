@@ -7,6 +7,7 @@
 
 #ifdef HAVE_LIBIBERTY
 #define HAVE_DECL_BASENAME 1
+#undef ARRAY_SIZE	/* libiberty brings its own */
 #include <demangle.h>
 
 /* Back references let a short name stand for terabytes. */

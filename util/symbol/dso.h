@@ -21,6 +21,7 @@
 
 struct pl_dso;
 struct pl_dsos;
+struct pl_read_ahead;
 
 /* Any string may be NULL. They must outlive the set. */
 struct pl_dsos_options {
@@ -35,6 +36,8 @@ struct pl_dsos_options {
 	const char *kernel_name;	/* of the kernel's MMAP: "[kernel.kallsyms]_text" */
 	u64 kernel_reference;		/* its pgoff: where that symbol was; 0 if unknown */
 	struct pl_build_id kernel_id;
+
+	struct pl_read_ahead *read_ahead;	/* optional */
 };
 
 struct pl_symbol {

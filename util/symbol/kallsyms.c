@@ -10,7 +10,8 @@
 #define USUAL_LINE_SIZE		32
 
 /* /proc states no size, so this reads up to the end. */
-static int read_text(struct pl_buffer *text, const char *path, struct pl_diag *diag)
+static int read_text(const struct pl_kallsyms *kallsyms, struct pl_buffer *text, const char *path,
+		     struct pl_diag *diag)
 {
 	PL_SCOPED_FILE(file);
 	int err = pl_file_open(&file, path, diag);
@@ -21,6 +22,8 @@ static int read_text(struct pl_buffer *text, const char *path, struct pl_diag *d
 
 		if (!room)
 			return -ENOMEM;
+		if (kallsyms->is_unwanted)
+			return -ECANCELED;
 		if (max(file.size, text->size) > MAX_KALLSYMS_SIZE)
 			return pl_fail(diag, "%s: too large for a list of kernel symbols; check the path",
 				       path);
@@ -90,7 +93,7 @@ static int add_line(struct pl_kallsyms *kallsyms, char *line)
 int pl_kallsyms_read(struct pl_kallsyms *kallsyms, const char *path, struct pl_diag *diag)
 {
 	PL_SCOPED_BUFFER(text);
-	int err = read_text(&text, path, diag);
+	int err = read_text(kallsyms, &text, path, diag);
 	char *rest = (char *)text.data;
 
 	if (!err)

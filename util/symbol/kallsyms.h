@@ -5,9 +5,12 @@
 
 #include "util/symbol/symtab.h"
 
+#define PL_HOST_KALLSYMS "/proc/kallsyms"
+
 struct pl_kallsyms {
 	struct pl_symtab symbols;	/* owner 0 is the kernel; owner N is module N - 1 */
 	struct pl_pool modules;		/* "[name]" */
+	_Atomic bool is_unwanted;	/* another thread sets it to cut the reading short */
 };
 
 /* Leaves out symbols at address 0, which is all of them if the kernel hides its addresses. */

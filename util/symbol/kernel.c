@@ -6,6 +6,7 @@
 #include "util/base/cursor.h"
 #include "util/base/text.h"
 #include "util/symbol/internal.h"
+#include "util/symbol/read-ahead.h"
 
 struct pl_build_id pl_running_kernel_id(void)
 {
@@ -56,8 +57,11 @@ static int try_kallsyms(struct pl_dsos *dsos, const char *path, struct pl_diag *
 	const char *reference = pl_kernel_reference(&dsos->options);
 	struct pl_symtab *symbols = &dsos->kallsyms.symbols;
 	u64 listed = dsos->options.kernel_reference;
-	int err = pl_kallsyms_read(&dsos->kallsyms, path, why);
+	int err = 0;
 
+	if (strcmp(path, PL_HOST_KALLSYMS) ||
+	    !pl_read_ahead_take(dsos->options.read_ahead, &dsos->kallsyms))
+		err = pl_kallsyms_read(&dsos->kallsyms, path, why);
 	if (!err && !symbols->entries.nr)
 		err = pl_fail(why, "%s: no addresses, so the kernel has no symbols; read it as root, or set kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1",
 			      path);
@@ -98,7 +102,7 @@ static int read_kallsyms(struct pl_dsos *dsos)
 	if (options->kallsyms)
 		found = try_kallsyms(dsos, options->kallsyms, &why);
 	else if (pl_kernel_is_running(options))
-		found = try_kallsyms(dsos, "/proc/kallsyms", &why);
+		found = try_kallsyms(dsos, PL_HOST_KALLSYMS, &why);
 	else
 		pl_set_error(&why, "the recorded kernel (%s) is not the one that runs here, so it has no symbols; use --kallsyms or --vmlinux",
 			     options->release ?: "release unknown");
