@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/hash.h"
+#include "util/elf/eh-frame.h"
 #include "util/profile/unwind.h"
 #include "util/symbol/unwinder.h"
 
@@ -46,25 +47,43 @@ bool pl_can_unwind(const struct pl_recording *rec)
 	return abi_of(rec);
 }
 
+/*
+ * Mends the tables as inject does, so that both unwind alike, and lays them at
+ * the function's start. Returns their number in the pool, or an error.
+ */
+static long keep_tables(struct pl_sample_unwinder *self, const struct pl_function *function)
+{
+	const struct pl_buffer *raw = &self->reader.eh_frame;
+	bool swap = self->timeline->rec->header.swap;
+	struct pl_eh_frame mended __cleanup(pl_eh_frame_free) = { .frames.swap = swap };
+	int err = pl_jit_reader_read(&self->reader, function, PL_JIT_EH_FRAME, self->diag);
+	struct pl_eh_frame_reader reader = {
+		pl_cursor_over(raw->data, raw->size, swap), self->reader.load_addr, function->size, true,
+	};
+	struct pl_fde fde;
+
+	while (!err && pl_eh_frame_next(&reader, &fde) > 0)
+		err = pl_eh_frame_add(&mended, &fde, 0);
+	return err ?: pl_eh_frame_finish(&mended, -(u64)pl_eh_frame_header_size(&mended), 0) ?:
+	       pl_pool_add(&self->eh_frames, mended.frames.data, mended.frames.size);
+}
+
 static int read_tables(struct pl_sample_unwinder *self, const struct pl_function *function,
 		       struct pl_unwind_code *code)
 {
 	struct function_tables *tables = pl_table_add(&self->by_function, &function);
-	const struct pl_buffer *bytes = &self->reader.eh_frame;
 
 	if (!tables)
 		return -ENOMEM;
 	if (!tables->eh_frame.data) {
-		long number = pl_jit_reader_read(&self->reader, function, PL_JIT_EH_FRAME,
-						 self->diag) ?:
-			      pl_pool_add(&self->eh_frames, bytes->data ?: (const u8 *)"", bytes->size);
+		long number = keep_tables(self, function);
 
 		if (number < 0)
 			return number;
 		tables->eh_frame = self->eh_frames.items.at[number];
 	}
 	code->eh_frame = tables->eh_frame;
-	code->eh_frame_address = function->addr + ALIGN((u64)function->size, JITDUMP_UNWIND_ALIGN);
+	code->eh_frame_address = function->addr;
 	return 0;
 }
 
