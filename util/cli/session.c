@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/cli/session.h"
+
+static int parse_names(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	return pl_names_parse(value, text, diag);
+}
+
+static int parse_ranges(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	return pl_ranges_parse(value, text, diag);
+}
+
+static int parse_depth(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	s64 depth;
+	int err = pl_parse_integer(text, 0, INT32_MAX, &depth, diag);
+
+	*(u32 *)value = depth;
+	return err;
+}
+
+#define PL_SETTINGS struct pl_session_settings
+
+const struct pl_option pl_session_option_table[] = {
+	OPT_GROUP(input, pl_input_options),
+	OPT_CALLBACK('c', "comms", filter.comms, "comm,...", "only threads of these names",
+		     parse_names),
+	OPT_CALLBACK(0, "pid", filter.pids, "pid,...", "only these processes", parse_ranges),
+	OPT_CALLBACK(0, "tid", filter.tids, "tid,...", "only these threads", parse_ranges),
+	OPT_CALLBACK('C', "cpu", filter.cpus, "cpu,...", "only these CPUs", parse_ranges),
+	OPT_CALLBACK('d', "dsos", filter.dsos, "dso,...", "only code in these shared objects",
+		     parse_names),
+	OPT_CALLBACK('S', "symbols", filter.symbols, "symbol,...", "only these functions",
+		     parse_names),
+	OPT_STRING(0, "time", filter.time_text, "start,stop",
+		   "only this span of seconds, or a slice such as 10%/2"),
+	OPT_FLAG(0, "merge-tiers", options.merge_tiers,
+		 "take all compilations of a JIT function as one"),
+	OPT_FLAG(0, "demangle", options.demangle, "demangle C++, Rust and JVM names (default)"),
+	OPT_STRING(0, "kallsyms", options.kallsyms, "file", "kernel symbols, as in /proc/kallsyms"),
+	OPT_STRING('k', "vmlinux", options.vmlinux, "file", "the kernel's image"),
+	OPT_GROUP(jit, pl_jit_option_table),
+	OPT_END()
+};
+
+const struct pl_option pl_chain_option_table[] = {
+	OPT_CALLBACK(0, "max-stack", options.max_stack, "n", "cut call chains after n frames",
+		     parse_depth),
+	OPT_FLAG(0, "inline", inlines, "show inlined functions in DWARF call chains (default)"),
+	OPT_END()
+};
+
+int pl_session_start(struct pl_session *session, struct pl_session_settings *settings,
+		     struct pl_diag *diag)
+{
+	struct pl_session_options *options = &settings->options;
+	int err = session->rec.file.path ? 0 : pl_input_open(&settings->input, &session->rec, diag);
+
+	options->jit = pl_jit_settings_options(&settings->jit);
+	options->filter = &settings->filter;
+	options->inlining = settings->inlines ? options->inlining ?: PL_INLINE_UNWOUND :
+						PL_INLINE_NONE;
+	return err ?: pl_session_load(session, options, diag) ?:
+	       pl_filter_bind(&settings->filter, &session->rec, pl_session_sample_types(session),
+			      diag);
+}
+
+int pl_session_finish(struct pl_session *session, struct pl_session_settings *settings, int err,
+		      struct pl_diag *diag)
+{
+	if (!err && session->dsos) {
+		pl_session_warn(session, diag);
+		err = pl_recording_check(&session->rec, diag);
+	}
+	pl_session_free(session);
+	pl_filter_free(&settings->filter);
+	pl_jit_settings_free(&settings->jit);
+	return pl_diag_finish(diag, err);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The options, the start and the end of every command that shows samples. */
+#ifndef PL_CLI_SESSION_H
+#define PL_CLI_SESSION_H
+
+#include "util/cli/input.h"
+#include "util/cli/jit.h"
+#include "util/profile/session.h"
+
+struct pl_session_settings {
+	struct pl_input_options input;
+	struct pl_jit_settings jit;
+	struct pl_filter filter;
+	struct pl_session_options options;
+	bool inlines;
+};
+
+#define PL_SESSION_DEFAULTS \
+	{ .options = { .demangle = true, .max_stack = UINT32_MAX }, .inlines = true }
+
+/* Input, filters, symbols and JIT; both tables fill a struct pl_session_settings. */
+extern const struct pl_option pl_session_option_table[];
+/* --max-stack and --inline, for commands that show call chains. */
+extern const struct pl_option pl_chain_option_table[];
+
+/* Opens ->rec unless the caller has, then loads the session. @settings must outlive it. */
+int pl_session_start(struct pl_session *session, struct pl_session_settings *settings,
+		     struct pl_diag *diag);
+/*
+ * Gives the warnings, reports damage to the recording or else @err, and frees the session
+ * and the settings. Returns the exit status. Call it even if the session never started.
+ */
+int pl_session_finish(struct pl_session *session, struct pl_session_settings *settings, int err,
+		      struct pl_diag *diag);
+
+#endif

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The samples, added up by thread and stack. Reports, exports and annotation
+ * are views of it. It is the same with any number of threads, and its size
+ * follows the distinct stacks. It points into the session.
+ */
+#ifndef PL_PROFILE_PROFILE_H
+#define PL_PROFILE_PROFILE_H
+
+#include "util/profile/session.h"
+
+struct pl_profile_options {
+	bool chains;		/* else every stack is empty but for its ->leaf */
+	bool by_cpu;		/* else every ->cpu is -1 */
+	bool any_frame;		/* leave --dsos and --symbols to the view */
+	const struct pl_event *event;	/* the only one wanted; or NULL */
+};
+
+/* Frames go by their numbers in the profile. */
+struct pl_stack {
+	const char *comm;
+	s32 pid, tid, cpu;
+	u32 event;		/* its index in the session */
+	u32 leaf;		/* the sample's own address; never an inlined frame */
+	u32 depth;
+	u32 chain[];		/* innermost first; as a rule it starts at the leaf's address */
+};
+
+struct pl_weight {
+	u64 count, period;
+};
+
+struct pl_profile_entry {
+	const struct pl_stack *stack;
+	struct pl_weight weight;
+};
+
+struct pl_profile {
+	struct pl_session *session;
+	/* Both in the order in which the recording first has them. */
+	PL_VEC(struct pl_profile_entry) entries;
+	PL_VEC(const struct pl_frame *) frames;
+	/* For each event, what 100% is: with the samples that filters other than time and CPU hide. */
+	struct pl_weight *totals;
+	/* private */
+	struct pl_pool stacks;
+};
+
+#define PL_SCOPED_PROFILE(name) struct pl_profile name __cleanup(pl_profile_free) = {}
+
+int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
+		     const struct pl_profile_options *options, struct pl_diag *diag);
+void pl_profile_free(struct pl_profile *profile);
+
+static inline void pl_weight_add(struct pl_weight *sum, struct pl_weight more)
+{
+	sum->count += more.count;
+	sum->period += more.period;
+}
+
+#endif

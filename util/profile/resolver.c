@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/base/hash.h"
+#include "util/profile/resolver.h"
+#include "util/profile/unwind.h"
+
+#define FRAME_BITS		15
+#define THREAD_BITS		8
+#define DEFAULT_UNWIND_DEPTH	127
+#define MAX_UNWIND_DEPTH	8192	/* a dump of 64 KiB holds no more */
+
+/* The caches: each answer holds over the times [from, until). */
+struct pl_recent_thread {
+	s32 pid, tid;
+	u64 from, until;
+	const char *comm;
+	const struct pl_process *process;
+	enum pl_verdict verdict;
+};
+
+struct pl_recent_frame {
+	u64 ip, space;
+	u64 from, until;
+	const struct pl_frame *frame;
+};
+
+struct pl_resolver *pl_resolver_new(struct pl_session *session)
+{
+	struct pl_resolver *resolver = calloc(1, sizeof(*resolver));
+
+	if (!resolver)
+		return NULL;
+	resolver->session = session;
+	resolver->namer.frames = &session->frames;
+	resolver->threads = calloc(1 << THREAD_BITS, sizeof(*resolver->threads));
+	resolver->recent = calloc(1 << FRAME_BITS, sizeof(*resolver->recent));
+	if (resolver->threads && resolver->recent)
+		return resolver;
+	pl_resolver_free(resolver);
+	return NULL;
+}
+
+void pl_resolver_free(struct pl_resolver *resolver)
+{
+	struct pl_tally *total;
+
+	if (!resolver)
+		return;
+	total = &resolver->session->tally;
+	pl_jit_account_add(&total->jit, &resolver->tally.jit);
+	total->samples += resolver->tally.samples;
+	total->unnamed += resolver->tally.unnamed;
+	total->unjoined += resolver->tally.unjoined;
+	total->not_unwound += resolver->tally.not_unwound;
+	pl_namer_free(&resolver->namer);
+	pl_sample_unwinder_free(resolver->unwinder);
+	pl_vec_free(&resolver->chain);
+	pl_vec_free(&resolver->addresses);
+	free(resolver->threads);
+	free(resolver->recent);
+	free(resolver);
+}
+
+static int look_up_thread(struct pl_resolver *resolver, struct pl_recent_thread *recent)
+{
+	struct pl_session *session = resolver->session;
+	const struct pl_filter *filter = session->options.filter;
+	struct pl_moment moment = resolver->sampled->moment;
+	s32 pid = resolver->sampled->sample->id.pid, tid = resolver->sampled->sample->id.tid;
+	struct pl_span span = PL_WHOLE_SPAN;
+	const struct pl_thread *thread = pl_timeline_thread(&session->timeline, tid, moment, &span);
+	char made_up[16];
+
+	snprintf(made_up, sizeof(made_up), ":%d", tid);
+	*recent = (struct pl_recent_thread){ pid, tid };
+	recent->comm = pl_frames_string(&session->frames, thread && thread->comm ? thread->comm :
+						   tid ? made_up : "swapper");
+	if (!recent->comm)
+		return -ENOMEM;
+	/* A trace may know only the thread. */
+	recent->process = pl_timeline_process(&session->timeline,
+					      pid == -1 && thread ? thread->pid : pid, moment, &span);
+	recent->verdict = pl_names_hold(&filter->comms, recent->comm) &&
+			  pl_ranges_hold(&filter->pids, pid) && pl_ranges_hold(&filter->tids, tid) ?
+			  PL_SAMPLE_SHOWN : PL_SAMPLE_HIDDEN;
+	recent->from = span.from;
+	recent->until = span.until;
+	return 0;
+}
+
+int pl_resolve_thread(struct pl_resolver *resolver, const struct pl_sampled *sampled)
+{
+	const struct pl_filter *filter = resolver->session->options.filter;
+	const struct pl_sample_id *id = &sampled->sample->id;
+	struct pl_recent_thread *recent = &resolver->threads[id->tid & ((1 << THREAD_BITS) - 1)];
+	u64 time = sampled->moment.time;
+
+	resolver->sampled = sampled;
+	if (unlikely(recent->tid != id->tid || recent->pid != id->pid || time < recent->from ||
+		     time >= recent->until) && look_up_thread(resolver, recent))
+		return -ENOMEM;
+	resolver->comm = recent->comm;
+	resolver->process = recent->process;
+	if (!pl_ranges_hold(&filter->times, id->time) || !pl_ranges_hold(&filter->cpus, id->cpu))
+		return PL_SAMPLE_OUTSIDE;
+	return recent->verdict;
+}
+
+/* Where the addresses of a part of a chain lie. */
+struct space {
+	const struct pl_process *process;
+	u8 cpumode;
+	bool expand;
+	u64 key;	/* all three in one */
+};
+
+static struct space space_of(const struct pl_resolver *resolver, u8 cpumode, bool expand)
+{
+	struct space space = { .cpumode = cpumode, .expand = expand };
+
+	if (cpumode == PERF_RECORD_MISC_KERNEL)
+		space.process = &resolver->session->timeline.kernel;
+	else if (cpumode == PERF_RECORD_MISC_USER)
+		space.process = resolver->process;
+	space.key = (space.process ? space.process->index + 1ULL : 0) << 4 | cpumode << 1 | expand;
+	return space;
+}
+
+static int look_up_frame(struct pl_resolver *resolver, const struct space *space, u64 ip,
+			 struct pl_recent_frame *recent, struct pl_diag *diag)
+{
+	struct pl_place place;
+	int err;
+
+	pl_timeline_find(&resolver->session->timeline, space->process, ip, resolver->sampled->moment,
+			 &place);
+	*recent = (struct pl_recent_frame){ ip, space->key, place.span.from };
+	err = pl_frame_get(&resolver->namer, space->process, ip, space->cpumode, &place,
+			   space->expand, &recent->frame, diag);
+	recent->until = err ? 0 : place.span.until;
+	return err;
+}
+
+static inline int find_frame(struct pl_resolver *resolver, const struct space *space, u64 ip,
+			     const struct pl_frame **frame, struct pl_diag *diag)
+{
+	u64 hash = pl_hash_word(space->key << 32, ip), time = resolver->sampled->moment.time;
+	struct pl_recent_frame *recent = &resolver->recent[hash >> (64 - FRAME_BITS)];
+	int err = 0;
+
+	if (unlikely(recent->ip != ip || recent->space != space->key || time < recent->from ||
+		     time >= recent->until))
+		err = look_up_frame(resolver, space, ip, recent, diag);
+	*frame = recent->frame;
+	return err;
+}
+
+int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame, struct pl_diag *diag)
+{
+	struct space space = space_of(resolver, resolver->sampled->cpumode, false);
+	int err = find_frame(resolver, &space, resolver->sampled->sample->ip, frame, diag);
+
+	if (err)
+		return err;
+	resolver->tally.samples++;
+	resolver->tally.jit.samples[(*frame)->status]++;
+	resolver->tally.unnamed += !(*frame)->routine && (*frame)->status <= PL_JIT_INJECTED;
+	return 0;
+}
+
+int pl_resolve_address(struct pl_resolver *resolver, u64 address, const struct pl_frame **frame,
+		       struct pl_diag *diag)
+{
+	bool in_kernel = pl_process_mapping(&resolver->session->timeline.kernel, address,
+					    resolver->sampled->moment, NULL);
+	struct space space = space_of(resolver, in_kernel ? PERF_RECORD_MISC_KERNEL :
+							    PERF_RECORD_MISC_USER, false);
+
+	return find_frame(resolver, &space, address, frame, diag);
+}
+
+static inline int append(struct pl_resolver *resolver, const struct space *space, u64 ip,
+			 struct pl_diag *diag)
+{
+	const struct pl_frame *frame;
+	int err = find_frame(resolver, space, ip, &frame, diag);
+
+	for (; !err && frame; frame = space->expand ? frame->outer : NULL)
+		err = pl_vec_push(&resolver->chain, frame);
+	return err;
+}
+
+static u8 cpumode_after(u64 context)
+{
+	switch (context) {
+	case PERF_CONTEXT_KERNEL:
+		return PERF_RECORD_MISC_KERNEL;
+	case PERF_CONTEXT_USER:
+	case PERF_CONTEXT_USER_DEFERRED:
+		return PERF_RECORD_MISC_USER;
+	case PERF_CONTEXT_GUEST_KERNEL:
+		return PERF_RECORD_MISC_GUEST_KERNEL;
+	case PERF_CONTEXT_GUEST:
+	case PERF_CONTEXT_GUEST_USER:
+		return PERF_RECORD_MISC_GUEST_USER;
+	default:
+		return PERF_RECORD_MISC_HYPERVISOR;
+	}
+}
+
+static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struct pl_diag *diag)
+{
+	const struct pl_session *session = resolver->session;
+	const struct pl_sample *sample = resolver->sampled->sample;
+	bool expand = session->options.inlining == PL_INLINE_ALL, joined = false;
+	struct space space = space_of(resolver, PERF_RECORD_MISC_USER, expand);
+	struct pl_words chain = sample->callchain;
+	u32 room = session->options.max_stack;
+	int err = 0;
+
+	for (u32 i = 0; !err && room && i < chain.nr;) {
+		u64 ip = pl_word(&chain, i++);
+
+		if (likely(ip < PERF_CONTEXT_MAX)) {
+			err = append(resolver, &space, ip, diag);
+			room--;
+			continue;
+		}
+		space = space_of(resolver, cpumode_after(ip), expand);
+		if (kernel_only && space.cpumode == PERF_RECORD_MISC_USER)
+			break;
+		if (ip != PERF_CONTEXT_USER_DEFERRED)
+			continue;
+		if (joined || i == chain.nr ||
+		    !pl_session_deferred_chain(session, sample->id.tid, pl_word(&chain, i), &chain)) {
+			resolver->tally.unjoined++;
+			break;
+		}
+		joined = true;
+		i = 0;
+	}
+	return err;
+}
+
+/* "--call-graph lbr": where the newest call went, then where each came from. */
+static int append_branches(struct pl_resolver *resolver, struct pl_diag *diag)
+{
+	const struct pl_session_options *options = &resolver->session->options;
+	const struct pl_words *entries = &resolver->sampled->sample->branches.entries;
+	struct space space = space_of(resolver, PERF_RECORD_MISC_USER,
+				      options->inlining == PL_INLINE_ALL);
+	int err = 0;
+
+	for (u32 i = 0; !err && i <= entries->nr / 3 && resolver->chain.nr < options->max_stack; i++)
+		err = append(resolver, &space, pl_word(entries, i ? 3 * (i - 1) : 1), diag);
+	return err;
+}
+
+static int append_unwound(struct pl_resolver *resolver, struct pl_diag *diag)
+{
+	struct pl_session *session = resolver->session;
+	const struct pl_sampled *sampled = resolver->sampled;
+	struct space space = space_of(resolver, PERF_RECORD_MISC_USER, session->options.inlining);
+	size_t depth = session->options.max_stack;
+	int nr, err = 0;
+
+	depth = depth == UINT32_MAX ? DEFAULT_UNWIND_DEPTH : min(depth, MAX_UNWIND_DEPTH);
+	if (!resolver->unwinder)
+		resolver->unwinder = pl_sample_unwinder_new(&session->timeline, session->dsos);
+	if (!resolver->unwinder || pl_vec_reserve(&resolver->addresses, depth))
+		return -ENOMEM;
+	nr = pl_sample_unwind(resolver->unwinder, sampled->event, sampled->sample, sampled->moment,
+			      resolver->addresses.at, depth, diag);
+	if (!nr && !pl_can_unwind(&session->rec))
+		resolver->tally.not_unwound++;
+	for (int i = 0; !err && i < nr; i++)
+		err = append(resolver, &space, resolver->addresses.at[i], diag);
+	return nr < 0 ? nr : err;
+}
+
+int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag)
+{
+	const struct pl_event *event = resolver->sampled->event;
+	const struct pl_sample *sample = resolver->sampled->sample;
+	int err;
+
+	resolver->chain.nr = 0;
+	if ((event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK) &&
+	    (event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) &&
+	    sample->branches.entries.nr)
+		return append_recorded(resolver, true, diag) ?: append_branches(resolver, diag);
+	err = append_recorded(resolver, false, diag);
+	if (err || !pl_event_dumps_stack(event))
+		return err;
+	/* "perf record" leaves the user part out when it asks for the stack; others may not. */
+	if (resolver->chain.nr && (*pl_vec_last(&resolver->chain))->cpumode == PERF_RECORD_MISC_USER)
+		return 0;
+	return append_unwound(resolver, diag);
+}

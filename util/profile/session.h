@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A recording with all that it takes to name its samples, and the one way to get at them. */
+#ifndef PL_PROFILE_SESSION_H
+#define PL_PROFILE_SESSION_H
+
+#include "util/base/workers.h"
+#include "util/machine/account.h"
+#include "util/profile/filter.h"
+
+struct pl_session;
+
+/* A sample on its way from a source. Nothing in it outlives the call. */
+struct pl_sampled {
+	const struct pl_event *event;	/* one of the session's */
+	const struct pl_sample *sample;
+	u8 cpumode;
+	struct pl_moment moment;
+};
+
+struct pl_sink {
+	const char *stage;	/* for the progress line; or NULL */
+	bool in_time_order;	/* else in any order that is the same in each run */
+	/* In parallel. */
+	int (*sample)(void *context, unsigned int worker, const struct pl_sampled *sampled,
+		      struct pl_diag *diag);
+	/* Optional. The other records, in their turn among the samples. */
+	int (*record)(void *context, unsigned int worker, const struct pl_record *record,
+		      struct pl_diag *diag);
+	/* Optional. After each of a worker's batches, one at a time and in order. */
+	int (*commit)(void *context, unsigned int worker, struct pl_diag *diag);
+};
+
+/* Takes the place of pl_feed_recorded(), to add samples that it synthesises. */
+struct pl_sample_source {
+	int (*feed)(struct pl_sample_source *source, struct pl_session *session,
+		    const struct pl_sink *sink, void *context, struct pl_diag *diag);
+	void (*free)(struct pl_sample_source *source);
+};
+
+enum pl_inlining {
+	PL_INLINE_NONE,
+	PL_INLINE_UNWOUND,	/* as perf: in chains that DWARF unwinding gave */
+	PL_INLINE_ALL,
+};
+
+struct pl_session_options {
+	const struct pl_jit_options *jit;
+	const char *kallsyms, *vmlinux;
+	bool demangle, merge_tiers;
+	enum pl_inlining inlining;
+	u32 max_stack;		/* UINT32_MAX: all that was recorded, and 127 unwound frames */
+	struct pl_filter *filter;
+	/* Optional. Sees every record but the samples during the scan. */
+	pl_visit_fn visit;
+	void *context;
+};
+
+struct pl_session {
+	struct pl_recording rec;
+	struct pl_session_options options;
+	struct pl_timeline timeline;
+	struct pl_dsos *dsos;
+	struct pl_frames frames;
+	/* The header's, then any that a source adds; ->index is the place here. */
+	PL_VEC(const struct pl_event *) events;
+	struct pl_sample_source *source;	/* or NULL; the session frees it */
+
+	/* Of the samples whose address was looked up. Resolvers add to it as they end. */
+	struct pl_tally {
+		struct pl_jit_account jit;
+		u64 samples, unnamed;	/* the second leaves out JIT code */
+		u64 unjoined;		/* their deferred call chain never came */
+		u64 not_unwound;	/* stack dumps of an architecture that we cannot unwind */
+	} tally;
+
+	/* private */
+	char *folder;
+	struct pl_table deferred;
+	struct pl_pool deferred_chains;
+};
+
+/* Scans ->rec, which the caller has opened, and finds its dumps. The session must not move. */
+int pl_session_load(struct pl_session *session, const struct pl_session_options *options,
+		    struct pl_diag *diag);
+void pl_session_free(struct pl_session *session);
+
+/* Sets @event's index. It needs its attr and name, and must outlive the session's use. */
+int pl_session_add_event(struct pl_session *session, struct pl_event *event);
+/* The union of the events' sample types. */
+u64 pl_session_sample_types(const struct pl_session *session);
+
+/* Sends every sample to @sink. The filter is for the sink to apply, through a resolver. */
+int pl_session_feed(struct pl_session *session, const struct pl_sink *sink, void *context,
+		    struct pl_diag *diag);
+/* The sample records alone; one that reads a group gives a sample for each counter that moved. */
+int pl_feed_recorded(struct pl_session *session, const struct pl_sink *sink, void *context,
+		     struct pl_diag *diag);
+
+/* The user part of a chain that the kernel wrote later; false if the recording lacks it. */
+bool pl_session_deferred_chain(const struct pl_session *session, s32 tid, u64 cookie,
+			       struct pl_words *chain);
+
+/* Warns of lost and unnamed samples, and of dumps and files that could not be used. */
+void pl_session_warn(struct pl_session *session, struct pl_diag *diag);
+
+#endif
