@@ -66,6 +66,12 @@ int pl_session_start(struct pl_session *session, struct pl_session_settings *set
 			      diag);
 }
 
+void pl_session_settings_free(struct pl_session_settings *settings)
+{
+	pl_filter_free(&settings->filter);
+	pl_jit_settings_free(&settings->jit);
+}
+
 int pl_session_finish(struct pl_session *session, struct pl_session_settings *settings, int err,
 		      struct pl_diag *diag)
 {
@@ -74,7 +80,7 @@ int pl_session_finish(struct pl_session *session, struct pl_session_settings *se
 		err = pl_recording_check(&session->rec, diag);
 	}
 	pl_session_free(session);
-	pl_filter_free(&settings->filter);
-	pl_jit_settings_free(&settings->jit);
-	return pl_diag_finish(diag, err);
+	pl_session_settings_free(settings);
+	/* Whoever reads us has seen enough. */
+	return pl_diag_finish(diag, err == -EPIPE ? 0 : err);
 }

@@ -23,6 +23,9 @@ extern const struct pl_option pl_session_option_table[];
 /* --max-stack and --inline, for commands that show call chains. */
 extern const struct pl_option pl_chain_option_table[];
 
+/* Only for a command that ends on its command line; else pl_session_finish() does it. */
+void pl_session_settings_free(struct pl_session_settings *settings);
+
 /* Opens ->rec unless the caller has, then loads the session. @settings must outlive it. */
 int pl_session_start(struct pl_session *session, struct pl_session_settings *settings,
 		     struct pl_diag *diag);

@@ -399,9 +399,28 @@ int pl_frame_source(struct pl_namer *namer, const struct pl_frame *frame,
 	return nr - frame->level;
 }
 
-void pl_put_source_line(struct pl_buffer *out, const struct pl_source_frame *source, bool full_path)
+int pl_put_frame_line(struct pl_namer *namer, const struct pl_frame *frame, struct pl_buffer *out,
+		      unsigned int flags, struct pl_diag *diag)
 {
-	pl_puts_safe(out, full_path ? source->file : pl_basename(source->file));
-	pl_putc(out, ':');
-	pl_put_dec(out, source->line, 0, ' ');
+	struct pl_source_frame source;
+	u64 address = frame->place;
+	int ret = pl_frame_source(namer, frame, &source, 1, diag);
+
+	if (ret < 0)
+		return ret;
+	if (ret && source.file) {
+		pl_puts_safe(out, flags & PL_LINE_FULL_PATH ? source.file : pl_basename(source.file));
+		pl_printf(out, ":%u", source.line);
+	} else if (frame->module->kind == PL_MODULE_UNKNOWN) {
+		pl_puts(out, "??:0");
+	} else if (frame->routine && (flags & PL_LINE_OR_SYMBOL)) {
+		pl_puts_safe(out, frame->routine->name);
+		pl_printf(out, "+%" PRIu64, frame->offset);
+	} else {
+		if (frame->dso && frame->module->kind != PL_MODULE_KERNEL)
+			ret = pl_dso_address(frame->dso, frame->place, &address);
+		pl_puts_safe(out, frame->module->name);
+		pl_printf(out, "[%" PRIx64 "]", address);
+	}
+	return min(ret, 0);
 }

@@ -98,8 +98,14 @@ int pl_frame_get(struct pl_namer *namer, const struct pl_process *process, u64 i
 int pl_frame_source(struct pl_namer *namer, const struct pl_frame *frame,
 		    struct pl_source_frame *source, size_t max, struct pl_diag *diag);
 
-/* "file.c:12", safe to print. @source must have a file. */
-void pl_put_source_line(struct pl_buffer *out, const struct pl_source_frame *source, bool full_path);
+enum {
+	PL_LINE_FULL_PATH	= 1,
+	PL_LINE_OR_SYMBOL	= 2,	/* without a line, "main+12" rather than "a.out[1139]" */
+};
+
+/* "file.c:12" or what perf prints in its place; safe to print. */
+int pl_put_frame_line(struct pl_namer *namer, const struct pl_frame *frame, struct pl_buffer *out,
+		      unsigned int flags, struct pl_diag *diag);
 
 /* "node-jit.so": what the JIT code of a process is called. @comm may be NULL. */
 void pl_put_pack_name(struct pl_buffer *out, const char *comm);

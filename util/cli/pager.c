@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/cli/pager.h"
+
+bool pl_terminal_has_colour(void)
+{
+	const char *refusal = getenv("NO_COLOR");
+
+	return isatty(STDOUT_FILENO) && strcmp(getenv("TERM") ?: "dumb", "dumb") &&
+	       !(refusal && *refusal);
+}
+
+static pid_t spawn_pager(const char *command, int input)
+{
+	const char *by_shell[] = { "sh", "-c", command, NULL }, *less[] = { "less", NULL };
+	const char **argv = command ? by_shell : less;
+	posix_spawn_file_actions_t actions;
+	pid_t pid;
+
+	/* Quit if all fits the screen, pass colours, cut long lines, and leave the text up. */
+	if (setenv("LESS", "FRSX", 0) || posix_spawn_file_actions_init(&actions))
+		return 0;
+	if (posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) ||
+	    posix_spawnp(&pid, argv[0], &actions, NULL, (char **)argv, environ))
+		pid = 0;
+	posix_spawn_file_actions_destroy(&actions);
+	return pid;
+}
+
+void pl_pager_start(struct pl_pager *pager)
+{
+	const char *command = getenv("PERF_PAGER") ?: getenv("PAGER");
+	int ends[2];
+
+	if (!isatty(STDOUT_FILENO) || (command && (!*command || !strcmp(command, "cat"))) ||
+	    pipe2(ends, O_CLOEXEC))
+		return;
+	pager->terminal = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	pager->pid = pager->terminal < 0 ? 0 : spawn_pager(command, ends[0]);
+	if (pager->pid) {
+		dup2(ends[1], STDOUT_FILENO);
+		/* Ctrl-C is the pager's: if we left first, the shell would fight it for the terminal. */
+		pager->on_interrupt = signal(SIGINT, SIG_IGN);
+		pager->on_broken_pipe = signal(SIGPIPE, SIG_IGN);
+	} else if (pager->terminal >= 0) {
+		close(pager->terminal);
+	}
+	close(ends[0]);
+	close(ends[1]);
+}
+
+void pl_pager_stop(struct pl_pager *pager)
+{
+	if (!pager->pid)
+		return;
+	dup2(pager->terminal, STDOUT_FILENO);
+	close(pager->terminal);
+	waitpid(pager->pid, NULL, 0);
+	signal(SIGINT, pager->on_interrupt);
+	signal(SIGPIPE, pager->on_broken_pipe);
+	pager->pid = 0;
+}

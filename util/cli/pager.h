@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Standard output through $PERF_PAGER, $PAGER or less, when it is a terminal. */
+#ifndef PL_CLI_PAGER_H
+#define PL_CLI_PAGER_H
+
+#include <signal.h>
+#include <sys/types.h>
+
+#include "util/base/types.h"
+
+struct pl_pager {
+	pid_t pid;	/* 0 if none runs */
+	int terminal;
+	sighandler_t on_interrupt, on_broken_pipe;
+};
+
+/* Declare it before whatever holds standard output open: the pager waits for the end of it. */
+#define PL_SCOPED_PAGER(name) struct pl_pager name __cleanup(pl_pager_stop) = {}
+
+/* Whether output may have colours; ask before the pager starts. */
+bool pl_terminal_has_colour(void);
+
+/* If no pager can start, output stays as it is. Once the user quits, writes give -EPIPE. */
+void pl_pager_start(struct pl_pager *pager);
+/* Waits for the user to quit. */
+void pl_pager_stop(struct pl_pager *pager);
+
+#endif

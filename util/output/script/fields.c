@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <strings.h>
+
+#include "util/output/script/fields.h"
+
+#define OTHER_TYPES	(PERF_TYPE_BREAKPOINT + 1)
+#define LOCATION	(PL_FIELD_IP | PL_FIELD_SYM | PL_FIELD_SYMOFF | PL_FIELD_DSO)
+#define MEMORY		(PL_FIELD_ADDR | PL_FIELD_DATA_SRC | PL_FIELD_WEIGHT | PL_FIELD_INS_LAT | \
+			 PL_FIELD_RETIRE_LAT | PL_FIELD_PHYS_ADDR)
+
+static const struct field {
+	const char *name;
+	u32 bit;
+	u64 needs;		/* any of these sample types */
+	const char *flag;	/* of perf record, that gives it */
+} fields[] = {
+	{ "comm", PL_FIELD_COMM },
+	{ "pid", PL_FIELD_PID, PERF_SAMPLE_TID, "-s" },
+	{ "tid", PL_FIELD_TID, PERF_SAMPLE_TID, "-s" },
+	{ "cpu", PL_FIELD_CPU, PERF_SAMPLE_CPU, "--sample-cpu" },
+	{ "time", PL_FIELD_TIME, PERF_SAMPLE_TIME, "-T" },
+	{ "period", PL_FIELD_PERIOD },
+	{ "event", PL_FIELD_EVENT },
+	{ "trace", PL_FIELD_TRACE },
+	{ "addr", PL_FIELD_ADDR, PERF_SAMPLE_ADDR, "-d" },
+	{ "data_src", PL_FIELD_DATA_SRC, PERF_SAMPLE_DATA_SRC, "-d" },
+	{ "weight", PL_FIELD_WEIGHT, PERF_SAMPLE_WEIGHT_TYPE, "-W" },
+	{ "ins_lat", PL_FIELD_INS_LAT, PERF_SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "retire_lat", PL_FIELD_RETIRE_LAT, PERF_SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "ip", PL_FIELD_IP, PERF_SAMPLE_IP, "a sampling event" },
+	{ "sym", PL_FIELD_SYM },
+	{ "symoff", PL_FIELD_SYMOFF },
+	{ "dso", PL_FIELD_DSO },
+	{ "srcline", PL_FIELD_SRCLINE },
+	{ "brstack", PL_FIELD_BRSTACK },
+	{ "brstacksym", PL_FIELD_BRSTACKSYM },
+	{ "phys_addr", PL_FIELD_PHYS_ADDR, PERF_SAMPLE_PHYS_ADDR, "--phys-data" },
+};
+
+static const char *const lacking[] = {
+	"bpf-output", "brcntr", "brstackdisasm", "brstackinsn", "brstackinsnlen", "brstackoff",
+	"callindent", "cgroup", "code_page_size", "data_page_size", "disasm", "dsoff", "flags",
+	"insn", "insnlen", "ipc", "iregs", "machine_pid", "metric", "misc", "srccode", "synth",
+	"tod", "uregs", "vcpu",
+};
+
+static const char *const type_names[OTHER_TYPES] = {
+	[PERF_TYPE_HARDWARE] = "hw", [PERF_TYPE_SOFTWARE] = "sw", [PERF_TYPE_TRACEPOINT] = "trace",
+	[PERF_TYPE_RAW] = "raw", [PERF_TYPE_BREAKPOINT] = "break",
+};
+
+static bool is_word(const char *word, const char *text, size_t size)
+{
+	return word && strlen(word) == size && !strncasecmp(word, text, size);
+}
+
+static int find_field(const char *text, size_t size, u32 *bit, struct pl_diag *diag)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		*bit = fields[i].bit;
+		if (is_word(fields[i].name, text, size))
+			return 0;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(lacking); i++) {
+		if (is_word(lacking[i], text, size))
+			return pl_fail(diag, "perf's field '%s' is not in perf-lite script; use perf for it",
+				       lacking[i]);
+	}
+	return pl_fail(diag, "unknown field '%.*s'; see perf-lite-script(1)", (int)size, text);
+}
+
+static int parse_change(struct pl_field_change *change, const char *text, struct pl_diag *diag)
+{
+	bool adjusts = false;
+	size_t size;
+	u32 bit;
+
+	*change = (struct pl_field_change){ .replaces = !*text };
+	for (; *text; text += size + !!text[size]) {
+		bool removes = *text == '-', is_signed = removes || *text == '+';
+		int err;
+
+		text += is_signed;
+		size = strcspn(text, ",");
+		err = find_field(text, size, &bit, diag);
+		if (err)
+			return err;
+		adjusts |= is_signed;
+		change->replaces |= !is_signed;
+		change->added = removes ? change->added & ~bit : change->added | bit;
+		change->removed = removes ? change->removed | bit : change->removed & ~bit;
+	}
+	if (adjusts && change->replaces)
+		return pl_fail(diag, "fields with and without + or - cannot be mixed");
+	return 0;
+}
+
+static void apply_change(struct pl_field_change *to, const struct pl_field_change *change)
+{
+	if (change->replaces)
+		*to = *change;
+	to->added = (to->added & ~change->removed) | change->added;
+	to->removed = (to->removed & ~change->added) | change->removed;
+}
+
+int pl_fields_parse(struct pl_field_choice *choice, const char *text, struct pl_diag *diag)
+{
+	const char *colon = strchr(text, ':');
+	size_t first = 0, last = OTHER_TYPES;
+	struct pl_field_change change;
+	int err;
+
+	if (colon) {
+		while (first < OTHER_TYPES && !is_word(type_names[first], text, colon - text))
+			first++;
+		if (first == OTHER_TYPES)
+			return pl_fail(diag, "'%.*s' is not one of the event types hw, sw, trace, raw and break",
+				       (int)(colon - text), text);
+		last = first;
+	} else if (!*text) {
+		return pl_fail(diag, "no field is named");
+	}
+	err = parse_change(&change, colon ? colon + 1 : text, diag);
+	for (size_t type = first; !err && type <= last; type++)
+		apply_change(&choice->by_type[type], &change);
+	return err;
+}
+
+static const struct pl_field_change *change_for(const struct pl_field_choice *choice,
+						const struct pl_event *event)
+{
+	return &choice->by_type[min(event->attr.type, OTHER_TYPES)];
+}
+
+int pl_fields_check(const struct pl_field_choice *choice, const struct pl_session *session,
+		    struct pl_diag *diag)
+{
+	u64 types = pl_session_sample_types(session);
+	u32 asked = 0;
+
+	pl_vec_for_each(event, &session->events) {
+		u32 all = pl_fields_of(choice, *event, true), added = change_for(choice, *event)->added;
+
+		if ((added & PL_FIELD_SYMOFF) && !(all & PL_FIELD_SYM) &&
+		    change_for(choice, *event)->replaces)
+			return pl_fail(diag, "the field symoff needs sym; add it to -F");
+		if ((added & PL_FIELD_SRCLINE) && !(all & PL_FIELD_IP) &&
+		    change_for(choice, *event)->replaces)
+			return pl_fail(diag, "the field srcline needs ip; add it to -F");
+		asked |= added;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		if ((asked & fields[i].bit) && fields[i].needs && !(types & fields[i].needs))
+			return pl_fail(diag, "%s: the samples have no %s to print; record with %s",
+				       session->rec.file.path, fields[i].name, fields[i].flag);
+	}
+	return 0;
+}
+
+static u32 default_fields(const struct pl_event *event, bool with_chains)
+{
+	const struct pl_attr *attr = &event->attr;
+	u32 all = PL_FIELD_COMM | PL_FIELD_TID | PL_FIELD_CPU | PL_FIELD_TIME | PL_FIELD_EVENT;
+
+	if (attr->type != PERF_TYPE_TRACEPOINT)
+		all |= PL_FIELD_PERIOD | LOCATION | (attr->type == PERF_TYPE_RAW ? MEMORY : 0);
+	else if (with_chains && (attr->sample_type & PERF_SAMPLE_CALLCHAIN))
+		all |= PL_FIELD_TRACE | LOCATION;
+	else
+		all |= PL_FIELD_TRACE;
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		if (fields[i].needs && !(attr->sample_type & fields[i].needs))
+			all &= ~fields[i].bit;
+	}
+	return all;
+}
+
+u32 pl_fields_of(const struct pl_field_choice *choice, const struct pl_event *event,
+		 bool with_chains)
+{
+	const struct pl_field_change *change = change_for(choice, event);
+	u32 all = change->replaces ? 0 : default_fields(event, with_chains);
+
+	if (pl_event_traces_branches(event) && (event->attr.sample_type & PERF_SAMPLE_ADDR) &&
+	    !change->replaces && !change->added && !change->removed)
+		all |= PL_FIELD_ADDR;
+	all = (all | change->added) & ~change->removed;
+	return event->attr.type == PERF_TYPE_TRACEPOINT ? all : all & ~PL_FIELD_TRACE;
+}
