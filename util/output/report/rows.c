@@ -274,6 +274,9 @@ static int compare_by_key(const struct pl_report_rows *rows, enum pl_sort_key ke
 		       cmp_int(!x->routine, !y->routine) ?: cmp_int(x->address, y->address);
 	case PL_SORT_SRCLINE:
 		return strcmp(x->line, y->line);
+	case PL_SORT_PID:
+	case PL_SORT_TID:
+	case PL_NR_SORT_KEYS:
 	default:
 		return cmp_int(a->tid, b->tid);
 	}

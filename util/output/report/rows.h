@@ -120,7 +120,8 @@ static inline double pl_percent(u64 part, u64 whole)
 /* The least period that a branch of @row's call graph needs to be shown. */
 static inline u64 pl_row_threshold(const struct pl_report_rows *rows, const struct pl_row *row)
 {
-	double least = (double)pl_row_whole(rows, row) * (rows->plan.options->graph.min_percent / 100);
+	u64 whole = pl_row_whole(rows, row);
+	double least = (double)whole * (rows->plan.options->graph.min_percent / 100);
 
 	return least < 0x1p64 ? (u64)least : UINT64_MAX;
 }

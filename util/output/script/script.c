@@ -5,6 +5,7 @@
 #include "util/output/script/script.h"
 #include "util/output/tracepoint.h"
 #include "util/profile/resolver.h"
+#include "util/sample/describe.h"
 
 #define NSEC_PER_SEC	1000000000ULL
 #define MAX_EVENT_WIDTH	1024
