@@ -133,26 +133,44 @@ static bool is_believable(const struct pl_spe_decoder *decoder, const u8 *start,
 	return parse(decoder, pos, &next) && !is_typical(decoder, pos, &next);
 }
 
+/* How many records a damaged stretch was, going by the ends that are left; at least one. */
+static u64 count_damaged(const struct pl_spe_decoder *decoder, const u8 *pos, const u8 *end)
+{
+	bool is_open = false;
+	u64 nr = 0;
+
+	while (pos < end) {
+		struct pl_spe_packet packet = packet_at(decoder, pos, end);
+
+		/* The counter has 56 bits, which tells a timestamp from most likenesses. */
+		if (packet.kind == PL_SPE_TIMESTAMP && !(packet.payload >> 56)) {
+			nr++;
+			is_open = false;
+		}
+		is_open |= packet.kind == PL_SPE_ADDRESS && packet.index == PL_SPE_PC;
+		pos += packet.size;
+	}
+	return max(nr + is_open, 1);
+}
+
 bool pl_spe_decode(struct pl_spe_decoder *decoder, struct pl_spe_record *record)
 {
-	const u8 *pos = decoder->pos;
-	bool damaged = false;
+	const u8 *pos = decoder->pos, *damage = NULL, *end = NULL;
 
 	for (; (pos = skip_padding(decoder, pos)) < decoder->end; pos++) {
-		const u8 *end = parse(decoder, pos, record);
-
+		end = parse(decoder, pos, record);
 		if (likely(end) &&
-		    (likely(decoder->in_step) || is_believable(decoder, pos, !damaged, record))) {
-			decoder->pos = end;
-			decoder->in_step = true;
-			return true;
-		}
-		decoder->nr_damaged += !damaged;
+		    (likely(decoder->in_step) || is_believable(decoder, pos, !damage, record)))
+			break;
 		decoder->in_step = false;
-		damaged = true;
+		damage = damage ?: pos;
+		end = NULL;
 	}
-	decoder->pos = pos;
-	return false;
+	if (unlikely(damage))
+		decoder->nr_damaged += count_damaged(decoder, damage, pos);
+	decoder->pos = end ?: pos;
+	decoder->in_step |= !!end;
+	return end;
 }
 
 size_t pl_spe_find_boundary(const u8 *data, size_t size, u64 address)

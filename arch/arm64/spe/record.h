@@ -40,7 +40,7 @@ struct pl_spe_decoder {
 	const u8 *start, *pos, *end;
 	u64 address;		/* of ->start in the trace, for alignment packets */
 	bool in_step;		/* ->pos is known to lie between records */
-	u64 nr_damaged;		/* stretches between whole records that were no record */
+	u64 nr_damaged;		/* records that were incomplete or held a bad packet */
 };
 
 static inline struct pl_spe_decoder pl_spe_decoder_over(const u8 *data, size_t size, u64 address,

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "arch/arm64/spe/synth.h"
+
+#define PERF_COUNT_HW_INSTRUCTIONS 1
+
+/* The flags of a branch stack's entry. */
+#define FLAG_MISPREDICTED	BIT_ULL(0)
+#define FLAG_PREDICTED		BIT_ULL(1)
+#define FLAG_TRANSACTION	BIT_ULL(2)
+#define FLAG_CYCLES(cycles)	((u64)(cycles) << 4)
+#define FLAG_TYPE(type)		((u64)(type) << 20)
+#define FLAG_NOT_TAKEN		BIT_ULL(33)
+
+enum {
+	TYPE_UNKNOWN, TYPE_COND, TYPE_UNCOND, TYPE_CALL = 4, TYPE_RET = 6, TYPE_COND_CALL = 9,
+	TYPE_COND_RET,
+};
+
+static const char *const event_names[PL_SPE_NR_EVENTS] = {
+	[PL_SPE_L1D_MISS]	= "l1d-miss",
+	[PL_SPE_L1D_ACCESS]	= "l1d-access",
+	[PL_SPE_LLC_MISS]	= "llc-miss",
+	[PL_SPE_LLC_ACCESS]	= "llc-access",
+	[PL_SPE_TLB_MISS]	= "tlb-miss",
+	[PL_SPE_TLB_ACCESS]	= "tlb-access",
+	[PL_SPE_BRANCH_MISS]	= "branch-miss",
+	[PL_SPE_BRANCH]		= "branch",
+	[PL_SPE_REMOTE_ACCESS]	= "remote-access",
+	[PL_SPE_MEMORY]		= "memory",
+	[PL_SPE_INSTRUCTIONS]	= "instructions",
+};
+
+const char *pl_spe_event_name(enum pl_spe_event event)
+{
+	return event_names[event];
+}
+
+struct pl_attr pl_spe_event_attr(const struct pl_itrace *itrace, enum pl_spe_event event,
+				 const struct pl_attr *pmu, bool is_timed)
+{
+	const u64 kept_fields = PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_IDENTIFIER |
+				PERF_SAMPLE_CPU | PERF_SAMPLE_PHYS_ADDR;
+	const u64 kept_flags = BIT_ULL(PL_ATTR_EXCLUDE_USER) | BIT_ULL(PL_ATTR_EXCLUDE_KERNEL) |
+			       BIT_ULL(PL_ATTR_EXCLUDE_HV) | BIT_ULL(PL_ATTR_EXCLUDE_HOST) |
+			       BIT_ULL(PL_ATTR_EXCLUDE_GUEST) | BIT_ULL(PL_ATTR_SAMPLE_ID_ALL);
+	struct pl_attr attr = {
+		.type = PERF_TYPE_HARDWARE,
+		.size = pmu->size,
+		.sample_type = (pmu->sample_type & kept_fields) | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+			       PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | PERF_SAMPLE_WEIGHT |
+			       PERF_SAMPLE_DATA_SRC,
+		.flags = pmu->flags & kept_flags,
+	};
+
+	if (is_timed)
+		attr.sample_type |= PERF_SAMPLE_TIME;
+	if (itrace->nr_branches)
+		attr.sample_type |= PERF_SAMPLE_BRANCH_STACK;
+	if (event == PL_SPE_INSTRUCTIONS) {
+		attr.config = PERF_COUNT_HW_INSTRUCTIONS;
+		attr.sample_period = itrace->period;
+	}
+	return attr;
+}
+
+u32 pl_spe_record_events(const struct pl_spe_record *record)
+{
+	u64 events = record->events;
+
+	return !!(events & PL_SPE_EV_L1D_REFILL) << PL_SPE_L1D_MISS |
+	       !!(events & PL_SPE_EV_L1D_ACCESS) << PL_SPE_L1D_ACCESS |
+	       !!(events & PL_SPE_EV_LLC_REFILL) << PL_SPE_LLC_MISS |
+	       !!(events & PL_SPE_EV_LLC_ACCESS) << PL_SPE_LLC_ACCESS |
+	       !!(events & PL_SPE_EV_TLB_REFILL) << PL_SPE_TLB_MISS |
+	       !!(events & PL_SPE_EV_TLB_ACCESS) << PL_SPE_TLB_ACCESS |
+	       !!(events & PL_SPE_EV_MISPREDICTED) << PL_SPE_BRANCH_MISS |
+	       pl_spe_is_branch(record) << PL_SPE_BRANCH |
+	       !!(events & PL_SPE_EV_REMOTE) << PL_SPE_REMOTE_ACCESS |
+	       pl_spe_is_memory(record) << PL_SPE_MEMORY |
+	       1 << PL_SPE_INSTRUCTIONS;
+}
+
+static unsigned int branch_type(unsigned int operation)
+{
+	unsigned int link = operation & PL_SPE_BRANCH_LINK_MASK;
+	bool is_conditional = operation & PL_SPE_BRANCH_CONDITIONAL;
+
+	if (link == PL_SPE_BRANCH_CALL)
+		return is_conditional ? TYPE_COND_CALL : TYPE_CALL;
+	/* Most cores do not say which indirect branches return; perf takes them all for that. */
+	if (link == PL_SPE_BRANCH_RETURN || (operation & PL_SPE_BRANCH_INDIRECT))
+		return is_conditional ? TYPE_COND_RET : TYPE_RET;
+	if (is_conditional)
+		return TYPE_COND;
+	return link == PL_SPE_BRANCH_JUMP ? TYPE_UNCOND : TYPE_UNKNOWN;
+}
+
+static u64 branch_flags(const struct pl_spe_record *record)
+{
+	return (record->events & PL_SPE_EV_MISPREDICTED ? FLAG_MISPREDICTED : FLAG_PREDICTED) |
+	       (record->events & PL_SPE_EV_TRANSACTION ? FLAG_TRANSACTION : 0) |
+	       (record->events & PL_SPE_EV_NOT_TAKEN ? FLAG_NOT_TAKEN : 0) |
+	       FLAG_CYCLES(record->latencies[PL_SPE_TOTAL]) |
+	       FLAG_TYPE(branch_type(record->operation));
+}
+
+static struct pl_branch_stack branch_stack(const struct pl_spe_record *record, u32 most, u64 *words)
+{
+	u64 previous = pl_spe_address(record, PL_SPE_PREVIOUS_TARGET), *word = words;
+	u32 nr;
+
+	if (pl_spe_is_branch(record)) {
+		*word++ = pl_spe_address(record, PL_SPE_PC);
+		*word++ = pl_spe_address(record, PL_SPE_TARGET);
+		*word++ = branch_flags(record);
+	}
+	if (previous) {
+		*word++ = 0;
+		*word++ = previous;
+		*word++ = 0;
+	}
+	nr = min((word - words) / 3, most);
+	return (struct pl_branch_stack){ .nr = nr, .entries = { (const u8 *)words, 3 * nr } };
+}
+
+void pl_spe_sample(const struct pl_itrace *itrace, enum pl_spe_event event,
+		   const struct pl_spe_core *core, const struct pl_spe_record *record,
+		   struct pl_sample *sample, struct pl_spe_branches *branches)
+{
+	bool is_branch = event == PL_SPE_BRANCH_MISS || event == PL_SPE_BRANCH;
+
+	sample->ip = pl_spe_address(record, PL_SPE_PC);
+	sample->period = event == PL_SPE_INSTRUCTIONS ? itrace->period : 1;
+	sample->weight = record->latencies[PL_SPE_TOTAL];
+	sample->addr = pl_spe_address(record, is_branch ? PL_SPE_TARGET : PL_SPE_VIRTUAL);
+	sample->phys_addr = is_branch ? 0 : pl_spe_address(record, PL_SPE_PHYSICAL);
+	sample->data_src = is_branch ? 0 : pl_spe_data_src(core, record);
+	if (itrace->nr_branches)
+		sample->branches = branch_stack(record, itrace->nr_branches, branches->words);
+}

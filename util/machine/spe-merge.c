@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The pass in time order: one worker at a time merges a batch, and all work on theirs. */
+#include "util/data/rounds.h"
+#include "util/machine/spe-reader.h"
+
+#define BATCH_ITEMS	1024
+#define BATCH_BYTES	((size_t)128 * 1024)
+/* For the pieces of all queues together. */
+#define PIECES_BUDGET	((u64)64 << 20)
+
+struct queue {
+	const struct pl_keyed *next, *end;	/* its buffers */
+	u64 next_start;
+	struct pl_spe_reader reader;
+	struct pl_spe_op op;
+};
+
+/* A record of the recording, which comes before the operation with that index. */
+struct interlude {
+	size_t index, start;
+	u64 offset;
+};
+
+struct batch {
+	PL_VEC(struct pl_spe_op) ops;
+	PL_VEC(struct interlude) interludes;
+	struct pl_buffer packets, records;
+};
+
+struct merge {
+	const struct pl_spe_trace *trace;
+	const struct pl_spe_pass *pass;
+	void *context;
+	struct pl_diag *diag;
+	u64 piece_size;
+	PL_VEC(struct pl_keyed) buffers;	/* their indexes, by queue */
+	PL_VEC(struct queue) queues;
+	PL_VEC(struct pl_keyed) heap;		/* of the queues that have an ->op, by its time */
+
+	struct pl_rounds rounds;
+	struct pl_buffer record;		/* the next one; empty after the last */
+	u64 record_offset, record_time;
+	struct batch batches[PL_MAX_WORKERS];
+};
+
+/* 1 with the queue's next operation, or 0 at its end. */
+static int advance(const struct merge *merge, struct queue *queue, struct pl_diag *diag)
+{
+	while (!pl_spe_reader_next(&queue->reader, &queue->op)) {
+		const struct pl_spe_buffer *buffer;
+		int err;
+
+		if (queue->next == queue->end) {
+			pl_buffer_free(&queue->reader.bytes);
+			return 0;
+		}
+		buffer = &merge->trace->buffers.at[queue->next->value];
+		err = pl_spe_reader_load(&queue->reader, buffer, queue->next_start, merge->piece_size,
+					 diag);
+		if (err)
+			return err;
+		queue->next_start += merge->piece_size;
+		if (queue->next_start >= buffer->size) {
+			queue->next++;
+			queue->next_start = 0;
+		}
+	}
+	queue->op.number++;
+	return 1;
+}
+
+/* Without times, its number keeps a queue on top until it is spent. */
+static u64 rank_of(const struct merge *merge, size_t number)
+{
+	return merge->trace->is_timed ? merge->queues.at[number].op.time : number;
+}
+
+static void sift_down(struct pl_keyed *heap, size_t nr, size_t at, struct pl_keyed entry)
+{
+	for (size_t child; (child = 2 * at + 1) < nr; at = child) {
+		child += child + 1 < nr && heap[child + 1].key < heap[child].key;
+		if (entry.key <= heap[child].key)
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = entry;
+}
+
+static int gather_queues(struct merge *merge)
+{
+	const struct pl_spe_trace *trace = merge->trace;
+
+	for (size_t i = 0; i < trace->buffers.nr; i++)
+		if (pl_vec_push(&merge->buffers, (struct pl_keyed){ trace->buffers.at[i].queue, i }))
+			return -ENOMEM;
+	if (pl_sort_keyed(merge->buffers.at, merge->buffers.nr))
+		return -ENOMEM;
+	pl_vec_for_each(entry, &merge->buffers) {
+		if ((entry == merge->buffers.at || entry[-1].key != entry->key) &&
+		    pl_vec_push(&merge->queues, (struct queue){ entry, .reader.trace = trace }))
+			return -ENOMEM;
+		pl_vec_last(&merge->queues)->end = entry + 1;
+	}
+	merge->piece_size = PL_SPE_PIECE_SIZE;
+	while (merge->piece_size > PL_SPE_BOUNDARY_WINDOW &&
+	       merge->piece_size * merge->queues.nr > PIECES_BUDGET)
+		merge->piece_size /= 2;
+	return 0;
+}
+
+static int start_queues(struct merge *merge, struct pl_diag *diag)
+{
+	for (size_t i = 0; i < merge->queues.nr; i++) {
+		int ret = advance(merge, &merge->queues.at[i], diag);
+
+		if (ret > 0)
+			ret = pl_vec_push(&merge->heap, (struct pl_keyed){ rank_of(merge, i), i });
+		if (ret)
+			return ret;
+	}
+	/* A sorted array is a heap. */
+	return pl_sort_keyed(merge->heap.at, merge->heap.nr);
+}
+
+static int fetch_record(struct merge *merge, struct pl_diag *diag)
+{
+	const struct pl_recording *rec = merge->rounds.rec;
+	struct pl_record record;
+	struct pl_spot spot;
+	int ret = pl_rounds_next(&merge->rounds, &spot);
+
+	merge->record.size = 0;
+	if (ret <= 0)
+		return ret;
+	ret = pl_file_read_into(rec->flat, &merge->record, spot.size, spot.offset, diag);
+	if (ret)
+		return ret;
+	record = pl_record_at(merge->record.data, spot.offset, rec->header.swap);
+	if (record.size != spot.size)
+		return pl_recording_fail(rec, spot.offset, diag, "the file changed while it was read");
+	merge->record_offset = spot.offset;
+	return pl_record_time(rec, &record, &merge->record_time, diag);
+}
+
+static int take_record(struct merge *merge, struct batch *batch, struct pl_diag *diag)
+{
+	struct interlude interlude = { batch->ops.nr, batch->records.size, merge->record_offset };
+
+	pl_put_bytes(&batch->records, merge->record.data, merge->record.size);
+	return pl_vec_push(&batch->interludes, interlude) ?: fetch_record(merge, diag);
+}
+
+static int take_op(struct merge *merge, struct batch *batch, struct pl_diag *diag)
+{
+	struct pl_keyed top = merge->heap.at[0];
+	struct queue *queue = &merge->queues.at[top.value];
+	int ret;
+
+	batch->ops.at[batch->ops.nr++] = queue->op;
+	if (unlikely(queue->op.record.has & PL_SPE_HAS_UNKNOWN))
+		pl_put_bytes(&batch->packets, queue->op.packets, queue->op.record.size);
+	ret = advance(merge, queue, diag);
+	if (ret < 0)
+		return ret;
+	if (ret)
+		top.key = rank_of(merge, top.value);
+	else
+		top = merge->heap.at[--merge->heap.nr];
+	sift_down(merge->heap.at, merge->heap.nr, 0, top);
+	return 0;
+}
+
+static int claim_batch(void *context, unsigned int worker, struct pl_diag *diag)
+{
+	struct merge *merge = context;
+	struct batch *batch = &merge->batches[worker];
+	int err = pl_vec_reserve(&batch->ops, BATCH_ITEMS);
+
+	batch->ops.nr = 0;
+	batch->interludes.nr = 0;
+	batch->packets.size = 0;
+	batch->records.size = 0;
+	while (!err && batch->ops.nr < BATCH_ITEMS && batch->records.size < BATCH_BYTES) {
+		if (merge->record.size && (!merge->heap.nr || !merge->trace->is_timed ||
+					   merge->record_time <= merge->heap.at[0].key))
+			err = take_record(merge, batch, diag) ?: pl_buffer_status(&batch->records);
+		else if (merge->heap.nr)
+			err = take_op(merge, batch, diag);
+		else
+			break;
+	}
+	if (merge->pass->base.stage && merge->heap.nr)
+		pl_progress(merge->diag, merge->pass->base.stage,
+			    merge->queues.at[merge->heap.at[0].value].reader.buffer->offset,
+			    merge->trace->file->size);
+	return err ?: pl_buffer_status(&batch->packets) ?: batch->ops.nr || batch->interludes.nr;
+}
+
+static int deliver_record(const struct merge *merge, unsigned int worker,
+			  const struct interlude *interlude, struct pl_diag *diag)
+{
+	bool swap = merge->rounds.rec->header.swap;
+	struct pl_record record = pl_record_at(merge->batches[worker].records.data + interlude->start,
+					       interlude->offset, swap);
+
+	if (pl_record_has_payload(record.type))
+		record.payload_size = pl_record_payload_size(&record, swap);
+	return merge->pass->base.record(merge->context, worker, &record, diag);
+}
+
+static int run_batch(void *context, unsigned int worker, struct pl_diag *diag)
+{
+	const struct merge *merge = context;
+	const struct batch batch = merge->batches[worker];
+	size_t nr_ops = 0, nr_records = 0, packets = 0;
+	int err = 0;
+
+	while (!err && (nr_ops < batch.ops.nr || nr_records < batch.interludes.nr)) {
+		struct pl_spe_op *op;
+
+		if (nr_records < batch.interludes.nr && batch.interludes.at[nr_records].index == nr_ops) {
+			err = deliver_record(merge, worker, &batch.interludes.at[nr_records++], diag);
+			continue;
+		}
+		op = &batch.ops.at[nr_ops++];
+		if (unlikely(op->record.has & PL_SPE_HAS_UNKNOWN)) {
+			op->packets = batch.packets.data + packets;
+			packets += op->record.size;
+		}
+		err = merge->pass->op(merge->context, worker, op, diag);
+	}
+	return err;
+}
+
+static int commit_batch(void *context, unsigned int worker, struct pl_diag *diag)
+{
+	struct merge *merge = context;
+
+	return merge->pass->base.commit(merge->context, worker, diag);
+}
+
+static void free_merge(struct merge *merge, struct pl_spe_counts *counts)
+{
+	*counts = (struct pl_spe_counts){};
+	pl_vec_for_each(queue, &merge->queues)
+		pl_spe_reader_finish(&queue->reader, counts);
+	for (size_t i = 0; i < ARRAY_SIZE(merge->batches); i++) {
+		pl_vec_free(&merge->batches[i].ops);
+		pl_vec_free(&merge->batches[i].interludes);
+		pl_buffer_free(&merge->batches[i].packets);
+		pl_buffer_free(&merge->batches[i].records);
+	}
+	pl_vec_free(&merge->buffers);
+	pl_vec_free(&merge->queues);
+	pl_vec_free(&merge->heap);
+	pl_rounds_free(&merge->rounds);
+	pl_buffer_free(&merge->record);
+}
+
+int pl_spe_pass_in_time_order(struct pl_spe_trace *trace, const struct pl_spe_pass *pass,
+			      void *context, struct pl_diag *diag)
+{
+	struct pl_work work = { claim_batch, run_batch, pass->base.commit ? commit_batch : NULL };
+	struct merge merge = { trace, pass, context, diag };
+	int err = 0;
+
+	if (pass->base.record) {
+		if (!trace->buffers.nr)
+			return pl_pass_in_time_order(trace->timeline->rec, &pass->base, context, diag);
+		pl_rounds_start(&merge.rounds, trace->timeline->rec);
+		err = fetch_record(&merge, diag);
+	}
+	err = err ?: gather_queues(&merge) ?: start_queues(&merge, diag) ?:
+	      pl_work_run(&work, &merge, diag) ?: pl_rounds_check(&merge.rounds, diag);
+	free_merge(&merge, &trace->counts);
+	return err;
+}

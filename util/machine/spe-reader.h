@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Private to spe*.c: decoding a piece of a buffer, and placing its records. */
+#ifndef PL_MACHINE_SPE_READER_H
+#define PL_MACHINE_SPE_READER_H
+
+#include "util/machine/spe.h"
+
+/* Each decodes alone, so that any number of threads gives the same records. */
+#define PL_SPE_PIECE_SIZE ((u64)128 * 1024)
+
+/* The marks of one owner on either side of a key, and the keys for which they stay so. */
+struct pl_spe_between {
+	const struct pl_spe_mark *before, *after;
+	u64 from, until;
+};
+
+struct pl_spe_reader {
+	const struct pl_spe_trace *trace;
+	const struct pl_spe_buffer *buffer;
+	struct pl_buffer bytes;
+	struct pl_spe_decoder decoder;
+	struct pl_spe_counts counts;
+
+	/* What the last record found, which mostly holds for the next. */
+	struct pl_spe_between turn, stretch;
+	s32 context, pid, tid;
+	struct pl_span thread_span;
+};
+
+/* The records of @buffer from about @start, a multiple of @size, to about @start + @size. */
+int pl_spe_reader_load(struct pl_spe_reader *reader, const struct pl_spe_buffer *buffer, u64 start,
+		       u64 size, struct pl_diag *diag);
+/* False at the end of the piece. @op is valid until the next load. */
+bool pl_spe_reader_next(struct pl_spe_reader *reader, struct pl_spe_op *op);
+/* Frees the reader, and adds what it counted to @total. */
+void pl_spe_reader_finish(struct pl_spe_reader *reader, struct pl_spe_counts *total);
+
+static inline s32 pl_spe_buffer_owner(const struct pl_spe_buffer *buffer)
+{
+	return buffer->cpu < 0 ? buffer->tid : buffer->cpu;
+}
+
+/* Sets ->skew. */
+int pl_spe_measure_skew(struct pl_spe_trace *trace, struct pl_diag *diag);
+
+#endif
