@@ -1,34 +1,121 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin.h"
 #include "util/cli/dump.h"
-#include "util/cli/input.h"
+#include "util/cli/pager.h"
+#include "util/cli/session.h"
+#include "util/output/report/report.h"
 
 struct settings {
-	struct pl_input_options input;
+	struct pl_session_settings session;
+	struct pl_report_options report;
 	struct pl_dump_options dump;
+	bool stdio, inverted;
 };
+
+static int parse_sort(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	return pl_sort_order_parse(value, text, diag);
+}
+
+static int parse_graph(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	return pl_graph_options_parse(value, negated ? "none" : text ?: "graph,0.5,caller", diag);
+}
+
+/* As in perf, it is the call graphs' threshold too. */
+static int parse_limit(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	struct pl_report_options *report = value;
+	int err = pl_percent_parse(&report->min_percent, text, diag);
+
+	report->graph.min_percent = report->min_percent;
+	return err;
+}
+
+static int parse_separator(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	*(const char **)value = text;
+	return *text && *text != '.' ? 0 :
+	       pl_fail(diag, "the separator can be neither empty nor '.', which replaces it in names");
+}
+
+static int parse_colour(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	text = negated ? "never" : text ?: "always";
+	if (strcmp(text, "always") && strcmp(text, "never") && strcmp(text, "auto"))
+		return pl_fail(diag, "'%s' is not always, never or auto", text);
+	*(bool *)value = strcmp(text, "auto") ? !strcmp(text, "always") : pl_terminal_has_colour();
+	return 0;
+}
 
 #define PL_SETTINGS struct settings
 
 static const struct pl_option options[] = {
-	OPT_GROUP(input, pl_input_options),
+	OPT_GROUP(session, pl_session_option_table),
+	OPT_CALLBACK('s', "sort", report.sort, "key,...",
+		     "comm, pid, tid, cpu, dso, symbol, srcline (default: comm,dso,symbol)", parse_sort),
+	OPT_FLAG(0, "children", report.children, "count callees' samples for their callers (default)"),
+	OPT_CALLBACK('g', "call-graph", report.graph, "style,threshold,order,value",
+		     "graph, flat, folded or none; caller or callee; percent, period or count",
+		     parse_graph, .argument = PL_ARGUMENT_OPTIONAL),
+	OPT_FLAG('G', "inverted", inverted, "the same as -g caller"),
+	OPT_GROUP(session, pl_chain_option_table),
+	OPT_FLAG('n', "show-nr-samples", report.show_samples, "add a column with the samples"),
+	OPT_FLAG(0, "show-total-period", report.show_period, "add a column with their periods"),
+	OPT_CALLBACK(0, "percent-limit", report, "percent", "leave out rows and branches below this",
+		     parse_limit),
+	OPT_CALLBACK('t', "field-separator", report.separator, "separator",
+		     "put this between the columns", parse_separator),
+	OPT_FLAG(0, "full-source-path", report.full_source_path, "print source files' folders too"),
+	OPT_FLAG(0, "stdio", stdio, "print text, as without it"),
+	OPT_CALLBACK(0, "stdio-color", report.colour, "when", "always, never or auto (default)",
+		     parse_colour, .argument = PL_ARGUMENT_OPTIONAL),
 	OPT_GROUP(dump, pl_dump_options),
 	OPT_END()
 };
 
-static const struct pl_command_line command_line = { .name = "report", .options = options };
+static const struct pl_command_line command_line = {
+	.name = "report",
+	.options = options,
+	.lacking = "-b --branch-stack -F --fields -H --hierarchy -M --disassembler-style -m --modules -p --parent -T --threads -U --hide-unresolved -w --column-widths -x --exclude-other --addr2line --asm-raw --branch-history --demangle-kernel --group --group-sort-idx --gtk --ignore-callees --ignore-vmlinux --itrace --mem-mode --mmaps --ns --objdump --percent-type --percentage --prefix --prefix-strip --pretty --raw-trace --samples --show-cpu-utilization --show-on-off-events --show-ref-call-graph --skip-empty --socket-filter --source --stitch-lbr --switch-off --switch-on --symbol-filter --tasks --time-quantum --total-cycles --tui",
+};
+
+static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)
+{
+	PL_SCOPED_PAGER(pager);
+	PL_SCOPED_OUTFILE(out);
+	PL_SCOPED_PROFILE(profile);
+	PL_SCOPED_BUFFER(banner);
+	int err = pl_input_open(&settings->session.input, &session->rec, diag);
+
+	if (!err && pl_dump_is_asked(&settings->dump)) {
+		pl_pager_start(&pager);
+		return pl_dump_run(&settings->dump, &session->rec, diag);
+	}
+	settings->report.quiet = diag->quiet;
+	if (settings->inverted)
+		settings->report.graph.order = PL_ORDER_CALLER;
+	err = err ?: pl_session_start(session, &settings->session, diag) ?:
+	      pl_report_profile(&profile, session, &settings->report, diag) ?:
+	      pl_dump_put_banner(&settings->dump, &session->rec, &banner, diag);
+	if (err)
+		return err;
+	pl_pager_start(&pager);
+	return pl_outfile_open(&out, "-", 0, diag) ?: pl_outfile_flush(&out, &banner, diag) ?:
+	       pl_report_print(&profile, &settings->report, &out, diag);
+}
 
 int cmd_report(int argc, const char **argv)
 {
-	struct settings settings = {};
+	struct settings settings = { PL_SESSION_DEFAULTS, PL_REPORT_DEFAULTS };
+	struct pl_session session = {};
 	struct pl_diag diag = {};
-	PL_SCOPED_RECORDING(rec);
-	int status, err;
+	int status;
 
-	if (pl_parse_options(&command_line, &settings, argc, argv, &status) < 0)
+	settings.report.colour = pl_terminal_has_colour();
+	if (pl_parse_options(&command_line, &settings, argc, argv, &status) < 0) {
+		pl_session_settings_free(&settings.session);
 		return status;
-	err = pl_input_open(&settings.input, &rec, &diag);
-	if (!err && !pl_dump_is_asked(&settings.dump))
-		err = pl_fail(&diag, "nothing to print; give -D, --stats or --header-only");
-	return pl_diag_finish(&diag, err ?: pl_dump_run(&settings.dump, &rec, &diag));
+	}
+	return pl_session_finish(&session, &settings.session, run(&settings, &session, &diag), &diag);
 }

@@ -9,5 +9,6 @@ int cmd_inject(int argc, const char **argv);
 int cmd_jitdump(int argc, const char **argv);
 int cmd_jitinj(int argc, const char **argv);
 int cmd_report(int argc, const char **argv);
+int cmd_script(int argc, const char **argv);
 
 #endif

@@ -23,6 +23,7 @@ static const struct command {
 	{ "jitdump", cmd_jitdump, "List, sum up or check a jitdump file" },
 	{ "jitinj", cmd_jitinj, "The same as inject -j" },
 	{ "report", cmd_report, "Show where the time went, or dump a recording" },
+	{ "script", cmd_script, "Print every sample" },
 	{ "version", cmd_version, "Print the version" },
 };
 

@@ -33,7 +33,7 @@ class Case(unittest.TestCase):
     maxDiff = 3000
 
     def setUp(self):
-        self.dir = Path(tempfile.mkdtemp(prefix="perf-lite-test.")).resolve()
+        self.dir = Path(tempfile.mkdtemp(prefix="lite-test.")).resolve()
         self.addCleanup(shutil.rmtree, self.dir, ignore_errors=True)
         self.home = self.dir / "home"
         self.home.mkdir()

@@ -200,6 +200,7 @@ class Parsed:
     def read_records(self, at, end):
         while at < end:
             kind, misc, size = self.get("IHH", at)
+            size += misc << 16 if 32768 <= kind < 65536 else 0      # simpleperf's sizes
             assert size >= 8
             if kind in (AUXTRACE, TRACING_DATA):
                 size += self.get("Q" if kind == AUXTRACE else "I", at + 8)[0]

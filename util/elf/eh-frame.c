@@ -9,152 +9,31 @@
 #define HEADER_SIZE	12
 #define PC_BEGIN_AT	8	/* in a description, after its length and its CIE's distance */
 
-struct cie {
-	u8 encoding;
-	bool has_data;
-};
-
-/* The value alone: what it is relative to is the caller's business. */
-static u64 get_encoded(struct pl_cursor *in, u8 encoding, bool is_64bit)
+int pl_eh_frame_next(struct pl_eh_frame_reader *reader, struct pl_fde *fde)
 {
-	u64 value;
+	struct pl_cursor *in = &reader->in, rest;
+	struct pl_frame_table table = {
+		{ in->start, in->end - in->start },
+		reader->addr + ALIGN(reader->size, JITDUMP_UNWIND_ALIGN), in->swap, reader->is_64bit,
+	};
+	u64 offset = pl_cursor_offset(in);
+	int found = pl_fde_next(&table, &offset, fde);
 
-	switch (encoding & 0x0f) {
-	case DW_EH_PE_absptr:
-		return pl_get(in, is_64bit ? 8 : 4);
-	case DW_EH_PE_uleb128:
-		return pl_get_uleb(in);
-	case DW_EH_PE_sleb128:
-		return pl_get_sleb(in);
-	case DW_EH_PE_udata2:
-		return pl_get16(in);
-	case DW_EH_PE_udata4:
-		return pl_get32(in);
-	case DW_EH_PE_sdata2:
-		value = pl_get16(in);
-		return (s16)value;
-	case DW_EH_PE_sdata4:
-		value = pl_get32(in);
-		return (s32)value;
-	case DW_EH_PE_udata8:
-	case DW_EH_PE_sdata8:
-		return pl_get64(in);
-	default:
-		pl_cursor_fail(in);
-		return 0;
-	}
-}
-
-/* Steps over one entry; the result covers what follows its length, with the same ->start. */
-static struct pl_cursor take_entry(struct pl_cursor *in)
-{
-	u32 size = pl_get32(in);
-	struct pl_cursor entry = *in;
-
-	if (pl_get_bytes(in, size))
-		entry.end = in->pos;
-	else
-		pl_cursor_fail(&entry);
-	return entry;
-}
-
-static bool read_augmentation(struct pl_cursor *in, const char *letters, bool is_64bit,
-			      struct cie *cie, struct pl_fde *fde)
-{
-	u64 size = pl_get_uleb(in);
-	const u8 *bytes = pl_get_bytes(in, size);
-	struct pl_cursor data = pl_cursor_over(bytes, bytes ? size : 0, in->swap);
-	size_t nr_marks = 0;
-
-	for (; *letters; letters++) {
-		if (*letters == 'R')
-			cie->encoding = pl_get8(&data);
-		else if (*letters == 'L')
-			pl_get_bytes(&data, 1);
-		else if (*letters == 'P')
-			get_encoded(&data, pl_get8(&data), is_64bit);
-		else if (strchr("SBG", *letters) && nr_marks < sizeof(fde->marks) - 1)
-			fde->marks[nr_marks++] = *letters;
-		else
-			return false;
-	}
-	return !data.failed;
-}
-
-static bool read_cie(const struct pl_eh_frame_reader *reader, size_t offset, struct cie *cie,
-		     struct pl_fde *fde)
-{
-	struct pl_cursor all = reader->in, in;
-	const char *letters;
-	u8 version;
-
-	all.pos = all.start + offset;
-	in = take_entry(&all);
-	if (pl_get32(&in))
-		return false;
-	version = pl_get8(&in);
-	letters = pl_get_string(&in);
-	fde->code_align = pl_get_uleb(&in);
-	fde->data_align = pl_get_sleb(&in);
-	fde->return_register = version == 1 ? pl_get8(&in) : pl_get_uleb(&in);
-	*cie = (struct cie){ DW_EH_PE_absptr, *letters == 'z' };
-	if (cie->has_data ? !read_augmentation(&in, letters + 1, reader->is_64bit, cie, fde) : *letters)
-		return false;
-	fde->initial_instructions = (struct pl_bytes){ in.pos, pl_cursor_left(&in) };
-	return !in.failed && (version == 1 || version == 3) && fde->return_register < 256;
-}
-
-static int read_fde(const struct pl_eh_frame_reader *reader, struct pl_cursor *in, u32 cie_distance,
-		    struct pl_fde *fde)
-{
-	size_t at = pl_cursor_offset(in);
-	struct cie cie;
-
-	*fde = (struct pl_fde){};
-	if (cie_distance > at - 4 || !read_cie(reader, at - 4 - cie_distance, &cie, fde))
-		return -EINVAL;
-	fde->start = get_encoded(in, cie.encoding, reader->is_64bit);
-	fde->size = get_encoded(in, cie.encoding, reader->is_64bit);
-	if ((cie.encoding & 0xf0) == DW_EH_PE_pcrel)
-		fde->start += ALIGN(reader->size, JITDUMP_UNWIND_ALIGN) + at;
-	else if ((cie.encoding & 0xf0) == DW_EH_PE_absptr)
-		fde->start -= reader->addr;
-	else
-		return -EINVAL;
+	in->pos = in->start + offset;
+	if (found <= 0)
+		return found;
+	fde->start -= reader->addr;
 	if (!reader->is_64bit)
 		fde->start = (u32)fde->start;
-	if (cie.has_data)
-		pl_get_bytes(in, pl_get_uleb(in));
-	fde->instructions = (struct pl_bytes){ in->pos, pl_cursor_left(in) };
 
 	/* Some runtimes get the distance back to the code wrong; a table's last entry is its own. */
-	if (fde->start >= reader->size || fde->size >= reader->size) {
-		struct pl_cursor rest = reader->in;
-
-		if (!pl_get32(&rest))
-			fde->start = 0;
-	}
-	if (in->failed || fde->start >= reader->size)
+	rest = *in;
+	if ((fde->start >= reader->size || fde->size >= reader->size) && !pl_get32(&rest))
+		fde->start = 0;
+	if (fde->start >= reader->size)
 		return -EINVAL;
 	fde->size = min(fde->size, reader->size - fde->start);
 	return 1;
-}
-
-int pl_eh_frame_next(struct pl_eh_frame_reader *reader, struct pl_fde *fde)
-{
-	while (pl_cursor_left(&reader->in) >= TERMINATOR_SIZE) {
-		struct pl_cursor entry = take_entry(&reader->in);
-		u32 cie_distance;
-
-		if (!entry.failed && !pl_cursor_left(&entry))
-			break;
-		cie_distance = pl_get32(&entry);
-		if (entry.failed)
-			return -EINVAL;
-		if (cie_distance)
-			return read_fde(reader, &entry, cie_distance, fde);
-	}
-	return 0;
 }
 
 static size_t begin_entry(struct pl_buffer *out, u32 id)

@@ -6,16 +6,7 @@
 #include "util/base/buffer.h"
 #include "util/base/cursor.h"
 #include "util/base/vec.h"
-
-/* A frame description with its CIE, free of encodings, personality and LSDA. */
-struct pl_fde {
-	u64 start, size;	/* from the function's start, and inside it */
-	u64 code_align;
-	s64 data_align;
-	u64 return_register;
-	char marks[4];		/* the augmentation letters that carry no data, such as 'S' */
-	struct pl_bytes initial_instructions, instructions;
-};
+#include "util/elf/fde.h"
 
 /* The table of a function of @size bytes that was loaded at @addr. */
 struct pl_eh_frame_reader {
@@ -24,7 +15,7 @@ struct pl_eh_frame_reader {
 	bool is_64bit;
 };
 
-/* 1 with the next description, 0 at the end, or -EINVAL. */
+/* 1 with the next description, 0 at the end, or -EINVAL. Its start counts from the function's. */
 int pl_eh_frame_next(struct pl_eh_frame_reader *reader, struct pl_fde *fde);
 
 /* All zeroes, with ->frames.swap set, is an empty table. */

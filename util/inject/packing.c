@@ -320,10 +320,18 @@ int pl_packing_build(struct pl_packing *packing, struct pl_diag *diag)
 	return err;
 }
 
+/* perf 6.1 takes any file whose path starts with "/tmp/perf-" for a perf map. */
+static char *spell_path(const char *dir, const char *name)
+{
+	if (pl_starts_with(dir, "/tmp/perf-"))
+		return pl_format("/tmp/.%s/%s", dir + strlen("/tmp"), name);
+	return pl_format("%s/%s", strcmp(dir, "/") ? dir : "", name);
+}
+
 static int write_pack(struct pl_packing *packing, struct pl_planned_pack *planned, const char *dir,
 		      mode_t mode, struct pl_diag *diag)
 {
-	char *path __autofree = pl_format("%s/%s", strcmp(dir, "/") ? dir : "", planned->name);
+	char *path __autofree = spell_path(dir, planned->name);
 	char *folder __autofree = path ? pl_dirname(path) : NULL;
 	PL_SCOPED_OUTFILE(out);
 	struct stat info;

@@ -308,3 +308,27 @@ void pl_range_list_add(struct pl_range_list *list, s64 first, s64 last)
 	list->last = last;
 	list->open = true;
 }
+
+const char *pl_branch_type_name(const struct pl_branch_flags *flags)
+{
+	static const char *const types[] = {
+		"", "COND", "UNCOND", "IND", "CALL", "IND_CALL", "RET", "SYSCALL", "SYSRET",
+		"COND_CALL", "COND_RET", "ERET", "IRQ", "SERROR", "NO_TX",
+	};
+	static const char *const newer_types[16] = {
+		"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1", "ARCH_2", "ARCH_3", "ARCH_4",
+		"ARCH_5",
+	};
+
+	return flags->type < ARRAY_SIZE(types) ? types[flags->type] :
+	       newer_types[flags->new_type] ?: "UNKNOWN";
+}
+
+const char *pl_branch_speculation_name(const struct pl_branch_flags *flags)
+{
+	static const char *const speculation[] = {
+		"", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH", "SPEC_CORRECT_PATH",
+	};
+
+	return speculation[flags->speculation];
+}

@@ -25,6 +25,10 @@ static inline void pl_put_build_id(struct pl_buffer *out, const struct pl_build_
 	pl_put_hex_bytes(out, id->bytes, min(id->size, PL_BUILD_ID_SIZE));
 }
 
+/* "" if the hardware did not say. */
+const char *pl_branch_type_name(const struct pl_branch_flags *flags);
+const char *pl_branch_speculation_name(const struct pl_branch_flags *flags);
+
 /* "4K" or "2048K": a unit is used from two of it. */
 void pl_put_size(struct pl_buffer *out, u64 bytes);
 

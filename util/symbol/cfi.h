@@ -5,6 +5,7 @@
 
 #include "arch/arch.h"
 #include "util/base/vec.h"
+#include "util/elf/fde.h"
 
 /* How to find the value that a register had in the caller. */
 struct pl_frame_rule {
@@ -30,14 +31,12 @@ struct pl_frame_rules {
 };
 
 struct pl_cfi {
-	struct pl_bytes bytes;
-	u64 address;		/* of the bytes, for pointers that are relative to them */
-	bool swap, is_debug_frame;
+	struct pl_frame_table table;
 	/* private */
 	PL_VEC(struct pl_keyed) functions;	/* start address and offset */
 };
 
-/* Lists the functions, up to any damage: 0 or -ENOMEM. */
+/* Lists the functions, but for damaged ones: 0 or -ENOMEM. */
 int pl_cfi_index(struct pl_cfi *cfi);
 /* False if no function covers @address, or its entry is damaged. */
 bool pl_cfi_rules(const struct pl_cfi *cfi, u64 address, struct pl_frame_rules *rules);

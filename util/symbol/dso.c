@@ -178,9 +178,9 @@ static int read_frames(struct pl_dso *dso, struct pl_frame_section *frames)
 		found = pl_image_section(&image, name, &section) ?
 			pl_image_read(&image, &section, &frames->bytes) : 0;
 		if (found > 0)
-			frames->cfi = (struct pl_cfi){
+			frames->cfi.table = (struct pl_frame_table){
 				pl_buffer_bytes(&frames->bytes), section.header.sh_addr,
-				pl_image_swap(&image), is_debug_frame,
+				pl_image_swap(&image), true, is_debug_frame,
 			};
 	}
 	return found > 0 ? pl_cfi_index(&frames->cfi) : found;

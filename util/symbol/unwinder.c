@@ -77,8 +77,8 @@ static int find_jit_rules(struct pl_unwinder *unwinder, struct pl_bytes eh_frame
 
 	if (!tables)
 		return -ENOMEM;
-	if (!tables->cfi.bytes.data) {
-		tables->cfi = (struct pl_cfi){ eh_frame, JIT_ORIGIN, unwinder->swap };
+	if (!tables->cfi.table.bytes.data) {
+		tables->cfi.table = (struct pl_frame_table){ eh_frame, JIT_ORIGIN, unwinder->swap, true };
 		if (pl_cfi_index(&tables->cfi))
 			return -ENOMEM;
 	}

@@ -55,18 +55,6 @@ static void put_joined_chain(struct pl_buffer *out, const struct pl_sample *samp
 
 static void put_branch_flags(struct pl_buffer *out, const struct pl_branch_flags *flags)
 {
-	static const char *const types[] = {
-		"", "COND", "UNCOND", "IND", "CALL", "IND_CALL", "RET", "SYSCALL", "SYSRET",
-		"COND_CALL", "COND_RET", "ERET", "IRQ", "SERROR", "NO_TX",
-	};
-	static const char *const newer_types[16] = {
-		"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1", "ARCH_2", "ARCH_3", "ARCH_4",
-		"ARCH_5",
-	};
-	static const char *const speculation[] = {
-		"", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH", "SPEC_CORRECT_PATH",
-	};
-
 	pl_put_dec(out, flags->cycles, 0, ' ');
 	pl_puts(out, " cycles ");
 	pl_putc(out, flags->mispredicted ? 'M' : ' ');
@@ -76,10 +64,9 @@ static void put_branch_flags(struct pl_buffer *out, const struct pl_branch_flags
 	pl_putc(out, ' ');
 	pl_put_hex(out, flags->reserved, 0, ' ');
 	pl_putc(out, ' ');
-	pl_puts(out, flags->type < ARRAY_SIZE(types) ? types[flags->type] :
-		     newer_types[flags->new_type] ?: "UNKNOWN");
+	pl_puts(out, pl_branch_type_name(flags));
 	pl_putc(out, ' ');
-	pl_puts(out, speculation[flags->speculation]);
+	pl_puts(out, pl_branch_speculation_name(flags));
 	pl_putc(out, '\n');
 }
 
