@@ -220,10 +220,12 @@ static int name_kernel_code(struct pl_namer *namer, struct pl_frame *frame)
 	}
 	if (mapping && (mapping->name[0] == '/' || mapping->name[0] == '[') &&
 	    !pl_starts_with(mapping->name, PL_KERNEL_NAME)) {
+		const char *name = kernel_module_name(namer, mapping->name);
+
 		frame->dso = pl_dsos_get_module(frames->dsos, mapping->name, &mapping->build_id,
 						mapping->start);
-		return set_module(frames, frame, PL_MODULE_KERNEL, mapping->name,
-				  kernel_module_name(namer, mapping->name)) ?:
+		return set_module(frames, frame, PL_MODULE_KERNEL,
+				  mapping->build_id.size ? mapping->name : name, name) ?:
 		       find_symbol(namer, frame);
 	}
 	frame->dso = pl_dsos_get_kernel(frames->dsos);

@@ -59,9 +59,14 @@ static int take_sample(void *context, unsigned int number, const struct pl_sampl
 
 	if (options->event && sampled->event != options->event)
 		return 0;
-	if (unlikely(!worker->resolver))
+	if (unlikely(!worker->resolver)) {
 		worker->resolver = pl_resolver_new(session);
-	ret = worker->resolver ? pl_resolve_thread(worker->resolver, sampled) : -ENOMEM;
+		if (!worker->resolver)
+			return -ENOMEM;
+		/* --symbols may name an address. */
+		worker->resolver->by_function = options->by_function && !filter->symbols.nr;
+	}
+	ret = pl_resolve_thread(worker->resolver, sampled);
 	if (ret != PL_SAMPLE_SHOWN)
 		return ret == PL_SAMPLE_HIDDEN ? add_to_batch(worker, sampled, HIDDEN, -1) : ret;
 	ret = pl_resolve_ip(worker->resolver, &leaf, diag);

@@ -4,6 +4,7 @@
 #include "util/profile/unwind.h"
 
 #define FRAME_BITS		15
+#define FUNCTION_GRAIN_BITS	6
 #define THREAD_BITS		8
 #define DEFAULT_UNWIND_DEPTH	127
 #define MAX_UNWIND_DEPTH	8192	/* a dump of 64 KiB holds no more */
@@ -18,7 +19,8 @@ struct pl_recent_thread {
 };
 
 struct pl_recent_frame {
-	u64 ip, space;
+	u64 start;
+	u32 size, space;
 	u64 from, until;
 	const struct pl_frame *frame;
 };
@@ -33,7 +35,8 @@ struct pl_resolver *pl_resolver_new(struct pl_session *session)
 	resolver->namer.frames = &session->frames;
 	resolver->threads = calloc(1 << THREAD_BITS, sizeof(*resolver->threads));
 	resolver->recent = calloc(1 << FRAME_BITS, sizeof(*resolver->recent));
-	if (resolver->threads && resolver->recent)
+	resolver->recent_functions = calloc(1 << FRAME_BITS, sizeof(*resolver->recent));
+	if (resolver->threads && resolver->recent && resolver->recent_functions)
 		return resolver;
 	pl_resolver_free(resolver);
 	return NULL;
@@ -57,6 +60,7 @@ void pl_resolver_free(struct pl_resolver *resolver)
 	pl_vec_free(&resolver->addresses);
 	free(resolver->threads);
 	free(resolver->recent);
+	free(resolver->recent_functions);
 	free(resolver);
 }
 
@@ -110,7 +114,7 @@ struct space {
 	const struct pl_process *process;
 	u8 cpumode;
 	bool expand;
-	u64 key;	/* all three in one */
+	u32 key;	/* all three in one */
 };
 
 static struct space space_of(const struct pl_resolver *resolver, u8 cpumode, bool expand)
@@ -121,37 +125,64 @@ static struct space space_of(const struct pl_resolver *resolver, u8 cpumode, boo
 		space.process = &resolver->session->timeline.kernel;
 	else if (cpumode == PERF_RECORD_MISC_USER)
 		space.process = resolver->process;
-	space.key = (space.process ? space.process->index + 1ULL : 0) << 4 | cpumode << 1 | expand;
+	space.key = (space.process ? space.process->index + 1 : 0) << 4 | cpumode << 1 | expand;
 	return space;
 }
 
-static int look_up_frame(struct pl_resolver *resolver, const struct space *space, u64 ip,
-			 struct pl_recent_frame *recent, struct pl_diag *diag)
+static inline struct pl_recent_frame *slot_in(struct pl_recent_frame *cache,
+					      const struct space *space, u64 key)
 {
+	return &cache[pl_hash_word((u64)space->key << 32, key) >> (64 - FRAME_BITS)];
+}
+
+static inline bool holds(const struct pl_recent_frame *recent, const struct space *space, u64 ip,
+			 u64 time)
+{
+	return ip - recent->start < recent->size && recent->space == space->key &&
+	       time >= recent->from && time < recent->until;
+}
+
+static int look_up_frame(struct pl_resolver *resolver, const struct space *space, u64 ip,
+			 const struct pl_frame **frame, struct pl_diag *diag)
+{
+	struct pl_recent_frame recent = { ip, 1, space->key };
 	struct pl_place place;
+	bool whole;
 	int err;
 
 	pl_timeline_find(&resolver->session->timeline, space->process, ip, resolver->sampled->moment,
 			 &place);
-	*recent = (struct pl_recent_frame){ ip, space->key, place.span.from };
-	err = pl_frame_get(&resolver->namer, space->process, ip, space->cpumode, &place,
-			   space->expand, &recent->frame, diag);
-	recent->until = err ? 0 : place.span.until;
-	return err;
+	whole = resolver->by_function && place.function;
+	err = pl_frame_get(&resolver->namer, space->process, whole ? place.function->addr : ip,
+			   space->cpumode, &place, space->expand, frame, diag);
+	if (err)
+		return err;
+	recent.from = place.span.from;
+	recent.until = place.span.until;
+	recent.frame = *frame;
+	*slot_in(resolver->recent, space, ip) = recent;
+	if (whole) {
+		recent.start = place.span.start;
+		recent.size = min(place.span.end - place.span.start, UINT32_MAX);
+		*slot_in(resolver->recent_functions, space, ip >> FUNCTION_GRAIN_BITS) = recent;
+	}
+	return 0;
 }
 
 static inline int find_frame(struct pl_resolver *resolver, const struct space *space, u64 ip,
 			     const struct pl_frame **frame, struct pl_diag *diag)
 {
-	u64 hash = pl_hash_word(space->key << 32, ip), time = resolver->sampled->moment.time;
-	struct pl_recent_frame *recent = &resolver->recent[hash >> (64 - FRAME_BITS)];
-	int err = 0;
+	u64 time = resolver->sampled->moment.time;
+	const struct pl_recent_frame *recent;
 
-	if (unlikely(recent->ip != ip || recent->space != space->key || time < recent->from ||
-		     time >= recent->until))
-		err = look_up_frame(resolver, space, ip, recent, diag);
+	recent = slot_in(resolver->recent_functions, space, ip >> FUNCTION_GRAIN_BITS);
+	if (!resolver->by_function || !holds(recent, space, ip, time)) {
+		recent = slot_in(resolver->recent, space, ip);
+		if (unlikely(!holds(recent, space, ip, time)))
+			return look_up_frame(resolver, space, ip, frame, diag);
+	}
 	*frame = recent->frame;
-	return err;
+	return 0;
 }
 
 int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame, struct pl_diag *diag)

@@ -7,6 +7,7 @@
 
 struct pl_resolver {
 	struct pl_namer namer;
+	bool by_function;	/* set it first, to get every address in JIT code as its start */
 	/* Of the sample at hand. The name lives as long as the session; equal ones are one. */
 	const char *comm;
 	const struct pl_process *process;		/* or NULL */
@@ -19,7 +20,7 @@ struct pl_resolver {
 	struct pl_sample_unwinder *unwinder;
 	PL_VEC(u64) addresses;
 	struct pl_recent_thread *threads;
-	struct pl_recent_frame *recent;
+	struct pl_recent_frame *recent, *recent_functions;
 };
 
 /* NULL without memory. */

@@ -103,6 +103,7 @@ static int open_dsos(struct pl_session *session)
 		.no_demangle = !session->options.demangle,
 		.machine = pl_header_string(header, HEADER_ARCH),
 		.release = pl_header_string(header, HEADER_OSRELEASE),
+		.read_ahead = &session->kernel_symbols,
 	};
 
 	session->folder = pl_dirname(session->rec.file.path);
@@ -123,6 +124,17 @@ static int open_dsos(struct pl_session *session)
 	return session->dsos ? 0 : -ENOMEM;
 }
 
+static void read_kernel_symbols_ahead(struct pl_session *session)
+{
+	const struct pl_header *header = &session->rec.header;
+	bool samples_kernel = false;
+
+	pl_vec_for_each(event, &header->evlist.events)
+		samples_kernel |= !pl_attr_has(&(*event)->attr, PL_ATTR_EXCLUDE_KERNEL);
+	if (samples_kernel && !session->options.kallsyms && !session->options.vmlinux)
+		pl_read_ahead_start(&session->kernel_symbols, pl_header_string(header, HEADER_OSRELEASE));
+}
+
 int pl_session_load(struct pl_session *session, const struct pl_session_options *options,
 		    struct pl_diag *diag)
 {
@@ -130,6 +142,7 @@ int pl_session_load(struct pl_session *session, const struct pl_session_options 
 
 	session->options = *options;
 	session->deferred = PL_TABLE(struct deferred, key);
+	read_kernel_symbols_ahead(session);
 	err = pl_timeline_build(&session->timeline, &session->rec, note_record, session, diag) ?:
 	      pl_header_name_events(&session->rec.header) ?:
 	      pl_timeline_add_jit(&session->timeline, options->jit, diag) ?: open_dsos(session);
@@ -151,6 +164,7 @@ void pl_session_free(struct pl_session *session)
 		session->source->free(session->source);
 	pl_frames_free(&session->frames);
 	pl_dsos_free(session->dsos);
+	pl_read_ahead_stop(&session->kernel_symbols);
 	pl_timeline_free(&session->timeline);
 	pl_recording_close(&session->rec);
 	pl_vec_free(&session->events);
@@ -174,6 +188,17 @@ u64 pl_session_sample_types(const struct pl_session *session)
 	return types;
 }
 
+static void warn_of_trace(const struct pl_session *session, struct pl_diag *diag)
+{
+	pl_vec_for_each(landmark, &session->rec.landmarks) {
+		if (landmark->type != PERF_RECORD_AUXTRACE)
+			continue;
+		pl_warn(diag, "%s: its hardware trace is not decoded, so only the other samples are shown; use perf for it",
+			session->rec.file.path);
+		return;
+	}
+}
+
 void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 {
 	const struct pl_tally *tally = &session->tally;
@@ -183,6 +208,8 @@ void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 	pl_timeline_warn_findings(&session->timeline, false, diag);
 	pl_dsos_warn(session->dsos, diag);
 	pl_timeline_warn_lost(&session->timeline, diag);
+	if (!session->source)
+		warn_of_trace(session, diag);
 
 	pl_jit_account_describe(&tally->jit, &account);
 	if (pl_jit_account_unnamed(&tally->jit) || tally->jit.samples[PL_JIT_IN_DOUBT])
@@ -190,8 +217,9 @@ void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 	else if (diag->verbose && pl_jit_account_named(&tally->jit))
 		pl_note(diag, "%s: %s", path, pl_buffer_string(&account));
 	if (tally->unnamed)
-		pl_warn(diag, "%s: %" PRIu64 " of %" PRIu64 " samples are unnamed, in native code without a symbol; install debug symbols, or give --symfs or --kallsyms",
-			path, tally->unnamed, tally->samples);
+		pl_warn(diag, "%s: %" PRIu64 " of %" PRIu64 " sample%s unnamed, in native code without a symbol; install debug symbols, or give --symfs or --kallsyms",
+			path, tally->unnamed, tally->samples, tally->samples == 1 ? " is" :
+			tally->unnamed == 1 ? "s is" : "s are");
 	if (tally->unjoined)
 		pl_warn(diag, "%s: the deferred call chain of %" PRIu64 " sample%s never came; only the kernel's part is shown",
 			path, tally->unjoined, pl_plural(tally->unjoined));

@@ -6,6 +6,7 @@
 #include "util/base/workers.h"
 #include "util/machine/account.h"
 #include "util/profile/filter.h"
+#include "util/symbol/read-ahead.h"
 
 struct pl_session;
 
@@ -75,6 +76,7 @@ struct pl_session {
 
 	/* private */
 	char *folder;
+	struct pl_read_ahead kernel_symbols;
 	struct pl_table deferred;
 	struct pl_pool deferred_chains;
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * No tree is built. The chains of a row are sorted by their next frame, and
+ * No tree is built. The chains of a row are parted by their next frame, and
  * each bundle that is heavy enough is followed further.
  */
 #include "util/base/text.h"
@@ -12,7 +12,7 @@
 struct chain {
 	const u32 *sites;
 	u32 length;
-	u32 next;	/* the node at the depth at hand plus one, or 0 past the end */
+	u32 bundle;	/* that it goes to, while its parent is split */
 	struct pl_weight weight;
 };
 
@@ -21,16 +21,20 @@ struct bundle {
 	struct chain *chains;
 	size_t nr;
 	u32 from, to;
+	u32 node;		/* at ->from, plus one; 0 if the chains end there */
 	struct pl_weight weight;
+	struct pl_weight shown;
 	size_t indent;		/* how much of the prefix is its parent's */
 	bool is_last;		/* of its siblings */
 };
 
-struct graph {
+struct pl_call_graph {
 	const struct pl_report_rows *rows;
 	const struct pl_report_options *options;
 	u64 whole, threshold;
-	PL_VEC(struct chain) chains;
+	PL_VEC(struct chain) chains, spare;
+	u32 *bundle_of;			/* for each node, its number in ->parts plus one */
+	PL_VEC(struct bundle) parts;	/* of the bundle that is being split */
 	PL_VEC(struct bundle) pending, ended;	/* the next to show is last */
 	struct pl_buffer prefix, *text;
 	struct pl_outfile *out;
@@ -47,16 +51,9 @@ void pl_put_percent(struct pl_buffer *out, double percent, int width, bool colou
 		pl_puts(out, "\033[m");
 }
 
-static u32 node_at(const struct graph *graph, const struct chain *chain, u32 depth)
+static u32 node_at(const struct pl_call_graph *graph, const struct chain *chain, u32 depth)
 {
 	return depth < chain->length ? pl_rows_site(graph->rows, chain->sites[depth])->key.node + 1 : 0;
-}
-
-static int compare_chains(const void *left, const void *right)
-{
-	const struct chain *a = left, *b = right;
-
-	return cmp_int(a->next, b->next);
 }
 
 static int lightest_first(const void *left, const void *right)
@@ -67,7 +64,7 @@ static int lightest_first(const void *left, const void *right)
 }
 
 /* Moves ->to on for as long as all of the chains agree. */
-static void follow(const struct graph *graph, struct bundle *bundle)
+static void follow(const struct pl_call_graph *graph, struct bundle *bundle)
 {
 	const struct chain *first = bundle->chains;
 
@@ -81,29 +78,61 @@ static void follow(const struct graph *graph, struct bundle *bundle)
 	}
 }
 
-/* Queues the heavy bundles that go on from @parent, and notes the one that ends there. */
-static int split(struct graph *graph, const struct bundle *parent)
+/* Fills ->parts, and puts @parent's chains in their order. */
+static int part(struct pl_call_graph *graph, const struct bundle *parent)
 {
-	bool is_tree = graph->options->graph.style == PL_GRAPH_TREE;
-	struct chain *chain = parent->chains, *end = chain + parent->nr;
+	struct chain *end = parent->chains + parent->nr, *next = parent->chains;
+
+	graph->parts.nr = 0;
+	for (struct chain *chain = parent->chains; chain < end; chain++) {
+		u32 node = node_at(graph, chain, parent->to);
+
+		if (!graph->bundle_of[node]) {
+			if (pl_vec_push(&graph->parts, (struct bundle){ .node = node }))
+				return -ENOMEM;
+			graph->bundle_of[node] = graph->parts.nr;
+		}
+		chain->bundle = graph->bundle_of[node] - 1;
+		graph->parts.at[chain->bundle].nr++;
+		pl_weight_add(&graph->parts.at[chain->bundle].weight, chain->weight);
+	}
+	pl_vec_for_each(bundle, &graph->parts) {
+		graph->bundle_of[bundle->node] = 0;
+		bundle->chains = next;
+		next += bundle->nr;
+		bundle->nr = 0;
+	}
+	memcpy(graph->spare.at, parent->chains, parent->nr * sizeof(*end));
+	for (size_t i = 0; i < parent->nr; i++) {
+		struct bundle *bundle = &graph->parts.at[graph->spare.at[i].bundle];
+
+		bundle->chains[bundle->nr++] = graph->spare.at[i];
+	}
+	return 0;
+}
+
+/* Queues the heavy bundles that go on from @parent, and notes the one that ends there. */
+static int split(struct pl_call_graph *graph, const struct bundle *parent)
+{
 	size_t first = graph->pending.nr, nr, limit = graph->options->graph.limit;
-	int err = 0;
+	bool is_tree = graph->options->graph.style == PL_GRAPH_TREE;
+	int err = part(graph, parent);
 
-	for (size_t i = 0; i < parent->nr; i++)
-		chain[i].next = node_at(graph, &chain[i], parent->to);
-	qsort(chain, parent->nr, sizeof(*chain), compare_chains);
-	while (!err && chain < end) {
-		struct bundle bundle = { chain, 0, parent->to, parent->to, .indent = graph->prefix.size };
-
-		for (; chain < end && chain->next == bundle.chains->next; chain++, bundle.nr++)
-			pl_weight_add(&bundle.weight, chain->weight);
-		if (bundle.weight.period < graph->threshold)
+	pl_vec_for_each(bundle, &graph->parts) {
+		if (err || bundle->weight.period < graph->threshold)
 			continue;
-		if (bundle.chains->next) {
-			follow(graph, &bundle);
-			err = pl_vec_push(&graph->pending, bundle);
-		} else if (!is_tree && bundle.to) {
-			err = pl_vec_push(&graph->ended, bundle);
+		bundle->from = parent->to;
+		bundle->to = parent->to;
+		bundle->indent = graph->prefix.size;
+		bundle->shown = bundle->weight;
+		if (bundle->node) {
+			follow(graph, bundle);
+			err = pl_vec_push(&graph->pending, *bundle);
+		} else if (!is_tree && bundle->to) {
+			/* perf's flat style counts the longer chains too. */
+			if (graph->options->graph.style == PL_GRAPH_FLAT)
+				bundle->shown = parent->weight;
+			err = pl_vec_push(&graph->ended, *bundle);
 		}
 	}
 	nr = graph->pending.nr - first;
@@ -119,7 +148,7 @@ static int split(struct graph *graph, const struct bundle *parent)
 	return 0;
 }
 
-static void put_name(const struct graph *graph, const struct bundle *bundle, u32 depth)
+static void put_name(const struct pl_call_graph *graph, const struct bundle *bundle, u32 depth)
 {
 	const struct pl_frame *frame = pl_rows_site(graph->rows, bundle->chains->sites[depth])->frame;
 
@@ -131,30 +160,30 @@ static void put_name(const struct graph *graph, const struct bundle *bundle, u32
 	pl_puts(graph->text, frame->outer ? " (inlined)" : "");
 }
 
-static void put_value(const struct graph *graph, const struct bundle *bundle)
+static void put_value(const struct pl_call_graph *graph, const struct bundle *bundle)
 {
 	if (graph->options->graph.value == PL_VALUE_PERCENT)
-		pl_put_percent(graph->text, pl_percent(bundle->weight.period, graph->whole), 0,
+		pl_put_percent(graph->text, pl_percent(bundle->shown.period, graph->whole), 0,
 			       graph->options->colour);
 	else
 		pl_put_dec(graph->text, graph->options->graph.value == PL_VALUE_COUNT ?
-			   bundle->weight.count : bundle->weight.period, 0, ' ');
+			   bundle->shown.count : bundle->shown.period, 0, ' ');
 }
 
-static void put_prefix(const struct graph *graph, const char *more)
+static void put_prefix(const struct pl_call_graph *graph, const char *more)
 {
 	pl_put_bytes(graph->text, graph->prefix.data, graph->prefix.size);
 	pl_puts(graph->text, more);
 }
 
-static int flush_if_large(const struct graph *graph)
+static int flush_if_large(const struct pl_call_graph *graph)
 {
 	return graph->text->size < PL_REPORT_FLUSH_SIZE ? pl_buffer_status(&graph->prefix) :
 	       pl_outfile_flush(graph->out, graph->text, graph->diag);
 }
 
 /* What all of a row's samples share is shown without a value. */
-static void put_trunk(struct graph *graph, const struct pl_row *row, const struct bundle *trunk)
+static void put_trunk(struct pl_call_graph *graph, const struct pl_row *row, const struct bundle *trunk)
 {
 	u32 first = graph->options->sort.keys[0] == PL_SORT_SYMBOL &&
 		    pl_rows_site(graph->rows, trunk->chains->sites[0])->key.class == row->key.class;
@@ -174,7 +203,7 @@ static void put_trunk(struct graph *graph, const struct pl_row *row, const struc
 	}
 }
 
-static void put_branch(struct graph *graph, const struct bundle *branch)
+static void put_branch(struct pl_call_graph *graph, const struct bundle *branch)
 {
 	graph->prefix.size = branch->indent;
 	put_prefix(graph, "|" INDENT "\n");
@@ -190,7 +219,7 @@ static void put_branch(struct graph *graph, const struct bundle *branch)
 	}
 }
 
-static int put_tree(struct graph *graph, const struct pl_row *row)
+static int put_tree(struct pl_call_graph *graph, const struct pl_row *row)
 {
 	bool any = false;
 	int err = 0;
@@ -213,7 +242,7 @@ static int put_tree(struct graph *graph, const struct pl_row *row)
 	return err;
 }
 
-static void put_whole_chain(const struct graph *graph, const struct bundle *bundle)
+static void put_whole_chain(const struct pl_call_graph *graph, const struct bundle *bundle)
 {
 	bool is_flat = graph->options->graph.style == PL_GRAPH_FLAT;
 
@@ -227,7 +256,7 @@ static void put_whole_chain(const struct graph *graph, const struct bundle *bund
 	pl_puts(graph->text, is_flat ? "\n\n" : "\n");
 }
 
-static int put_list(struct graph *graph)
+static int put_list(struct pl_call_graph *graph)
 {
 	size_t limit = graph->options->graph.limit ?: SIZE_MAX;
 	int err = 0;
@@ -245,34 +274,58 @@ static int put_list(struct graph *graph)
 	return err;
 }
 
-int pl_put_call_graph(const struct pl_report_rows *rows, const struct pl_row *row,
-		      struct pl_buffer *text, struct pl_outfile *out, struct pl_diag *diag)
+int pl_call_graph_put(struct pl_call_graph *graph, const struct pl_row *row, struct pl_diag *diag)
 {
-	struct graph graph = {
-		rows, rows->plan.options, pl_row_whole(rows, row), pl_row_threshold(rows, row),
-		.text = text, .out = out, .diag = diag,
-	};
-	int err;
-
 	if (!row->starts)
 		return 0;
-	err = pl_vec_reserve(&graph.chains, row->nr_starts);
-	for (size_t i = 0; !err && i < row->nr_starts; i++) {
+	if (pl_vec_reserve(&graph->chains, row->nr_starts) ||
+	    pl_vec_reserve(&graph->spare, row->nr_starts))
+		return -ENOMEM;
+	for (size_t i = 0; i < row->nr_starts; i++) {
 		struct pl_start start = row->starts[i];
-		const struct pl_trail *trail = pl_rows_trail(rows, start.trail);
+		const struct pl_trail *trail = pl_rows_trail(graph->rows, start.trail);
 
-		graph.chains.at[graph.chains.nr++] = (struct chain){
+		graph->chains.at[i] = (struct chain){
 			trail->sites + start.position, trail->depth - start.position,
-			.weight = rows->weights.at[start.trail],
+			.weight = graph->rows->weights.at[start.trail],
 		};
 	}
-	pl_puts(&graph.prefix, MARGIN);
-	err = err ?: split(&graph, &(struct bundle){ graph.chains.at, graph.chains.nr }) ?:
-	      graph.options->graph.style == PL_GRAPH_TREE ? put_tree(&graph, row) : put_list(&graph);
-	err = err ?: pl_buffer_status(&graph.prefix);
-	pl_vec_free(&graph.chains);
-	pl_vec_free(&graph.pending);
-	pl_vec_free(&graph.ended);
-	pl_buffer_free(&graph.prefix);
-	return err;
+	graph->whole = pl_row_whole(graph->rows, row);
+	graph->threshold = pl_row_threshold(graph->rows, row);
+	graph->diag = diag;
+	graph->ended.nr = 0;
+	graph->prefix.size = 0;
+	pl_puts(&graph->prefix, MARGIN);
+	return split(graph, &(struct bundle){ graph->chains.at, row->nr_starts }) ?:
+	       (graph->options->graph.style == PL_GRAPH_TREE ? put_tree(graph, row) : put_list(graph)) ?:
+	       pl_buffer_status(&graph->prefix);
+}
+
+struct pl_call_graph *pl_call_graph_new(const struct pl_report_rows *rows, struct pl_buffer *text,
+					struct pl_outfile *out)
+{
+	struct pl_call_graph *graph = malloc(sizeof(*graph));
+
+	if (!graph)
+		return NULL;
+	*graph = (struct pl_call_graph){ rows, rows->plan.options, .text = text, .out = out };
+	graph->bundle_of = calloc(rows->nodes.nr + 1, sizeof(*graph->bundle_of));
+	if (graph->bundle_of)
+		return graph;
+	free(graph);
+	return NULL;
+}
+
+void pl_call_graph_free(struct pl_call_graph *graph)
+{
+	if (!graph)
+		return;
+	pl_vec_free(&graph->chains);
+	pl_vec_free(&graph->spare);
+	pl_vec_free(&graph->parts);
+	pl_vec_free(&graph->pending);
+	pl_vec_free(&graph->ended);
+	pl_buffer_free(&graph->prefix);
+	free(graph->bundle_of);
+	free(graph);
 }

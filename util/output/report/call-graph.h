@@ -6,9 +6,13 @@
 #include "util/base/outfile.h"
 #include "util/output/report/rows.h"
 
-/* Appends to @text, and writes that to @out whenever it has grown large. */
-int pl_put_call_graph(const struct pl_report_rows *rows, const struct pl_row *row,
-		      struct pl_buffer *text, struct pl_outfile *out, struct pl_diag *diag);
+struct pl_call_graph;
+
+/* It appends to @text, and writes that to @out whenever it has grown large. NULL without memory. */
+struct pl_call_graph *pl_call_graph_new(const struct pl_report_rows *rows, struct pl_buffer *text,
+					struct pl_outfile *out);
+void pl_call_graph_free(struct pl_call_graph *graph);
+int pl_call_graph_put(struct pl_call_graph *graph, const struct pl_row *row, struct pl_diag *diag);
 
 /* "12.50%" with at least @width characters: red from 5, and green above a half. */
 void pl_put_percent(struct pl_buffer *out, double percent, int width, bool colour);

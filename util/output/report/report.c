@@ -21,6 +21,7 @@ struct report {
 	const struct pl_report_options *options;
 	const struct pl_filter *filter;
 	struct pl_report_rows rows;
+	struct pl_call_graph *graph;
 	PL_VEC(int) columns;
 	size_t widths[NR_COLUMN_KINDS];
 	struct pl_buffer text;
@@ -48,6 +49,7 @@ int pl_report_profile(struct pl_profile *profile, struct pl_session *session,
 	struct pl_profile_options wanted = {
 		.chains = plan.children || plan.graphs,
 		.by_cpu = pl_sorts_by(&options->sort, PL_SORT_CPU),
+		.by_function = !pl_sorts_by(&options->sort, PL_SORT_SRCLINE),
 		.any_frame = plan.children,
 	};
 
@@ -155,10 +157,11 @@ static void put_heading(struct report *report, u32 event)
 /* With a separator, numbers align left. */
 static void put_number(struct report *report, const struct pl_row *row, int column)
 {
-	int width = report->options->separator ? 0 : report->widths[column] - 1;
+	int width = report->options->separator ? 0 : report->widths[column];
 	u64 period = column == CHILDREN ? row->total.period : row->self.period;
 
-	pl_putc(&report->text, ' ');
+	if (!width)
+		pl_putc(&report->text, ' ');
 	if (column == SAMPLES || column == PERIOD)
 		pl_put_dec(&report->text, column == SAMPLES ? row->self.count : period, width, ' ');
 	else
@@ -244,7 +247,7 @@ static int put_table(struct report *report, u32 event, struct pl_row *const *row
 		    report->options->min_percent)
 			break;
 		put_row(report, rows[i]);
-		err = pl_put_call_graph(&report->rows, rows[i], &report->text, report->out, diag);
+		err = pl_call_graph_put(report->graph, rows[i], diag);
 		if (!err && report->text.size >= PL_REPORT_FLUSH_SIZE)
 			err = pl_outfile_flush(report->out, &report->text, diag);
 	}
@@ -287,8 +290,12 @@ int pl_report_print(const struct pl_profile *profile, const struct pl_report_opt
 	int err;
 
 	plan.profile = profile;
-	err = pl_report_rows_build(&report.rows, &plan, diag) ?: choose_columns(&report) ?:
-	      put_tables(&report, diag);
+	err = pl_report_rows_build(&report.rows, &plan, diag) ?: choose_columns(&report);
+	if (!err) {
+		report.graph = pl_call_graph_new(&report.rows, &report.text, out);
+		err = report.graph ? put_tables(&report, diag) : -ENOMEM;
+	}
+	pl_call_graph_free(report.graph);
 	pl_report_rows_free(&report.rows);
 	pl_vec_free(&report.columns);
 	pl_buffer_free(&report.text);

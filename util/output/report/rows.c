@@ -43,6 +43,14 @@ static int find_line(struct builder *builder, const struct pl_frame *frame, cons
 	return *line ? 0 : -ENOMEM;
 }
 
+static u64 offset_in_file(const struct pl_frame *frame)
+{
+	bool in_kernel_module = frame->module->kind == PL_MODULE_KERNEL && frame->mapping &&
+				strcmp(frame->module->name, PL_KERNEL_NAME);
+
+	return in_kernel_module ? frame->ip - frame->mapping->start : frame->place;
+}
+
 static long add_class(struct builder *builder, const struct pl_frame *frame, bool is_leaf,
 		      struct pl_diag *diag)
 {
@@ -59,7 +67,7 @@ static long add_class(struct builder *builder, const struct pl_frame *frame, boo
 	if (pl_sorts_by(sort, PL_SORT_SYMBOL)) {
 		key.routine = frame->routine;
 		/* perf gives a sample's own address as an offset in its file, and a caller's as it is. */
-		key.address = frame->routine ? 0 : is_leaf ? frame->place : frame->ip;
+		key.address = frame->routine ? 0 : is_leaf ? offset_in_file(frame) : frame->ip;
 	}
 	if (pl_sorts_by(sort, PL_SORT_SRCLINE) && !key.is_hidden && (is_leaf || rows->plan.children)) {
 		int err = find_line(builder, frame, &key.line, diag);

@@ -70,12 +70,11 @@ struct pl_rows_plan {
 
 struct pl_report_rows {
 	struct pl_rows_plan plan;
-	struct pl_table sites, classes, contexts, rows;
+	struct pl_table sites, classes, nodes, contexts, rows;
 	struct pl_pool trails;
 	PL_VEC(struct pl_weight) weights;	/* of the trails */
 	PL_VEC(struct pl_row *) sorted;		/* by event, then as they are shown */
 	/* private */
-	struct pl_table nodes;
 	struct pl_pool lines;
 	struct pl_start *starts;
 };
