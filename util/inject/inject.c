@@ -5,6 +5,7 @@
 #include "util/inject/buildid-cache.h"
 #include "util/inject/inject.h"
 #include "util/inject/merge.h"
+#include "util/machine/inputs.h"
 
 struct injection {
 	struct pl_recording *rec;
@@ -27,42 +28,9 @@ static int note_record(void *context, const struct pl_record *record, struct pl_
 	return 0;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static bool is_part_of(const struct pl_recording *rec, const struct stat *info)
-{
-	struct stat part;
-
-	pl_vec_for_each(path, &rec->paths.items) {
-		if (!stat((const char *)path->data, &part) && is_same_file(&part, info))
-			return true;
-	}
-	return is_same_file(&rec->file.stat, info);
-}
-
-static int spare_inputs(const struct injection *injection)
-{
-	const char *path = injection->options->output;
-	struct stat info;
-	bool is_input;
-
-	if (strcmp(path, "-") ? stat(path, &info) : fstat(STDOUT_FILENO, &info))
-		return 0;
-	is_input = is_part_of(injection->rec, &info);
-	pl_vec_for_each(source, &injection->timeline.sources)
-		is_input |= is_same_file(&(*source)->stat, &info);
-	if (is_input)
-		return pl_fail(injection->diag, "%s: the output is one of the inputs, which are never changed; choose another name with -o",
-			       strcmp(path, "-") ? path : "<stdout>");
-	return 0;
-}
-
 static int open_output(struct injection *injection)
 {
-	int err = spare_inputs(injection) ?:
+	int err = pl_spare_inputs(&injection->timeline, injection->options->output, injection->diag) ?:
 		  pl_outfile_open(&injection->out, injection->options->output,
 				  injection->rec->file.stat.st_mode, injection->diag);
 

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
+#include "util/machine/inputs.h"
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_part_of(const struct pl_recording *rec, const struct stat *info)
+{
+	struct stat part;
+
+	pl_vec_for_each(path, &rec->paths.items) {
+		if (!stat((const char *)path->data, &part) && is_same_file(&part, info))
+			return true;
+	}
+	return is_same_file(&rec->file.stat, info);
+}
+
+int pl_spare_inputs(const struct pl_timeline *timeline, const char *path, struct pl_diag *diag)
+{
+	struct stat info;
+	bool is_input;
+
+	if (strcmp(path, "-") ? stat(path, &info) : fstat(STDOUT_FILENO, &info))
+		return 0;
+	is_input = is_part_of(timeline->rec, &info);
+	pl_vec_for_each(source, &timeline->sources)
+		is_input |= is_same_file(&(*source)->stat, &info);
+	if (is_input)
+		return pl_fail(diag, "%s: the output is one of the inputs, which are never changed; choose another name with -o",
+			       strcmp(path, "-") ? path : "<stdout>");
+	return 0;
+}
