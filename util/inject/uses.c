@@ -6,9 +6,10 @@
 /* A bitmap of hashed 64 KiB granules that hold any JIT code, small enough for the first cache. */
 #define GRANULE_SHIFT	16
 #define GRANULE_BITS	16
-/* Answers are remembered by 64-byte line of code. */
-#define LINE_SHIFT	6
+/* Two answers are remembered for each hashed 256 bytes of code. */
+#define LINE_SHIFT	8
 #define MEMO_BITS	13
+#define MAX_TRAIL	128
 /* Above this, an arm64 return address on the stack holds a signature. */
 #define ARM64_ADDRESS_BITS 48
 
@@ -18,6 +19,16 @@ struct memo {
 	enum pl_jit_status status;
 };
 
+/* The last call chain from its root, most of which the next is likely to repeat. */
+struct trail {
+	const struct pl_process *process;
+	u32 nr;
+	u64 addrs[MAX_TRAIL];
+	struct {
+		u64 from, until;
+	} known[MAX_TRAIL + 1];	/* when touching the first so many again would add nothing */
+};
+
 struct pl_toucher {
 	struct pl_table table;
 	struct pl_jit_account account;
@@ -25,7 +36,8 @@ struct pl_toucher {
 	s32 pid;
 	const struct pl_process *process;
 	struct pl_span process_span;
-	struct memo memos[1 << MEMO_BITS];
+	struct trail trail;
+	struct memo memos[1 << MEMO_BITS][2];
 };
 
 /* A thread at a moment. */
@@ -134,15 +146,23 @@ static __attribute__((__noinline__)) void look_up(struct touch *touch, u64 addr,
 		touch->err = -ENOMEM;
 }
 
-static inline enum pl_jit_status touch_address(struct touch *touch, u64 addr)
+static inline bool remembers(const struct memo *memo, const struct touch *touch, u64 addr)
+{
+	return pl_span_holds(&memo->span, addr, touch->moment.time) && memo->process == touch->process;
+}
+
+static inline const struct memo *touch_address(struct touch *touch, u64 addr)
 {
 	u64 line = (addr >> LINE_SHIFT) + touch->process->index;
-	struct memo *memo = &touch->toucher->memos[hash_bits(line, MEMO_BITS)];
+	struct memo *pair = touch->toucher->memos[hash_bits(line, MEMO_BITS)];
 
-	if (unlikely(memo->process != touch->process ||
-		     !pl_span_holds(&memo->span, addr, touch->moment.time)))
-		look_up(touch, addr, memo);
-	return memo->status;
+	if (remembers(&pair[0], touch, addr))
+		return &pair[0];
+	if (remembers(&pair[1], touch, addr))
+		return &pair[1];
+	pair[1] = pair[0];
+	look_up(touch, addr, &pair[0]);
+	return &pair[0];
 }
 
 static inline void touch_if_jit(struct touch *touch, u64 addr)
@@ -186,7 +206,7 @@ int pl_uses_touch(struct pl_uses *uses, unsigned int worker, s32 pid, s32 tid, u
 	if (!start_touch(&touch, uses, worker, pid, tid, moment))
 		return touch.err;
 	if (counts)
-		touch.toucher->account.samples[touch_address(&touch, addr)]++;
+		touch.toucher->account.samples[touch_address(&touch, addr)->status]++;
 	else
 		touch_if_jit(&touch, addr);
 	return touch.err;
@@ -197,6 +217,39 @@ static inline void touch_words(struct touch *touch, const struct pl_words *words
 {
 	for (u32 i = 0; i < words->nr; i++)
 		touch_if_jit(touch, pl_word(words, i));
+}
+
+static inline void touch_callchain(struct touch *touch, struct pl_words chain)
+{
+	struct trail *trail = &touch->toucher->trail;
+	u32 nr = min(chain.nr, MAX_TRAIL), shared = min(nr, trail->nr), depth = 0;
+	u64 time = touch->moment.time;
+
+	while (depth < shared && trail->addrs[depth] == pl_word(&chain, chain.nr - 1 - depth))
+		depth++;
+	if (trail->process != touch->process || time < trail->known[depth].from ||
+	    time >= trail->known[depth].until) {
+		depth = 0;
+		trail->process = touch->process;
+		trail->known[0].until = UINT64_MAX;
+	}
+	for (; depth < nr; depth++) {
+		u64 addr = pl_word(&chain, chain.nr - 1 - depth);
+		u64 from = trail->known[depth].from, until = trail->known[depth].until;
+
+		if (may_be_jit(touch->uses, addr)) {
+			const struct memo *memo = touch_address(touch, addr);
+
+			from = max(from, memo->span.from);
+			until = min(until, memo->span.until);
+		}
+		trail->addrs[depth] = addr;
+		trail->known[depth + 1].from = from;
+		trail->known[depth + 1].until = until;
+	}
+	trail->nr = nr;
+	chain.nr -= nr;
+	touch_words(touch, &chain);
 }
 
 /* An unwinder also looks just before a return address, in case the call ended its function. */
@@ -259,8 +312,8 @@ static int touch_record(void *context, unsigned int worker, const struct pl_reco
 
 	type = event->attr.sample_type;
 	if ((type & PERF_SAMPLE_IP) && (!mode || mode == PERF_RECORD_MISC_USER))
-		touch.toucher->account.samples[touch_address(&touch, sample.ip)]++;
-	touch_words(&touch, &sample.callchain);
+		touch.toucher->account.samples[touch_address(&touch, sample.ip)->status]++;
+	touch_callchain(&touch, sample.callchain);
 	if (type & PERF_SAMPLE_ADDR)
 		touch_if_jit(&touch, sample.addr);
 	for (u32 i = 0; (type & PERF_SAMPLE_BRANCH_STACK) && i < sample.branches.nr; i++) {
