@@ -118,14 +118,18 @@ struct geometry {
 	u32 header, stub;
 };
 
-static struct geometry measure(const struct pl_image *image, const GElf_Shdr *plt)
+static struct geometry measure(const struct reader *reader, const GElf_Shdr *plt)
 {
+	const struct pl_image *image = reader->image;
+	u64 nr = reader->relocations.nr;
 	u32 size = plt->sh_entsize;
 
+	/* Stubs are longer if lld wrote them (Arm) or they check branches and signatures (arm64). */
 	if (image->header.e_machine == EM_ARM)
-		return (struct geometry){ 20, 12 };
+		return plt->sh_size == 32 + 16 * nr ? (struct geometry){ 32, 16 } :
+						      (struct geometry){ 20, 12 };
 	if (image->header.e_machine == EM_AARCH64 || image->header.e_machine == EM_RISCV)
-		return (struct geometry){ 32, 16 };
+		return (struct geometry){ 32, plt->sh_size == 32 + 24 * nr ? 24 : 16 };
 	if (is_x86(image) && size != 8 && size != 16)
 		size = plt->sh_addralign == 8 ? 8 : 16;
 	return (struct geometry){ size, size };
@@ -135,19 +139,20 @@ static int add_ordered_stubs(struct reader *reader, const struct pl_section *plt
 {
 	struct pl_symtab_entry header = { .name = ".plt", .binding = STB_GLOBAL };
 	const struct pl_image *image = reader->image;
-	struct geometry geometry = measure(image, &plt->header);
+	struct geometry geometry;
 	struct pl_section stubs;
 	u64 offset = 0;
 	int err;
 
 	err = read_relocations(reader, pl_image_has(image, ".rela.plt") ? ".rela.plt" : ".rel.plt",
 			       false);
+	geometry = measure(reader, &plt->header);
 	if (err || !geometry.stub)
 		return err;
 	if (pl_image_section(image, ".plt.sec", &stubs)) {
 		/* With branch tracking, .plt only binds; the stubs that get called lie apart. */
 		header.size = plt->header.sh_size;
-		geometry = measure(image, &stubs.header);
+		geometry = measure(reader, &stubs.header);
 	} else {
 		stubs = *plt;
 		if (reader->relocations.nr * geometry.stub != plt->header.sh_size)
@@ -182,7 +187,7 @@ static const struct relocation *follow_jump(const struct reader *reader, const u
 /* Stubs of functions whose address is also taken share their slot with the data. */
 static int add_got_stubs(struct reader *reader, const struct pl_section *section)
 {
-	u32 size = measure(reader->image, &section->header).stub;
+	u32 size = measure(reader, &section->header).stub;
 	PL_SCOPED_BUFFER(code);
 	int err = pl_image_read(reader->image, section, &code);
 

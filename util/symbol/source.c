@@ -80,11 +80,31 @@ static int index_units(struct pl_source *source)
 	return 0;
 }
 
+/* Before elfutils 0.189, libdw hands out a last string that lacks its NUL. */
+static void terminate_strings(const struct pl_image *image)
+{
+	Elf_Scn *scn = NULL;
+	GElf_Shdr header;
+
+	while ((scn = elf_nextscn(image->elf, scn))) {
+		Elf_Data *data;
+
+		if (!gelf_getshdr(scn, &header) ||
+		    !pl_ends_with(pl_image_section_name(image, &header), "_str"))
+			continue;
+		data = elf_getdata(scn, NULL);
+		if (data && data->d_buf && data->d_size)
+			((char *)data->d_buf)[data->d_size - 1] = 0;
+	}
+}
+
 /* libdw reads its sections at once, so the file can be closed. */
 static Dwarf *begin(struct pl_image *image, Elf **elf)
 {
 	Dwarf *dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
 
+	if (dwarf)
+		terminate_strings(image);
 	*elf = pl_image_detach(image);
 	return dwarf;
 }
