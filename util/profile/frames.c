@@ -333,6 +333,33 @@ static const struct pl_frame *publish_inlined(struct pl_frames *frames, struct p
 	}
 }
 
+int pl_frames_widen(struct pl_frames *frames, u64 *ip, struct pl_place *place)
+{
+	const struct pl_mapping *mapping = place->mapping;
+	struct pl_span whole = PL_WHOLE_SPAN;
+	struct pl_symbol symbol;
+	struct pl_dso *dso;
+	u64 in_file;
+	int ret;
+
+	if (place->function) {
+		*ip = place->function->addr;
+		return 1;
+	}
+	if (!mapping || mapping->kind == PL_MAPPING_ANON || mapping->process == &frames->timeline->kernel)
+		return 0;
+	in_file = *ip - mapping->start + mapping->pgoff;
+	dso = pl_dsos_get(frames->dsos, mapping->name, &mapping->build_id);
+	ret = dso ? pl_dso_symbol(dso, in_file, &symbol) : -ENOMEM;
+	if (ret <= 0 || in_file - symbol.start >= symbol.sole_size || in_file - symbol.start > *ip)
+		return min(ret, 0);
+	*ip -= in_file - symbol.start;
+	whole.start = *ip;
+	whole.end = *ip + min(symbol.sole_size, UINT64_MAX - *ip);
+	pl_span_narrow(&place->span, &whole);
+	return 1;
+}
+
 int pl_frame_get(struct pl_namer *namer, const struct pl_process *process, u64 ip, u8 cpumode,
 		 const struct pl_place *place, bool expand, const struct pl_frame **found,
 		 struct pl_diag *diag)

@@ -86,6 +86,12 @@ void pl_frames_free(struct pl_frames *frames);
 const char *pl_frames_string(struct pl_frames *frames, const char *text);
 void pl_namer_free(struct pl_namer *namer);
 
+/*
+ * Moves *@ip to the start of its function, if that has the same name, and returns 1: all
+ * addresses in @place's span then go there. Else returns 0 or -ENOMEM.
+ */
+int pl_frames_widen(struct pl_frames *frames, u64 *ip, struct pl_place *place);
+
 /* The frame at @ip, where the timeline found @place. With @expand, the innermost inlined one. */
 int pl_frame_get(struct pl_namer *namer, const struct pl_process *process, u64 ip, u8 cpumode,
 		 const struct pl_place *place, bool expand, const struct pl_frame **frame,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "arch/arch.h"
 #include "util/base/hash.h"
 #include "util/profile/resolver.h"
 #include "util/profile/unwind.h"
@@ -8,6 +9,9 @@
 #define THREAD_BITS		8
 #define DEFAULT_UNWIND_DEPTH	127
 #define MAX_UNWIND_DEPTH	8192	/* a dump of 64 KiB holds no more */
+
+/* perf's numbers for these registers. */
+enum { ARM64_LR = 30, ARM64_SP, ARM64_PC };
 
 /* The caches: each answer holds over the times [from, until). */
 struct pl_recent_thread {
@@ -32,6 +36,8 @@ struct pl_resolver *pl_resolver_new(struct pl_session *session)
 	if (!resolver)
 		return NULL;
 	resolver->session = session;
+	resolver->is_arm64 = pl_arch_find(pl_header_string(&session->rec.header, HEADER_ARCH)) ==
+			     &pl_arch_arm64;
 	resolver->namer.frames = &session->frames;
 	resolver->threads = calloc(1 << THREAD_BITS, sizeof(*resolver->threads));
 	resolver->recent = calloc(1 << FRAME_BITS, sizeof(*resolver->recent));
@@ -147,14 +153,15 @@ static int look_up_frame(struct pl_resolver *resolver, const struct space *space
 {
 	struct pl_recent_frame recent = { ip, 1, space->key };
 	struct pl_place place;
-	bool whole;
-	int err;
+	int err, whole = 0;
+	u64 shown = ip;
 
 	pl_timeline_find(&resolver->session->timeline, space->process, ip, resolver->sampled->moment,
 			 &place);
-	whole = resolver->by_function && place.function;
-	err = pl_frame_get(&resolver->namer, space->process, whole ? place.function->addr : ip,
-			   space->cpumode, &place, space->expand, frame, diag);
+	if (resolver->by_function && (place.function || !space->expand))
+		whole = pl_frames_widen(resolver->namer.frames, &shown, &place);
+	err = whole < 0 ? whole : pl_frame_get(&resolver->namer, space->process, shown, space->cpumode,
+					       &place, space->expand, frame, diag);
 	if (err)
 		return err;
 	recent.from = place.span.from;
@@ -238,12 +245,59 @@ static u8 cpumode_after(u64 context)
 	}
 }
 
+static struct pl_sample_unwinder *unwinder_of(struct pl_resolver *resolver)
+{
+	if (!resolver->unwinder)
+		resolver->unwinder = pl_sample_unwinder_new(&resolver->session->timeline,
+							    resolver->session->dsos);
+	return resolver->unwinder;
+}
+
+static bool has_link_register(const struct pl_resolver *resolver)
+{
+	const struct pl_attr *attr = &resolver->sampled->event->attr;
+
+	return (attr->sample_type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)) ==
+	       PERF_SAMPLE_REGS_USER && resolver->is_arm64;
+}
+
+/*
+ * An arm64 function that calls no other keeps its caller in the link register, where the
+ * frame pointers miss it. Unwinding one step over an empty stack tells if @ip is in one.
+ */
+static int append_leaf_caller(struct pl_resolver *resolver, const struct space *space, u64 ip,
+			      u64 next, struct pl_diag *diag)
+{
+	const struct pl_sampled *sampled = resolver->sampled;
+	u64 registers[] = { 0, 0, ip }, found[2];
+	struct pl_event event = {
+		.attr.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+		.attr.sample_regs_user = BIT_ULL(ARM64_LR) | BIT_ULL(ARM64_SP) | BIT_ULL(ARM64_PC),
+	};
+	struct pl_sample sample = {
+		.id = sampled->sample->id,
+		.user_regs = { PERF_SAMPLE_REGS_ABI_64, { (const u8 *)registers, ARRAY_SIZE(registers) } },
+		.user_stack = { (const u8 *)"", 1 },
+	};
+	int nr;
+
+	if (!(sampled->sample->user_regs.abi & PERF_SAMPLE_REGS_ABI_64) ||
+	    !pl_regs_get(&sampled->sample->user_regs, sampled->event->attr.sample_regs_user, ARM64_LR,
+			 registers))
+		return 0;
+	nr = !unwinder_of(resolver) ? -ENOMEM :
+	     pl_sample_unwind(resolver->unwinder, &event, &sample, sampled->moment, found,
+			      ARRAY_SIZE(found), diag);
+	return nr < 2 || found[1] + 1 == next ? min(nr, 0) : append(resolver, space, found[1], diag);
+}
+
 static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struct pl_diag *diag)
 {
 	const struct pl_session *session = resolver->session;
 	const struct pl_sample *sample = resolver->sampled->sample;
 	bool expand = session->options.inlining == PL_INLINE_ALL, joined = false;
 	struct space space = space_of(resolver, PERF_RECORD_MISC_USER, expand);
+	bool seeks_caller = has_link_register(resolver);
 	struct pl_words chain = sample->callchain;
 	u32 room = session->options.max_stack;
 	int err = 0;
@@ -254,6 +308,14 @@ static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struc
 		if (likely(ip < PERF_CONTEXT_MAX)) {
 			err = append(resolver, &space, ip, diag);
 			room--;
+			if (unlikely(seeks_caller) && space.cpumode == PERF_RECORD_MISC_USER && room) {
+				size_t before = resolver->chain.nr;
+
+				err = err ?: append_leaf_caller(resolver, &space, ip,
+								i < chain.nr ? pl_word(&chain, i) : 0, diag);
+				room -= resolver->chain.nr > before;
+				seeks_caller = false;
+			}
 			continue;
 		}
 		space = space_of(resolver, cpumode_after(ip), expand);
@@ -295,9 +357,7 @@ static int append_unwound(struct pl_resolver *resolver, struct pl_diag *diag)
 	int nr, err = 0;
 
 	depth = depth == UINT32_MAX ? DEFAULT_UNWIND_DEPTH : min(depth, MAX_UNWIND_DEPTH);
-	if (!resolver->unwinder)
-		resolver->unwinder = pl_sample_unwinder_new(&session->timeline, session->dsos);
-	if (!resolver->unwinder || pl_vec_reserve(&resolver->addresses, depth))
+	if (!unwinder_of(resolver) || pl_vec_reserve(&resolver->addresses, depth))
 		return -ENOMEM;
 	nr = pl_sample_unwind(resolver->unwinder, sampled->event, sampled->sample, sampled->moment,
 			      resolver->addresses.at, depth, diag);

@@ -7,7 +7,7 @@
 
 struct pl_resolver {
 	struct pl_namer namer;
-	bool by_function;	/* set it first, to get every address in JIT code as its start */
+	bool by_function;	/* set it first: a frame may then be that of its function's start */
 	/* Of the sample at hand. The name lives as long as the session; equal ones are one. */
 	const char *comm;
 	const struct pl_process *process;		/* or NULL */
@@ -16,6 +16,7 @@ struct pl_resolver {
 	/* private */
 	struct pl_session *session;
 	const struct pl_sampled *sampled;
+	bool is_arm64;
 	struct pl_tally tally;
 	struct pl_sample_unwinder *unwinder;
 	PL_VEC(u64) addresses;

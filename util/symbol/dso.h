@@ -43,6 +43,7 @@ struct pl_dsos_options {
 struct pl_symbol {
 	const char *name;	/* demangled; one pointer for each symbol of a dso */
 	u64 start, size;	/* ->start is a place */
+	u64 sole_size;		/* how much of it, from the start, surely has no other symbol */
 };
 
 struct pl_source_frame {

@@ -196,6 +196,9 @@ int pl_symtab_find(struct pl_symtab *symtab, u64 address, struct pl_symbol *symb
 	if (!covers(choice, address))
 		return 0;
 	*symbol = choice->symbol;
+	if (choice->is_sized && symbol->start == address_at(symtab, past - 1))
+		symbol->sole_size = past == symtab->order.nr ? symbol->size :
+				    min(symbol->size, address_at(symtab, past) - symbol->start);
 	if (owner)
 		*owner = choice->owner;
 	return 1;

@@ -162,7 +162,7 @@ static int add_trail(struct builder *builder, const struct pl_profile_entry *ent
 	*trail = (struct pl_trail){ number, .depth = stack->depth };
 	err = find_site(builder, stack->leaf, true, &trail->leaf, diag);
 	for (u32 i = 0; !err && i < stack->depth; i++) {
-		bool is_leaf = !i && frames[stack->chain[0]]->ip == frames[stack->leaf]->ip;
+		bool is_leaf = frames[stack->chain[i]]->ip == frames[stack->leaf]->ip;
 
 		err = find_site(builder, stack->chain[i], is_leaf,
 				&trail->sites[rows->plan.callers_first ? stack->depth - 1 - i : i], diag);
