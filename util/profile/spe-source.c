@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/profile/spe-source.h"
+
+struct spe_source {
+	struct pl_sample_source base;	/* first */
+	struct pl_spe_trace trace;
+	struct pl_itrace itrace;
+	struct pl_event events[PL_SPE_NR_EVENTS];
+};
+
+struct spe_feed {
+	const struct spe_source *source;
+	const struct pl_session *session;
+	const struct pl_sink *sink;
+	void *context;
+	u32 wanted;
+};
+
+static void make_subject(struct pl_spe_subject *subject, const struct pl_spe_op *op)
+{
+	subject->sample.id = (struct pl_sample_id){ op->pid, op->tid, op->time, .cpu = op->cpu };
+	subject->sample.ip = pl_spe_address(&op->record, PL_SPE_PC);
+	subject->sample.callchain = (struct pl_words){};
+	subject->sample.tail = (struct pl_bytes){};
+	subject->sampled = (struct pl_sampled){
+		.sample = &subject->sample, .cpumode = pl_spe_cpumode(&op->record), .moment = op->moment,
+	};
+}
+
+int pl_resolve_op(struct pl_resolver *resolver, const struct pl_spe_op *op,
+		  struct pl_spe_subject *subject, const struct pl_frame **frame,
+		  struct pl_diag *diag)
+{
+	const struct pl_filter *filter = resolver->session->options.filter;
+	int ret;
+
+	make_subject(subject, op);
+	ret = pl_resolve_thread(resolver, &subject->sampled);
+	if (ret != PL_SAMPLE_SHOWN)
+		return min(ret, 0);
+	return pl_resolve_ip(resolver, frame, diag) ?:
+	       !pl_filter_needs_frame(filter) || pl_filter_takes_frame(filter, *frame);
+}
+
+static int synthesise(void *context, unsigned int worker, const struct pl_spe_op *op,
+		      struct pl_diag *diag)
+{
+	const struct spe_feed *feed = context;
+	const struct pl_itrace *itrace = &feed->source->itrace;
+	u32 events = pl_spe_record_events(&op->record) & feed->wanted;
+	struct pl_spe_branches branches;
+	struct pl_spe_subject subject;
+	int err = 0;
+
+	if (itrace->period > 1 && op->number % itrace->period)
+		events &= ~(1U << PL_SPE_INSTRUCTIONS);
+	if (events)
+		make_subject(&subject, op);
+	for (; !err && events; events &= events - 1) {
+		enum pl_spe_event event = __builtin_ctz(events);
+
+		subject.sampled.event = &feed->source->events[event];
+		pl_spe_sample(itrace, event, op->core, &op->record, &subject.sample, &branches);
+		err = feed->sink->sample(feed->context, worker, &subject.sampled, diag);
+	}
+	return err;
+}
+
+static int pass_on_record(void *context, unsigned int worker, const struct pl_record *record,
+			  struct pl_diag *diag)
+{
+	const struct spe_feed *feed = context;
+	struct pl_sample sample;
+	struct pl_sampled sampled = {
+		.sample = &sample, .cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK,
+	};
+	int err;
+
+	if (record->type != PERF_RECORD_SAMPLE)
+		return feed->sink->record ? feed->sink->record(feed->context, worker, record, diag) : 0;
+	err = pl_recording_sample(&feed->session->rec, record, &sampled.event, &sample, diag);
+	if (err)
+		return err;
+	sampled.moment = pl_timeline_moment(&feed->session->timeline, sample.id.time, record->offset);
+	return feed->sink->sample(feed->context, worker, &sampled, diag);
+}
+
+static int pass_on_commit(void *context, unsigned int worker, struct pl_diag *diag)
+{
+	const struct spe_feed *feed = context;
+
+	return feed->sink->commit(feed->context, worker, diag);
+}
+
+static int feed_samples(struct pl_sample_source *base, struct pl_session *session,
+			const struct pl_sink *sink, void *context, struct pl_diag *diag)
+{
+	struct spe_source *source = (struct spe_source *)base;
+	struct spe_feed feed = { source, session, sink, context, pl_itrace_events(&source->itrace) };
+	struct pl_spe_pass pass = {
+		{ .stage = sink->stage, .commit = sink->commit ? pass_on_commit : NULL }, synthesise,
+	};
+	int err = 0;
+
+	/* Samples that read counters depend on each other, and so take a pass of their own. */
+	if (sink->in_time_order && !(pl_session_sample_types(session) & PERF_SAMPLE_READ))
+		pass.base.record = pass_on_record;
+	else
+		err = pl_feed_recorded(session, sink, context, diag);
+	if (err)
+		return err;
+	/* Only that pass numbers the records of a queue. */
+	if (sink->in_time_order || source->itrace.period > 1)
+		return pl_spe_pass_in_time_order(&source->trace, &pass, &feed, diag);
+	return pl_spe_pass_in_file_order(&source->trace, &pass, &feed, diag);
+}
+
+static void warn_of_losses(struct pl_sample_source *base, struct pl_diag *diag)
+{
+	pl_spe_trace_warn(&((struct spe_source *)base)->trace, diag);
+}
+
+static void free_source(struct pl_sample_source *base)
+{
+	struct spe_source *source = (struct spe_source *)base;
+
+	for (size_t i = 0; i < ARRAY_SIZE(source->events); i++)
+		free(source->events[i].name);
+	pl_spe_trace_free(&source->trace);
+	free(source);
+}
+
+static int add_events(struct spe_source *source, struct pl_session *session)
+{
+	const struct pl_spe_trace *trace = &source->trace;
+	struct pl_attr pmu = trace->event ? trace->event->attr : (struct pl_attr){};
+
+	for (u32 wanted = pl_itrace_events(&source->itrace); wanted; wanted &= wanted - 1) {
+		enum pl_spe_event kind = __builtin_ctz(wanted);
+		struct pl_event *event = &source->events[kind];
+
+		*event = (struct pl_event){
+			.attr = pl_spe_event_attr(&source->itrace, kind, &pmu, trace->is_timed),
+			.name = strdup(pl_spe_event_name(kind)),
+			.leader = event,
+			.nr_members = 1,
+		};
+		if (!event->name || pl_session_add_event(session, event))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int pl_session_add_spe(struct pl_session *session, const struct pl_itrace *itrace,
+		       struct pl_diag *diag)
+{
+	struct spe_source *source = calloc(1, sizeof(*source));
+	int err;
+
+	if (!source)
+		return -ENOMEM;
+	source->base = (struct pl_sample_source){
+		.feed = feed_samples, .warn = warn_of_losses, .free = free_source,
+	};
+	source->itrace = *itrace;
+	err = pl_spe_trace_open(&source->trace, &session->timeline, diag);
+	if (err || !source->trace.is_present) {
+		free_source(&source->base);
+		return err;
+	}
+	session->source = &source->base;
+	return add_events(source, session);
+}
+
+struct pl_spe_trace *pl_session_spe(const struct pl_session *session)
+{
+	struct pl_sample_source *source = session->source;
+
+	return source && source->feed == feed_samples ? &((struct spe_source *)source)->trace : NULL;
+}
