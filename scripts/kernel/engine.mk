@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The Makefile includes this when it stands in a kernel's tools/ folder.
+
+override srctree := $(abspath ../..)
+export srctree V
+
+# Another tool's makefile may have exported its own.
+OUTPUT :=
+include $(srctree)/tools/scripts/Makefile.include
+O_DIR := $(abspath $(OUTPUT))
+
+ifneq ($(LLVM),)
+OBJCOPY ?= $(LLVM_PREFIX)llvm-objcopy$(LLVM_SUFFIX)
+endif
+
+BUILD_OBJECTS = -f $(srctree)/tools/build/Makefile.build dir=. obj=perf-lite CFLAGS='$$(PL_CFLAGS)'
+
+# Without fixdep, a header that an update removes would stop the next build.
+libraries: fixdep
+fixdep:
+	@mkdir -p $(OUTPUT)
+	$(Q)$(MAKE) -s -f $(srctree)/tools/build/Makefile.include O= subdir= CFLAGS= LDFLAGS= fixdep
+
+clean: clean-fixdep
+clean-fixdep:
+	$(Q)rm -f $(OUTPUT)fixdep $(OUTPUT)fixdep*.o $(OUTPUT).fixdep*.cmd
+
+.PHONY: fixdep clean-fixdep

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# perf-lite's unit tests as kselftests. The Makefile that scripts/vendor writes includes this.
+
+PERF_LITE := ../../../perf-lite
+
+TEST_GEN_PROGS := $(basename $(notdir $(wildcard $(PERF_LITE)/tests/unit/*.c)))
+EXTRA_CLEAN = $(OUTPUT)/build
+OVERRIDE_TARGETS := 1
+
+include ../lib.mk
+
+$(TEST_GEN_PROGS): $(OUTPUT)/%: unit-tests
+	@cp $(OUTPUT)/build/tests/unit/$* $@
+
+# Without sanitizers: the runner preloads a library, which ASan refuses.
+unit-tests:
+	@mkdir -p $(OUTPUT)/build
+	@$(MAKE) -C $(PERF_LITE) O=$(abspath $(OUTPUT))/build subdir= HARNESS=$(selfdir) \
+		CFLAGS='-O2 -g $(USERCFLAGS)' LDFLAGS='$(USERLDFLAGS)' unit-tests
+
+.PHONY: unit-tests
