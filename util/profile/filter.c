@@ -167,7 +167,7 @@ static int bind_times(struct pl_filter *filter, const struct pl_recording *rec,
 	struct pl_codec feature = pl_header_feature(&rec->header, HEADER_SAMPLE_TIME);
 	const char *text = filter->time_text;
 	bool in_percent = strchr(text, '%');
-	struct pl_range all, range;
+	struct pl_range all = {}, range;
 
 	pl_code(&feature, all.first);
 	pl_code(&feature, all.last);
