@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/cli/session.h"
+#include "util/profile/spe-source.h"
 
 static int parse_names(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
@@ -62,6 +63,7 @@ int pl_session_start(struct pl_session *session, struct pl_session_settings *set
 	options->inlining = settings->inlines ? options->inlining ?: PL_INLINE_UNWOUND :
 						PL_INLINE_NONE;
 	return err ?: pl_session_load(session, options, diag) ?:
+	       pl_session_add_spe(session, &settings->itrace, diag) ?:
 	       pl_filter_bind(&settings->filter, &session->rec, pl_session_sample_types(session),
 			      diag);
 }

@@ -4,6 +4,7 @@
 #define PL_CLI_SESSION_H
 
 #include "util/cli/input.h"
+#include "util/cli/itrace.h"
 #include "util/cli/jit.h"
 #include "util/profile/session.h"
 
@@ -12,6 +13,7 @@ struct pl_session_settings {
 	struct pl_jit_settings jit;
 	struct pl_filter filter;
 	struct pl_session_options options;
+	struct pl_itrace itrace;
 	bool inlines;
 };
 

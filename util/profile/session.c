@@ -208,7 +208,9 @@ void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 	pl_timeline_warn_findings(&session->timeline, false, diag);
 	pl_dsos_warn(session->dsos, diag);
 	pl_timeline_warn_lost(&session->timeline, diag);
-	if (!session->source)
+	if (session->source)
+		session->source->warn(session->source, diag);
+	else
 		warn_of_trace(session, diag);
 
 	pl_jit_account_describe(&tally->jit, &account);

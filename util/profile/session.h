@@ -35,6 +35,7 @@ struct pl_sink {
 struct pl_sample_source {
 	int (*feed)(struct pl_sample_source *source, struct pl_session *session,
 		    const struct pl_sink *sink, void *context, struct pl_diag *diag);
+	void (*warn)(struct pl_sample_source *source, struct pl_diag *diag);
 	void (*free)(struct pl_sample_source *source);
 };
 
