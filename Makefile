@@ -23,7 +23,8 @@ all:
 ifneq ($(wildcard ../build/Makefile.build),)
 include scripts/kernel/engine.mk
 else
-O_DIR := $(abspath $(O))
+O_DIR := $(if $(subst $(CURDIR),,$(abspath $(O))),$(abspath $(O)))
+override OUTPUT := $(or $(O_DIR),build)/
 BUILD_OBJECTS := -f scripts/Makefile.build dir=.
 default-tool = $(if $(filter default undefined,$(origin $1)),$(eval $1 := $(CROSS_COMPILE)$2))
 $(call default-tool,CC,gcc)
@@ -34,11 +35,12 @@ OBJCOPY ?= $(CROSS_COMPILE)objcopy
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
 
 ifneq ($(and $(CROSS_COMPILE),$(findstring clang,$(CC))),)
-override CFLAGS += --target=$(notdir $(CROSS_COMPILE:%-=%))
+override CFLAGS += $(if $(filter --target=%,$(CC) $(CFLAGS)),,--target=$(notdir $(CROSS_COMPILE:%-=%)))
 endif
 
-O_DIR := $(filter-out $(CURDIR),$(O_DIR))
-override OUTPUT := $(or $(O_DIR),$(CURDIR)/build)/
+ifneq ($(word 2,$(OUTPUT)),)
+$(error make cannot build in a folder whose path has a space: set O= to another)
+endif
 PROGRAM := $(if $(O_DIR),$(OUTPUT))perf-lite
 
 # Each library's name for pkg-config, then its packages on Debian and on Fedora.
@@ -63,7 +65,8 @@ PL_LIBS := -pthread -Wl,--as-needed \
 	$(shell $(PKG_CONFIG) $(if $(filter -static,$(LDFLAGS)),--static) --libs $(MODULES) 2>/dev/null)
 
 # The recipe for a file that changes when its text does, so that nothing outlives its flags.
-remember = @mkdir -p $(@D); text='$(subst ',,$1)'; echo "$$text" | cmp -s - $@ || echo "$$text" >$@
+remember = @mkdir -p $(@D); text='$(subst ',,$1)'; \
+	printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@
 
 all: $(PROGRAM)
 
@@ -81,7 +84,7 @@ $(OUTPUT)perf-lite-in.o: $(OUTPUT).flags FORCE
 	$(Q)$(MAKE) $(BUILD_OBJECTS)
 
 $(OUTPUT).flags: libraries
-	$(call remember,$(CC) $(PL_CFLAGS))
+	$(call remember,$(OUTPUT) $(CC) $(PL_CFLAGS))
 
 $(OUTPUT).link-flags: FORCE
 	$(call remember,$(LDFLAGS) $(PL_LIBS))
@@ -123,14 +126,15 @@ RELEASE := perf-lite-$(PERF_LITE_VERSION)
 dist:
 	$(call say,TAR,$(OUTPUT)$(RELEASE).tar.gz)
 	@mkdir -p $(OUTPUT)
-	$(Q)scripts/sources | tar -czf $(OUTPUT)$(RELEASE).tar.gz --owner=0 --group=0 \
-		--numeric-owner --mode=go=rX --transform='s,^,$(RELEASE)/,' -T -
+	$(Q)files=$$(scripts/sources) && echo "$$files" | tar -czf $(OUTPUT)$(RELEASE).tar.gz \
+		--owner=0 --group=0 --numeric-owner --mode=go=rX --transform='s,^,$(RELEASE)/,' -T -
 
 deb: all man
 	$(Q)rm -rf $(OUTPUT)deb
 	$(Q)$(MAKE) install DESTDIR=$(OUTPUT)deb/debian/perf-lite prefix=/usr \
 		libdir=/usr/lib/$$(dpkg-architecture -q DEB_HOST_MULTIARCH)
-	$(Q)STRIP=$(CROSS_COMPILE)strip scripts/package/deb $(OUTPUT)deb $(PERF_LITE_VERSION) $(OUTPUT)
+	$(call say,DEB,$(OUTPUT)perf-lite_$(PERF_LITE_VERSION)_*.deb)
+	$(Q)STRIP=$(CROSS_COMPILE)strip scripts/package/deb $(OUTPUT)deb $(PERF_LITE_VERSION)
 
 print-%:
 	@echo '$($*)'

@@ -7,7 +7,8 @@ export srctree V
 # Another tool's makefile may have exported its own.
 OUTPUT :=
 include $(srctree)/tools/scripts/Makefile.include
-O_DIR := $(abspath $(OUTPUT))
+O_DIR := $(filter-out $(CURDIR),$(abspath $(OUTPUT)))
+override OUTPUT := $(or $(O_DIR),$(CURDIR)/build)/
 
 ifneq ($(LLVM),)
 OBJCOPY ?= $(LLVM_PREFIX)llvm-objcopy$(LLVM_SUFFIX)

@@ -9,7 +9,8 @@ struct parser {
 	PL_VEC(struct pl_option) options;
 	u8 *settings;
 	const char **next, **end;
-	bool wants_help;
+	/* Set by an option that asks about the command instead of running it. */
+	void (*answer)(const struct parser *parser);
 	struct pl_diag diag;
 };
 
@@ -45,6 +46,18 @@ static void print_help(const struct parser *parser)
 		else
 			printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
 	}
+	putchar('\n');
+}
+
+static void list_options(const struct parser *parser)
+{
+	pl_vec_for_each(option, &parser->options)
+		printf("--%s ", option->name);
+	putchar('\n');
+}
+
+static void list_no_commands(const struct parser *parser)
+{
 	putchar('\n');
 }
 
@@ -128,7 +141,7 @@ static int parse_letters(struct parser *parser, const char *letters)
 				found = option;
 		}
 		if (!found && *letters == 'h') {
-			parser->wants_help = true;
+			parser->answer = print_help;
 			return 0;
 		}
 		if (!found)
@@ -167,10 +180,15 @@ static int parse_word(struct parser *parser, const char *word)
 	bool negated = false;
 	int nr;
 
-	if (!strcmp(name, "help")) {
-		parser->wants_help = true;
+	/* perf's shell completion asks each builtin for the two lists. */
+	if (!strcmp(name, "help"))
+		parser->answer = print_help;
+	else if (!strcmp(name, "list-opts"))
+		parser->answer = list_options;
+	else if (!strcmp(name, "list-cmds"))
+		parser->answer = list_no_commands;
+	if (parser->answer)
 		return 0;
-	}
 	nr = match_name(parser, name, length, &found);
 	if (!nr && pl_starts_with(name, "no-")) {
 		negated = true;
@@ -197,7 +215,7 @@ int pl_parse_options(const struct pl_command_line *line, void *settings, int arg
 	int nr_operands = 0, err = flatten(&parser, line->options, 0);
 	bool options_ended = false;
 
-	while (!err && !parser.wants_help && parser.next < parser.end) {
+	while (!err && !parser.answer && parser.next < parser.end) {
 		const char *word = *parser.next++;
 
 		if (options_ended || word[0] != '-' || !word[1])
@@ -208,14 +226,14 @@ int pl_parse_options(const struct pl_command_line *line, void *settings, int arg
 			err = word[1] == '-' ? parse_word(&parser, word) :
 					       parse_letters(&parser, word + 1);
 	}
-	if (parser.wants_help)
-		print_help(&parser);
+	if (parser.answer)
+		parser.answer(&parser);
 	else if (!err && nr_operands > line->max_operands)
 		err = pl_fail(&parser.diag, "unexpected argument '%s'; see 'perf-lite %s -h'",
 			      argv[line->max_operands], line->name);
 	pl_vec_free(&parser.options);
 	*status = pl_diag_finish(&parser.diag, err) ? PL_EXIT_USAGE : EXIT_SUCCESS;
-	return err || parser.wants_help ? -1 : nr_operands;
+	return err || parser.answer ? -1 : nr_operands;
 }
 
 int pl_parse_integer(const char *text, s64 least, s64 most, s64 *value, struct pl_diag *diag)
