@@ -10,5 +10,6 @@ int cmd_jitdump(int argc, const char **argv);
 int cmd_jitinj(int argc, const char **argv);
 int cmd_report(int argc, const char **argv);
 int cmd_script(int argc, const char **argv);
+int cmd_spe(int argc, const char **argv);
 
 #endif

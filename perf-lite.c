@@ -24,6 +24,7 @@ static const struct command {
 	{ "jitinj", cmd_jitinj, "The same as inject -j" },
 	{ "report", cmd_report, "Show where the time went, or dump a recording" },
 	{ "script", cmd_script, "Print every sample" },
+	{ "spe", cmd_spe, "Show latencies and misses from an Arm SPE trace" },
 	{ "version", cmd_version, "Print the version" },
 };
 

@@ -131,6 +131,7 @@ bool pl_spe_reader_next(struct pl_spe_reader *reader, struct pl_spe_op *op)
 	}
 	counts->records++;
 	op->packets = decoder->pos - op->record.size;
+	op->position = decoder->address + (op->packets - decoder->start);
 	op->core = reader->buffer->core;
 	op->cpu = reader->buffer->cpu;
 	op->pid = -1;

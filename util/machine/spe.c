@@ -202,13 +202,21 @@ int pl_spe_trace_open(struct pl_spe_trace *trace, const struct pl_timeline *time
 	return pl_spe_measure_skew(trace, diag);
 }
 
-int pl_spe_trace_open_raw(struct pl_spe_trace *trace, const struct pl_file *file, u64 midr)
+int pl_spe_trace_open_raw(struct pl_spe_trace *trace, const struct pl_file *file, u64 midr,
+			  struct pl_diag *diag)
 {
 	struct pl_spe_buffer buffer = {
 		.size = file->size, .cpu = -1, .tid = -1, .core = pl_spe_core_find(midr),
 	};
+	char magic[9] = {};
+	int err = pl_file_read(file, magic, min(file->size, sizeof(magic) - 1), 0, diag);
 
 	*trace = (struct pl_spe_trace){ .file = file, .is_present = true };
+	if (err)
+		return err;
+	/* Its buffers would decode, as damage and nameless records. */
+	if (!strcmp(magic, "PERFILE2") || !strcmp(magic, "2ELIFREP"))
+		return pl_fail(diag, "%s: is a recording, not a bare SPE buffer; give it with -i", file->path);
 	return buffer.size ? pl_vec_push(&trace->buffers, buffer) : 0;
 }
 
@@ -237,7 +245,7 @@ void pl_spe_trace_warn(const struct pl_spe_trace *trace, struct pl_diag *diag)
 	if (counts->damaged)
 		pl_warn(diag, "%s: offset %#" PRIx64 ": left out %" PRIu64 " incomplete or damaged SPE record%s, from this buffer on%s",
 			path, counts->first_damage, counts->damaged, pl_plural(counts->damaged),
-			timeline ? "; report -D shows the packets" : "");
+			timeline ? "; report -D shows the packets" : "; -D shows the packets");
 	warn_of_flag(path, trace->nr_truncated,
 		     "as truncated, so records were lost; record with a larger AUX buffer (-m ,SIZE) or a longer period (-c)",
 		     diag);

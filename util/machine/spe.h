@@ -17,6 +17,7 @@ struct pl_spe_op {
 	const u8 *packets;		/* the record's bytes, if it has PL_SPE_HAS_UNKNOWN */
 	const struct pl_spe_core *core;	/* or NULL */
 	s32 cpu, pid, tid;		/* -1 if unknown */
+	u8 position;			/* the low bits of theirs in the trace, for alignment packets */
 	bool has_time;			/* else ->time is when its buffer was handed over, or 0 */
 	u64 time;
 	struct pl_moment moment;
@@ -72,7 +73,8 @@ struct pl_spe_trace {
 int pl_spe_trace_open(struct pl_spe_trace *trace, const struct pl_timeline *timeline,
 		      struct pl_diag *diag);
 /* A file that is one buffer and nothing else. */
-int pl_spe_trace_open_raw(struct pl_spe_trace *trace, const struct pl_file *file, u64 midr);
+int pl_spe_trace_open_raw(struct pl_spe_trace *trace, const struct pl_file *file, u64 midr,
+			  struct pl_diag *diag);
 void pl_spe_trace_free(struct pl_spe_trace *trace);
 
 /* After a pass: says what was lost, and what had to be estimated. */
