@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "util/data/splice.h"
 #include "util/data/writer.h"
-
-/* Runs shorter than this are gathered in memory; longer ones the kernel copies. */
-#define DIRECT_COPY	(128 * 1024)
-#define COPY_STEP	(64 << 20)
 
 struct writer {
 	struct pl_recording *rec;
 	struct pl_edits *edits;
-	struct pl_outfile *out;
 	struct pl_diag *diag;
 	/* The edits in order. Keys: twice the offset, plus one for a removal. */
 	PL_VEC(struct pl_keyed) order;
 	PL_VEC(s64) growth;	/* of the data, before each of those and after all */
-	struct pl_buffer block;
-	struct pl_window window;
+	struct pl_buffer front, back;	/* what goes before and after the records */
+	struct pl_splice splice;
 };
 
 int pl_edits_add(struct pl_edits *edits, u64 offset, u64 removed, size_t start)
@@ -108,53 +104,31 @@ static void index_aux_records(struct writer *writer, u64 data_offset)
 	}
 }
 
-static int flush(struct writer *writer)
+static int splice_buffer(struct writer *writer, const struct pl_buffer *buffer)
 {
-	return pl_outfile_flush(writer->out, &writer->block, writer->diag);
+	return pl_buffer_status(buffer) ?:
+	       pl_splice_memory(&writer->splice, buffer->data, buffer->size);
 }
 
-static int copy_range(struct writer *writer, u64 start, u64 end)
-{
-	const u8 *data;
-	int err;
-
-	if (end - start >= DIRECT_COPY) {
-		for (err = flush(writer); !err && start < end; start += COPY_STEP) {
-			pl_progress(writer->diag, "writing", start, writer->rec->end);
-			err = pl_outfile_copy(writer->out, writer->rec->flat, start,
-					      min(end - start, COPY_STEP), writer->diag);
-		}
-		return err;
-	}
-	if (start == end)
-		return 0;
-	err = pl_window_get(&writer->window, start, end - start, &data, writer->diag);
-	if (!err)
-		pl_put_bytes(&writer->block, data, end - start);
-	return err;
-}
-
-static int write_records(struct writer *writer)
+static int splice_records(struct writer *writer)
 {
 	u64 offset = writer->rec->start;
 
 	pl_vec_for_each(next, &writer->order) {
 		const struct pl_edit *edit = &writer->edits->list.at[next->value];
-		int err = copy_range(writer, offset, edit->offset);
+		int err = pl_splice_file(&writer->splice, offset, edit->offset);
 
-		if (edit->size)
-			pl_put_bytes(&writer->block, writer->edits->bytes.data + edit->start,
-				     edit->size);
-		if (!err && writer->block.size >= DIRECT_COPY)
-			err = flush(writer);
+		if (!err && edit->size)
+			err = pl_splice_memory(&writer->splice,
+					       writer->edits->bytes.data + edit->start, edit->size);
 		if (err)
 			return err;
 		offset = edit->offset + edit->removed;
 	}
-	return copy_range(writer, offset, writer->rec->end);
+	return pl_splice_file(&writer->splice, offset, writer->rec->end);
 }
 
-static int write_file(struct writer *writer)
+static int splice_file_form(struct writer *writer)
 {
 	const struct pl_header *header = &writer->rec->header;
 	u64 data_size = writer->rec->end - writer->rec->start + writer->growth.at[writer->order.nr];
@@ -162,25 +136,26 @@ static int write_file(struct writer *writer)
 	int err;
 
 	/* The front names the features, and one of them depends on the front's size. */
-	err = pl_header_write_front(header, data_size, &writer->block);
+	err = pl_header_write_front(header, data_size, &writer->front);
 	if (err)
 		return err;
-	data_offset = writer->block.size;
+	data_offset = writer->front.size;
 	index_aux_records(writer, data_offset);
-	return pl_header_write_front(header, data_size, &writer->block) ?:
-	       write_records(writer) ?:
-	       pl_header_write_features(header, data_offset + data_size, &writer->block);
+	return pl_header_write_front(header, data_size, &writer->front) ?:
+	       pl_header_write_features(header, data_offset + data_size, &writer->back) ?:
+	       splice_buffer(writer, &writer->front) ?: splice_records(writer) ?:
+	       splice_buffer(writer, &writer->back);
 }
 
-static int write_pipe(struct writer *writer)
+static int splice_pipe_form(struct writer *writer)
 {
 	int err = 0;
 
 	if (writer->rec->header.is_pipe)
-		pl_header_write_pipe_magic(&writer->block);
+		pl_header_write_pipe_magic(&writer->front);
 	else
-		err = pl_header_write_pipe(&writer->rec->header, &writer->block, writer->diag);
-	return err ?: write_records(writer);
+		err = pl_header_write_pipe(&writer->rec->header, &writer->front, writer->diag);
+	return err ?: splice_buffer(writer, &writer->front) ?: splice_records(writer);
 }
 
 static int update_features(struct writer *writer, bool as_pipe)
@@ -207,24 +182,25 @@ int pl_recording_write(struct pl_recording *rec, struct pl_edits *edits, struct 
 	struct writer writer = {
 		.rec = rec,
 		.edits = edits,
-		.out = out,
 		.diag = diag,
-		.block.swap = rec->header.swap,
-		.window = { .file = rec->flat, .limit = rec->end },
+		.front.swap = rec->header.swap,
+		.back.swap = rec->header.swap,
+		.splice.file = rec->flat,
 	};
 	int err;
 
 	if (!edits->list.nr && !edits->build_ids.size && as_pipe == rec->header.is_pipe &&
 	    rec->flat == &rec->file && !rec->killed)
-		return pl_outfile_copy(out, &rec->file, 0, rec->file.size, diag);
-
-	err = update_features(&writer, as_pipe) ?: drop_wrappers(&writer, as_pipe) ?:
-	      sort_edits(&writer);
-	if (!err)
-		err = (as_pipe ? write_pipe(&writer) : write_file(&writer)) ?: flush(&writer);
+		err = pl_splice_file(&writer.splice, 0, rec->file.size);
+	else
+		err = update_features(&writer, as_pipe) ?: drop_wrappers(&writer, as_pipe) ?:
+		      sort_edits(&writer) ?:
+		      as_pipe ? splice_pipe_form(&writer) : splice_file_form(&writer);
+	err = err ?: pl_splice_write(&writer.splice, out, diag);
 	pl_vec_free(&writer.order);
 	pl_vec_free(&writer.growth);
-	pl_buffer_free(&writer.block);
-	pl_window_free(&writer.window);
+	pl_buffer_free(&writer.front);
+	pl_buffer_free(&writer.back);
+	pl_splice_free(&writer.splice);
 	return err;
 }

@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "util/base/outfile.h"
 #include "util/base/text.h"
+#include "util/data/splice.h"
 #include "util/inject/buildid-cache.h"
 
 static int link_or_copy(const char *from, const char *to, struct pl_diag *diag)
 {
 	PL_SCOPED_OUTFILE(out);
 	PL_SCOPED_FILE(file);
+	struct pl_splice whole __cleanup(pl_splice_free) = { &file };
 
 	/* What is there has this build id, and so these contents. */
 	if (!link(from, to) || errno == EEXIST)
 		return 0;
-	return pl_file_open(&file, from, diag) ?:
+	return pl_file_open(&file, from, diag) ?: pl_splice_file(&whole, 0, file.size) ?:
 	       pl_outfile_create(&out, to, file.stat.st_mode, diag) ?:
-	       pl_outfile_copy(&out, &file, 0, file.size, diag) ?: pl_outfile_commit(&out, diag);
+	       pl_splice_write(&whole, &out, diag) ?: pl_outfile_commit(&out, diag);
 }
 
 /* The file is DIR/PATH/ID/elf, and DIR/.build-id/I/D links to its folder. */
