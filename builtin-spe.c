@@ -118,12 +118,9 @@ static int run_raw(struct settings *settings, struct pl_diag *diag)
 	err = pl_file_open_stream(&file, settings->raw, diag) ?:
 	      pl_spe_trace_open_raw(&trace, &file, settings->midr, diag) ?: print(settings, diag);
 	settings->view.trace = NULL;
-	if (err || settings->dump)
-		return err;
-	if (!trace.counts.records)
-		return pl_fail(diag, "%s: holds no whole SPE record; -D shows what it does hold", file.path);
-	pl_spe_trace_warn(&trace, diag);
-	return 0;
+	if (!err)
+		pl_spe_trace_warn(&trace, diag);
+	return err;
 }
 
 static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)

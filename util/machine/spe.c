@@ -131,6 +131,10 @@ static int note_record(struct indexer *indexer, const struct pl_record *record,
 	struct pl_body body;
 	int err;
 
+	if (record->type == PERF_RECORD_TIME_CONV) {
+		indexer->trace->time_conv_offset = record->offset;
+		indexer->trace->time_conv_size = record->size;
+	}
 	if (record->type == PERF_RECORD_SAMPLE ||
 	    (record->type >= PERF_RECORD_USER_TYPE_START &&
 	     record->type != PERF_RECORD_AUXTRACE_INFO && record->type != PERF_RECORD_AUXTRACE))

@@ -62,6 +62,7 @@ struct pl_spe_trace {
 	PL_VEC(struct pl_spe_buffer) buffers;	/* in file order */
 	u64 nr_truncated, nr_partial, nr_collided;	/* AUX records with those flags */
 	s64 skew;				/* what turns the perf clock into the recording's */
+	u64 time_conv_offset, time_conv_size;	/* of the record that leads to the perf clock */
 	struct pl_spe_counts counts;		/* of the last pass */
 	/* private */
 	struct pl_spe_marks switches, stretches;	/* by owner, then key */
