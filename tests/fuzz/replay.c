@@ -27,6 +27,7 @@ static u64 nr_inputs, variant;
 void *__interceptor_malloc(size_t size);
 void *__interceptor_calloc(size_t nr, size_t size);
 void *__interceptor_realloc(void *old, size_t size);
+void *__interceptor_reallocarray(void *old, size_t nr, size_t size);
 char *__interceptor_strdup(const char *text);
 char *__interceptor_strndup(const char *text, size_t size);
 
@@ -56,6 +57,11 @@ UNCHECKED void *calloc(size_t nr, size_t size)
 UNCHECKED void *realloc(void *old, size_t size)
 {
 	return must_fail() ? NULL : __interceptor_realloc(old, size);
+}
+
+void *reallocarray(void *old, size_t nr, size_t size)
+{
+	return must_fail() ? NULL : __interceptor_reallocarray(old, nr, size);
 }
 
 char *strdup(const char *text)
