@@ -3,8 +3,10 @@
 #ifndef PL_BUILTIN_H
 #define PL_BUILTIN_H
 
+int cmd_annotate(int argc, const char **argv);
 int cmd_buildid_list(int argc, const char **argv);
 int cmd_evlist(int argc, const char **argv);
+int cmd_export(int argc, const char **argv);
 int cmd_inject(int argc, const char **argv);
 int cmd_jitdump(int argc, const char **argv);
 int cmd_jitinj(int argc, const char **argv);

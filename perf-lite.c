@@ -16,8 +16,10 @@ static const struct command {
 	int (*run)(int argc, const char **argv);
 	const char *summary;
 } commands[] = {
+	{ "annotate", cmd_annotate, "Show the hottest code, instruction by instruction" },
 	{ "buildid-list", cmd_buildid_list, "List the build ids in a recording" },
 	{ "evlist", cmd_evlist, "List the events in a recording" },
+	{ "export", cmd_export, "Write a flame graph, folded stacks or a pprof profile" },
 	{ "help", cmd_help, "List the commands, or one command's options" },
 	{ "inject", cmd_inject, "Copy or convert a recording; with -j, name its JIT code" },
 	{ "jitdump", cmd_jitdump, "List, sum up or check a jitdump file" },

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "builtin.h"
+#include "util/cli/pager.h"
+#include "util/cli/session.h"
+#include "util/output/annotate/annotate.h"
+#include "util/output/event-choice.h"
+#include "util/output/report/options.h"
+
+struct settings {
+	struct pl_session_settings session;
+	struct pl_annotate_options annotate;
+	const char *event;
+	bool ignored;
+};
+
+static int parse_limit(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	return pl_percent_parse(value, text, diag);
+}
+
+static int parse_count(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	s64 count = 0;
+	int err = pl_parse_integer(text, 1, INT32_MAX, &count, diag);
+
+	*(size_t *)value = count;
+	return err;
+}
+
+static int parse_percent_type(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	static const char *const types[] = {
+		"local-period", "local-hits", "global-period", "global-hits",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		if (!strcmp(text, types[i])) {
+			*(struct pl_percent_type *)value = (struct pl_percent_type){ i / 2, i % 2 };
+			return 0;
+		}
+	}
+	return pl_fail(diag, "'%s' is not local-period, local-hits, global-period or global-hits", text);
+}
+
+static int parse_colour(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	text = negated ? "never" : text ?: "always";
+	if (strcmp(text, "always") && strcmp(text, "never") && strcmp(text, "auto"))
+		return pl_fail(diag, "'%s' is not always, never or auto", text);
+	*(bool *)value = strcmp(text, "auto") ? !strcmp(text, "always") : pl_terminal_has_colour();
+	return 0;
+}
+
+#define PL_SETTINGS struct settings
+
+static const struct pl_option options[] = {
+	OPT_STRING('s', "symbol", annotate.symbol, "symbol", "the function to show"),
+	OPT_CALLBACK(0, "max-functions", annotate.max_functions, "n",
+		     "show the n hottest functions (default: 10)", parse_count),
+	OPT_CALLBACK(0, "percent-limit", annotate.min_percent, "percent",
+		     "show the functions that have at least this share", parse_limit),
+	OPT_STRING('e', "event", event, "name", "the event to show (default: the first with samples)"),
+	OPT_ITRACE(session.itrace),
+	OPT_GROUP(session, pl_session_option_table),
+	OPT_STRING(0, "objdump", annotate.objdump, "path", "the GNU or LLVM objdump to run"),
+	OPT_STRING('M', "disassembler-style", annotate.style, "style", "objdump's -M, such as intel"),
+	OPT_FLAG(0, "source", annotate.source, "put source lines between the instructions (default)"),
+	OPT_FLAG('P', "full-paths", annotate.full_paths, "print source files' folders too"),
+	OPT_FLAG('n', "show-nr-samples", annotate.show_samples, "print samples in place of shares"),
+	OPT_FLAG(0, "show-total-period", annotate.show_period, "print periods in place of shares"),
+	OPT_CALLBACK(0, "percent-type", annotate.percent, "type",
+		     "local-period (default), local-hits, global-period or global-hits",
+		     parse_percent_type),
+	OPT_FLAG(0, "skip-missing", ignored, "go on after a function without code, as without it"),
+	OPT_FLAG(0, "stdio", ignored, "print text, as without it"),
+	OPT_CALLBACK(0, "stdio-color", annotate.colour, "when", "always, never or auto (default)",
+		     parse_colour, .argument = PL_ARGUMENT_OPTIONAL),
+	OPT_END()
+};
+
+static const struct pl_command_line command_line = {
+	.name = "annotate",
+	.operands = "[SYMBOL]",
+	.max_operands = 1,
+	.options = options,
+	.lacking = "-D --dump-raw-trace -l --print-line -m --modules --addr2line --asm-raw --data-type --demangle-kernel --group --gtk --ignore-vmlinux --insn-stat --prefix --prefix-strip --skip-empty --stdio2 --tui --type-stat",
+};
+
+static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)
+{
+	struct pl_profile_options wanted = {};
+	PL_SCOPED_PAGER(pager);
+	PL_SCOPED_OUTFILE(out);
+	PL_SCOPED_PROFILE(profile);
+	PL_SCOPED_ANNOTATION(annotation);
+	int err;
+
+	pl_event_default_itrace(&settings->session.itrace, settings->event);
+	err = pl_session_start(session, &settings->session, diag) ?:
+	      pl_event_find(session, settings->event, &wanted.event, diag) ?:
+	      pl_profile_build(&profile, session, &wanted, diag) ?:
+	      pl_annotation_build(&annotation, &profile, &settings->annotate, diag);
+	if (err)
+		return err;
+	pl_pager_start(&pager);
+	return pl_outfile_open(&out, "-", 0, diag) ?: pl_annotation_print(&annotation, &out, diag);
+}
+
+int cmd_annotate(int argc, const char **argv)
+{
+	struct settings settings = {
+		PL_SESSION_DEFAULTS,
+		{ .min_percent = -1, .source = true, .colour = pl_terminal_has_colour() },
+	};
+	struct pl_session session = {};
+	struct pl_diag diag = {};
+	int status, nr = pl_parse_options(&command_line, &settings, argc, argv, &status);
+
+	if (nr < 0) {
+		pl_session_settings_free(&settings.session);
+		return status;
+	}
+	if (nr)
+		settings.annotate.symbol = argv[0];
+	return pl_session_finish(&session, &settings.session, run(&settings, &session, &diag), &diag);
+}

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
+#include "builtin.h"
+#include "util/cli/session.h"
+#include "util/machine/inputs.h"
+#include "util/output/event-choice.h"
+#include "util/output/export/export.h"
+
+struct settings {
+	struct pl_session_settings session;
+	struct pl_export_options export;
+	const char *format, *output, *event;
+};
+
+static int parse_value(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	if (!text || (strcmp(text, "period") && strcmp(text, "count")))
+		return pl_fail(diag, "choose period or count");
+	*(bool *)value = !strcmp(text, "count");
+	return 0;
+}
+
+#define PL_SETTINGS struct settings
+
+static const struct pl_option options[] = {
+	OPT_STRING(0, "format", format, "format",
+		   "folded, flamegraph or pprof (default: by the output's extension)"),
+	OPT_STRING('o', "output", output, "file", "output file name, or - (default)"),
+	OPT_STRING('e', "event", event, "name", "only this event's samples"),
+	OPT_ITRACE(session.itrace),
+	OPT_CALLBACK(0, "value", export.by_count, "value",
+		     "what a sample weighs: period (default) or count", parse_value),
+	OPT_STRING(0, "title", export.title, "text", "the flame graph's title"),
+	OPT_GROUP(session, pl_session_option_table),
+	OPT_GROUP(session, pl_chain_option_table),
+	OPT_END()
+};
+
+static const struct pl_command_line command_line = { .name = "export", .options = options };
+
+static int run(struct settings *settings, const struct pl_export_format *format,
+	       struct pl_session *session, struct pl_diag *diag)
+{
+	struct pl_profile_options wanted = { .chains = true, .by_function = format->needs_names_only };
+	PL_SCOPED_PROFILE(profile);
+	PL_SCOPED_OUTFILE(out);
+	int err;
+
+	if (format->is_binary && !strcmp(settings->output, "-") && isatty(STDOUT_FILENO))
+		return pl_fail(diag, "%s is not for a terminal; name a file with -o", format->name);
+	settings->export.inlines = settings->session.inlines;
+	settings->session.inlines &= !format->finds_inlines;
+	if (settings->event || !format->holds_all_events)
+		pl_event_default_itrace(&settings->session.itrace, settings->event);
+	err = pl_session_start(session, &settings->session, diag);
+	if (err)
+		return err;
+	settings->export.title = settings->export.title ?: pl_basename(session->rec.file.path);
+	return pl_event_find(session, settings->event, &wanted.event, diag) ?:
+	       pl_spare_inputs(&session->timeline, settings->output, diag) ?:
+	       pl_outfile_open(&out, settings->output, 0666, diag) ?:
+	       pl_profile_build(&profile, session, &wanted, diag) ?:
+	       format->write(&profile, &settings->export, &out, diag) ?: pl_outfile_commit(&out, diag);
+}
+
+int cmd_export(int argc, const char **argv)
+{
+	struct settings settings = { PL_SESSION_DEFAULTS };
+	const struct pl_export_format *format;
+	struct pl_session session = {};
+	struct pl_diag diag = { stderr };
+	int status, err;
+
+	if (pl_parse_options(&command_line, &settings, argc, argv, &status) < 0) {
+		pl_session_settings_free(&settings.session);
+		return status;
+	}
+	settings.output = settings.output ?: "-";
+	err = pl_export_format_find(settings.format, settings.output, &format, &diag) ?:
+	      run(&settings, format, &session, &diag);
+	return pl_session_finish(&session, &settings.session, err, &diag);
+}

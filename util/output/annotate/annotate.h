@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Functions as disassembly, with each instruction's share of the samples. */
+#ifndef PL_OUTPUT_ANNOTATE_ANNOTATE_H
+#define PL_OUTPUT_ANNOTATE_ANNOTATE_H
+
+#include "util/base/outfile.h"
+#include "util/profile/profile.h"
+
+#define PL_ANNOTATE_DEFAULT_FUNCTIONS 10
+
+struct pl_annotate_options {
+	/* Which functions. Without any of these three, the few hottest. */
+	const char *symbol;
+	double min_percent;	/* negative if not given */
+	size_t max_functions;	/* 0 if not given */
+
+	const char *objdump;	/* NULL: one for the code's architecture */
+	const char *style;	/* objdump's -M; or NULL */
+	struct pl_percent_type {
+		bool is_global;	/* of the event's samples, not the function's */
+		bool by_count;
+	} percent;
+	bool show_samples, show_period;
+	bool source, full_paths, colour;
+};
+
+/* Private to this folder. */
+struct pl_hot_function;
+
+struct pl_annotation {
+	const struct pl_profile *profile;
+	const struct pl_annotate_options *options;
+	const struct pl_event *event;
+	bool has_spe;
+	/* private */
+	struct pl_table functions;			/* all that have samples */
+	PL_VEC(struct pl_hot_function *) chosen;	/* the hottest first */
+};
+
+#define PL_SCOPED_ANNOTATION(name) struct pl_annotation name __cleanup(pl_annotation_free) = {}
+
+/* Chooses the functions. Fails if there are none, or if none of them has code to show. */
+int pl_annotation_build(struct pl_annotation *annotation, const struct pl_profile *profile,
+			const struct pl_annotate_options *options, struct pl_diag *diag);
+int pl_annotation_print(const struct pl_annotation *annotation, struct pl_outfile *out,
+			struct pl_diag *diag);
+void pl_annotation_free(struct pl_annotation *annotation);
+
+#endif

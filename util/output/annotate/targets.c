@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
+#include "util/base/text.h"
+#include "util/output/annotate/targets.h"
+
+/* How many changes at a target we follow, while no function is there yet. */
+#define MAX_CHANGES	16
+/* Numbers below this are not taken for addresses. */
+#define LEAST_ADDRESS	0x10000
+
+struct name {
+	const char *text;	/* NULL if there is none */
+	u64 offset;
+};
+
+static void look(const struct pl_targets *targets, u64 address, u64 time, struct pl_place *place)
+{
+	pl_timeline_find(targets->namer->frames->timeline, targets->process, address,
+			 (struct pl_moment){ time, UINT64_MAX }, place);
+	place->span.until = max(place->span.until, time + 1);
+}
+
+static bool is_code_itself(const struct pl_code *code, const struct pl_place *place)
+{
+	const struct pl_function *own = code->frame->function, *found = place->function;
+
+	return own ? found && found->source == own->source && found->load == own->load :
+		     place->mapping == code->frame->mapping;
+}
+
+/* The profile keeps no times, so the timeline is asked when the code was at its address. */
+static bool find_lifetime(struct pl_targets *targets)
+{
+	const struct pl_code *code = targets->code;
+	const struct pl_function *function = code->frame->function;
+	struct pl_place place;
+	u64 time = function ? 0 : code->frame->mapping->moment.time;
+
+	for (time = max(time, targets->process->born.time); time != UINT64_MAX; time = place.span.until) {
+		look(targets, code->address, time, &place);
+		if (is_code_itself(code, &place)) {
+			targets->from = time;
+			targets->until = function ? max(place.code.until, time + 1) : place.span.until;
+			return true;
+		}
+	}
+	return false;
+}
+
+struct pl_targets pl_targets_of(const struct pl_code *code, struct pl_namer *namer)
+{
+	const struct pl_frame *frame = code->frame;
+	struct pl_targets targets = { code, namer };
+
+	if (!code->is_jit)
+		return targets;
+	pl_vec_for_each(process, &namer->frames->timeline->processes) {
+		targets.process = *process;
+		if ((frame->function ? (*process)->pid == frame->jit_pid :
+				       *process == frame->mapping->process) && find_lifetime(&targets))
+			return targets;
+	}
+	return (struct pl_targets){ code, namer };
+}
+
+/* A callee that was compiled along with its caller may be announced after it. */
+static int name_in_process(const struct pl_targets *targets, u64 address, struct name *name,
+			   struct pl_diag *diag)
+{
+	u64 time = targets->from;
+
+	for (int i = 0; i < MAX_CHANGES && time < targets->until; i++) {
+		const struct pl_frame *frame;
+		struct pl_place place;
+		int err;
+
+		look(targets, address, time, &place);
+		time = place.span.until;
+		if (!place.function && !(place.mapping && place.mapping->is_executable &&
+					 place.mapping->kind != PL_MAPPING_ANON))
+			continue;
+		err = pl_frame_get(targets->namer, targets->process, address, PERF_RECORD_MISC_USER,
+				   &place, false, &frame, diag);
+		if (!err && frame->routine)
+			*name = (struct name){ frame->routine->name, frame->offset };
+		return err;
+	}
+	return 0;
+}
+
+/* objdump knows less: in a stripped library, it counts from the last exported symbol. */
+static int name_in_file(const struct pl_code *code, u64 address, struct name *name)
+{
+	const struct pl_frame *frame = code->frame;
+	u64 place = frame->place - frame->offset + address - code->address, linked;
+	struct pl_symbol symbol;
+	int found = pl_dso_address(frame->dso, place, &linked);
+
+	if (found > 0)
+		found = linked == address ? pl_dso_symbol(frame->dso, place, &symbol) : 0;
+	if (found > 0)
+		*name = (struct name){ symbol.name, place - symbol.start };
+	return min(found, 0);
+}
+
+static int find_name(const struct pl_targets *targets, u64 address, struct name *name,
+		     struct pl_diag *diag)
+{
+	const struct pl_code *code = targets->code;
+	u64 offset = address - code->address;
+
+	*name = (struct name){};
+	if (offset >= code->size)
+		return code->is_jit ? name_in_process(targets, address, name, diag) :
+				      name_in_file(code, address, name);
+	*name = (struct name){ offset ? "" : code->frame->routine->name, offset };
+	return 0;
+}
+
+static void put_name(struct pl_buffer *out, const struct name *name)
+{
+	pl_printf(out, " <%s", name->text);
+	if (name->offset)
+		pl_printf(out, "+%#" PRIx64, name->offset);
+	pl_putc(out, '>');
+}
+
+/* JITs load a function's address into a register to call it; and LLVM marks only near targets. */
+static int put_with_number(struct pl_buffer *out, const struct pl_targets *targets, const char *text,
+			   struct pl_diag *diag)
+{
+	struct name name = {};
+	int err = 0;
+
+	pl_puts(out, text);
+	for (const char *at = strstr(text, "0x"); !err && at; at = strstr(at + 2, "0x")) {
+		u64 number = strtoull(at, NULL, 16);
+
+		if (number < LEAST_ADDRESS || (at > text && at[-1] == '-'))
+			continue;
+		err = find_name(targets, number, &name, diag);
+		if (name.text && !name.offset) {
+			put_name(out, &name);
+			break;
+		}
+	}
+	return err;
+}
+
+int pl_put_instruction(struct pl_buffer *out, const struct pl_targets *targets, const char *text,
+		       struct pl_diag *diag)
+{
+	/* objdump marks an address as "401136 <symbol+0x10>". */
+	const char *mark = strstr(text, " <"), *end = strrchr(text, '>'), *digits = mark;
+	struct name name;
+	int err;
+
+	while (digits && digits > text && isxdigit((u8)digits[-1]))
+		digits--;
+	if (digits == mark || !end || end < mark) {
+		if (targets->code->is_jit)
+			return put_with_number(out, targets, text, diag);
+		pl_puts(out, text);
+		return 0;
+	}
+	err = find_name(targets, strtoull(digits, NULL, 16), &name, diag);
+	pl_put_bytes(out, text, mark - text);
+	if (name.text)
+		put_name(out, &name);
+	pl_puts(out, name.text || targets->code->is_jit ? end + 1 : mark);
+	return err;
+}
