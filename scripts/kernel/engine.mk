@@ -4,8 +4,12 @@
 override srctree := $(abspath ../..)
 export srctree V
 
-# Another tool's makefile may have exported its own.
-OUTPUT :=
+# The makefile of perf or of the selftests hands down an OUTPUT that is its own.
+ifneq ($(origin OUTPUT)$(O),command line)
+override undefine OUTPUT
+endif
+MAKEOVERRIDES := $(filter-out OUTPUT=%,$(MAKEOVERRIDES))
+
 include $(srctree)/tools/scripts/Makefile.include
 O_DIR := $(filter-out $(CURDIR),$(abspath $(OUTPUT)))
 override OUTPUT := $(or $(O_DIR),$(CURDIR)/build)/
