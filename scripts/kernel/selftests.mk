@@ -4,18 +4,19 @@
 PERF_LITE := ../../../perf-lite
 
 TEST_GEN_PROGS := $(basename $(notdir $(wildcard $(PERF_LITE)/tests/unit/*.c)))
-EXTRA_CLEAN = $(OUTPUT)/build
+OBJECTS = $(abspath $(OUTPUT))/build
+EXTRA_CLEAN = $(OBJECTS)
 OVERRIDE_TARGETS := 1
 
 include ../lib.mk
 
 $(TEST_GEN_PROGS): $(OUTPUT)/%: unit-tests
-	@cp $(OUTPUT)/build/tests/unit/$* $@
+	@cp $(OBJECTS)/tests/unit/$* $@
 
 # Without sanitizers: the runner preloads a library, which ASan refuses.
 unit-tests:
-	@mkdir -p $(OUTPUT)/build
-	@$(MAKE) -C $(PERF_LITE) O=$(abspath $(OUTPUT))/build subdir= HARNESS=$(selfdir) \
-		CFLAGS='-O2 -g $(USERCFLAGS)' LDFLAGS='$(USERLDFLAGS)' unit-tests
+	@mkdir -p $(OBJECTS)
+	@$(MAKE) -C $(PERF_LITE) O=$(OBJECTS) subdir= HARNESS=$(selfdir) CFLAGS='-O2 -g $(USERCFLAGS)' \
+		LDFLAGS='$(USERLDFLAGS)' $(addprefix $(OBJECTS)/tests/unit/,$(notdir $(TEST_GEN_PROGS)))
 
 .PHONY: unit-tests
