@@ -3,6 +3,7 @@
 
 #include "tests/lib/random.h"
 #include "util/base/codec.h"
+#include "util/base/hash.h"
 #include "util/base/table.h"
 #include "util/base/text.h"
 #include "util/base/workers.h"
@@ -102,6 +103,24 @@ TEST(tables_number_entries_by_arrival)
 	EXPECT_EQ(pl_pool_string(&pool, "name", 4), pl_pool_string(&pool, "name\0junk", 9));
 	pl_table_free(&table);
 	pl_pool_free(&pool);
+}
+
+TEST(keys_that_were_chosen_to_collide_do_not)
+{
+	struct pl_table table = PL_TABLE(struct pl_keyed, key);
+	size_t nr_displaced = 0;
+
+	for (u64 key = 0; table.nr < 500; key++) {
+		if (!(pl_hash(&key, sizeof(key), 0) % 2048))
+			ASSERT_NE(NULL, pl_table_add(&table, &key));
+	}
+	for (size_t at = 0; at <= table.index.mask; at++) {
+		const struct pl_slot *slot = &table.index.slots[at];
+
+		nr_displaced += slot->number && (slot->hash & table.index.mask) != at;
+	}
+	EXPECT_GT(300, nr_displaced);
+	pl_table_free(&table);
 }
 
 struct counting {

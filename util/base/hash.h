@@ -16,8 +16,9 @@ static inline u64 pl_hash(const void *data, size_t size, u64 seed)
 	u64 hash = pl_hash_word(seed, size), tail = 0;
 	const u8 *bytes = data;
 
+	/* Mixed only once, a word could undo a change in the one before it, whatever the seed. */
 	for (; size >= 8; size -= 8, bytes += 8)
-		hash = pl_hash_word(hash, pl_load64(bytes, PL_HOST_BIG_ENDIAN));
+		hash = pl_hash_word(hash, pl_hash_word(seed, pl_load64(bytes, PL_HOST_BIG_ENDIAN)));
 	while (size)
 		tail = tail << 8 | bytes[--size];
 	return pl_hash_word(pl_hash_word(hash, tail), seed);

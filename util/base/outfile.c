@@ -1,45 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "util/base/outfile.h"
 #include "util/base/text.h"
 
-#define COPY_BLOCK (256 * 1024)
-
-static char *draft_name(const char *path)
+static int link_as(const struct pl_outfile *out, const char *path)
 {
-	char *dir __autofree = pl_dirname(path);
+	char self[32];
 
-	return dir ? pl_format("%s/.perf-lite.XXXXXX", dir) : NULL;
+	snprintf(self, sizeof(self), "/proc/self/fd/%d", out->fd);
+	return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
 }
 
-static int open_draft(struct pl_outfile *out)
+/* Gives the open file a name of no importance or, if none is open, makes one with @mode. */
+static int name_draft(struct pl_outfile *out, mode_t mode)
+{
+	char *dir __autofree = pl_dirname(out->path);
+
+	for (unsigned int try = 0; dir; try++) {
+		char *draft = pl_format("%s/.perf-lite.%d.%u", dir, getpid(), try);
+		int ret;
+
+		if (!draft)
+			break;
+		if (out->fd >= 0)
+			ret = link_as(out, draft);
+		else
+			ret = open(draft, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+		if (ret >= 0) {
+			out->fd = out->fd >= 0 ? out->fd : ret;
+			out->draft = draft;
+			return 0;
+		}
+		free(draft);
+		if (errno != EEXIST)
+			break;
+	}
+	return -1;
+}
+
+static int open_draft(struct pl_outfile *out, mode_t mode)
 {
 	char *dir __autofree = pl_dirname(out->path);
 
 	/* A nameless file leaves nothing behind if we are killed; naming it takes /proc. */
-	if (dir && !access("/proc/self/fd", F_OK)) {
-		int fd = open(dir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-
-		if (fd >= 0)
-			return fd;
-	}
-	out->draft = draft_name(out->path);
-	return out->draft ? mkostemp(out->draft, O_CLOEXEC) : -1;
+	if (dir && !access("/proc/self/fd", F_OK))
+		out->fd = open(dir, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+	return out->fd >= 0 ? 0 : name_draft(out, mode);
 }
 
 int pl_outfile_create(struct pl_outfile *out, const char *path, mode_t mode, struct pl_diag *diag)
 {
-	*out = (struct pl_outfile){ .path = strdup(path) };
+	*out = (struct pl_outfile){ .path = strdup(path), .fd = -1 };
 	if (!out->path)
 		return -ENOMEM;
-	out->fd = open_draft(out);
-	if (out->fd < 0)
+	if (open_draft(out, mode == PL_USUAL_MODE ? 0666 : 0600))
 		return pl_fail_errno(diag, path, "create");
 	/* A file system without modes leaves the file private, which is safe. */
-	fchmod(out->fd, mode & 0777);
+	if (mode != PL_USUAL_MODE)
+		fchmod(out->fd, mode & 0777);
 	return 0;
 }
 
@@ -76,54 +96,14 @@ int pl_outfile_flush(struct pl_outfile *out, struct pl_buffer *buffer, struct pl
 	return err;
 }
 
-int pl_outfile_copy(struct pl_outfile *out, const struct pl_file *from, u64 offset, u64 size,
-		    struct pl_diag *diag)
-{
-	PL_SCOPED_BUFFER(block);
-	u64 end = offset + size;
-	off_t at = offset;
-	int err = 0;
-
-	/* What sendfile() leaves undone, the loop below does, or names the file at fault. */
-	while ((u64)at < end && sendfile(out->fd, from->fd, &at, min(end - at, 1U << 30)) > 0)
-		;
-	for (offset = at; !err && offset < end; offset += COPY_BLOCK) {
-		err = pl_file_read_into(from, &block, min(end - offset, COPY_BLOCK), offset, diag);
-		if (!err)
-			err = pl_outfile_flush(out, &block, diag);
-	}
-	return err;
-}
-
-static int link_as(const struct pl_outfile *out, const char *path)
-{
-	char self[32];
-
-	snprintf(self, sizeof(self), "/proc/self/fd/%d", out->fd);
-	return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
-}
-
-/* link() cannot replace a file, so a nameless one first takes a name that is free. */
-static int name_draft(struct pl_outfile *out)
-{
-	int fd;
-
-	out->draft = draft_name(out->path);
-	fd = out->draft ? mkostemp(out->draft, O_CLOEXEC) : -1;
-	if (fd < 0)
-		return -1;
-	close(fd);
-	unlink(out->draft);
-	return link_as(out, out->draft);
-}
-
 int pl_outfile_commit(struct pl_outfile *out, struct pl_diag *diag)
 {
 	int fd;
 
 	if (out->direct || (!out->draft && !link_as(out, out->path)))
 		return 0;
-	if (!out->draft && (errno != EEXIST || name_draft(out)))
+	/* link() cannot replace a file, but rename() can. */
+	if (!out->draft && (errno != EEXIST || name_draft(out, 0)))
 		return pl_fail_errno(diag, out->path, "create");
 
 	/* Network file systems report a full disk only on close. */

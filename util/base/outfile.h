@@ -20,6 +20,9 @@ struct pl_outfile {
 
 #define PL_SCOPED_OUTFILE(name) struct pl_outfile name __cleanup(pl_outfile_close) = {}
 
+/* Whatever the umask allows. Any other mode, such as an input's st_mode, is set as it is. */
+#define PL_USUAL_MODE 0
+
 /* For a path that the user gave: a symbolic link is followed. */
 int pl_outfile_open(struct pl_outfile *out, const char *path, mode_t mode, struct pl_diag *diag);
 /* For a path that we made up: whatever has that name is replaced, never written through. */
@@ -33,8 +36,6 @@ static inline int pl_outfile_write(struct pl_outfile *out, const void *data, siz
 
 /* Writes @buffer and empties it. */
 int pl_outfile_flush(struct pl_outfile *out, struct pl_buffer *buffer, struct pl_diag *diag);
-int pl_outfile_copy(struct pl_outfile *out, const struct pl_file *from, u64 offset, u64 size,
-		    struct pl_diag *diag);
 int pl_outfile_commit(struct pl_outfile *out, struct pl_diag *diag);
 /* Discards an output that was not committed. */
 void pl_outfile_close(struct pl_outfile *out);

@@ -1,9 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/auxv.h>
+
 #include "util/base/hash.h"
 #include "util/base/table.h"
 
+#define AT_RANDOM_SIZE	16
 #define POOL_BLOCK_MIN	256
 #define POOL_BLOCK_MAX	(1 << 20)
+
+static u64 random_seed(void)
+{
+	uintptr_t bytes = getauxval(AT_RANDOM);
+
+	return pl_hash((const void *)bytes, AT_RANDOM_SIZE, 0);
+}
 
 /* Keeps the index at most half full with one more than @nr entries. */
 static int index_reserve(struct pl_index *index, size_t nr)
@@ -25,6 +35,8 @@ static int index_reserve(struct pl_index *index, size_t nr)
 			at = (at + 1) & mask;
 		slots[at] = index->slots[i];
 	}
+	if (!index->slots)
+		index->seed = random_seed();
 	free(index->slots);
 	index->slots = slots;
 	index->mask = mask;
@@ -61,18 +73,19 @@ void *pl_table_find(const struct pl_table *table, const void *key)
 
 	if (!table->nr)
 		return NULL;
-	slot = table_slot(table, key, pl_hash(key, table->key_size, 0));
+	slot = table_slot(table, key, pl_hash(key, table->key_size, table->index.seed));
 	return slot->number ? pl_table_at(table, slot->number - 1) : NULL;
 }
 
 void *pl_table_add(struct pl_table *table, const void *key)
 {
-	u32 hash = pl_hash(key, table->key_size, 0);
 	struct pl_slot *slot;
 	u8 *entry;
+	u32 hash;
 
 	if (index_reserve(&table->index, table->nr))
 		return NULL;
+	hash = pl_hash(key, table->key_size, table->index.seed);
 	slot = table_slot(table, key, hash);
 	if (slot->number)
 		return pl_table_at(table, slot->number - 1);
@@ -115,13 +128,15 @@ static u8 *pool_allocate(struct pl_pool *pool, size_t size)
 
 long pl_pool_add(struct pl_pool *pool, const void *data, size_t size)
 {
-	u32 hash = pl_hash(data, size, 0);
 	struct pl_slot *slot;
-	size_t at = hash;
+	size_t at;
+	u32 hash;
 	u8 *copy;
 
 	if (index_reserve(&pool->index, pool->items.nr))
 		return -ENOMEM;
+	hash = pl_hash(data, size, pool->index.seed);
+	at = hash;
 	while ((slot = index_probe(&pool->index, hash, &at))->number) {
 		const struct pl_bytes *item = &pool->items.at[slot->number - 1];
 

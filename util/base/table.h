@@ -15,6 +15,7 @@ struct pl_index {
 		u32 number;	/* of the entry, plus one; 0 is free */
 	} *slots;
 	size_t mask;
+	u64 seed;	/* differs in each run, so that no input can be made to collide */
 };
 
 /* Fixed-size entries that begin with their key. A key must have no padding. */
