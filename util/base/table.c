@@ -15,8 +15,7 @@ static u64 random_seed(void)
 	return pl_hash((const void *)bytes, AT_RANDOM_SIZE, 0);
 }
 
-/* Keeps the index at most half full with one more than @nr entries. */
-static int index_reserve(struct pl_index *index, size_t nr)
+int pl_index_reserve(struct pl_index *index, size_t nr)
 {
 	size_t mask = 2 * index->mask | 15;
 	struct pl_slot *slots;
@@ -43,23 +42,12 @@ static int index_reserve(struct pl_index *index, size_t nr)
 	return 0;
 }
 
-/* The next slot from *@at that is free or has @hash. */
-static struct pl_slot *index_probe(const struct pl_index *index, u32 hash, size_t *at)
-{
-	struct pl_slot *slot;
-
-	do {
-		slot = &index->slots[(*at)++ & index->mask];
-	} while (slot->number && slot->hash != hash);
-	return slot;
-}
-
 static struct pl_slot *table_slot(const struct pl_table *table, const void *key, u32 hash)
 {
 	size_t at = hash;
 
 	for (;;) {
-		struct pl_slot *slot = index_probe(&table->index, hash, &at);
+		struct pl_slot *slot = pl_index_probe(&table->index, hash, &at);
 
 		if (!slot->number ||
 		    !memcmp(pl_table_at(table, slot->number - 1), key, table->key_size))
@@ -83,7 +71,7 @@ void *pl_table_add(struct pl_table *table, const void *key)
 	u8 *entry;
 	u32 hash;
 
-	if (index_reserve(&table->index, table->nr))
+	if (pl_index_reserve(&table->index, table->nr))
 		return NULL;
 	hash = pl_hash(key, table->key_size, table->index.seed);
 	slot = table_slot(table, key, hash);
@@ -133,11 +121,11 @@ long pl_pool_add(struct pl_pool *pool, const void *data, size_t size)
 	u32 hash;
 	u8 *copy;
 
-	if (index_reserve(&pool->index, pool->items.nr))
+	if (pl_index_reserve(&pool->index, pool->items.nr))
 		return -ENOMEM;
 	hash = pl_hash(data, size, pool->index.seed);
 	at = hash;
-	while ((slot = index_probe(&pool->index, hash, &at))->number) {
+	while ((slot = pl_index_probe(&pool->index, hash, &at))->number) {
 		const struct pl_bytes *item = &pool->items.at[slot->number - 1];
 
 		if (item->size == size && (!size || !memcmp(item->data, data, size)))

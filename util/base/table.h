@@ -18,6 +18,20 @@ struct pl_index {
 	u64 seed;	/* differs in each run, so that no input can be made to collide */
 };
 
+/* Keeps the index at most half full with one more than @nr entries. Sets ->seed at first. */
+int pl_index_reserve(struct pl_index *index, size_t nr);
+
+/* The next slot from *@at that is free or has @hash. */
+static inline struct pl_slot *pl_index_probe(const struct pl_index *index, u32 hash, size_t *at)
+{
+	struct pl_slot *slot;
+
+	do {
+		slot = &index->slots[(*at)++ & index->mask];
+	} while (slot->number && slot->hash != hash);
+	return slot;
+}
+
 /* Fixed-size entries that begin with their key. A key must have no padding. */
 struct pl_table {
 	u32 key_size, entry_size;
