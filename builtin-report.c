@@ -39,21 +39,13 @@ static int parse_separator(void *value, const char *text, bool negated, struct p
 	       pl_fail(diag, "the separator can be neither empty nor '.', which replaces it in names");
 }
 
-static int parse_colour(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	text = negated ? "never" : text ?: "always";
-	if (strcmp(text, "always") && strcmp(text, "never") && strcmp(text, "auto"))
-		return pl_fail(diag, "'%s' is not always, never or auto", text);
-	*(bool *)value = strcmp(text, "auto") ? !strcmp(text, "always") : pl_terminal_has_colour();
-	return 0;
-}
-
 #define PL_SETTINGS struct settings
 
 static const struct pl_option options[] = {
 	OPT_GROUP(session, pl_session_option_table),
 	OPT_CALLBACK('s', "sort", report.sort, "key,...",
-		     "comm, pid, tid, cpu, dso, symbol, srcline (default: comm,dso,symbol)", parse_sort),
+		     "comm, pid, tid, cpu, dso, symbol, srcline, trace (default: comm,dso,symbol)",
+		     parse_sort),
 	OPT_FLAG(0, "children", report.children, "count callees' samples for their callers (default)"),
 	OPT_CALLBACK('g', "call-graph", report.graph, "style,threshold,order,value",
 		     "graph, flat, folded or none; caller or callee; percent, period or count",
@@ -70,7 +62,7 @@ static const struct pl_option options[] = {
 	OPT_FLAG(0, "full-source-path", report.full_source_path, "print source files' folders too"),
 	OPT_FLAG(0, "stdio", stdio, "print text, as without it"),
 	OPT_CALLBACK(0, "stdio-color", report.colour, "when", "always, never or auto (default)",
-		     parse_colour, .argument = PL_ARGUMENT_OPTIONAL),
+		     pl_parse_colour, .argument = PL_ARGUMENT_OPTIONAL),
 	OPT_GROUP(dump, pl_dump_options),
 	OPT_END()
 };

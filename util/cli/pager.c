@@ -14,6 +14,15 @@ bool pl_terminal_has_colour(void)
 	       !(refusal && *refusal);
 }
 
+int pl_parse_colour(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	text = negated ? "never" : text ?: "always";
+	if (strcmp(text, "always") && strcmp(text, "never") && strcmp(text, "auto"))
+		return pl_fail(diag, "'%s' is not always, never or auto", text);
+	*(bool *)value = strcmp(text, "auto") ? !strcmp(text, "always") : pl_terminal_has_colour();
+	return 0;
+}
+
 static pid_t spawn_pager(const char *command, int input)
 {
 	const char *by_shell[] = { "sh", "-c", command, NULL }, *less[] = { "less", NULL };

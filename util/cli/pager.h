@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
-#include "util/base/types.h"
+#include "util/base/diag.h"
 
 struct pl_pager {
 	pid_t pid;	/* 0 if none runs */
@@ -19,6 +19,8 @@ struct pl_pager {
 
 /* Whether output may have colours; ask before the pager starts. */
 bool pl_terminal_has_colour(void);
+/* For --stdio-color, whose value is a bool. */
+int pl_parse_colour(void *value, const char *text, bool negated, struct pl_diag *diag);
 
 /* If no pager can start, output stays as it is. Once the user quits, writes give -EPIPE. */
 void pl_pager_start(struct pl_pager *pager);

@@ -182,7 +182,7 @@ static int name_jit_code(struct pl_namer *namer, const struct pl_process *proces
 	if (frames->demangle && !is_map && pl_demangle(&namer->name, name))
 		name = pl_buffer_string(&namer->name);
 	return pl_buffer_status(&namer->name) ?:
-	       set_routine(namer, frame, name, function->source, function->load);
+	       set_routine(namer, frame, name, function->source, is_map ? function->addr : function->load);
 }
 
 /* "[nf_nat]" for "/lib/modules/6.1/nf-nat.ko.xz". */

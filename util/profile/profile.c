@@ -1,49 +1,67 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/profile/profile.h"
+#include "util/base/text.h"
 #include "util/profile/resolver.h"
-
-#define HIDDEN UINT32_MAX
+#include "util/profile/stacks.h"
 
 /* Workers resolve their batches in parallel; adding them up in order keeps the result fixed. */
 struct worker {
 	struct pl_resolver *resolver;
-	struct pl_buffer batch;		/* a period, then a stack of frame ids; and so on */
+	struct pl_stack_batch batch;
+	struct pl_weight *totals;
+	struct pl_buffer label;
 } __attribute__((__aligned__(64)));
 
 struct builder {
 	struct pl_profile *profile;
 	const struct pl_profile_options *options;
+	struct pl_stack_sums sums;
 	struct worker workers[PL_MAX_WORKERS];
 };
 
-static size_t stack_size(size_t depth)
+static int start_worker(struct builder *builder, struct worker *worker)
 {
-	return offsetof(struct pl_stack, chain) + depth * sizeof(u32);
+	struct pl_session *session = builder->profile->session;
+
+	worker->resolver = pl_resolver_new(session);
+	worker->totals = calloc(session->events.nr, sizeof(*worker->totals));
+	if (!worker->resolver || !worker->totals)
+		return -ENOMEM;
+	/* --symbols may name an address. */
+	worker->resolver->by_function = builder->options->by_function &&
+					!session->options.filter->symbols.nr;
+	return 0;
 }
 
-static size_t batch_item_size(size_t depth)
+static void end_worker(struct pl_profile *profile, struct worker *worker)
 {
-	return sizeof(u64) + ALIGN(stack_size(depth), sizeof(u64));
+	for (size_t i = 0; worker->totals && i < profile->session->events.nr; i++)
+		pl_weight_add(&profile->totals[i], worker->totals[i]);
+	free(worker->totals);
+	pl_resolver_free(worker->resolver);
+	pl_stack_batch_free(&worker->batch);
+	pl_buffer_free(&worker->label);
 }
 
-static int add_to_batch(struct worker *worker, const struct pl_sampled *sampled, u32 leaf, s32 cpu)
+static int add_to_batch(struct builder *builder, struct worker *worker,
+			const struct pl_sampled *sampled, const struct pl_frame *leaf)
 {
+	const struct pl_profile_options *options = builder->options;
 	const struct pl_resolver *resolver = worker->resolver;
 	const struct pl_sample *sample = sampled->sample;
-	size_t depth = leaf == HIDDEN ? 0 : resolver->chain.nr;
-	u64 *period = (u64 *)pl_buffer_extend(&worker->batch, batch_item_size(depth));
-	struct pl_stack *stack;
-
-	if (!period)
-		return -ENOMEM;
-	*period = sample->period;
-	stack = (struct pl_stack *)(period + 1);
-	*stack = (struct pl_stack){
-		resolver->comm, sample->id.pid, sample->id.tid, cpu, sampled->event->index, leaf, depth,
+	struct pl_stack head = {
+		resolver->comm, NULL, sample->id.pid, sample->id.tid,
+		options->by_cpu ? sample->id.cpu : -1, sampled->event->index, leaf->id,
+		resolver->chain.nr,
 	};
-	for (size_t i = 0; i < depth; i++)
-		stack->chain[i] = resolver->chain.at[i]->id;
-	return 0;
+
+	if (unlikely(options->label)) {
+		worker->label.size = 0;
+		options->label(options->context, sampled, &worker->label);
+		head.label = pl_frames_string(resolver->namer.frames, pl_buffer_string(&worker->label));
+		if (!head.label || worker->label.failed)
+			return -ENOMEM;
+	}
+	return pl_stack_batch_add(&worker->batch, &head, resolver->chain.at, sample->period);
 }
 
 static int take_sample(void *context, unsigned int number, const struct pl_sampled *sampled,
@@ -51,70 +69,36 @@ static int take_sample(void *context, unsigned int number, const struct pl_sampl
 {
 	struct builder *builder = context;
 	const struct pl_profile_options *options = builder->options;
-	struct pl_session *session = builder->profile->session;
-	const struct pl_filter *filter = session->options.filter;
+	const struct pl_filter *filter = builder->profile->session->options.filter;
 	struct worker *worker = &builder->workers[number];
 	const struct pl_frame *leaf;
 	int ret;
 
 	if (options->event && sampled->event != options->event)
 		return 0;
-	if (unlikely(!worker->resolver)) {
-		worker->resolver = pl_resolver_new(session);
-		if (!worker->resolver)
-			return -ENOMEM;
-		/* --symbols may name an address. */
-		worker->resolver->by_function = options->by_function && !filter->symbols.nr;
-	}
+	if (unlikely(!worker->resolver) && start_worker(builder, worker))
+		return -ENOMEM;
 	ret = pl_resolve_thread(worker->resolver, sampled);
-	if (ret != PL_SAMPLE_SHOWN)
-		return ret == PL_SAMPLE_HIDDEN ? add_to_batch(worker, sampled, HIDDEN, -1) : ret;
+	if (ret < 0 || ret == PL_SAMPLE_OUTSIDE)
+		return min(ret, 0);
+	pl_weight_add(&worker->totals[sampled->event->index],
+		      (struct pl_weight){ 1, sampled->sample->period });
+	if (ret == PL_SAMPLE_HIDDEN)
+		return 0;
 	ret = pl_resolve_ip(worker->resolver, &leaf, diag);
-	if (ret)
+	if (ret || (pl_filter_needs_frame(filter) && !options->any_frame &&
+		    !pl_filter_takes_frame(filter, leaf)))
 		return ret;
-	if (pl_filter_needs_frame(filter) && !options->any_frame &&
-	    !pl_filter_takes_frame(filter, leaf))
-		return add_to_batch(worker, sampled, HIDDEN, -1);
 	if (options->chains)
 		ret = pl_resolve_chain(worker->resolver, diag);
-	return ret ?: add_to_batch(worker, sampled, leaf->id,
-				   options->by_cpu ? sampled->sample->id.cpu : -1);
-}
-
-static int add_stack(struct pl_profile *profile, const struct pl_stack *stack, u64 period)
-{
-	struct pl_weight weight = { 1, period };
-	long number;
-
-	pl_weight_add(&profile->totals[stack->event], weight);
-	if (stack->leaf == HIDDEN)
-		return 0;
-	number = pl_pool_add(&profile->stacks, stack, stack_size(stack->depth));
-	if (number < 0)
-		return number;
-	if ((size_t)number < profile->entries.nr) {
-		pl_weight_add(&profile->entries.at[number].weight, weight);
-		return 0;
-	}
-	stack = (const struct pl_stack *)profile->stacks.items.at[number].data;
-	return pl_vec_push(&profile->entries, (struct pl_profile_entry){ stack, weight });
+	return ret ?: add_to_batch(builder, worker, sampled, leaf);
 }
 
 static int add_batch(void *context, unsigned int number, struct pl_diag *diag)
 {
 	struct builder *builder = context;
-	struct pl_buffer *batch = &builder->workers[number].batch;
-	int err = 0;
 
-	for (size_t at = 0; !err && at < batch->size;) {
-		const u64 *period = (const u64 *)(batch->data + at);
-		const struct pl_stack *stack = (const struct pl_stack *)(period + 1);
-
-		err = add_stack(builder->profile, stack, *period);
-		at += batch_item_size(stack->depth);
-	}
-	batch->size = 0;
-	return err;
+	return pl_stack_sums_add(&builder->sums, &builder->workers[number].batch);
 }
 
 /* @numbers holds each id's number plus one. */
@@ -159,17 +143,17 @@ int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 	};
 	err = profile->totals ? pl_session_feed(session, &sink, &builder, diag) : -ENOMEM;
 	pl_progress_clear(diag);
-	for (size_t i = 0; i < ARRAY_SIZE(builder.workers); i++) {
-		pl_resolver_free(builder.workers[i].resolver);
-		pl_buffer_free(&builder.workers[i].batch);
-	}
-	return err ?: number_frames(profile);
+	for (size_t i = 0; i < ARRAY_SIZE(builder.workers); i++)
+		end_worker(profile, &builder.workers[i]);
+	err = err ?: pl_stack_sums_finish(&builder.sums, profile) ?: number_frames(profile);
+	pl_stack_sums_free(&builder.sums);
+	return err;
 }
 
 void pl_profile_free(struct pl_profile *profile)
 {
 	pl_vec_free(&profile->entries);
 	pl_vec_free(&profile->frames);
-	pl_pool_free(&profile->stacks);
+	pl_buffer_free(&profile->stacks);
 	free(profile->totals);
 }

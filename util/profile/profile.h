@@ -15,11 +15,15 @@ struct pl_profile_options {
 	bool by_function;	/* faster: a frame may stand for all of its function */
 	bool any_frame;		/* leave --dsos and --symbols to the view */
 	const struct pl_event *event;	/* the only one wanted; or NULL */
+	/* Optional, and called in parallel. Samples with different texts are kept apart. */
+	void (*label)(void *context, const struct pl_sampled *sampled, struct pl_buffer *text);
+	void *context;
 };
 
 /* Frames go by their numbers in the profile. */
 struct pl_stack {
 	const char *comm;
+	const char *label;	/* NULL without ->label(); equal ones are one */
 	s32 pid, tid, cpu;
 	u32 event;		/* its index in the session */
 	u32 leaf;		/* the sample's own address; never an inlined frame */
@@ -44,7 +48,7 @@ struct pl_profile {
 	/* For each event, what 100% is: with the samples that filters other than time and CPU hide. */
 	struct pl_weight *totals;
 	/* private */
-	struct pl_pool stacks;
+	struct pl_buffer stacks;
 };
 
 #define PL_SCOPED_PROFILE(name) struct pl_profile name __cleanup(pl_profile_free) = {}

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/mman.h>
+
 #include "arch/arch.h"
-#include "util/base/hash.h"
 #include "util/profile/resolver.h"
 #include "util/profile/unwind.h"
 
-#define FRAME_BITS		15
+#define HUGE_PAGE_SIZE		(2UL << 20)
+#define FRAME_BITS		16
+#define FUNCTION_BITS		15
 #define FUNCTION_GRAIN_BITS	6
 #define THREAD_BITS		8
 #define DEFAULT_UNWIND_DEPTH	127
@@ -29,6 +32,24 @@ struct pl_recent_frame {
 	const struct pl_frame *frame;
 };
 
+struct pl_recent_frames {
+	struct pl_recent_frame by_function[1 << FUNCTION_BITS], by_address[1 << FRAME_BITS];
+};
+
+#define FRAME_CACHE_SIZE ALIGN(sizeof(struct pl_recent_frames), HUGE_PAGE_SIZE)
+
+/* On small pages, most of a lookup's time would go to misses in the TLB. */
+static struct pl_recent_frames *new_frame_cache(void)
+{
+	struct pl_recent_frames *cache = mmap(NULL, FRAME_CACHE_SIZE, PROT_READ | PROT_WRITE,
+					      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (cache == MAP_FAILED)
+		return NULL;
+	madvise(cache, FRAME_CACHE_SIZE, MADV_HUGEPAGE);
+	return cache;
+}
+
 struct pl_resolver *pl_resolver_new(struct pl_session *session)
 {
 	struct pl_resolver *resolver = calloc(1, sizeof(*resolver));
@@ -40,9 +61,8 @@ struct pl_resolver *pl_resolver_new(struct pl_session *session)
 			     &pl_arch_arm64;
 	resolver->namer.frames = &session->frames;
 	resolver->threads = calloc(1 << THREAD_BITS, sizeof(*resolver->threads));
-	resolver->recent = calloc(1 << FRAME_BITS, sizeof(*resolver->recent));
-	resolver->recent_functions = calloc(1 << FRAME_BITS, sizeof(*resolver->recent));
-	if (resolver->threads && resolver->recent && resolver->recent_functions)
+	resolver->recent = new_frame_cache();
+	if (resolver->threads && resolver->recent)
 		return resolver;
 	pl_resolver_free(resolver);
 	return NULL;
@@ -65,8 +85,8 @@ void pl_resolver_free(struct pl_resolver *resolver)
 	pl_vec_free(&resolver->chain);
 	pl_vec_free(&resolver->addresses);
 	free(resolver->threads);
-	free(resolver->recent);
-	free(resolver->recent_functions);
+	if (resolver->recent)
+		munmap(resolver->recent, FRAME_CACHE_SIZE);
 	free(resolver);
 }
 
@@ -135,10 +155,22 @@ static struct space space_of(const struct pl_resolver *resolver, u8 cpumode, boo
 	return space;
 }
 
-static inline struct pl_recent_frame *slot_in(struct pl_recent_frame *cache,
-					      const struct space *space, u64 key)
+/* Neighbours in the code stay neighbours here, and so share the CPU's cache lines. */
+static inline size_t slot_for(const struct space *space, u64 key, unsigned int bits)
 {
-	return &cache[pl_hash_word((u64)space->key << 32, key) >> (64 - FRAME_BITS)];
+	return (key + (((key >> bits) + space->key) * 0x9e3779b97f4a7c15ULL >> 40)) & (BIT_ULL(bits) - 1);
+}
+
+static inline struct pl_recent_frame *address_slot(struct pl_recent_frames *cache,
+						   const struct space *space, u64 ip)
+{
+	return &cache->by_address[slot_for(space, ip, FRAME_BITS)];
+}
+
+static inline struct pl_recent_frame *function_slot(struct pl_recent_frames *cache,
+						    const struct space *space, u64 ip)
+{
+	return &cache->by_function[slot_for(space, ip >> FUNCTION_GRAIN_BITS, FUNCTION_BITS)];
 }
 
 static inline bool holds(const struct pl_recent_frame *recent, const struct space *space, u64 ip,
@@ -167,29 +199,35 @@ static int look_up_frame(struct pl_resolver *resolver, const struct space *space
 	recent.from = place.span.from;
 	recent.until = place.span.until;
 	recent.frame = *frame;
-	*slot_in(resolver->recent, space, ip) = recent;
+	*address_slot(resolver->recent, space, ip) = recent;
 	if (whole) {
 		recent.start = place.span.start;
 		recent.size = min(place.span.end - place.span.start, UINT32_MAX);
-		*slot_in(resolver->recent_functions, space, ip >> FUNCTION_GRAIN_BITS) = recent;
+		*function_slot(resolver->recent, space, ip) = recent;
 	}
 	return 0;
+}
+
+static inline bool recall(struct pl_recent_frames *cache, bool by_function, const struct space *space,
+			  u64 ip, u64 time, const struct pl_frame **frame)
+{
+	const struct pl_recent_frame *recent = function_slot(cache, space, ip);
+
+	if (!by_function || !holds(recent, space, ip, time)) {
+		recent = address_slot(cache, space, ip);
+		if (unlikely(!holds(recent, space, ip, time)))
+			return false;
+	}
+	*frame = recent->frame;
+	return true;
 }
 
 static inline int find_frame(struct pl_resolver *resolver, const struct space *space, u64 ip,
 			     const struct pl_frame **frame, struct pl_diag *diag)
 {
-	u64 time = resolver->sampled->moment.time;
-	const struct pl_recent_frame *recent;
-
-	recent = slot_in(resolver->recent_functions, space, ip >> FUNCTION_GRAIN_BITS);
-	if (!resolver->by_function || !holds(recent, space, ip, time)) {
-		recent = slot_in(resolver->recent, space, ip);
-		if (unlikely(!holds(recent, space, ip, time)))
-			return look_up_frame(resolver, space, ip, frame, diag);
-	}
-	*frame = recent->frame;
-	return 0;
+	return recall(resolver->recent, resolver->by_function, space, ip,
+		      resolver->sampled->moment.time, frame) ?
+	       0 : look_up_frame(resolver, space, ip, frame, diag);
 }
 
 int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame, struct pl_diag *diag)
@@ -225,6 +263,30 @@ static inline int append(struct pl_resolver *resolver, const struct space *space
 	for (; !err && frame; frame = space->expand ? frame->outer : NULL)
 		err = pl_vec_push(&resolver->chain, frame);
 	return err;
+}
+
+/* The common case, in a tight loop: takes up to @most addresses while the cache has them. */
+static inline u32 append_known(struct pl_resolver *resolver, struct space space,
+			       struct pl_words chain, u32 first, u32 most)
+{
+	const struct pl_frame **frames = resolver->chain.at;
+	size_t nr = resolver->chain.nr;
+	struct pl_recent_frames *cache = resolver->recent;
+	u64 time = resolver->sampled->moment.time;
+	bool by_function = resolver->by_function;
+	u32 done;
+
+	most = min(most, resolver->chain.capacity - nr);
+	for (done = 0; done < most; done++) {
+		u64 ip = pl_word(&chain, first + done);
+		const struct pl_frame *frame;
+
+		if (ip >= PERF_CONTEXT_MAX || !recall(cache, by_function, &space, ip, time, &frame))
+			break;
+		frames[nr + done] = frame;
+	}
+	resolver->chain.nr += done;
+	return done;
 }
 
 static u8 cpumode_after(u64 context)
@@ -303,8 +365,17 @@ static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struc
 	int err = 0;
 
 	for (u32 i = 0; !err && room && i < chain.nr;) {
-		u64 ip = pl_word(&chain, i++);
+		u64 ip;
 
+		if (!seeks_caller && !expand) {
+			u32 nr = append_known(resolver, space, chain, i, min(room, chain.nr - i));
+
+			i += nr;
+			room -= nr;
+			if (!room || i == chain.nr)
+				break;
+		}
+		ip = pl_word(&chain, i++);
 		if (likely(ip < PERF_CONTEXT_MAX)) {
 			err = append(resolver, &space, ip, diag);
 			room--;

@@ -21,7 +21,7 @@ struct pl_resolver {
 	struct pl_sample_unwinder *unwinder;
 	PL_VEC(u64) addresses;
 	struct pl_recent_thread *threads;
-	struct pl_recent_frame *recent, *recent_functions;
+	struct pl_recent_frames *recent;
 };
 
 /* NULL without memory. */

@@ -188,6 +188,17 @@ u64 pl_session_sample_types(const struct pl_session *session)
 	return types;
 }
 
+const char *pl_session_kernel_function(void *session, u64 *address)
+{
+	struct pl_dso *kernel = pl_dsos_get_kernel(((struct pl_session *)session)->dsos);
+	struct pl_symbol symbol;
+
+	if (!kernel || pl_dso_symbol(kernel, *address, &symbol) <= 0)
+		return NULL;
+	*address = symbol.start;
+	return symbol.name;
+}
+
 static void warn_of_trace(const struct pl_session *session, struct pl_diag *diag)
 {
 	pl_vec_for_each(landmark, &session->rec.landmarks) {

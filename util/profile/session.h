@@ -103,6 +103,9 @@ int pl_feed_recorded(struct pl_session *session, const struct pl_sink *sink, voi
 bool pl_session_deferred_chain(const struct pl_session *session, s32 tid, u64 cookie,
 			       struct pl_words *chain);
 
+/* For tracepoints' formats: the kernel function at *@address, which moves to its start; or NULL. */
+const char *pl_session_kernel_function(void *session, u64 *address);
+
 /* Warns of lost and unnamed samples, and of dumps and files that could not be used. */
 void pl_session_warn(struct pl_session *session, struct pl_diag *diag);
 

@@ -4,7 +4,9 @@
 
 #include "util/output/report/options.h"
 
-static const char *const key_names[] = { "comm", "pid", "tid", "cpu", "dso", "symbol", "srcline" };
+static const char *const key_names[] = {
+	"comm", "pid", "tid", "cpu", "dso", "symbol", "srcline", "trace",
+};
 
 /* perf takes any start of a word, and the first word that has it. */
 static int find_word(const char *const *words, size_t nr, const char *text, size_t size)
@@ -22,6 +24,7 @@ int pl_sort_order_parse(struct pl_sort_order *order, const char *text, struct pl
 {
 	size_t size;
 
+	order->is_asked = true;
 	if (*text == '+')
 		text++;
 	else
@@ -35,7 +38,7 @@ int pl_sort_order_parse(struct pl_sort_order *order, const char *text, struct pl
 		if (size == strlen("overhead") && pl_starts_with(text, "overhead") && !order->nr)
 			continue;
 		if (key < 0)
-			return pl_fail(diag, "the key '%.*s' is not in perf-lite report; give comm, pid, tid, cpu, dso, symbol or srcline",
+			return pl_fail(diag, "the key '%.*s' is not in perf-lite report; give comm, pid, tid, cpu, dso, symbol, srcline or trace",
 				       (int)size, text);
 		if (!pl_sorts_by(order, key))
 			order->keys[order->nr++] = key;

@@ -13,12 +13,14 @@ enum pl_sort_key {
 	PL_SORT_DSO,
 	PL_SORT_SYMBOL,
 	PL_SORT_SRCLINE,
+	PL_SORT_TRACE,
 	PL_NR_SORT_KEYS
 };
 
 struct pl_sort_order {
 	enum pl_sort_key keys[PL_NR_SORT_KEYS];
 	size_t nr;
+	bool is_asked;
 };
 
 struct pl_graph_options {

@@ -2,6 +2,7 @@
 #include "util/base/text.h"
 #include "util/output/report/call-graph.h"
 #include "util/output/report/report.h"
+#include "util/output/tracepoint.h"
 
 #define ADDRESS_WIDTH		16
 #define LEVEL_WIDTH		4	/* "[.] " */
@@ -14,7 +15,8 @@ enum { CHILDREN = PL_NR_SORT_KEYS, SELF, OVERHEAD, SAMPLES, PERIOD, NR_COLUMN_KI
 
 static const char *const titles[NR_COLUMN_KINDS] = {
 	"Command", "    Pid:Command", "    Tid:Command", "CPU", "Shared Object", "Symbol",
-	"Source:Line", "Children", "    Self", "Overhead", "     Samples", "      Period",
+	"Source:Line", "Trace output", "Children", "    Self", "Overhead", "     Samples",
+	"      Period",
 };
 
 struct report {
@@ -42,8 +44,37 @@ static struct pl_rows_plan plan_for(const struct pl_session *session,
 	};
 }
 
+static bool has_only_tracepoints(const struct pl_session *session)
+{
+	pl_vec_for_each(event, &session->events) {
+		if ((*event)->attr.type != PERF_TYPE_TRACEPOINT)
+			return false;
+	}
+	return session->events.nr;
+}
+
+static void put_trace(void *tracepoints, const struct pl_sampled *sampled, struct pl_buffer *text)
+{
+	if (!pl_tracepoints_put_sample(tracepoints, sampled->event, sampled->sample, text))
+		pl_puts(text, "N/A");
+}
+
+static int build_by_trace(struct pl_profile *profile, struct pl_session *session,
+			  struct pl_profile_options wanted, struct pl_diag *diag)
+{
+	struct pl_tracepoints *tracepoints = NULL;
+	int err = pl_tracepoints_open(&tracepoints, &session->rec.header, session->rec.file.path, diag) ?:
+		  pl_tracepoints_set_resolver(tracepoints, pl_session_kernel_function, session);
+
+	wanted.label = put_trace;
+	wanted.context = tracepoints;
+	err = err ?: pl_profile_build(profile, session, &wanted, diag);
+	pl_tracepoints_close(tracepoints);
+	return err;
+}
+
 int pl_report_profile(struct pl_profile *profile, struct pl_session *session,
-		      const struct pl_report_options *options, struct pl_diag *diag)
+		      struct pl_report_options *options, struct pl_diag *diag)
 {
 	struct pl_rows_plan plan = plan_for(session, options);
 	struct pl_profile_options wanted = {
@@ -56,7 +87,11 @@ int pl_report_profile(struct pl_profile *profile, struct pl_session *session,
 	if (options->graph.is_asked && options->graph.style != PL_GRAPH_NONE && !plan.graphs)
 		return pl_fail(diag, "%s: the samples have no call chains for -g to show; record with -g",
 			       session->rec.file.path);
-	return pl_profile_build(profile, session, &wanted, diag);
+	if (!options->sort.is_asked && has_only_tracepoints(session))
+		options->sort = (struct pl_sort_order){ { PL_SORT_TRACE }, 1 };
+	return pl_sorts_by(&options->sort, PL_SORT_TRACE) ?
+	       build_by_trace(profile, session, wanted, diag) :
+	       pl_profile_build(profile, session, &wanted, diag);
 }
 
 /* The filter that leaves a column one value, which is then said once instead. */
@@ -123,6 +158,7 @@ static void measure(struct report *report, const struct pl_row *row)
 		widen(report, PL_SORT_DSO, ADDRESS_WIDTH);
 	widen(report, PL_SORT_SYMBOL, LEVEL_WIDTH + (routine ? strlen(routine->name) : 2 + ADDRESS_WIDTH));
 	widen(report, PL_SORT_SRCLINE, strlen(class->key.line ?: ""));
+	widen(report, PL_SORT_TRACE, strlen(context->key.trace ?: ""));
 }
 
 static void put_heading(struct report *report, u32 event)
@@ -201,6 +237,8 @@ static void put_key(struct report *report, const struct pl_row *row, int column)
 		put_symbol(text, class);
 	} else if (column == PL_SORT_SRCLINE) {
 		pl_puts(text, class->key.line);
+	} else if (column == PL_SORT_TRACE) {
+		pl_puts(text, context->key.trace);
 	} else {
 		pl_printf(text, "%7d:", context->key.tid);
 		pl_puts_safe(text, context->last_comm);
@@ -216,7 +254,7 @@ static void put_row(struct report *report, const struct pl_row *row)
 	const char *separator = report->options->separator;
 
 	pl_vec_for_each(column, &report->columns) {
-		bool is_ragged = *column == PL_SORT_SYMBOL || *column == PL_SORT_SRCLINE;
+		bool is_ragged = *column >= PL_SORT_SYMBOL && *column <= PL_SORT_TRACE;
 		size_t start;
 
 		pl_puts(&report->text, !separator ? "  " : column == report->columns.at ? "" : separator);

@@ -7,9 +7,9 @@
 #include "util/output/report/options.h"
 #include "util/profile/profile.h"
 
-/* Builds the profile that a report with @options needs. */
+/* Builds the profile that a report with @options needs, and settles the default keys. */
 int pl_report_profile(struct pl_profile *profile, struct pl_session *session,
-		      const struct pl_report_options *options, struct pl_diag *diag);
+		      struct pl_report_options *options, struct pl_diag *diag);
 int pl_report_print(const struct pl_profile *profile, const struct pl_report_options *options,
 		    struct pl_outfile *out, struct pl_diag *diag);
 

@@ -128,7 +128,7 @@ static inline int find_site(struct builder *builder, u32 frame, bool is_leaf, u3
 static long add_context(struct pl_report_rows *rows, const struct pl_stack *stack)
 {
 	const struct pl_sort_order *sort = &rows->plan.options->sort;
-	struct pl_context_key key = { stack->event, .cpu = stack->cpu };
+	struct pl_context_key key = { stack->event, .cpu = stack->cpu, .trace = stack->label };
 	struct pl_context *context;
 	long number;
 
@@ -282,6 +282,8 @@ static int compare_by_key(const struct pl_report_rows *rows, enum pl_sort_key ke
 		       cmp_int(!x->routine, !y->routine) ?: cmp_int(x->address, y->address);
 	case PL_SORT_SRCLINE:
 		return strcmp(x->line, y->line);
+	case PL_SORT_TRACE:
+		return strcmp(a->trace, b->trace);
 	case PL_SORT_PID:
 	case PL_SORT_TID:
 	case PL_NR_SORT_KEYS:

@@ -36,7 +36,7 @@ struct pl_context {
 		u32 event;
 		s32 tid, cpu;
 		u32 pad;
-		const char *comm;
+		const char *comm, *trace;
 	} key;
 	const char *last_comm;	/* of the thread */
 };

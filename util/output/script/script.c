@@ -275,6 +275,8 @@ static int put_branch_end(struct worker *worker, u32 fields, u64 address, struct
 static void put_branch_flags(struct pl_buffer *out, const struct pl_branch_flags *flags)
 {
 	pl_puts(out, flags->predicted ? "/P" : flags->mispredicted ? "/M" : "/-");
+	/* Later kernels gave the first reserved bit to "not taken", which BOLT reads. */
+	pl_puts(out, flags->reserved & 1 ? "N" : "");
 	pl_puts(out, flags->in_transaction ? "/X" : "/-");
 	pl_puts(out, flags->aborted ? "/A/" : "/-/");
 	pl_put_dec(out, flags->cycles, 0, ' ');
@@ -474,17 +476,6 @@ static int write_batch(void *context, unsigned int number, struct pl_diag *diag)
 	return pl_outfile_flush(script->out, &script->padded, diag);
 }
 
-static const char *kernel_function(void *context, u64 *address)
-{
-	struct pl_dso *kernel = pl_dsos_get_kernel(context);
-	struct pl_symbol symbol;
-
-	if (!kernel || pl_dso_symbol(kernel, *address, &symbol) <= 0)
-		return NULL;
-	*address = symbol.start;
-	return symbol.name;
-}
-
 static int plan_layouts(struct script *script, struct pl_diag *diag)
 {
 	const struct pl_script_options *options = script->options;
@@ -513,7 +504,7 @@ static int plan_layouts(struct script *script, struct pl_diag *diag)
 		return 0;
 	return pl_tracepoints_open(&script->tracepoints, &session->rec.header, session->rec.file.path,
 				   diag) ?:
-	       pl_tracepoints_set_resolver(script->tracepoints, kernel_function, session->dsos);
+	       pl_tracepoints_set_resolver(script->tracepoints, pl_session_kernel_function, session);
 }
 
 int pl_script_run(struct pl_session *session, const struct pl_script_options *options,
