@@ -128,7 +128,7 @@ class Building(TreeCase):
         out = self.folder("out")
 
         done = self.make(self.tree / SELFTESTS, "TARGETS=perf-lite", "FORCE_TARGETS=1", f"O={out}",
-                         "USERCFLAGS=-O0 -g0", "run_tests")
+                         "USERCFLAGS=-O0 -g1", "run_tests")
         self.assertNotIn("warning:", done.err)
         self.assertRegex(done.out, r"(?m)^K?TAP version")
         self.assertEqual(re.findall(r"(?m)^(ok|not ok) \d+ selftests: perf-lite: (.*)", done.out),
@@ -136,7 +136,7 @@ class Building(TreeCase):
 
         # With the same folder and flags, the rest reuses the selftests' objects.
         objects = out / "kselftest/perf-lite/build"
-        settings = [f"O={objects}", "CFLAGS=-O2 -g -O0 -g0"]
+        settings = [f"O={objects}", "CFLAGS=-O2 -g -O0 -g1"]
         self.assertTrue((objects / "util/base/.vec.o.cmd").exists(), "tools/build was not used")
         done = self.make(self.copy, *settings, f"prefix={self.dir}/usr", "install", "builtin")
         self.assertNotIn("warning:", done.err)
