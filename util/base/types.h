@@ -65,4 +65,14 @@ static inline bool pl_ends_with(const char *text, const char *suffix)
 	return length >= tail && !strcmp(text + length - tail, suffix);
 }
 
+static inline u64 pl_add_saturating(u64 a, u64 b)
+{
+	return a + min(b, UINT64_MAX - a);
+}
+
+static inline u64 pl_sub_saturating(u64 a, u64 b)
+{
+	return a - min(a, b);
+}
+
 #endif

@@ -6,8 +6,6 @@
 #include "util/base/text.h"
 #include "util/data/flatten.h"
 
-#define CHUNK_SIZE (256 * 1024)
-
 static const char *default_input(void)
 {
 	struct stat info;
@@ -127,80 +125,6 @@ int pl_recording_note_damage(struct pl_recording *rec, const struct pl_walk *wal
 	return rec->damage ? 0 : -ENOMEM;
 }
 
-static int note_landmark(struct pl_recording *rec, const struct pl_record *record,
-			 struct pl_diag *diag)
-{
-	struct pl_landmark landmark = {
-		record->offset, record->size + record->payload_size, record->type, record->size
-	};
-	struct pl_body body;
-
-	if (record->type == PERF_RECORD_AUXTRACE_INFO &&
-	    !pl_body_decode(record, NULL, rec->header.swap, &body))
-		rec->aux_type = body.auxtrace_info.type;
-	if (rec->header.is_pipe && pl_is_header_record(record->type)) {
-		int err = record->offset < rec->absorbed ? 0 :
-			  pl_header_absorb(&rec->header, record, rec->flat, diag);
-
-		if (err)
-			return err;
-	} else if (record->type == PERF_RECORD_HEADER_TRACING_DATA ||
-		   record->type == SIMPLEPERF_RECORD_TRACING_DATA) {
-		return pl_header_has_tracing_data(&rec->header) ? 0 :
-		       pl_header_read_tracing_record(&rec->header, record, rec->flat, diag);
-	} else if (!pl_record_is_compressed(record->type) && record->type != PERF_RECORD_AUXTRACE) {
-		return pl_header_update_events(&rec->header, record);
-	}
-	return pl_vec_push(&rec->landmarks, landmark);
-}
-
-static int flatten_from(struct pl_recording *rec, struct pl_walk *walk, u64 offset,
-			struct pl_diag *diag)
-{
-	int err = pl_recording_flatten(rec, diag);
-
-	pl_walk_start(walk, rec->flat, offset, rec->end, rec->header.swap);
-	return err;
-}
-
-int pl_recording_scan(struct pl_recording *rec, pl_visit_fn visit, void *context,
-		      struct pl_diag *diag)
-{
-	u64 good = rec->start, next_chunk = 0, nr_samples = 0;
-	struct pl_record record;
-	PL_SCOPED_WALK(walk);
-	int ret;
-
-	pl_walk_start(&walk, rec->flat, rec->start, rec->end, rec->header.swap);
-	ret = rec->is_dir ? flatten_from(rec, &walk, rec->start, diag) : 0;
-	if (ret)
-		return ret;
-	while (!ret && (ret = pl_walk_next(&walk, &record, diag)) > 0) {
-		if (unlikely(record.offset >= next_chunk)) {
-			next_chunk = record.offset + CHUNK_SIZE;
-			pl_progress(diag, "reading", record.offset, rec->end);
-			if (pl_vec_push(&rec->chunks, record.offset))
-				return -ENOMEM;
-		}
-		if (likely(record.type == PERF_RECORD_SAMPLE)) {
-			nr_samples++;
-			ret = 0;
-		} else if (pl_record_is_compressed(record.type) && rec->flat == &rec->file) {
-			ret = flatten_from(rec, &walk, record.offset, diag);
-			if (ret)
-				return ret;
-		} else {
-			ret = note_landmark(rec, &record, diag);
-			if (!ret && visit)
-				ret = visit(context, &record, diag);
-		}
-		good = ret ? good : walk.offset;
-	}
-	rec->end = good;
-	rec->nr_samples = nr_samples;
-	return pl_recording_note_damage(rec, &walk, ret, diag) ?: pl_vec_push(&rec->chunks, good);
-}
-
 int pl_recording_check(const struct pl_recording *rec, struct pl_diag *diag)
 {
 	const char *damage = rec->damage ?: rec->header.damage;
@@ -241,19 +165,20 @@ int pl_recording_sample(const struct pl_recording *rec, const struct pl_record *
 			struct pl_diag *diag)
 {
 	const struct pl_event *owner = pl_evlist_event_of(&rec->header.evlist, record);
-	struct pl_codec codec = pl_decoder(record->data + PL_RECORD_HEADER_SIZE,
-					   record->size - PL_RECORD_HEADER_SIZE, rec->header.swap);
+	struct pl_bytes body = { record->data + PL_RECORD_HEADER_SIZE,
+				 record->size - PL_RECORD_HEADER_SIZE };
+	const char *field;
 
 	if (unlikely(!owner))
 		return pl_recording_fail(rec, record->offset, diag,
 					 "a sample's id does not tell which event it belongs to");
 	if (event)
 		*event = owner;
-	pl_sample_code(&codec, &owner->attr, sample);
-	if (unlikely(codec.bad_field))
+	field = pl_sample_decode(body, rec->header.swap, &owner->attr, sample);
+	if (unlikely(field))
 		return pl_recording_fail(rec, record->offset, diag,
-					 "a sample of %u bytes has no room for its %s",
-					 record->size, pl_codec_field(&codec));
+					 "a sample of %u bytes has no room for its %s", record->size,
+					 field);
 	return 0;
 }
 

@@ -6,9 +6,12 @@
 /* A bitmap of hashed 64 KiB granules that hold any JIT code, small enough for the first cache. */
 #define GRANULE_SHIFT	16
 #define GRANULE_BITS	16
-/* Two answers are remembered for each hashed 256 bytes of code. */
-#define LINE_SHIFT	8
-#define MEMO_BITS	13
+/* Each 64 bytes of code have a slot, which points to the answer that holds at their start. */
+#define LINE_SHIFT	6
+#define NR_SLOTS	65536
+#define NR_MEMOS	16384
+/* How many bytes around the address an answer is entered for. */
+#define MEMO_REACH	2048
 #define MAX_TRAIL	128
 /* Above this, an arm64 return address on the stack holds a signature. */
 #define ARM64_ADDRESS_BITS 48
@@ -23,7 +26,7 @@ struct memo {
 struct trail {
 	const struct pl_process *process;
 	u32 nr;
-	u64 addrs[MAX_TRAIL];
+	u64 words[MAX_TRAIL];	/* in the file's byte order */
 	struct {
 		u64 from, until;
 	} known[MAX_TRAIL + 1];	/* when touching the first so many again would add nothing */
@@ -37,7 +40,10 @@ struct pl_toucher {
 	const struct pl_process *process;
 	struct pl_span process_span;
 	struct trail trail;
-	struct memo memos[1 << MEMO_BITS][2];
+	/* Two small tables stay in the cache where one of whole answers would not. */
+	u16 slots[NR_SLOTS];
+	u32 nr_memos;
+	struct memo memos[NR_MEMOS];
 };
 
 /* A thread at a moment. */
@@ -129,40 +135,56 @@ static int note_use(struct pl_table *table, const struct pl_use *use)
 	return 0;
 }
 
-static __attribute__((__noinline__)) void look_up(struct touch *touch, u64 addr, struct memo *memo)
+static inline u16 *slot_of(const struct touch *touch, u64 line)
+{
+	return &touch->toucher->slots[(line + hash_bits(touch->process->index, 16)) % NR_SLOTS];
+}
+
+static struct memo *new_memo(struct touch *touch, u64 addr, const struct pl_place *place)
+{
+	struct pl_toucher *toucher = touch->toucher;
+	u64 first = max(place->span.start, pl_sub_saturating(addr, MEMO_REACH));
+	u64 last = min(place->span.end - 1, pl_add_saturating(addr, MEMO_REACH));
+	u16 number = toucher->nr_memos++ % NR_MEMOS;
+	u64 line = (first >> LINE_SHIFT) + !!(first % BIT_ULL(LINE_SHIFT));
+
+	do
+		*slot_of(touch, line) = number;
+	while (++line <= last >> LINE_SHIFT);
+	toucher->memos[number] = (struct memo){ place->span, touch->process, place->status };
+	return &toucher->memos[number];
+}
+
+static __attribute__((__noinline__)) const struct memo *look_up(struct touch *touch, u64 addr)
 {
 	struct pl_moment moment = touch->moment;
 	struct pl_place place;
+	struct memo *memo;
 
 	pl_timeline_find(touch->uses->timeline, touch->process, addr, moment, &place);
-	*memo = (struct memo){ place.span, touch->process, place.status };
+	memo = new_memo(touch, addr, &place);
 	if (!place.function && !place.vacated)
-		return;
+		return memo;
 	/* A touch that is no later than this one must still be noted. */
-	memo->span.from = max(memo->span.from, moment.time + (moment.time != UINT64_MAX));
+	memo->span.from = max(memo->span.from, pl_add_saturating(moment.time, 1));
 	if (note_use(&touch->toucher->table, &(struct pl_use){
 		     pl_use_key(touch->process, &place), place.code.until, moment.time, moment.offset,
 		     moment.offset == PL_BY_TIME, touch->tid }))
 		touch->err = -ENOMEM;
-}
-
-static inline bool remembers(const struct memo *memo, const struct touch *touch, u64 addr)
-{
-	return pl_span_holds(&memo->span, addr, touch->moment.time) && memo->process == touch->process;
+	return memo;
 }
 
 static inline const struct memo *touch_address(struct touch *touch, u64 addr)
 {
-	u64 line = (addr >> LINE_SHIFT) + touch->process->index;
-	struct memo *pair = touch->toucher->memos[hash_bits(line, MEMO_BITS)];
+	/* Code that starts within a line is in the next line's slot. */
+	for (int next = 0; next < 2; next++) {
+		const struct memo *memo = &touch->toucher->memos[*slot_of(touch, (addr >> LINE_SHIFT) + next)];
 
-	if (remembers(&pair[0], touch, addr))
-		return &pair[0];
-	if (remembers(&pair[1], touch, addr))
-		return &pair[1];
-	pair[1] = pair[0];
-	look_up(touch, addr, &pair[0]);
-	return &pair[0];
+		if (likely(pl_span_holds(&memo->span, addr, touch->moment.time) &&
+			   memo->process == touch->process))
+			return memo;
+	}
+	return look_up(touch, addr);
 }
 
 static inline void touch_if_jit(struct touch *touch, u64 addr)
@@ -223,9 +245,10 @@ static inline void touch_callchain(struct touch *touch, struct pl_words chain)
 {
 	struct trail *trail = &touch->toucher->trail;
 	u32 nr = min(chain.nr, MAX_TRAIL), shared = min(nr, trail->nr), depth = 0;
+	const struct pl_words raw = { chain.data, chain.nr };
 	u64 time = touch->moment.time;
 
-	while (depth < shared && trail->addrs[depth] == pl_word(&chain, chain.nr - 1 - depth))
+	while (depth < shared && trail->words[depth] == pl_word(&raw, raw.nr - 1 - depth))
 		depth++;
 	if (trail->process != touch->process || time < trail->known[depth].from ||
 	    time >= trail->known[depth].until) {
@@ -243,7 +266,7 @@ static inline void touch_callchain(struct touch *touch, struct pl_words chain)
 			from = max(from, memo->span.from);
 			until = min(until, memo->span.until);
 		}
-		trail->addrs[depth] = addr;
+		trail->words[depth] = pl_word(&raw, raw.nr - 1 - depth);
 		trail->known[depth + 1].from = from;
 		trail->known[depth + 1].until = until;
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns a dump's records into its list of functions. */
+#include "util/base/sweep.h"
 #include "util/jitdump/source.h"
 
 /* Threads that write without a lock can put other records between a table and its load. */
@@ -12,7 +13,9 @@ struct latest {
 
 struct indexer {
 	struct pl_jit_source *source;
-	struct pl_findings *findings;
+	struct pl_jitdump *dump;
+	struct pl_diag *diag;
+	int status;	/* 1 while there is more; then 0, or an error */
 	struct pending {
 		u64 offset, addr;
 	} tables[MAX_PENDING];
@@ -106,7 +109,7 @@ static int add_move(struct indexer *indexer, const struct pl_jit_record *record)
 	if (with && (!at || functions[with->function].addr == move->old_code_addr))
 		at = with;
 	if (!at || move->new_code_addr + functions[at->function].size < move->new_code_addr) {
-		pl_findings_add(indexer->findings, PL_FINDING_UNKNOWN_MOVE, record->offset);
+		pl_findings_add(&indexer->dump->findings, PL_FINDING_UNKNOWN_MOVE, record->offset);
 		return 0;
 	}
 	function = functions[at->function];
@@ -149,10 +152,24 @@ static int find_repeated_indexes(struct indexer *indexer)
 		const struct pl_function *function = &indexer->source->functions.at[entry->value];
 
 		if (previous && previous->key == entry->key && !function->moved_from)
-			pl_findings_add(indexer->findings, PL_FINDING_REPEATED_INDEX, function->load);
+			pl_findings_add(&indexer->dump->findings, PL_FINDING_REPEATED_INDEX,
+					function->load);
 		previous = entry;
 	}
 	return 0;
+}
+
+static bool index_until(void *context, u64 end)
+{
+	struct indexer *indexer = context;
+	struct pl_jit_record record;
+
+	while (indexer->status > 0 && indexer->dump->offset < end) {
+		indexer->status = pl_jitdump_next(indexer->dump, &record, indexer->diag);
+		if (indexer->status > 0)
+			indexer->status = add_record(indexer, &record) ?: 1;
+	}
+	return indexer->status > 0;
 }
 
 int pl_jit_source_index_dump(struct pl_jit_source *source, struct pl_diag *diag)
@@ -160,16 +177,19 @@ int pl_jit_source_index_dump(struct pl_jit_source *source, struct pl_diag *diag)
 	PL_SCOPED_JITDUMP(dump);
 	struct indexer indexer = {
 		.source = source,
-		.findings = &dump.findings,
+		.dump = &dump,
+		.diag = diag,
+		.status = 1,
 		.by_addr = PL_TABLE(struct latest, key),
 		.by_index = PL_TABLE(struct latest, key),
 	};
-	struct pl_jit_record record;
 	int ret = pl_jitdump_open(&dump, source->path, diag);
 
-	while (!ret && (ret = pl_jitdump_next(&dump, &record, diag)) > 0)
-		ret = add_record(&indexer, &record);
-	ret = ret ?: find_repeated_indexes(&indexer);
+	if (!ret) {
+		pl_window_sweep(&dump.window, dump.offset, index_until, &indexer);
+		index_until(&indexer, UINT64_MAX);
+		ret = indexer.status ?: find_repeated_indexes(&indexer);
+	}
 	source->swap = dump.swap;
 	source->header = dump.header;
 	source->findings = dump.findings;

@@ -29,8 +29,8 @@ struct pl_jitdump {
 	struct jitdump_wire_header header;
 	struct pl_findings findings;
 	u64 offset;		/* of the next record */
-	/* private */
 	struct pl_window window;
+	/* private */
 	bool closed;
 };
 

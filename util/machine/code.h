@@ -41,16 +41,6 @@ static inline u64 pl_jit_announced(const struct pl_timeline *timeline,
 	return timeline->is_timed && owner->marker ? owner->marker->moment.time : 0;
 }
 
-static inline u64 pl_add_saturating(u64 a, u64 b)
-{
-	return a + min(b, UINT64_MAX - a);
-}
-
-static inline u64 pl_sub_saturating(u64 a, u64 b)
-{
-	return a - min(a, b);
-}
-
 static inline u64 pl_distance(u64 a, u64 b)
 {
 	return max(a, b) - min(a, b);

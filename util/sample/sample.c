@@ -225,6 +225,17 @@ void pl_sample_code(struct pl_codec *codec, const struct pl_attr *attr, struct p
 		fill_both_ids(type, &sample->id);
 }
 
+/* Every pass runs this for every sample. Inlined whole, the codec lives in registers. */
+__attribute__((__flatten__))
+const char *pl_sample_decode(struct pl_bytes body, bool swap, const struct pl_attr *attr,
+			     struct pl_sample *sample)
+{
+	struct pl_codec codec = pl_decoder(body.data, body.size, swap);
+
+	pl_sample_code(&codec, attr, sample);
+	return unlikely(codec.bad_field) ? pl_codec_field(&codec) : NULL;
+}
+
 void pl_sample_id_code(struct pl_codec *codec, const struct pl_attr *attr, struct pl_sample_id *id)
 {
 	u64 type = pl_attr_has(attr, PL_ATTR_SAMPLE_ID_ALL) ? attr->sample_type : 0;

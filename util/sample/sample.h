@@ -68,6 +68,9 @@ struct pl_sample {
 };
 
 void pl_sample_code(struct pl_codec *codec, const struct pl_attr *attr, struct pl_sample *sample);
+/* Returns NULL, or the first field that @body has no room for. */
+const char *pl_sample_decode(struct pl_bytes body, bool swap, const struct pl_attr *attr,
+			     struct pl_sample *sample);
 void pl_sample_id_code(struct pl_codec *codec, const struct pl_attr *attr,
 		       struct pl_sample_id *id);
 size_t pl_sample_id_size(const struct pl_attr *attr);
