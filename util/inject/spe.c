@@ -2,17 +2,17 @@
 #include "arch/arm64/spe/synth.h"
 #include "util/inject/spe.h"
 
+/* In a timed recording, the offset of an operation's moment is PL_BY_TIME. */
 static int touch_op(void *context, unsigned int worker, const struct pl_spe_op *op,
 		    struct pl_diag *diag)
 {
-	struct pl_moment moment = { op->moment.time, PL_BY_TIME };
 	int err = 0;
 
 	for (int index = 0; !err && index < PL_SPE_NR_ADDRESSES; index++) {
 		u64 address = pl_spe_address(&op->record, index);
 
 		if (address && index != PL_SPE_PHYSICAL)
-			err = pl_uses_touch(context, worker, op->pid, op->tid, address, moment,
+			err = pl_uses_touch(context, worker, op->pid, op->tid, address, op->moment,
 					    index == PL_SPE_PC &&
 					    pl_spe_cpumode(&op->record) == PERF_RECORD_MISC_USER);
 	}

@@ -86,7 +86,9 @@ static const struct pl_spe_mark *place_in_time(struct pl_spe_reader *reader, str
 		op->time = stretch ? stretch->time : reader->buffer->time;
 		reader->counts.without_time++;
 	}
-	op->moment = pl_timeline_moment(trace->timeline, op->time, reader->buffer->offset);
+	/* It has no place among the records of its own instant, so it follows them all. */
+	op->moment = pl_timeline_moment(trace->timeline, op->time, trace->timeline->is_timed ?
+					UINT64_MAX : reader->buffer->record_offset);
 	return stretch;
 }
 

@@ -71,6 +71,7 @@ static int note_buffer(struct indexer *indexer, const struct pl_record *record,
 	struct pl_spe_buffer buffer = {
 		.offset = record->offset + record->size,
 		.size = record->payload_size,
+		.record_offset = record->offset,
 		.position = body->offset,
 		.time = indexer->newest,
 		.queue = body->idx,

@@ -27,6 +27,7 @@ struct pl_spe_op {
 /* The payload of an AUXTRACE record. */
 struct pl_spe_buffer {
 	u64 offset, size;
+	u64 record_offset;
 	u64 position;		/* in the trace of its queue: a CPU, or else a thread */
 	u64 time;		/* of the newest record before it */
 	u32 queue;

@@ -153,23 +153,39 @@ static u64 count_damaged(const struct pl_spe_decoder *decoder, const u8 *pos, co
 	return max(nr + is_open, 1);
 }
 
-bool pl_spe_decode(struct pl_spe_decoder *decoder, struct pl_spe_record *record)
+/*
+ * The end of the first believable record after damage at @damage, or NULL.
+ * What passed for an alignment packet before that, or for the last record's
+ * timestamp, may have swallowed its start.
+ */
+static const u8 *recover(struct pl_spe_decoder *decoder, const u8 *damage,
+			 struct pl_spe_record *record)
 {
-	const u8 *pos = decoder->pos, *damage = NULL, *end = NULL;
+	const u8 *pos = decoder->pos - min(decoder->pos - decoder->start, (ptrdiff_t)sizeof(u64));
+	const u8 *end = NULL;
 
-	for (; (pos = skip_padding(decoder, pos)) < decoder->end; pos++) {
+	for (; (pos = skip_zeros(pos, decoder->end)) < decoder->end; pos++) {
 		end = parse(decoder, pos, record);
-		if (likely(end) &&
-		    (likely(decoder->in_step) || is_believable(decoder, pos, !damage, record)))
+		if (end && (pos > damage ? is_believable(decoder, pos, false, record) :
+					   is_typical(decoder, pos, record)))
 			break;
-		decoder->in_step = false;
-		damage = damage ?: pos;
 		end = NULL;
 	}
-	if (unlikely(damage))
-		decoder->nr_damaged += count_damaged(decoder, damage, pos);
-	decoder->pos = end ?: pos;
-	decoder->in_step |= !!end;
+	decoder->nr_damaged += count_damaged(decoder, damage, pos);
+	return end;
+}
+
+bool pl_spe_decode(struct pl_spe_decoder *decoder, struct pl_spe_record *record)
+{
+	const u8 *pos = skip_padding(decoder, decoder->pos), *end = NULL;
+
+	if (likely(pos < decoder->end)) {
+		end = parse(decoder, pos, record);
+		if (unlikely(!end || (!decoder->in_step && !is_believable(decoder, pos, true, record))))
+			end = recover(decoder, pos, record);
+		decoder->in_step = end;
+	}
+	decoder->pos = end ?: decoder->end;
 	return end;
 }
 
