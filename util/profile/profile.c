@@ -23,6 +23,7 @@ static int start_worker(struct builder *builder, struct worker *worker)
 	struct pl_session *session = builder->profile->session;
 
 	worker->resolver = pl_resolver_new(session);
+	worker->batch.seed = builder->sums.index.seed;
 	worker->totals = calloc(session->events.nr, sizeof(*worker->totals));
 	if (!worker->resolver || !worker->totals)
 		return -ENOMEM;
@@ -141,7 +142,8 @@ int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 	*profile = (struct pl_profile){
 		session, .totals = calloc(session->events.nr + 1, sizeof(*profile->totals)),
 	};
-	err = profile->totals ? pl_session_feed(session, &sink, &builder, diag) : -ENOMEM;
+	err = !profile->totals ? -ENOMEM : pl_stack_sums_init(&builder.sums) ?:
+					   pl_session_feed(session, &sink, &builder, diag);
 	pl_progress_clear(diag);
 	for (size_t i = 0; i < ARRAY_SIZE(builder.workers); i++)
 		end_worker(profile, &builder.workers[i]);

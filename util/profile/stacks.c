@@ -39,7 +39,8 @@ static struct pl_weight *add_item(struct pl_buffer *buffer, size_t depth, struct
 int pl_stack_batch_add(struct pl_stack_batch *batch, const struct pl_stack *head,
 		       const struct pl_frame *const *frames, u64 period)
 {
-	u64 hash = pl_hash(head, stack_size(0), 0);
+	u64 hash = pl_hash(head, stack_size(0), batch->seed);
+	u64 factor = batch->seed | 1;
 	struct pl_slot slot;
 	struct pl_weight *item = add_item(&batch->stacks, head->depth, &slot);
 	struct pl_stack *stack;
@@ -53,7 +54,7 @@ int pl_stack_batch_add(struct pl_stack_batch *batch, const struct pl_stack *head
 		u32 id = frames[i]->id;
 
 		stack->chain[i] = id;
-		hash = (hash << 7 | hash >> 57) + id * 0x9e3779b97f4a7c15ULL;
+		hash = (hash << 7 | hash >> 57) + id * factor;
 	}
 	slot.hash = pl_hash_word(hash, hash >> 32) >> 32;
 	return pl_vec_push(&batch->slots, slot);
@@ -63,6 +64,12 @@ void pl_stack_batch_free(struct pl_stack_batch *batch)
 {
 	pl_buffer_free(&batch->stacks);
 	pl_vec_free(&batch->slots);
+}
+
+int pl_stack_sums_init(struct pl_stack_sums *sums)
+{
+	*sums = (struct pl_stack_sums){};
+	return pl_index_reserve(&sums->index, 0);
 }
 
 static int add_stack(struct pl_stack_sums *sums, u32 hash, struct pl_weight *item)
@@ -110,7 +117,7 @@ int pl_stack_sums_add(struct pl_stack_sums *sums, struct pl_stack_batch *batch)
 	int err = 0;
 
 	for (size_t i = 0; !err && i < batch->slots.nr; i++) {
-		if (sums->nr && i + 2 * LOOK_AHEAD < batch->slots.nr)
+		if (i + 2 * LOOK_AHEAD < batch->slots.nr)
 			fetch_ahead(sums, &slots[i + LOOK_AHEAD]);
 		err = add_stack(sums, slots[i].hash, item_of(&batch->stacks, slots[i]));
 	}

@@ -9,8 +9,8 @@
 
 #include "util/profile/profile.h"
 
-/* All zeroes is an empty one. */
 struct pl_stack_batch {
+	u64 seed;	/* that of the sums' index; the rest starts as zeroes */
 	struct pl_buffer stacks;
 	PL_VEC(struct pl_slot) slots;
 };
@@ -26,6 +26,7 @@ int pl_stack_batch_add(struct pl_stack_batch *batch, const struct pl_stack *head
 		       const struct pl_frame *const *frames, u64 period);
 void pl_stack_batch_free(struct pl_stack_batch *batch);
 
+int pl_stack_sums_init(struct pl_stack_sums *sums);
 /* Empties @batch. */
 int pl_stack_sums_add(struct pl_stack_sums *sums, struct pl_stack_batch *batch);
 /* Moves the stacks into @profile, and lists them as its entries. */

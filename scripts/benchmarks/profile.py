@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""script and report on the raw recording, beside perf's on one that it has injected already."""
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks import LITE, Bench, Command
+
+
+@contextmanager
+def injected_by_perf(bench: Bench, recording: Path) -> Iterator[Path]:
+    target = bench.scratch / "theirs.data"
+    try:
+        subprocess.run([*bench.installed_perf, "inject", "-j", "-i", recording, "-o", target],
+                       check=True)
+        yield target
+    finally:
+        for path in [*recording.parent.glob("jitted-*.so"), target]:
+            path.unlink(missing_ok=True)
+
+
+def beside_perf(bench: Bench, name: str, recording: Path, goals: dict[str, float]) -> None:
+    """The installed perf, as the script of 6.12 is quadratic in the number of JIT functions."""
+    perf = bench.installed_perf
+    with injected_by_perf(bench, recording) as theirs:
+        for job, goal in goals.items():
+            bench.faster(f"`{job}`, {name}", bench.time([LITE, *job.split(), "-i", recording]),
+                         bench.label(perf), bench.time([*perf, *job.split(), "-i", theirs], 1), goal)
+
+
+def beside_reading(bench: Bench, recording: Path) -> None:
+    """With an empty kallsyms and an empty symfs no native symbols are loaded; the dump still is."""
+    empty = bench.scratch / "empty"
+    empty.mkdir(exist_ok=True)
+    (empty / "kallsyms").write_text("ffffffff81000000 T _text\n")
+    reading = bench.time(["cat", recording], 9)
+    report: Command = [LITE, "report", "-i", recording]
+    bare: Command = [*report, "--kallsyms", empty / "kallsyms", "--symfs", empty]
+    bench.within("`report`, long, without native symbols", bench.time(bare, 9), "cat", reading, 3)
+
+
+def run(bench: Bench) -> None:
+    long = bench.recording("node-long")
+    beside_perf(bench, "long", long, {"script": 10, "report --stdio": 20,
+                                      "report --stdio --no-children -g none": 5})
+    beside_reading(bench, long)
+    dwarf = bench.recording("node-long", "-k", "mono", "-F", "1500", "--call-graph", "dwarf",
+                            name="node-dwarf")
+    beside_perf(bench, "long with stack dumps", dwarf, {"script --no-inline": 10})
