@@ -13,8 +13,10 @@
 
 static const struct jitdump_line lines[] = { { 0, 7, "a.js" }, { 4, 9, "b.js", 3 } };
 static const struct jitdump_function plain = { "plain", CODE, sizeof(CODE) - 1 };
+/* In one array: the linker might put the tables right after the code, where they count as mapped. */
+static const char memory[] = "framesHEAD" CODE;
 static const struct jitdump_function full = {
-	"full", CODE, sizeof(CODE) - 1, 0x1000, lines, ARRAY_SIZE(lines), "framesHEAD", 10, 4
+	"full", memory + 10, sizeof(CODE) - 1, 0x1000, lines, ARRAY_SIZE(lines), memory, 10, 4
 };
 
 FIXTURE(writer) {

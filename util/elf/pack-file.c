@@ -31,9 +31,13 @@ u64 pl_pack_tables_addr(const struct pl_pack *pack)
 static size_t add_section(struct writer *writer, const char *name, GElf_Shdr header,
 			  const struct pl_buffer *bytes, Elf_Data **result)
 {
-	Elf_Scn *section = elf_newscn(writer->elf);
-	Elf_Data *data = section ? elf_newdata(section) : NULL;
+	Elf_Scn *section;
+	Elf_Data *data;
 
+	/* Without memory, libelf can return a half-made section. */
+	errno = 0;
+	section = writer->failed ? NULL : elf_newscn(writer->elf);
+	data = section && errno != ENOMEM ? elf_newdata(section) : NULL;
 	if (result)
 		*result = data;
 	if (!data) {
