@@ -2,6 +2,7 @@
 """inject -j on generated recordings: formats, packs and the output's promises."""
 import os
 import pty
+import random
 import re
 import resource
 import struct
@@ -340,6 +341,28 @@ class Copying(InjectCase):
         done = self.lite("inject", "-o", "out.data", status=1)
         self.assertIn(f"perf.data: offset {offset.offset + len(offset.data):#x}: ", done.err)
         self.assertFalse((self.dir / "out.data").exists())
+
+    def test_a_large_recording_is_read_alike_on_any_number_of_threads(self):
+        """Records of all sizes straddle the blocks that are read ahead and written."""
+        rng = random.Random(1)
+        recording, dump = self.start(recording=Recording([Event(USUAL | perfdata.RAW)]))
+        for i in range(2000):
+            dump.load(at(1), CODE + 0x100 * i, f"f{i}" + "_" * rng.randrange(3000))
+            size = rng.choice([4, 4, 4, 60, 1004, 30004])
+            recording.sample(at(2 + i), PID, CODE + 0x100 * i, raw=rng.randbytes(size))
+        self.run_case(recording, dump, env={"PERF_LITE_THREADS": "1"})
+        self.inject(target="four.data", env={"PERF_LITE_THREADS": "4"})
+        after = Parsed(self.dir / "four.data")
+        self.assertTrue(after.data == (self.dir / "out.data").read_bytes())
+        self.assertTrue([record.data for record in after.records if b"jitted-" not in record.data]
+                        == recording.records)
+        self.assertEqual(len(self.pack_mappings()), 2000)
+
+        before = Parsed(self.dir / "perf.data")
+        for record in rng.sample(before.records[3:], 4):
+            damaged = before.data[:record.offset] + bytes(8) + before.data[record.offset + 8:]
+            done = self.inject(source="-", input=damaged, status=1, env={"PERF_LITE_THREADS": "4"})
+            self.assertIn(f"offset {record.offset:#x}: no record can have type 0", done.err)
 
     def test_a_terminal_is_refused(self):
         self.start()[0].write(self.dir / "perf.data")

@@ -177,7 +177,7 @@ static int prepare_jit(struct injection *injection, const struct pl_jit_options 
 int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
 	      const struct pl_jit_options *jit_options, struct pl_diag *diag)
 {
-	struct injection injection = { .rec = rec, .options = options, .diag = diag };
+	struct injection injection = { rec, options, diag, .timeline.rec = rec };
 	int err;
 
 	if (options->jit)
