@@ -84,7 +84,7 @@ $(OUTPUT)perf-lite-in.o: $(OUTPUT).flags FORCE
 	$(Q)$(MAKE) $(BUILD_OBJECTS)
 
 $(OUTPUT).flags: libraries
-	$(call remember,$(OUTPUT) $(CC) $(PL_CFLAGS))
+	$(call remember,$(CC) $(PL_CFLAGS))
 
 $(OUTPUT).link-flags: FORCE
 	$(call remember,$(LDFLAGS) $(PL_LIBS))

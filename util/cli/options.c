@@ -14,6 +14,17 @@ struct parser {
 	struct pl_diag diag;
 };
 
+static bool is_lacking(const struct parser *parser, const char *flag, size_t length)
+{
+	const char *word = parser->line->lacking ?: "";
+
+	for (size_t size; (size = strcspn(word, " ")); word += size + !!word[size]) {
+		if (size == length && !memcmp(word, flag, length))
+			return true;
+	}
+	return false;
+}
+
 static int flatten(struct parser *parser, const struct pl_option *option, size_t base)
 {
 	int err = 0;
@@ -21,6 +32,9 @@ static int flatten(struct parser *parser, const struct pl_option *option, size_t
 	for (; !err && option->kind != PL_OPTION_END; option++) {
 		struct pl_option copy = *option;
 
+		/* A shared table's letter may mean something else to this command of perf's. */
+		if (is_lacking(parser, (char[]){ '-', copy.letter }, 2))
+			copy.letter = 0;
 		copy.offset += base;
 		err = option->group ? flatten(parser, option->group, copy.offset) :
 				      pl_vec_push(&parser->options, copy);
@@ -59,17 +73,6 @@ static void list_options(const struct parser *parser)
 static void list_no_commands(const struct parser *parser)
 {
 	putchar('\n');
-}
-
-static bool is_lacking(const struct parser *parser, const char *flag, size_t length)
-{
-	const char *word = parser->line->lacking ?: "";
-
-	for (size_t size; (size = strcspn(word, " ")); word += size + !!word[size]) {
-		if (size == length && !memcmp(word, flag, length))
-			return true;
-	}
-	return false;
 }
 
 static int refuse(struct parser *parser, const char *flag, int length)
