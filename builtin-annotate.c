@@ -42,15 +42,6 @@ static int parse_percent_type(void *value, const char *text, bool negated, struc
 	return pl_fail(diag, "'%s' is not local-period, local-hits, global-period or global-hits", text);
 }
 
-static int parse_colour(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	text = negated ? "never" : text ?: "always";
-	if (strcmp(text, "always") && strcmp(text, "never") && strcmp(text, "auto"))
-		return pl_fail(diag, "'%s' is not always, never or auto", text);
-	*(bool *)value = strcmp(text, "auto") ? !strcmp(text, "always") : pl_terminal_has_colour();
-	return 0;
-}
-
 #define PL_SETTINGS struct settings
 
 static const struct pl_option options[] = {
@@ -74,7 +65,7 @@ static const struct pl_option options[] = {
 	OPT_FLAG(0, "skip-missing", ignored, "go on after a function without code, as without it"),
 	OPT_FLAG(0, "stdio", ignored, "print text, as without it"),
 	OPT_CALLBACK(0, "stdio-color", annotate.colour, "when", "always, never or auto (default)",
-		     parse_colour, .argument = PL_ARGUMENT_OPTIONAL),
+		     pl_parse_colour, .argument = PL_ARGUMENT_OPTIONAL),
 	OPT_END()
 };
 

@@ -15,6 +15,8 @@
 #define HEADING_HEIGHT	64
 #define ROW_HEIGHT	18
 #define LETTER_WIDTH	7
+#define CAPTION_WIDTH	28	/* the least */
+#define SPARE_ROWS	4
 #define MAX_ROWS	128
 
 #define EMBED(name, path)							\
@@ -134,9 +136,16 @@ static double pixels(const struct pl_flamegraph *graph, u64 value)
 	       (double)(pl_export_value(graph->options, graph->total) ?: 1);
 }
 
-static bool shows_when_still(const struct pl_flamegraph *graph, const struct pl_box *box)
+/* Deep and narrow stacks are cut off, or the picture would be mostly empty. */
+static u32 count_still_rows(const struct pl_flamegraph *graph)
 {
-	return box->depth < MAX_ROWS && pixels(graph, box->width) >= 1;
+	u32 rows = SPARE_ROWS;
+
+	pl_vec_for_each(box, &graph->boxes) {
+		if (pixels(graph, box->width) >= CAPTION_WIDTH)
+			rows = max(rows, box->depth + SPARE_ROWS);
+	}
+	return min(rows, MAX_ROWS);
 }
 
 static void put_still_box(struct pl_buffer *out, const struct pl_flamegraph *graph,
@@ -149,10 +158,12 @@ static void put_still_box(struct pl_buffer *out, const struct pl_flamegraph *gra
 	pl_printf(out, "<rect x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%u\" fill=\"", x, y,
 		  width - 0.5, ROW_HEIGHT - 1);
 	put_colour(out, label);
-	pl_puts(out, "\"/>\n");
-	if (width < 4 * LETTER_WIDTH)
+	pl_puts(out, "\"><title>");
+	put_caption(out, label->key.text, WIDTH);
+	pl_printf(out, " (%.2f%%)</title></rect>\n", 100 * width / (WIDTH - 2 * MARGIN));
+	if (width < CAPTION_WIDTH)
 		return;
-	pl_printf(out, "<text x=\"%.1f\" y=\"%u\">", x + 3, y + 13);
+	pl_printf(out, "<text x=\"%.1f\" y=\"%u\" pointer-events=\"none\">", x + 3, y + 13);
 	put_caption(out, label->key.text, width - 6);
 	pl_puts(out, "</text>\n");
 }
@@ -175,13 +186,8 @@ static void put_still_legend(struct pl_buffer *out, const struct pl_flamegraph *
 
 static void put_still(struct pl_buffer *out, const struct pl_flamegraph *graph)
 {
-	u32 height = 0;
+	u32 rows = count_still_rows(graph), height = HEADING_HEIGHT + rows * ROW_HEIGHT + MARGIN;
 
-	pl_vec_for_each(box, &graph->boxes) {
-		if (shows_when_still(graph, box))
-			height = max(height, (box->depth + 1) * ROW_HEIGHT);
-	}
-	height += HEADING_HEIGHT + MARGIN;
 	pl_printf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%u\" height=\"%u\" viewBox=\"0 0 %u %u\">\n<title>",
 		  WIDTH, height, WIDTH, height);
 	put_raw_text(out, graph->options->title, false);
@@ -193,7 +199,7 @@ static void put_still(struct pl_buffer *out, const struct pl_flamegraph *graph)
 	pl_puts(out, "</text>\n");
 	put_still_legend(out, graph);
 	pl_vec_for_each(box, &graph->boxes) {
-		if (shows_when_still(graph, box))
+		if (box->depth < rows && pixels(graph, box->width) >= 1)
 			put_still_box(out, graph, box, height);
 	}
 	pl_puts(out, "</g>\n");

@@ -146,18 +146,28 @@ function fitSheet() {
 	draw();
 }
 
-function drawCaption(context, label, x, y, room) {
-	let text = label.name.slice(0, MAX_NAME);
+// The name, then ever shorter forms: without folders, and without more and more namespaces.
+function captionsOf(context, {name}) {
+	const forms = [name.slice(0, MAX_NAME)];
+	let rest = forms[0].replace(/(^|[ :])(?:[\w.@~-]*\/)+(?=[^/ ]+(?: |$))/g, '$1');
 
-	label.width ??= context.measureText(text).width;
-	if (label.width > room) {
-		let length = Math.floor(text.length * room / label.width);
-
-		while (length > 1 && context.measureText(`${text.slice(0, length)}…`).width > room)
-			length--;
-		text = `${text.slice(0, length)}…`;
+	forms.push(rest, rest = rest.replace(/^JS:/, ''));
+	for (let scope; (scope = /^(?:[A-Za-z_]\w+|\(anonymous namespace\))::/.exec(rest));) {
+		rest = rest.slice(scope[0].length);
+		forms.push(`…${rest}`);
 	}
-	context.fillText(text, x, y + 13);
+	return forms.map(text => ({text, width: context.measureText(text).width}));
+}
+
+function drawCaption(context, label, x, y, room) {
+	label.captions ??= captionsOf(context, label);
+	const {text, width} = label.captions.find(form => form.width <= room) ?? label.captions.at(-1);
+	const cut = length => `${text.slice(0, length).replace(/^…/, '')}…`;
+	let length = Math.floor(text.length * room / width);
+
+	while (width > room && length > 1 && context.measureText(cut(length)).width > room)
+		length--;
+	context.fillText(width > room ? cut(length) : text, x, y + 13);
 }
 
 function draw() {
@@ -181,18 +191,18 @@ function draw() {
 		const x = snap((start[box] - left) * scale);
 		const full = snap((start[box] + value[box] - left) * scale) - x;
 		const isLit = !matches || matches[labelOf[box]];
+		const isSliver = value[box] * scale < 1, drawn = full > 2 ? full - 1 : full;
 
-		// A match too narrow to draw still gets a mark.
-		if (value[box] * scale < 1) {
-			if (matches && matchedBefore[end[box]] > matchedBefore[box]) {
-				context.fillStyle = accent;
-				context.fillRect(x, y, 1, ROW - 1);
-			}
+		if (isSliver && matches && matchedBefore[end[box]] > matchedBefore[box] &&
+		    (isLit || !full)) {
+			context.fillStyle = accent;
+			context.fillRect(x, y, 1, ROW - 1);
 			return false;
 		}
-		const drawn = full > 2 ? full - 1 : full;
-
-		context.globalAlpha = depth[box] < depth[state.focus] ? 0.55 : 1;
+		// A sliver that covers a pixel's middle is drawn, or many would pass for their caller's own time.
+		if (!full)
+			return false;
+		context.globalAlpha = isSliver || depth[box] < depth[state.focus] ? 0.55 : 1;
 		context.fillStyle = isLit ? label.colour : dimmed;
 		context.fillRect(x, y, drawn, ROW - 1);
 		context.globalAlpha = 1;
@@ -200,7 +210,7 @@ function draw() {
 			context.fillStyle = isLit ? '#14171c' : faint;
 			drawCaption(context, label, x + 4, y, full - 8);
 		}
-		if (state.hovered >= 0 && labelOf[box] === labelOf[state.hovered]) {
+		if (state.hovered >= 0 && full > 2 && labelOf[box] === labelOf[state.hovered]) {
 			context.strokeStyle = box === state.hovered ? ink : faint;
 			context.strokeRect(x + 0.5, y + 0.5, drawn - 1, ROW - 2);
 		}

@@ -40,7 +40,7 @@ struct mapping {
 		const struct pl_mapping *recorded;	/* NULL for JIT code */
 	} key;
 	u64 start, limit;
-	bool has_lines;
+	bool has_functions, has_lines;
 };
 
 struct function {
@@ -166,7 +166,8 @@ static int put_types(struct writer *writer)
 /* The date is known only if the recording ties its clock to the time of day. */
 static int put_times(struct writer *writer)
 {
-	enum { FIRST, LAST, WALL = 2, READING };
+	/* Places among the decoded fields, of which the first says that the feature is not empty. */
+	enum { FIRST = 1, LAST, WALL = 3, READING };
 	const struct pl_header *header = &writer->profile->session->rec.header;
 	struct pl_fields times __cleanup(pl_free_pointer) = {}, clock __cleanup(pl_free_pointer) = {};
 	struct pl_env unneeded = {};
@@ -226,7 +227,7 @@ static void put_mapping(struct writer *writer, const struct mapping *mapping)
 	put_number(message, MAPPING_FILE, string(writer, module->path));
 	pl_put_build_id(&writer->text, &module->build_id);
 	put_number(message, MAPPING_BUILD_ID, take_string(writer));
-	put_number(message, MAPPING_HAS_FUNCTIONS, true);
+	put_number(message, MAPPING_HAS_FUNCTIONS, mapping->has_functions);
 	put_number(message, MAPPING_HAS_FILES, mapping->has_lines);
 	put_number(message, MAPPING_HAS_LINES, mapping->has_lines);
 	put_number(message, MAPPING_HAS_INLINES, mapping->has_lines && writer->options->inlines);
@@ -259,29 +260,47 @@ static int put_line(struct writer *writer, const struct pl_source_frame *source)
 	return 0;
 }
 
-static int put_location(struct writer *writer, const struct pl_frame *frame, bool is_call, u32 *id)
+static int put_lines(struct writer *writer, struct mapping *mapping, const struct pl_frame *frame,
+		     bool is_call)
 {
 	struct pl_source_frame source[PL_MAX_INLINE_DEPTH];
-	struct mapping *mapping = add_mapping(writer, frame);
 	int err = 0, nr;
 
-	if (!mapping)
-		return -ENOMEM;
 	source[0] = (struct pl_source_frame){};
 	nr = pl_step_source(&writer->namer, frame, is_call, source, ARRAY_SIZE(source), writer->diag);
 	if (nr < 0)
 		return nr;
+	mapping->has_functions = true;
 	mapping->has_lines |= nr > 0;
-	*id = ++writer->nr_locations;
-	put_number(&writer->message, LOCATION_ID, *id);
-	put_number(&writer->message, LOCATION_MAPPING, pl_table_number(&writer->mappings, mapping) + 1);
-	put_number(&writer->message, LOCATION_ADDRESS, frame->ip);
 	for (int i = 0; !err && writer->options->inlines && i < nr - 1; i++) {
 		pl_puts_safe(&writer->text, source[i].function ?: "??");
 		err = put_line(writer, &source[i]);
 	}
 	pl_put_step_name(&writer->text, frame);
-	err = err ?: put_line(writer, &source[max(nr - 1, 0)]);
+	return err ?: put_line(writer, &source[max(nr - 1, 0)]);
+}
+
+/* Code from a file that we lack stays bare, for a reader that can find the file by its build id. */
+static bool is_left_bare(const struct pl_frame *frame)
+{
+	const char *path;
+
+	return frame->module->kind == PL_MODULE_NATIVE && frame->module->build_id.size &&
+	       !pl_dso_code_path(frame->dso, &path);
+}
+
+static int put_location(struct writer *writer, const struct pl_frame *frame, bool is_call, u32 *id)
+{
+	struct mapping *mapping = add_mapping(writer, frame);
+	int err;
+
+	if (!mapping)
+		return -ENOMEM;
+	*id = ++writer->nr_locations;
+	put_number(&writer->message, LOCATION_ID, *id);
+	put_number(&writer->message, LOCATION_MAPPING, pl_table_number(&writer->mappings, mapping) + 1);
+	put_number(&writer->message, LOCATION_ADDRESS, frame->ip);
+	err = is_left_bare(frame) ? 0 : put_lines(writer, mapping, frame, is_call);
 	put_message(&writer->body, PROFILE_LOCATION, &writer->message);
 	return err;
 }
