@@ -30,7 +30,8 @@ static const struct pl_option options[] = {
 static bool has_jit_options(const struct settings *settings)
 {
 	return settings->inject.pack_dir || settings->inject.all || settings->inject.split ||
-	       settings->jit.dirs.nr || settings->jit.dumps.nr || settings->jit.options.has_line_bias;
+	       settings->jit.dirs.nr || settings->jit.dumps.nr ||
+	       settings->jit.options.has_line_bias;
 }
 
 static int inject(struct settings *settings)
@@ -41,8 +42,9 @@ static int inject(struct settings *settings)
 
 	if (!err && !settings->inject.jit && has_jit_options(settings))
 		err = pl_fail(&diag, "the --jit-* options do nothing without -j; add it");
-	return pl_diag_finish(&diag, err ?: pl_inject(&rec, &settings->inject,
-						      pl_jit_settings_options(&settings->jit), &diag));
+	return pl_diag_finish(&diag,
+			      err ?: pl_inject(&rec, &settings->inject,
+					       pl_jit_settings_options(&settings->jit), &diag));
 }
 
 static int run(const char *name, bool jit, int argc, const char **argv)
@@ -51,9 +53,7 @@ static int run(const char *name, bool jit, int argc, const char **argv)
 	const struct pl_command_line command_line = {
 		.name = name,
 		.options = options,
-		.lacking = "-b --build-ids --buildid-all --known-build-ids -B --mmap2-buildids "
-			   "--mmap2-buildid-all -s --sched-stat -k --vmlinux --ignore-vmlinux "
-			   "--kallsyms --itrace --strip --vm-time-correlation --guest-data --guestmount",
+		.lacking = "-b --build-ids --buildid-all --known-build-ids -B --mmap2-buildids --mmap2-buildid-all -s --sched-stat -k --vmlinux --ignore-vmlinux --kallsyms --itrace --strip --vm-time-correlation --guest-data --guestmount",
 	};
 	int status;
 

@@ -165,7 +165,7 @@ class Dumps(Simple):
         frames = self.call(self.need("readelf"), "--debug-dump=frames", self.packs()[0]).out
         self.assertEqual([(int(start, 16), int(end, 16)) for start, end in
                           re.findall(r"pc=(\w+)\.\.(\w+)", frames)],
-                         [(offset, offset + size) for _, _, size, offset, _ in self.pack_mappings()])
+                         [(start, start + size) for _, _, size, start, _ in self.pack_mappings()])
         self.assertEqual(frames.count("DW_CFA_def_cfa: r6 (rbp) ofs 16"), 2)
 
     def test_perf_unwinds_through_reused_and_remapped_code(self):

@@ -27,12 +27,14 @@ class Live(InjectCase):
             ours = self.stacks(perf)
             self.assertEqual(list(map(len, ours)), list(map(len, theirs)))
             differing = {(mine, other)
-                         for stacks in zip(ours, theirs, is_jit) for mine, other, jit in zip(*stacks)
+                         for stacks in zip(ours, theirs, is_jit)
+                         for mine, other, jit in zip(*stacks)
                          if mine != other and other != UNKNOWN and (jit or perf == self.perfs()[0])}
             self.assertEqual(differing, set(), perf)
 
     def jit_frames(self, perf):
-        out = self.perf("perf", "script", "-i", "theirs.data", "-F", "tid,ip,dso", "--no-inline").out
+        out = self.perf("perf", "script", "-i", "theirs.data", "-F", "tid,ip,dso",
+                        "--no-inline").out
         return [["/jitted-" in line for line in sample.strip("\n").splitlines()[1:]]
                 for sample in out.split("\n\n") if sample.strip()]
 

@@ -43,7 +43,8 @@ TEST(answers_and_their_spans_match_the_definition)
 			new->end = new->start + random_below(&seed, 2 + round / 2);
 			new->moment = random_moment(&seed);
 			new->value = new;
-			ASSERT_EQ(0, pl_layer_paint(&layer, new->start, new->end, new->moment, new));
+			ASSERT_EQ(0,
+				  pl_layer_paint(&layer, new->start, new->end, new->moment, new));
 		}
 		ASSERT_EQ(0, pl_layer_seal(&layer));
 		for (int question = 0; question < 200; question++) {

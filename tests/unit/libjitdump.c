@@ -13,7 +13,7 @@
 
 static const struct jitdump_line lines[] = { { 0, 7, "a.js" }, { 4, 9, "b.js", 3 } };
 static const struct jitdump_function plain = { "plain", CODE, sizeof(CODE) - 1 };
-/* In one array: the linker might put the tables right after the code, where they count as mapped. */
+/* One array, or the linker might put the tables after the code, where they count as mapped. */
 static const char memory[] = "framesHEAD" CODE;
 static const struct jitdump_function full = {
 	"full", memory + 10, sizeof(CODE) - 1, 0x1000, lines, ARRAY_SIZE(lines), memory, 10, 4
@@ -124,7 +124,8 @@ TEST_F(writer, tables_behind_the_code_count_as_mapped)
 	struct jitdump_function function = { "f", memory, sizeof(CODE) - 1 };
 	ssize_t size = jitdump_frame_pointer_unwind(&function, EM_X86_64, NULL, 0);
 
-	EXPECT_EQ(-ERANGE, jitdump_frame_pointer_unwind(&function, EM_X86_64, memory + 16, size - 1));
+	EXPECT_EQ(-ERANGE,
+		  jitdump_frame_pointer_unwind(&function, EM_X86_64, memory + 16, size - 1));
 	EXPECT_EQ(-ENOEXEC, jitdump_frame_pointer_unwind(&function, EM_AARCH64, memory + 16, size));
 	EXPECT_EQ(-EOPNOTSUPP, jitdump_frame_pointer_unwind(&function, EM_S390, memory + 16, size));
 	ASSERT_EQ(size, jitdump_frame_pointer_unwind(&function, EM_X86_64, memory + 16, size));
@@ -307,7 +308,8 @@ TEST_F(crowd, records_land_together)
 	ASSERT_EQ(3 * NR_THREADS * NR_LOADS + 1, strlen(KINDS()));
 	for (size_t i = 0; i + 1 < self->scratch.nr; i += 3) {
 		ASSERT_EQ(0, strncmp("DUL", self->scratch.kinds + i, 3));
-		ASSERT_EQ(RECORD(SCRATCH, debug_info, i).code_addr, RECORD(SCRATCH, load, i + 2).tid);
+		ASSERT_EQ(RECORD(SCRATCH, debug_info, i).code_addr,
+			  RECORD(SCRATCH, load, i + 2).tid);
 	}
 	EXPECT_EQ(NR_THREADS * NR_LOADS, count_indexes(SCRATCH));
 	EXPECT_EQ(1, count_markers(OWN_PATH()));

@@ -101,7 +101,8 @@ static int fetch_spots(const struct pl_recording *rec, struct batch *batch, stru
 		u64 start = sorted[i].key, end = start;
 
 		for (; i < nr && sorted[i].key <= end + READ_GAP; i++) {
-			batch->starts.at[sorted[i].value] = batch->bytes.size + sorted[i].key - start;
+			batch->starts.at[sorted[i].value] = batch->bytes.size + sorted[i].key -
+							    start;
 			end = sorted[i].key + spots[sorted[i].value].size;
 		}
 		err = pl_file_read_into(rec->flat, &batch->bytes, end - start, start, diag);

@@ -29,8 +29,10 @@ struct run {
 
 static int append(struct pl_splice *splice, const u8 *data, u64 offset, u64 size)
 {
-	splice->size += size;
-	return size ? pl_vec_push(&splice->pieces, (struct pl_splice_piece){ splice->size, data, offset }) : 0;
+	struct pl_splice_piece piece = { splice->size + size, data, offset };
+
+	splice->size = piece.end;
+	return size ? pl_vec_push(&splice->pieces, piece) : 0;
 }
 
 int pl_splice_memory(struct pl_splice *splice, const u8 *data, size_t size)

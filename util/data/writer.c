@@ -60,7 +60,8 @@ static int sort_edits(struct writer *writer)
 	if (pl_vec_reserve(&writer->order, nr + 1) || pl_vec_reserve(&writer->growth, nr + 1))
 		return -ENOMEM;
 	for (size_t i = 0; i < nr; i++)
-		writer->order.at[i] = (struct pl_keyed){ 2 * list[i].offset + !!list[i].removed, i };
+		writer->order.at[i] = (struct pl_keyed){ 2 * list[i].offset + !!list[i].removed,
+							 i };
 	writer->order.nr = nr;
 	if (pl_sort_keyed(writer->order.at, nr))
 		return -ENOMEM;

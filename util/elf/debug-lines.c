@@ -97,7 +97,8 @@ int pl_debug_lines_add(struct pl_debug_lines *debug, const struct pl_jit_lines *
 			name = row->file;
 			file = pl_pool_add(&debug->files, text, strlen(text));
 		}
-		if (file < 0 || (!state.is_open && open_sequence(debug, &state, offset + row->addr)))
+		if (file < 0 ||
+		    (!state.is_open && open_sequence(debug, &state, offset + row->addr)))
 			return -ENOMEM;
 		put_row(&debug->program, &state, offset + row->addr, row->line, file + 1);
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* DWARF 4 line information for a pack: one unit over all its text, a sequence for each run of lines. */
+/* A pack's lines in DWARF 4: one unit over all its text, a sequence for each run of lines. */
 #ifndef PL_ELF_DEBUG_LINES_H
 #define PL_ELF_DEBUG_LINES_H
 

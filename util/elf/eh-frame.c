@@ -14,7 +14,9 @@ int pl_eh_frame_next(struct pl_eh_frame_reader *reader, struct pl_fde *fde)
 	struct pl_cursor *in = &reader->in, rest;
 	struct pl_frame_table table = {
 		{ in->start, in->end - in->start },
-		reader->addr + ALIGN(reader->size, JITDUMP_UNWIND_ALIGN), in->swap, reader->is_64bit,
+		reader->addr + ALIGN(reader->size, JITDUMP_UNWIND_ALIGN),
+		in->swap,
+		reader->is_64bit,
 	};
 	u64 offset = pl_cursor_offset(in);
 	int found = pl_fde_next(&table, &offset, fde);
@@ -26,7 +28,7 @@ int pl_eh_frame_next(struct pl_eh_frame_reader *reader, struct pl_fde *fde)
 	if (!reader->is_64bit)
 		fde->start = (u32)fde->start;
 
-	/* Some runtimes get the distance back to the code wrong; a table's last entry is its own. */
+	/* Some runtimes misstate the distance back to the code; the last entry is its own. */
 	rest = *in;
 	if ((fde->start >= reader->size || fde->size >= reader->size) && !pl_get32(&rest))
 		fde->start = 0;

@@ -83,7 +83,8 @@ static void add_debug(struct writer *writer, const char *name, const struct pl_b
 		add_section(writer, name, (GElf_Shdr){ .sh_type = SHT_PROGBITS }, bytes, NULL);
 }
 
-static void add_symbols(struct writer *writer, size_t text, size_t codeless, struct pl_buffer *storage)
+static void add_symbols(struct writer *writer, size_t text, size_t codeless,
+			struct pl_buffer *storage)
 {
 	const struct pl_pack *pack = writer->pack;
 	GElf_Shdr header = {
@@ -114,7 +115,8 @@ static void add_symbols(struct writer *writer, size_t text, size_t codeless, str
 static void add_segments(struct writer *writer)
 {
 	const struct pl_pack *pack = writer->pack;
-	u64 size = pack->codeless_size ? pl_pack_codeless_addr(pack) : pack->text_addr + pack->text.size;
+	u64 size = pack->codeless_size ? pl_pack_codeless_addr(pack) :
+					 pack->text_addr + pack->text.size;
 	u64 note = note_addr(pack), tables = pl_pack_tables_addr(pack);
 	u64 index_size = pack->eh_frame.header.size;
 	GElf_Phdr segments[NR_SEGMENTS] = {
@@ -167,10 +169,11 @@ static void lay_out(struct writer *writer, struct pl_buffer *note, struct pl_buf
 	add_loaded(writer, ".eh_frame_hdr", SHT_PROGBITS, 0, tables, 4, &pack->eh_frame.header);
 	add_loaded(writer, ".eh_frame", SHT_PROGBITS, 0, tables + pack->eh_frame.header.size, 8,
 		   &pack->eh_frame.frames);
-	text = add_loaded(writer, ".text", SHT_PROGBITS, SHF_EXECINSTR, pack->text_addr, 1, &pack->text);
+	text = add_loaded(writer, ".text", SHT_PROGBITS, SHF_EXECINSTR, pack->text_addr, 1,
+			  &pack->text);
 	if (pack->codeless_size)
-		codeless = add_loaded(writer, ".perf_map", SHT_NOBITS, 0, pl_pack_codeless_addr(pack),
-				      1, NULL);
+		codeless = add_loaded(writer, ".perf_map", SHT_NOBITS, 0,
+				      pl_pack_codeless_addr(pack), 1, NULL);
 	add_debug(writer, ".debug_info", &pack->debug.info);
 	add_debug(writer, ".debug_abbrev", &pack->debug.abbrev);
 	add_debug(writer, ".debug_aranges", &pack->debug.aranges);
@@ -189,7 +192,8 @@ int pl_pack_write(struct pl_pack *pack, struct pl_outfile *out, struct pl_diag *
 
 	elf_version(EV_CURRENT);
 	writer.elf = elf_begin(out->fd, ELF_C_WRITE, NULL);
-	if (writer.elf && gelf_newehdr(writer.elf, pack->target.is_64bit ? ELFCLASS64 : ELFCLASS32)) {
+	if (writer.elf &&
+	    gelf_newehdr(writer.elf, pack->target.is_64bit ? ELFCLASS64 : ELFCLASS32)) {
 		elf_flagelf(writer.elf, ELF_C_SET, ELF_F_LAYOUT);
 		lay_out(&writer, &note, &symbols);
 		errno = 0;
@@ -200,7 +204,8 @@ int pl_pack_write(struct pl_pack *pack, struct pl_outfile *out, struct pl_diag *
 		else if (errno)
 			err = pl_fail_errno(diag, out->path, "write");
 		else
-			err = pl_fail(diag, "%s: libelf cannot write it: %s", out->path, elf_errmsg(-1));
+			err = pl_fail(diag, "%s: libelf cannot write it: %s", out->path,
+				      elf_errmsg(-1));
 	}
 	elf_end(writer.elf);
 	pl_buffer_free(&writer.section_names);

@@ -54,10 +54,12 @@ long pl_pack_add(struct pl_pack *pack, const struct pl_function *function,
 	/* perf passes over a symbol without a name. */
 	pl_put_string(&pack->strings, *reader->name ? reader->name : "[unnamed]");
 	if (symbol.has_code) {
-		symbol.offset = offset == PL_PACK_NEXT ? ALIGN(pack->text.size, FUNCTION_ALIGN) : offset;
+		symbol.offset = offset == PL_PACK_NEXT ? ALIGN(pack->text.size, FUNCTION_ALIGN) :
+							 offset;
 		pl_put_fill(&pack->text, 0, symbol.offset - pack->text.size);
 		pl_put_bytes(&pack->text, reader->code.data, reader->code.size);
-		err = pl_debug_lines_add(&pack->debug, &reader->lines, symbol.offset, symbol.size) ?:
+		err = pl_debug_lines_add(&pack->debug, &reader->lines, symbol.offset,
+					 symbol.size) ?:
 		      add_unwinding(pack, function, reader, symbol.offset);
 	} else {
 		symbol.offset = ALIGN(pack->codeless_size, FUNCTION_ALIGN);

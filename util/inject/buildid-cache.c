@@ -37,7 +37,8 @@ int pl_buildid_cache_add(const char *dir, const char *path, const struct pl_buil
 	target = pl_format("../..%s/%s", path, hex);
 	if (!folder || !file || !index || !entry || !target)
 		return -ENOMEM;
-	err = pl_make_dirs(folder, diag) ?: link_or_copy(path, file, diag) ?: pl_make_dirs(index, diag);
+	err = pl_make_dirs(folder, diag) ?: link_or_copy(path, file, diag) ?:
+	      pl_make_dirs(index, diag);
 	if (!err && access(entry, F_OK))
 		unlink(entry);
 	if (!err && symlink(target, entry) && errno != EEXIST)

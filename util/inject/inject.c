@@ -30,7 +30,8 @@ static int note_record(void *context, const struct pl_record *record, struct pl_
 
 static int open_output(struct injection *injection)
 {
-	int err = pl_spare_inputs(&injection->timeline, injection->options->output, injection->diag) ?:
+	int err = pl_spare_inputs(&injection->timeline, injection->options->output,
+				  injection->diag) ?:
 		  pl_outfile_open(&injection->out, injection->options->output,
 				  injection->rec->file.stat.st_mode, injection->diag);
 
@@ -165,7 +166,8 @@ static int prepare_jit(struct injection *injection, const struct pl_jit_options 
 {
 	struct pl_diag *diag = injection->diag;
 
-	return pl_timeline_build(&injection->timeline, injection->rec, note_record, injection, diag) ?:
+	return pl_timeline_build(&injection->timeline, injection->rec, note_record, injection,
+				 diag) ?:
 	       pl_recording_check(injection->rec, diag) ?:
 	       pl_timeline_add_jit(&injection->timeline, jit_options, diag) ?:
 	       open_output(injection) ?: find_uses(injection) ?:

@@ -52,7 +52,8 @@ static int insert(struct merger *merger, const struct insertion *insertion)
 	size_t start = merger->edits->bytes.size;
 	struct pl_body body = {
 		.type = merger->use_mmap2 ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP,
-		.misc = PERF_RECORD_MISC_USER | (insertion->is_data ? PERF_RECORD_MISC_MMAP_DATA : 0),
+		.misc = PERF_RECORD_MISC_USER |
+			(insertion->is_data ? PERF_RECORD_MISC_MMAP_DATA : 0),
 		.mmap = {
 			.pid = insertion->process->pid,
 			.tid = insertion->tid,
@@ -78,6 +79,21 @@ static int insert(struct merger *merger, const struct insertion *insertion)
 	       pl_edits_add(merger->edits, insertion->offset, 0, start);
 }
 
+/* The head is mapped with the earliest of the pack's uses. */
+static void note_anchor(struct insertion *head, const struct pl_planned_pack *pack,
+			const struct insertion *use)
+{
+	u64 offset = head->process ? min(head->offset, use->offset) : use->offset;
+
+	if (!head->process || use->time < head->time)
+		*head = *use;
+	head->start = pack->base;
+	head->end = pack->base + pack->head_size;
+	head->pgoff = 0;
+	head->is_data = true;
+	head->offset = offset;
+}
+
 /* @when gives the thread, the time and the offset. */
 static int insert_use(struct merger *merger, const struct pl_use_key *use, struct insertion when)
 {
@@ -89,7 +105,8 @@ static int insert_use(struct merger *merger, const struct pl_use_key *use, struc
 	when.end = use->end;
 	when.path = "//anon";
 	if (use->function) {
-		key.pack = pl_packing_find(merger->packing, use->process, use->function, &when.pgoff);
+		key.pack = pl_packing_find(merger->packing, use->process, use->function,
+					   &when.pgoff);
 		if (!key.pack)
 			return 0;
 		when.path = key.pack->path;
@@ -101,13 +118,7 @@ static int insert_use(struct merger *merger, const struct pl_use_key *use, struc
 	anchor = pl_table_add(&merger->anchors, &key);
 	if (!anchor)
 		return -ENOMEM;
-	if (!anchor->insertion.process || when.time < anchor->insertion.time)
-		anchor->insertion = (struct insertion){
-			use->process, when.path, key.pack->base, key.pack->base + key.pack->head_size,
-			0, true, when.tid, when.time,
-			anchor->insertion.process ? anchor->insertion.offset : when.offset
-		};
-	anchor->insertion.offset = min(anchor->insertion.offset, when.offset);
+	note_anchor(&anchor->insertion, key.pack, &when);
 	return insert(merger, &when);
 }
 
@@ -131,7 +142,8 @@ static int place_by_time(struct merger *merger)
 	}
 	ret = ret ?: pl_sort_keyed(waiting.at, waiting.nr);
 	pl_walk_start(&walk, rec->flat, rec->start, rec->end, rec->header.swap);
-	while (!ret && next < waiting.nr && (ret = pl_walk_next(&walk, &record, merger->diag)) > 0) {
+	while (!ret && next < waiting.nr &&
+	       (ret = pl_walk_next(&walk, &record, merger->diag)) > 0) {
 		u64 time;
 
 		ret = pl_record_time(rec, &record, &time, merger->diag);
@@ -149,7 +161,8 @@ static int place_by_time(struct merger *merger)
 
 static int note_stretch(struct merger *merger, const struct pl_use *use)
 {
-	struct stretch stretch = { use->key.process, { use->key.start, use->key.end, use->time, use->until } };
+	struct stretch stretch = { use->key.process,
+				   { use->key.start, use->key.end, use->time, use->until } };
 	struct stretch *last = merger->stretches.nr ? pl_vec_last(&merger->stretches) : NULL;
 
 	if (!last || last->process != stretch.process || last->span.end <= stretch.span.start)
@@ -169,7 +182,9 @@ static int insert_uses(struct merger *merger)
 	err = merger->offsets ? place_by_time(merger) : -ENOMEM;
 	for (size_t i = 0; !err && i < uses->nr; i++) {
 		const struct pl_use *use = pl_table_at(uses, i);
-		struct insertion when = { .tid = use->tid, .time = use->time, .offset = merger->offsets[i] };
+		struct insertion when = { .tid = use->tid,
+					  .time = use->time,
+					  .offset = merger->offsets[i] };
 
 		err = insert_use(merger, &use->key, when) ?: note_stretch(merger, use);
 	}
@@ -185,7 +200,8 @@ static bool hides_code(const struct merger *merger, const struct pl_mapping *map
 
 	for (; at < merger->stretches.nr && all[at].process == process &&
 	       all[at].span.start < mapping->end; at++) {
-		if (all[at].span.from <= mapping->moment.time && mapping->moment.time <= all[at].span.until)
+		if (all[at].span.from <= mapping->moment.time &&
+		    mapping->moment.time <= all[at].span.until)
 			return true;
 	}
 	return false;
@@ -200,7 +216,8 @@ static struct pl_span find_fresh(const struct pl_mapping *mapping)
 	for (u64 addr = mapping->start; addr < mapping->end;) {
 		struct pl_span old = PL_WHOLE_SPAN;
 
-		if (!pl_mapping_continues(mapping, pl_process_mapping(mapping->process, addr, before, &old))) {
+		if (!pl_mapping_continues(mapping, pl_process_mapping(mapping->process, addr,
+								      before, &old))) {
 			fresh.start = fresh.end ? fresh.start : addr;
 			fresh.end = min(old.end, mapping->end);
 		}
@@ -269,8 +286,8 @@ static int uncover(struct merger *merger, const struct pl_mapping *mapping)
 	struct pl_span fresh;
 	int err;
 
-	if (!hides_code(merger, mapping) &&
-	    !(merger->packing->all && mapping->process->has_map && mapping->kind == PL_MAPPING_ANON))
+	if (!hides_code(merger, mapping) && !(merger->packing->all && mapping->process->has_map &&
+					      mapping->kind == PL_MAPPING_ANON))
 		return 0;
 	fresh = find_fresh(mapping);
 	err = pl_file_read(merger->rec->flat, bytes, mapping->record_size, mapping->moment.offset,
@@ -279,7 +296,8 @@ static int uncover(struct merger *merger, const struct pl_mapping *mapping)
 		return err;
 	record = pl_record_at(bytes, mapping->moment.offset, merger->rec->header.swap);
 	record.size = mapping->record_size;
-	return cut_down(merger, &record, fresh) ?: repeat_uses(merger, mapping, fresh, just_after(mapping));
+	return cut_down(merger, &record, fresh) ?:
+	       repeat_uses(merger, mapping, fresh, just_after(mapping));
 }
 
 /* A head lies in no file, but anonymous memory may be mapped over it at any time. */
@@ -291,7 +309,8 @@ static int insert_anchor(struct merger *merger, struct insertion anchor)
 	pl_vec_for_each(stroke, &anchor.process->mappings.strokes) {
 		struct insertion again = just_after(stroke->value);
 
-		if (err || stroke->end <= anchor.start || stroke->start >= anchor.end || again.time < since)
+		if (err || stroke->end <= anchor.start || stroke->start >= anchor.end ||
+		    again.time < since)
 			continue;
 		anchor.tid = again.tid;
 		anchor.time = again.time;

@@ -92,12 +92,14 @@ static const struct pl_jit_source *host_of(const struct kept *kept)
 								 kept->key.source;
 }
 
-static struct pl_elf_target target_of(const struct builder *builder, const struct pl_jit_source *source)
+static struct pl_elf_target target_of(const struct builder *builder,
+				      const struct pl_jit_source *source)
 {
 	const struct pl_header *header = &builder->timeline->rec->header;
 	struct pl_elf_target target = { .swap = source->is_map ? header->swap : source->swap };
 
-	target.machine = pl_arch_elf_machine(pl_header_string(header, HEADER_ARCH), &target.is_64bit);
+	target.machine = pl_arch_elf_machine(pl_header_string(header, HEADER_ARCH),
+					     &target.is_64bit);
 	/* One number serves both sizes of some machines, and then only the recording can tell. */
 	if (source->header.elf_mach && source->header.elf_mach != target.machine) {
 		target.machine = source->header.elf_mach;
@@ -160,7 +162,8 @@ static char *name_pack(const struct pl_pack *pack, const struct kept *kept)
 		pl_put_hex(&name, pack->build_id.bytes[i], 2, '0');
 	pl_putc(&name, '/');
 	for (size_t i = 0; comm[i] && i < 64; i++)
-		pl_putc(&name, isalnum((u8)comm[i]) || (i && strchr(".-+", comm[i])) ? comm[i] : '_');
+		pl_putc(&name,
+			isalnum((u8)comm[i]) || (i && strchr(".-+", comm[i])) ? comm[i] : '_');
 	pl_puts(&name, *comm ? "-jit.so" : "jit.so");
 	pl_putc(&name, 0);
 	return name.failed ? NULL : strdup((const char *)name.data);
@@ -196,8 +199,10 @@ static int pack_compactly(struct builder *builder, struct kept **group, size_t n
 		do {
 			pl_progress(builder->diag, "packing", i, nr);
 			err = add_function(builder, planned, group[i++], PL_PACK_NEXT, with_tables);
-		} while (!err && i < nr && !builder->packing->split && !pl_pack_is_full(&planned->pack));
-		err = err ?: finish_pack(builder, planned, first, pl_pack_head_size(&planned->pack));
+		} while (!err && i < nr && !builder->packing->split &&
+			 !pl_pack_is_full(&planned->pack));
+		err = err ?:
+		      finish_pack(builder, planned, first, pl_pack_head_size(&planned->pack));
 	}
 	return err;
 }
@@ -207,7 +212,8 @@ static int pack_at_distances(struct builder *builder, struct kept **run, size_t 
 {
 	struct pl_planned_pack *planned = start_pack(builder, run[0]);
 	u64 lowest = run[0]->key.addr, reach = min(MAX_HEAD_GAP, MAX_ALL_GAPS - builder->gaps);
-	int err = planned ? pl_room_survey(&builder->room, builder->packing->uses, run[0]->key.family) :
+	int err = planned ? pl_room_survey(&builder->room, builder->packing->uses,
+					   run[0]->key.family) :
 			    -ENOMEM;
 
 	for (size_t i = 0; !err && i < nr; i++)
@@ -232,7 +238,7 @@ struct run {
 	size_t number;
 };
 
-/* Numbers the runs that @group, in order of address, falls into. Reused addresses start new ones. */
+/* Numbers the runs that @group, in order of address, falls into. A reuse starts a new one. */
 static int find_runs(struct kept **group, size_t nr, bool split, struct pl_keyed *runs)
 {
 	PL_SCOPED_VEC(struct run, queue);	/* the open ones, longest idle first */
@@ -243,7 +249,8 @@ static int find_runs(struct kept **group, size_t nr, bool split, struct pl_keyed
 		struct run run = { start, end, nr_runs };
 
 		while (head < queue.nr && queue.at[head].end <= start &&
-		       (start - queue.at[head].end > MAX_GAP || end - queue.at[head].start > MAX_SPAN))
+		       (start - queue.at[head].end > MAX_GAP ||
+			end - queue.at[head].start > MAX_SPAN))
 			head++;
 		if (!split && head < queue.nr && queue.at[head].end <= start) {
 			run = queue.at[head++];
@@ -298,7 +305,8 @@ int pl_packing_build(struct pl_packing *packing, struct pl_diag *diag)
 	int err;
 
 	packing->kept = PL_TABLE(struct kept, key);
-	packing->split_names = (struct pl_table){ sizeof(struct pl_keyed), sizeof(struct pl_keyed) };
+	packing->split_names = (struct pl_table){ sizeof(struct pl_keyed),
+						  sizeof(struct pl_keyed) };
 	err = choose_functions(packing);
 	pl_table_for_each(struct kept, kept, &packing->kept)
 		err = err ?: pl_vec_push(&order, kept);
@@ -341,7 +349,9 @@ static int write_pack(struct pl_packing *packing, struct pl_planned_pack *planne
 		return -ENOMEM;
 	/* Its name can be foreseen, and the output's folder may be everybody's. */
 	if (!lstat(folder, &info) && S_ISLNK(info.st_mode))
-		return pl_fail(diag, "%s: a symbolic link is in the way; remove it, or use --jit-out", folder);
+		return pl_fail(diag,
+			       "%s: a symbolic link is in the way; remove it, or use --jit-out",
+			       folder);
 	return pl_make_dirs(folder, diag) ?: pl_outfile_create(&out, path, mode, diag) ?:
 	       pl_pack_write(&planned->pack, &out, diag) ?: pl_outfile_commit(&out, diag);
 }

@@ -32,7 +32,8 @@ struct pl_packing {
 /* Builds the packs in memory. With ->all, for every function; with ->split, one for each. */
 int pl_packing_build(struct pl_packing *packing, struct pl_diag *diag);
 /* Writes them under @dir. */
-int pl_packing_write(struct pl_packing *packing, const char *dir, mode_t mode, struct pl_diag *diag);
+int pl_packing_write(struct pl_packing *packing, const char *dir, mode_t mode,
+		     struct pl_diag *diag);
 void pl_packing_free(struct pl_packing *packing);
 
 /* The pack that holds @function for @process, with its offset there; or NULL. */

@@ -4,7 +4,8 @@
 #define ALIGNMENT	16
 #define LOWEST		0x1000
 
-int pl_room_survey(struct pl_room *room, const struct pl_uses *uses, const struct pl_process *family)
+int pl_room_survey(struct pl_room *room, const struct pl_uses *uses,
+		   const struct pl_process *family)
 {
 	size_t nr = 0;
 	int err;
@@ -17,11 +18,13 @@ int pl_room_survey(struct pl_room *room, const struct pl_uses *uses, const struc
 	pl_vec_for_each(mapping, &uses->timeline->mappings) {
 		if (!err && mapping->process && mapping->process->family == family &&
 		    mapping->kind != PL_MAPPING_ANON)
-			err = pl_vec_push(&room->taken, (struct pl_keyed){ mapping->start, mapping->end });
+			err = pl_vec_push(&room->taken,
+					  (struct pl_keyed){ mapping->start, mapping->end });
 	}
 	pl_table_for_each(struct pl_use, use, &uses->table) {
 		if (!err && use->key.process->family == family)
-			err = pl_vec_push(&room->taken, (struct pl_keyed){ use->key.start, use->key.end });
+			err = pl_vec_push(&room->taken,
+					  (struct pl_keyed){ use->key.start, use->key.end });
 	}
 	err = err ?: pl_sort_keyed(room->taken.at, room->taken.nr);
 	if (err)

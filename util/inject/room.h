@@ -15,7 +15,8 @@ struct pl_room {
 };
 
 /* Learns what the processes of @family occupy, unless that is known already. */
-int pl_room_survey(struct pl_room *room, const struct pl_uses *uses, const struct pl_process *family);
+int pl_room_survey(struct pl_room *room, const struct pl_uses *uses,
+		   const struct pl_process *family);
 /* Takes the highest @size free bytes below @addr, if they end within @reach of it; else -ENOSPC. */
 int pl_room_take(struct pl_room *room, u64 addr, u64 size, u64 reach, u64 *start);
 void pl_room_free(struct pl_room *room);

@@ -21,14 +21,16 @@ static int touch_op(void *context, unsigned int worker, const struct pl_spe_op *
 
 int pl_uses_touch_spe(struct pl_uses *uses, struct pl_spe_trace *trace, struct pl_diag *diag)
 {
-	static const struct pl_spe_pass pass = { { .stage = "finding the traced functions" }, touch_op };
+	static const struct pl_spe_pass pass = { { .stage = "finding the traced functions" },
+						 touch_op };
 
 	return pl_spe_pass_in_file_order(trace, &pass, uses, diag);
 }
 
 int pl_edit_spe_clock(const struct pl_spe_trace *trace, struct pl_edits *edits)
 {
-	struct pl_body body = { .type = PERF_RECORD_TIME_CONV, .time_conv = trace->timeline->time_conv };
+	struct pl_body body = { .type = PERF_RECORD_TIME_CONV,
+				.time_conv = trace->timeline->time_conv };
 	size_t start = edits->bytes.size;
 
 	if (!trace->skew)

@@ -81,13 +81,15 @@ static void mark_granules(struct pl_uses *uses, const struct pl_function *functi
 
 int pl_uses_init(struct pl_uses *uses, const struct pl_timeline *timeline)
 {
-	const struct pl_arch *arch = pl_arch_find(pl_header_string(&timeline->rec->header, HEADER_ARCH));
+	const struct pl_arch *arch = pl_arch_find(
+		pl_header_string(&timeline->rec->header, HEADER_ARCH));
 
 	*uses = (struct pl_uses){
 		.timeline = timeline,
 		.table = PL_TABLE(struct pl_use, key),
 		.granules = calloc(BIT_ULL(GRANULE_BITS) / 64, sizeof(u64)),
-		.pointer_mask = arch == &pl_arch_arm64 ? BIT_ULL(ARM64_ADDRESS_BITS) - 1 : UINT64_MAX,
+		.pointer_mask = arch == &pl_arch_arm64 ? BIT_ULL(ARM64_ADDRESS_BITS) - 1 :
+							 UINT64_MAX,
 	};
 	if (!uses->granules)
 		return -ENOMEM;
@@ -167,9 +169,10 @@ static __attribute__((__noinline__)) const struct memo *look_up(struct touch *to
 		return memo;
 	/* A touch that is no later than this one must still be noted. */
 	memo->span.from = max(memo->span.from, pl_add_saturating(moment.time, 1));
-	if (note_use(&touch->toucher->table, &(struct pl_use){
-		     pl_use_key(touch->process, &place), place.code.until, moment.time, moment.offset,
-		     moment.offset == PL_BY_TIME, touch->tid }))
+	if (note_use(&touch->toucher->table,
+		     &(struct pl_use){ pl_use_key(touch->process, &place), place.code.until,
+				       moment.time, moment.offset, moment.offset == PL_BY_TIME,
+				       touch->tid }))
 		touch->err = -ENOMEM;
 	return memo;
 }
@@ -178,7 +181,8 @@ static inline const struct memo *touch_address(struct touch *touch, u64 addr)
 {
 	/* Code that starts within a line is in the next line's slot. */
 	for (int next = 0; next < 2; next++) {
-		const struct memo *memo = &touch->toucher->memos[*slot_of(touch, (addr >> LINE_SHIFT) + next)];
+		const struct memo *memo =
+			&touch->toucher->memos[*slot_of(touch, (addr >> LINE_SHIFT) + next)];
 
 		if (likely(pl_span_holds(&memo->span, addr, touch->moment.time) &&
 			   memo->process == touch->process))
@@ -209,7 +213,8 @@ static inline bool start_touch(struct touch *touch, struct pl_uses *uses, unsign
 		toucher->table = PL_TABLE(struct pl_use, key);
 		uses->touchers[worker] = toucher;
 	}
-	if (unlikely(toucher->pid != pid || !pl_span_holds(&toucher->process_span, 0, moment.time))) {
+	if (unlikely(toucher->pid != pid ||
+		     !pl_span_holds(&toucher->process_span, 0, moment.time))) {
 		toucher->pid = pid;
 		toucher->process_span = PL_WHOLE_SPAN;
 		toucher->process = pl_timeline_process(uses->timeline, pid, moment,
@@ -350,7 +355,8 @@ static int touch_record(void *context, unsigned int worker, const struct pl_reco
 
 int pl_uses_touch_samples(struct pl_uses *uses, struct pl_diag *diag)
 {
-	const struct pl_pass pass = { .stage = "finding the sampled functions", .record = touch_record };
+	const struct pl_pass pass = { .stage = "finding the sampled functions",
+				      .record = touch_record };
 
 	return pl_pass_in_file_order(uses->timeline->rec, &pass, uses, diag);
 }
@@ -360,7 +366,8 @@ static int touch_function(struct pl_uses *uses, const struct pl_process *process
 {
 	struct pl_place place;
 
-	for (u64 addr = function->addr; addr < function->addr + function->size; addr = place.span.end) {
+	for (u64 addr = function->addr; addr < function->addr + function->size;
+	     addr = place.span.end) {
 		pl_timeline_find(uses->timeline, process, addr, moment, &place);
 		if (place.function == function &&
 		    note_use(&uses->table, &(struct pl_use){
@@ -384,11 +391,13 @@ static int touch_loads(struct pl_uses *uses, const struct pl_jit_owner *owner,
 		u64 time = pl_timeline_jit_time(uses->timeline, owner->source, function->time);
 
 		if (process != owner->process &&
-		    (time < earliest || (function->pid != process->pid && !process->family->has_shared_code)))
+		    (time < earliest ||
+		     (function->pid != process->pid && !process->family->has_shared_code)))
 			continue;
 		time = max(time, max(earliest, 1));
 		if (!err && time <= process->ended)
-			err = touch_function(uses, process, function, (struct pl_moment){ time, PL_BY_TIME });
+			err = touch_function(uses, process, function,
+					     (struct pl_moment){ time, PL_BY_TIME });
 	}
 	return err;
 }

@@ -45,7 +45,7 @@ void pl_jit_source_free(struct pl_jit_source *source)
 	free(source);
 }
 
-static int changed(const struct pl_function *function, struct pl_diag *diag)
+static int fail_changed(const struct pl_function *function, struct pl_diag *diag)
 {
 	return pl_fail_at(diag, function->source->path, function->load,
 			  "the dump changed while it was read; run again on a copy");
@@ -60,7 +60,7 @@ static int read_record(struct pl_jit_reader *reader, const struct pl_function *f
 				  function->load + function->load_size, record, diag);
 
 	if (!err && record->prefix.id != id)
-		return changed(function, diag);
+		return fail_changed(function, diag);
 	return err ?: pl_jitdump_body(&reader->dump, record, body, diag);
 }
 
@@ -76,7 +76,7 @@ static int switch_source(struct pl_jit_reader *reader, const struct pl_function 
 	pl_jitdump_close(&reader->dump);
 	err = pl_jitdump_open(&reader->dump, source->path, diag);
 	if (!err && memcmp(&reader->dump.header, &source->header, sizeof(source->header)))
-		return changed(function, diag);
+		return fail_changed(function, diag);
 	if (!err)
 		reader->source = source;
 	return err;
@@ -110,7 +110,7 @@ static int read_parts(struct pl_jit_reader *reader, const struct pl_function *fu
 	if (err)
 		return err;
 	if (record.load.code_size != function->size)
-		return changed(function, diag);
+		return fail_changed(function, diag);
 
 	pl_jit_load_parts(&record.load, body, &name, &bytes);
 	reader->name_storage.size = 0;
@@ -152,7 +152,8 @@ int pl_jit_reader_read(struct pl_jit_reader *reader, const struct pl_function *f
 	/* Two engines in one process may differ, so a table's own proof comes first. */
 	if (!source->line_bias_forced)
 		pl_jit_lines_vote(&reader->lines, &code, &votes);
-	return pl_jit_lines_settle(&reader->lines, &code, pl_bias_proven(&votes, source->line_bias));
+	return pl_jit_lines_settle(&reader->lines, &code,
+				   pl_bias_proven(&votes, source->line_bias));
 }
 
 void pl_jit_reader_free(struct pl_jit_reader *reader)

@@ -50,7 +50,7 @@ struct pl_jit_source {
 };
 
 /* Tells a dump from a map by its content if @path does not end in .dump or .map. */
-int pl_jit_source_open(struct pl_jit_source **source, const char *path, struct pl_diag *diag);
+int pl_jit_source_open(struct pl_jit_source **result, const char *path, struct pl_diag *diag);
 void pl_jit_source_free(struct pl_jit_source *source);
 
 /* Private to this folder. */

@@ -53,7 +53,8 @@ void pl_jit_account_describe(const struct pl_jit_account *account, struct pl_buf
 	u64 named = pl_jit_account_named(account), unnamed = pl_jit_account_unnamed(account);
 	u64 in_doubt = account->samples[PL_JIT_IN_DOUBT], total = named + in_doubt + unnamed;
 
-	pl_printf(out, "%" PRIu64 " JIT sample%s: %" PRIu64 " named", total, pl_plural(total), named);
+	pl_printf(out, "%" PRIu64 " JIT sample%s: %" PRIu64 " named", total, pl_plural(total),
+		  named);
 	describe_parts(account, PL_JIT_FROM_DUMP, PL_JIT_INJECTED, out);
 	if (in_doubt)
 		pl_printf(out, ", %" PRIu64 " in doubt", in_doubt);

@@ -95,7 +95,8 @@ static int paint_dump(struct pl_timeline *timeline, const struct pl_jit_owner *o
 
 		if (old && endings) {
 			layer = layer_for(timeline, loader, old, moment);
-			if (!layer || pl_layer_paint(layer, old, old + function->size, moment, NULL))
+			if (!layer ||
+			    pl_layer_paint(layer, old, old + function->size, moment, NULL))
 				return -ENOMEM;
 		}
 		layer = layer_for(timeline, loader, new, moment);
@@ -128,7 +129,8 @@ static int paint_endings(struct pl_process *process)
 		    pl_mapping_continues(mapping, pl_process_mapping(process, stroke->start, before,
 								     NULL)))
 			continue;
-		if (pl_layer_paint(&process->code, stroke->start, stroke->end, stroke->moment, NULL))
+		if (pl_layer_paint(&process->code, stroke->start, stroke->end, stroke->moment,
+				   NULL))
 			return -ENOMEM;
 	}
 	return 0;
@@ -294,7 +296,8 @@ static enum pl_jit_status why_unnamed(const struct pl_timeline *timeline,
 		return process->has_map ? PL_JIT_OUTSIDE : PL_JIT_NO_DUMP;
 	if (first && first->value && first->moment.time > time)
 		return PL_JIT_BEFORE_LOAD;
-	if (!dump->findings.of[PL_FINDING_CUT].count && !dump->findings.of[PL_FINDING_DAMAGED].count)
+	if (!dump->findings.of[PL_FINDING_CUT].count &&
+	    !dump->findings.of[PL_FINDING_DAMAGED].count)
 		return PL_JIT_OUTSIDE;
 	cut = pl_timeline_jit_time(timeline, dump, dump->last_time);
 	if (time < cut) {

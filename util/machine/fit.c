@@ -16,7 +16,8 @@ static void probe_addresses(const struct pl_jit_owner *owner, size_t *hits, size
 		const struct pl_mapping *mapping = pl_process_mapping(owner->process, addr,
 								      PL_END_OF_TIME, NULL);
 		struct pl_span span = PL_WHOLE_SPAN;
-		const struct pl_stroke *first = pl_layer_first(&owner->process->mappings, addr, &span);
+		const struct pl_stroke *first = pl_layer_first(&owner->process->mappings, addr,
+							       &span);
 
 		if (first && mapping->kind != PL_MAPPING_ANON)
 			mapping = first->value;

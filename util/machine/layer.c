@@ -88,7 +88,8 @@ static void start_run(struct sweep *sweep, u32 low, u32 high, u32 stroke, u32 no
 	set_add(&sweep->starts, low);
 	sweep->runs[low] = (struct run){ high, stroke == NONE ? NONE : sweep->pieces.nr };
 	if (stroke != NONE)
-		sweep->pieces.at[sweep->pieces.nr++] = (struct pl_piece){ low, high, now, NONE, stroke };
+		sweep->pieces.at[sweep->pieces.nr++] = (struct pl_piece){ low, high, now, NONE,
+									  stroke };
 }
 
 static int paint(struct sweep *sweep, u32 low, u32 high, u32 now)

@@ -54,7 +54,7 @@ struct pl_layer {
 	PL_VEC(struct pl_stroke) strokes;
 	/* private */
 	size_t nr_edges;
-	u64 *edges;		/* every start and end, sorted; cell i lies between edges i and i + 1 */
+	u64 *edges; /* every start and end, sorted; cell i lies between edges i and i + 1 */
 	u32 *first;		/* the first stroke over each cell */
 	u32 *nodes;		/* where each node's pieces start */
 	struct pl_piece *pieces;

@@ -195,7 +195,8 @@ static int find_announced(struct locator *locator)
 	int err = 0;
 
 	pl_vec_for_each(marker, &timeline->mappings) {
-		struct choice choice = { .owner = { .process = marker->process, .marker = marker } };
+		struct choice choice = { .owner = { .process = marker->process,
+						    .marker = marker } };
 
 		key = (struct announcement){ marker->process, marker->name };
 		if (err || !marker->process || marker->process == &timeline->kernel ||
@@ -238,7 +239,8 @@ static int find_others(struct locator *locator, struct pl_process *process)
 		dump = locator->choices.at[*chosen - 1];
 		map.pid = dump.pid;
 		if (dump.owner.source)
-			err = pl_search_beside(search, dump.owner.source->path, map.pid, &candidates);
+			err = pl_search_beside(search, dump.owner.source->path, map.pid,
+					       &candidates);
 	}
 	map.is_map = true;
 	if (!err && (*chosen || may_have_jit(process)))
@@ -255,7 +257,8 @@ static bool may_share(const struct choice *a, const struct choice *b)
 	const struct pl_mapping *one = a->owner.marker, *other = b->owner.marker;
 
 	if (a->is_map)
-		return !compare_choices(a, b) && a->owner.process->family != b->owner.process->family &&
+		return !compare_choices(a, b) &&
+		       a->owner.process->family != b->owner.process->family &&
 		       a->owner.process->pid == b->owner.process->pid;
 	return one && other && one->name == other->name && one->ino && one->ino == other->ino &&
 	       one->maj == other->maj && one->min == other->min &&
@@ -321,7 +324,8 @@ static int adopt(struct locator *locator, const struct choice *choice)
 						       pl_jit_announced(timeline, &choice->owner));
 	}
 	if (locator->diag->verbose)
-		pl_note(locator->diag, "process %d: using %s", choice->owner.process->pid, source->path);
+		pl_note(locator->diag, "process %d: using %s", choice->owner.process->pid,
+			source->path);
 	return pl_vec_push(&timeline->owners, choice->owner);
 }
 

@@ -21,7 +21,8 @@ static bool has_numbered_name(const char *path, const char *prefix, const char *
 	number = strtoul(name + strlen(prefix), &end, 10);
 	*pid = number;
 	/* Some runtimes add a part of their own: jit-PID-NAME.dump. */
-	return number <= INT32_MAX && (*end == '-' ? pl_ends_with(end, suffix) : !strcmp(end, suffix));
+	return number <= INT32_MAX &&
+	       (*end == '-' ? pl_ends_with(end, suffix) : !strcmp(end, suffix));
 }
 
 bool pl_is_dump_name(const char *path, s32 *pid)
@@ -80,7 +81,8 @@ static int list_dir(struct pl_search *search, const char *dir, int depth, bool d
 
 static int compare_paths(const void *left, const void *right)
 {
-	return strcmp(((const struct pl_listed *)left)->path, ((const struct pl_listed *)right)->path);
+	return strcmp(((const struct pl_listed *)left)->path,
+		      ((const struct pl_listed *)right)->path);
 }
 
 /* Sorted, since a file system lists them in any order. */

@@ -31,8 +31,8 @@ int pl_search_start(struct pl_search *search, const struct pl_recording *rec,
 		    const struct pl_jit_options *options, struct pl_diag *diag);
 void pl_search_free(struct pl_search *search);
 
-/* Where the file that process @pid knew as @path may be now. */
-int pl_search_moved(struct pl_search *search, const char *path, s32 pid,
+/* Where the file that process @pid knew as @name may be now. */
+int pl_search_moved(struct pl_search *search, const char *name, s32 pid,
 		    struct pl_candidates *candidates);
 /* The listed dumps or maps that have @pid in their name. */
 int pl_search_listed(struct pl_search *search, s32 pid, bool is_map,

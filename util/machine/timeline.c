@@ -104,7 +104,9 @@ static int note_body(struct builder *builder, const struct pl_record *record,
 		     const struct pl_body *body)
 {
 	struct pl_timeline *timeline = builder->timeline;
-	struct change change = { body->type, body->misc, record->size, { body->id.time, record->offset } };
+	struct change change = {
+		body->type, body->misc, record->size, { body->id.time, record->offset }
+	};
 	int err = 0;
 
 	switch (body->type) {
@@ -234,7 +236,8 @@ static int apply_fork(struct builder *builder, const struct change *change)
 	} else {
 		process = current_process(builder, change->ppid);
 		if (process)
-			process = start_process(builder, change->pid, change->moment, process, true);
+			process = start_process(builder, change->pid, change->moment, process,
+						true);
 	}
 	return process ? name_thread(builder, change, creator ? creator->comm : NULL) : -ENOMEM;
 }
@@ -331,7 +334,8 @@ static int seal(struct pl_timeline *timeline)
 	if (pl_layer_seal(&timeline->kernel.mappings))
 		return -ENOMEM;
 	pl_vec_for_each(process, &timeline->processes) {
-		if (pl_layer_seal(&(*process)->mappings) || pl_vec_push(&timeline->by_pid, *process))
+		if (pl_layer_seal(&(*process)->mappings) ||
+		    pl_vec_push(&timeline->by_pid, *process))
 			return -ENOMEM;
 	}
 	pl_vec_sort(&timeline->by_pid, compare_processes);
