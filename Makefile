@@ -5,7 +5,12 @@ MAKEFLAGS += --no-print-directory --no-builtin-rules
 
 PERF_LITE_VERSION := $(shell sed -n 's/^.define PERF_LITE_VERSION "\(.*\)"/\1/p' perf-lite.c)
 
+# Only bash expands the tilde in prefix=~/dir.
+expand-home = $(patsubst ~/%,$(HOME)/%,$1)
+
 prefix ?= /usr/local
+override prefix := $(call expand-home,$(prefix))
+override DESTDIR := $(call expand-home,$(DESTDIR))
 bindir ?= $(prefix)/bin
 libdir ?= $(prefix)/lib
 includedir ?= $(prefix)/include
@@ -17,13 +22,17 @@ CFLAGS ?= -O2 -g
 Q := $(if $(filter 1,$(V)),,@)
 say = $(if $(Q),$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '  %-7s %s\n' '$1' '$2'))
 
+ifneq ($(word 2,$(abspath $(O))),)
+$(error make cannot build in a folder whose path has a space: set O= to another)
+endif
+
 all:
 
 # Under a kernel's tools/, its makefiles choose the compiler, read O= and build the objects.
 ifneq ($(wildcard ../build/Makefile.build),)
 include scripts/kernel/engine.mk
 else
-O_DIR := $(if $(subst $(CURDIR),,$(abspath $(O))),$(abspath $(O)))
+O_DIR := $(filter-out $(CURDIR),$(abspath $(call expand-home,$(O))))
 override OUTPUT := $(or $(O_DIR),build)/
 BUILD_OBJECTS := -f scripts/Makefile.build dir=.
 default-tool = $(if $(filter default undefined,$(origin $1)),$(eval $1 := $(CROSS_COMPILE)$2))
@@ -38,9 +47,6 @@ ifneq ($(and $(CROSS_COMPILE),$(findstring clang,$(CC))),)
 override CFLAGS += $(if $(filter --target=%,$(CC) $(CFLAGS)),,--target=$(notdir $(CROSS_COMPILE:%-=%)))
 endif
 
-ifneq ($(word 2,$(OUTPUT)),)
-$(error make cannot build in a folder whose path has a space: set O= to another)
-endif
 PROGRAM := $(if $(O_DIR),$(OUTPUT))perf-lite
 
 # Each library's name for pkg-config, then its packages on Debian and on Fedora.

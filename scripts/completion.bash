@@ -3,6 +3,7 @@
 # Bash completion for perf-lite. It asks the program for its commands and options.
 
 _perf_lite_offer() {
+	[ "$1" = -W ] || compopt -o filenames 2>/dev/null
 	mapfile -t COMPREPLY < <(compgen "$@")
 }
 
@@ -42,4 +43,4 @@ _perf_lite() {
 	fi
 }
 
-complete -o filenames -F _perf_lite perf-lite perf-jitinj
+complete -F _perf_lite perf-lite perf-jitinj

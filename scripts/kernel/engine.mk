@@ -10,6 +10,9 @@ override undefine OUTPUT
 endif
 MAKEOVERRIDES := $(filter-out OUTPUT=%,$(MAKEOVERRIDES))
 
+ifeq ($(origin O),command line)
+$(shell cd "$(PWD)" && mkdir -p . $(O))
+endif
 include $(srctree)/tools/scripts/Makefile.include
 O_DIR := $(filter-out $(CURDIR),$(abspath $(OUTPUT)))
 override OUTPUT := $(or $(O_DIR),$(CURDIR)/build)/

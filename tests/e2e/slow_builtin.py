@@ -11,7 +11,7 @@ LEFT_OUT = ["NO_JEVENTS=1", "NO_JVMTI=1", "NO_LIBBPF=1", "NO_LIBLLVM=1", "NO_LIB
 class Builtin(BuildCase):
     def test_perf_with_jitinj_linked_in(self):
         tree = self.copy_kernel("Makefile", "arch/x86", "arch/arm64", "include", "lib", "scripts",
-                                "tools/*")
+                                "tools")
         self.call(TOP / "scripts/vendor", "--builtin", tree)
         vendored = files_under(tree / "tools/perf-lite")
         out = self.folder("out")

@@ -97,7 +97,7 @@ class Install(BuildCase):
             (tools / f"cross-{tool}").chmod(0o755)
             (broken / tool).symlink_to(shutil.which("false"))
         env = {"PATH": f"{broken}:{os.environ['PATH']}", "CFLAGS": "-O0"}
-        settings = [f"CROSS_COMPILE={tools}/cross-", f"prefix={self.dir}/usr"]
+        settings = [f"CROSS_COMPILE={tools}/cross-", "prefix=~/usr"]
 
         done = self.make(clone, *settings, "-s", env=env)
         self.assertEqual(done.out + done.err, "")
@@ -113,8 +113,9 @@ class Install(BuildCase):
         self.assertEqual(self.call("git", "status", "--porcelain", "--ignored", cwd=clone).out, "")
 
         shutil.rmtree(clone)
-        self.assert_complete(self.dir / "usr")
-        self.assert_plugs_into_perf(self.dir / "usr")
+        self.home.chmod(0o755)
+        self.assert_complete(self.home / "usr")
+        self.assert_plugs_into_perf(self.home / "usr")
 
     def test_what_is_missing_is_named(self):
         out = f"O={self.dir}/out"

@@ -48,11 +48,10 @@ class BuildCase(InjectCase):
         if found.returncode:
             self.skipTest(found.err.strip())
         kernel, tree = Path(found.out.strip()), self.folder("linux")
-        parts = [path.relative_to(kernel) for pattern in patterns for path in kernel.glob(pattern)
-                 if path.name != "perf-lite"]
-        self.call("cp", "-a", "--parents", *parts, tree, cwd=kernel)
-        if (kernel / "tools/perf-lite/VENDORED").exists():
+        if (kernel / "tools/perf-lite").exists():
             self.skipTest("the kernel tree has perf-lite already; set KERNEL_SOURCE to a plain one")
+        parts = [path.relative_to(kernel) for pattern in patterns for path in kernel.glob(pattern)]
+        self.call("cp", "-a", "--parents", *parts, tree, cwd=kernel)
         return tree
 
     def as_user(self, *command, **options):
