@@ -5,6 +5,7 @@
 #include "util/inject/buildid-cache.h"
 #include "util/inject/inject.h"
 #include "util/inject/merge.h"
+#include "util/inject/spe.h"
 #include "util/machine/inputs.h"
 
 struct injection {
@@ -13,6 +14,7 @@ struct injection {
 	struct pl_diag *diag;
 	struct pl_outfile out;
 	struct pl_timeline timeline;
+	struct pl_spe_trace spe;
 	struct pl_uses uses;
 	struct pl_packing packing;
 	struct pl_edits edits;
@@ -54,12 +56,15 @@ static int find_uses(struct injection *injection)
 	const struct pl_evlist *evlist = &injection->rec->header.evlist;
 	struct pl_uses *uses = &injection->uses;
 	int err = pl_uses_init(uses, &injection->timeline) ?:
-		  pl_uses_touch_samples(uses, injection->diag);
+		  pl_uses_touch_samples(uses, injection->diag) ?:
+		  pl_spe_trace_open(&injection->spe, &injection->timeline, injection->diag) ?:
+		  pl_uses_touch_spe(uses, &injection->spe, injection->diag);
 
 	injection->packing.uses = uses;
 	injection->packing.split = injection->options->split;
 	/* A trace that we cannot decode may pass through any function. */
-	injection->packing.all = injection->options->all || injection->has_aux_trace ||
+	injection->packing.all = injection->options->all ||
+				 (injection->has_aux_trace && !injection->spe.is_present) ||
 				 (pl_evlist_sample_types(evlist) & PERF_SAMPLE_AUX);
 	if (!err && injection->packing.all)
 		err = pl_uses_touch_all(uses);
@@ -88,6 +93,7 @@ static int judge(struct injection *injection)
 
 	pl_timeline_warn_findings(timeline, injection->options->strict, diag);
 	pl_timeline_warn_lost(timeline, diag);
+	pl_spe_trace_warn(&injection->spe, diag);
 	if (!timeline->nr_announced && account->samples[PL_JIT_NO_DUMP])
 		pl_warn(diag, "%s: %" PRIu64 " sample%s in anonymous code of a process that announced no dump and left no perf map; turn on the runtime's perf support (such as node --perf-prof), or use --jit-dump",
 			path, account->samples[PL_JIT_NO_DUMP],
@@ -173,7 +179,8 @@ static int prepare_jit(struct injection *injection, const struct pl_jit_options 
 	       open_output(injection) ?: find_uses(injection) ?:
 	       pl_packing_build(&injection->packing, diag) ?: judge(injection) ?:
 	       write_packs(injection) ?:
-	       pl_merge_packs(&injection->packing, injection->has_mmap2, &injection->edits, diag);
+	       pl_merge_packs(&injection->packing, injection->has_mmap2, &injection->edits, diag) ?:
+	       pl_edit_spe_clock(&injection->spe, &injection->edits);
 }
 
 int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
@@ -197,6 +204,7 @@ int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
 	pl_edits_free(&injection.edits);
 	pl_packing_free(&injection.packing);
 	pl_uses_free(&injection.uses);
+	pl_spe_trace_free(&injection.spe);
 	pl_timeline_free(&injection.timeline);
 	pl_outfile_close(&injection.out);
 	return err;

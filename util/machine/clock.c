@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Relating a dump's clock to the recording's. */
-#include "util/data/pass.h"
 #include "util/data/walk.h"
 #include "util/machine/code.h"
+#include "util/machine/spe.h"
 
 /* The offset, recording minus dump, lies in [least, most]. */
 struct bounds {
@@ -95,27 +95,39 @@ static int bound(struct pl_table *table, const struct pl_jit_source *source, s64
 }
 
 /* No code runs before the first load at its address. */
+static int weigh_address(struct evidence *evidence, unsigned int worker, s32 pid, u64 ip,
+			 struct pl_moment moment)
+{
+	const struct pl_process *process = pl_timeline_process(evidence->timeline, pid, moment,
+							       NULL);
+	const struct pl_function *function;
+
+	if (!process || !process->dump)
+		return 0;
+	function = pl_timeline_first_function(evidence->timeline, process, ip, moment);
+	return function ? bound(&evidence->bounds[worker], function->source, INT64_MIN,
+				moment.time - function->time) : 0;
+}
+
 static int weigh_sample(void *context, unsigned int worker, const struct pl_record *record,
 			struct pl_diag *diag)
 {
-	struct evidence *evidence = context;
-	const struct pl_timeline *timeline = evidence->timeline;
-	const struct pl_function *function;
-	const struct pl_process *process;
+	const struct pl_timeline *timeline = ((struct evidence *)context)->timeline;
 	struct pl_sample sample;
-	struct pl_moment moment;
 
 	/* The command's own pass reports a damaged sample, after using those before it. */
 	if (record->type != PERF_RECORD_SAMPLE ||
 	    pl_recording_sample(timeline->rec, record, NULL, &sample, diag))
 		return 0;
-	moment = pl_timeline_moment(timeline, sample.id.time, record->offset);
-	process = pl_timeline_process(timeline, sample.id.pid, moment, NULL);
-	if (!process || !process->dump)
-		return 0;
-	function = pl_timeline_first_function(timeline, process, sample.ip, moment);
-	return function ? bound(&evidence->bounds[worker], function->source, INT64_MIN,
-				moment.time - function->time) : 0;
+	return weigh_address(context, worker, sample.id.pid, sample.ip,
+			     pl_timeline_moment(timeline, sample.id.time, record->offset));
+}
+
+static int weigh_op(void *context, unsigned int worker, const struct pl_spe_op *op,
+		    struct pl_diag *diag)
+{
+	return weigh_address(context, worker, op->pid, pl_spe_address(&op->record, PL_SPE_PC),
+			     op->moment);
 }
 
 /* A process announces its dump before it loads anything, and loads nothing once it has ended. */
@@ -150,15 +162,17 @@ static void estimate(struct pl_jit_clock *clock, const struct bounds *bounds, bo
 
 static int estimate_offsets(struct pl_timeline *timeline, struct pl_diag *diag)
 {
-	const struct pl_pass pass = { .stage = "relating the clocks", .record = weigh_sample };
+	const struct pl_spe_pass pass = { { "relating the clocks", weigh_sample }, weigh_op };
 	struct evidence evidence = { .timeline = timeline };
 	struct pl_table *all = &evidence.bounds[0];
+	PL_SCOPED_SPE_TRACE(trace);
 	int err;
 
 	for (size_t i = 0; i < PL_MAX_WORKERS; i++)
 		evidence.bounds[i] = PL_TABLE(struct bounds, source);
 	err = pl_timeline_paint_code(timeline, false) ?:
-	      pl_pass_in_file_order(timeline->rec, &pass, &evidence, diag);
+	      pl_spe_trace_open(&trace, timeline, diag) ?:
+	      pl_spe_pass_in_file_order(&trace, &pass, &evidence, diag);
 	for (size_t i = 1; i < PL_MAX_WORKERS; i++) {
 		pl_table_for_each(struct bounds, found, &evidence.bounds[i])
 			err = err ?: bound(all, found->source, found->least, found->most);
