@@ -125,6 +125,8 @@ void fuzz_inject(struct pl_bytes input)
 		"inject -j -i perf.data --symfs . -o " FUZZ_OUTPUT " --jit-split",
 		"script -i perf.data -F +srcline" HERE,
 		"report -i perf.data --merge-tiers -s pid,sym,srcline -g folded" HERE,
+		"export -i perf.data --format flamegraph" HERE,
+		"export -i perf.data --format pprof -o " FUZZ_OUTPUT HERE,
 	};
 
 	write_files(input);
@@ -135,8 +137,11 @@ void fuzz_spe(struct pl_bytes input)
 {
 	static const char *const commands[] = {
 		"report -i perf.data -D",
-		"script -i perf.data" HERE,
+		"script -i perf.data --itrace=i2ibl4" HERE,
 		"report -i perf.data" HERE,
+		"spe -i perf.data" HERE,
+		"spe -i perf.data --csv" HERE,
+		"inject -j -i perf.data --symfs . -o " FUZZ_OUTPUT,
 	};
 
 	if (input.size < 8 || (memcmp(input.data, "PERFILE2", 8) && memcmp(input.data, "2ELIFREP", 8))) {

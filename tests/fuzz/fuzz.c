@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
 #include <ftw.h>
 #include <unistd.h>
 
@@ -19,6 +20,15 @@ static const struct fuzz_target targets[] = {
 };
 
 static char *scratch;
+
+DIR *__real_opendir(const char *path);
+DIR *__wrap_opendir(const char *path);
+
+/* Other processes' perf maps must not sway a run, nor a crowded /tmp slow it. */
+DIR *__wrap_opendir(const char *path)
+{
+	return __real_opendir(strcmp(path, "/tmp") ? path : "");
+}
 
 void fuzz_fail(const char *file, int line, const char *what)
 {

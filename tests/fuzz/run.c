@@ -92,7 +92,7 @@ static void run(const char *command, u64 countdown, struct outcome *outcome)
 	require(!outcome->status || outcome->messages.size ||
 		(strstr(command, "--check") && outcome->text.size));
 	require(outcome->was_starved ||
-		!strstr(pl_buffer_string(&outcome->messages), "perf-lite: out of memory"));
+		!strstr(pl_buffer_string(&outcome->messages), "error: out of memory\n"));
 	require_harmless(outcome->messages.data, outcome->messages.size);
 	require_harmless(outcome->text.data, outcome->text.size);
 

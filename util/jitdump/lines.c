@@ -64,9 +64,9 @@ static bool find_own_path(const struct parser *parser, struct pl_bytes *name)
 		size_t size;
 
 		start = memchr(start, ' ', end - start);
-		if (!start++)
+		if (!start)
 			break;
-		size = end - start;
+		size = end - ++start;
 		if (size && ends_well(parser, size) &&
 		    (size <= GARBAGE_SIZE || !memcmp(start + GARBAGE_SIZE,
 						     parser->in.pos + GARBAGE_SIZE,
