@@ -132,10 +132,10 @@ class Csv(SpeCase):
             "time,cpu,pid,tid,comm,pc,el,ns,symbol,dso,srcline,operation,subclass,events,total_latency,"
             "issue_latency,translation_latency,virtual_address,tag,physical_address,branch_target,"
             "previous_target,data_source,counter,other_packets",
-            f'0.000036000,0,{PID},{PID},"app",{f3:#x},0,1,"f3","app","app.c:4",load,LD SIMD-FP,'
-            "RETIRED L1D-REFILL BIT30,90,7,2,0xffff00001008,11,0x80001008,,,system-cache,1000,",
-            f'0.000037000,0,{PID},{PID},"app",{KERNEL:#x},1,1,,,,branch,B COND,,,,,,,,'
-            f"{KERNEL + 8:#x},0x4000,,1025,"])
+            f'0.000036000,0,{PID},{PID},"app",{f3:016x},0,1,"f3","app","app.c:4",load,LD SIMD-FP,'
+            "RETIRED L1D-REFILL BIT30,90,7,2,0000ffff00001008,11,0000000080001008,,,system-cache,1000,",
+            f'0.000037000,0,{PID},{PID},"app",{KERNEL:x},1,1,,,,branch,B COND,,,,,,,,'
+            f"{KERNEL + 8:x},0000000000004000,,1025,"])
 
     def test_what_is_not_known_is_empty(self):
         recording = self.start()
@@ -174,7 +174,7 @@ class Raw(SpeCase):
                   spe.address(6, 0xabc) + spe.counter(21, 99) + spe.operation(3, 5) + spe.events(2, 1) + spe.END)
         row, = self.raw_rows(record)
         self.assertEqual([row[name] for name in ("pc", "ns", "subclass", "other_packets")],
-                         ["0x4000", "0", "OP-TYPE 0x5 (3)", "address6=0xabc counter21=99"])
+                         ["0000000000004000", "0", "OP-TYPE 0x5 (3)", "address6=0xabc counter21=99"])
         self.assertEqual(self.err, "")
 
     def test_sources_need_the_midr(self):
@@ -200,8 +200,8 @@ class Raw(SpeCase):
         files = {path.name: path for path in self.outside_files("PERF_LITE_SPE_BUFFERS")}
         rows = self.rows("--raw", files["hiperf-192.bin"])
         self.assertEqual([(row["pc"], row["operation"], row["total_latency"]) for row in rows], [
-            ("0xffffffc08420e068", "load", "8"), ("0x59f2b9270c", "store", "10"),
-            ("0x59f4f95468", "branch", "3"), ("0xffffffc084202bb4", "branch", "3")])
+            ("ffffffc08420e068", "load", "8"), ("00000059f2b9270c", "store", "10"),
+            ("00000059f4f95468", "branch", "3"), ("ffffffc084202bb4", "branch", "3")])
         self.assertEqual(self.err, "")
         # The end of one record, then one whose PC packet has lost its header.
         damaged = files["hiperf-starts-mid-record.bin"].read_bytes()

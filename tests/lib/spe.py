@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Generates Arm SPE buffers and recordings, sharing no code with perf-lite."""
+"""Generates Arm SPE buffers and recordings, sharing no code with perf-lite.
+
+usage: python3 -m lib.spe OUTPUT RECORDS PROGRAM
+"""
 import array
 import random
 import struct
 import subprocess
 import sys
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from lib import perfdata
 from lib.perfdata import CPU, IDENTIFIER, IP, TID, TIME
@@ -257,3 +261,7 @@ def write_large(path, nr_records, program, nr_cpus=8, per_buffer=8192):
         out.seek(0)
         out.write(empty[:start])
     return path
+
+
+if __name__ == "__main__":
+    write_large(Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]).resolve())

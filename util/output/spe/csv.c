@@ -65,13 +65,12 @@ static void put_number_cell(struct pl_buffer *out, bool is_present, u64 value)
 	pl_putc(out, ',');
 }
 
+/* With "0x", DuckDB would take the column for signed numbers, and fail at a kernel address. */
 static void put_address_cell(struct pl_buffer *out, const struct pl_spe_record *record,
 			     enum pl_spe_address index)
 {
-	if (record->has & PL_SPE_HAS_ADDRESS(index)) {
-		pl_puts(out, "0x");
-		pl_put_hex(out, pl_spe_address(record, index), 0, ' ');
-	}
+	if (record->has & PL_SPE_HAS_ADDRESS(index))
+		pl_put_hex(out, pl_spe_address(record, index), 16, '0');
 	pl_putc(out, ',');
 }
 
