@@ -105,8 +105,9 @@ class Table(SpeCase):
                                        for i, source in enumerate([0, 8, 40, None])), cpu)
         self.save(recording)
         self.assertEqual(self.column("data_source"), [
-            "L1", "L2", "40", "", "local-chip", "L1", "40", "", "peer-core", "DRAM", "40", "",
-            "0", "8", "40", ""])
+            "L1", "L2", "", "", "local-chip", "L1", "", "", "peer-core", "DRAM", "", "",
+            "", "", "", ""])
+        self.assertEqual(self.column("data_source_id"), ["0", "8", "40", ""] * 4)
         self.assertEqual(self.table("-C", "3")[0][1][2], "unknown 25.0%, #0 25.0%, #8 25.0%, #40 25.0%")
 
     def test_wrong_inputs_and_options(self):
@@ -131,11 +132,11 @@ class Csv(SpeCase):
         self.assertEqual(self.lite("spe", "--csv").out.splitlines(), [
             "time,cpu,pid,tid,comm,pc,el,ns,symbol,dso,srcline,operation,subclass,events,total_latency,"
             "issue_latency,translation_latency,virtual_address,tag,physical_address,branch_target,"
-            "previous_target,data_source,counter,other_packets",
+            "previous_target,data_source,data_source_id,counter,other_packets",
             f'0.000036000,0,{PID},{PID},"app",{f3:016x},0,1,"f3","app","app.c:4",load,LD SIMD-FP,'
-            "RETIRED L1D-REFILL BIT30,90,7,2,0000ffff00001008,11,0000000080001008,,,system-cache,1000,",
+            "RETIRED L1D-REFILL BIT30,90,7,2,0000ffff00001008,11,0000000080001008,,,system-cache,11,1000,",
             f'0.000037000,0,{PID},{PID},"app",{KERNEL:x},1,1,,,,branch,B COND,,,,,,,,'
-            f"{KERNEL + 8:x},0000000000004000,,1025,"])
+            f"{KERNEL + 8:x},0000000000004000,,,1025,"])
 
     def test_what_is_not_known_is_empty(self):
         recording = self.start()
@@ -179,7 +180,7 @@ class Raw(SpeCase):
 
     def test_sources_need_the_midr(self):
         data = load(BASE, 14).encode()
-        self.assertEqual(self.raw_rows(data)[0]["data_source"], "14")
+        self.assertEqual(self.raw_rows(data)[0]["data_source"], "")
         self.assertEqual(self.raw_rows(data, "--midr", hex(spe.NEOVERSE_N1))[0]["data_source"], "DRAM")
         self.assertRegex(self.lite("spe", "--raw", "-", input=data).out, f"{BASE:#x}  #14 100.0%\n$")
 

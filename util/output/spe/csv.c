@@ -7,7 +7,7 @@
 
 /* New columns go at the end. */
 static const char header[] =
-	"time,cpu,pid,tid,comm,pc,el,ns,symbol,dso,srcline,operation,subclass,events,total_latency,issue_latency,translation_latency,virtual_address,tag,physical_address,branch_target,previous_target,data_source,counter,other_packets\n";
+	"time,cpu,pid,tid,comm,pc,el,ns,symbol,dso,srcline,operation,subclass,events,total_latency,issue_latency,translation_latency,virtual_address,tag,physical_address,branch_target,previous_target,data_source,data_source_id,counter,other_packets\n";
 
 struct stretch {
 	size_t start, size;
@@ -180,9 +180,11 @@ static void put_data(struct pl_buffer *out, const struct pl_spe_op *op)
 	put_address_cell(out, record, PL_SPE_PHYSICAL);
 	put_address_cell(out, record, PL_SPE_TARGET);
 	put_address_cell(out, record, PL_SPE_PREVIOUS_TARGET);
+	/* Names and numbers have a column each, so that neither changes its type midway. */
 	if (source)
 		pl_puts(out, pl_spe_source_name(source));
-	put_number_cell(out, !source && (record->has & PL_SPE_HAS_SOURCE), record->source);
+	pl_putc(out, ',');
+	put_number_cell(out, record->has & PL_SPE_HAS_SOURCE, record->source);
 	put_number_cell(out, record->has & PL_SPE_HAS_TIMESTAMP, record->timestamp);
 }
 
