@@ -22,10 +22,14 @@ static int parse_sort(void *value, const char *text, bool negated, struct pl_dia
 		const char *name;
 		enum pl_spe_sort sort;
 	} keys[] = {
-		{ "symbol", PL_SPE_SORT_SYMBOL }, { "sym", PL_SPE_SORT_SYMBOL },
-		{ "function", PL_SPE_SORT_SYMBOL }, { "srcline", PL_SPE_SORT_SRCLINE },
-		{ "instruction", PL_SPE_SORT_INSTRUCTION }, { "dcacheline", PL_SPE_SORT_DCACHELINE },
-		{ "cacheline", PL_SPE_SORT_DCACHELINE }, { "dso", PL_SPE_SORT_DSO },
+		{ "symbol", PL_SPE_SORT_SYMBOL },
+		{ "sym", PL_SPE_SORT_SYMBOL },
+		{ "function", PL_SPE_SORT_SYMBOL },
+		{ "srcline", PL_SPE_SORT_SRCLINE },
+		{ "instruction", PL_SPE_SORT_INSTRUCTION },
+		{ "dcacheline", PL_SPE_SORT_DCACHELINE },
+		{ "cacheline", PL_SPE_SORT_DCACHELINE },
+		{ "dso", PL_SPE_SORT_DSO },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
@@ -52,7 +56,8 @@ static int parse_midr(void *value, const char *text, bool negated, struct pl_dia
 
 static const struct pl_option options[] = {
 	OPT_CALLBACK('s', "sort", view.sort, "key",
-		     "a row for each symbol (default), srcline, instruction, dcacheline or dso", parse_sort),
+		     "a row for each symbol (default), srcline, instruction, dcacheline or dso",
+		     parse_sort),
 	OPT_CALLBACK(0, "percent-limit", view.min_percent, "percent", "leave out rows below this",
 		     parse_limit),
 	OPT_FLAG(0, "csv", csv, "print a row for each record instead"),
@@ -79,8 +84,10 @@ static const char *conflict_in(const struct settings *settings)
 		return "--sort and --percent-limit are for the table; leave them out with --csv and -D";
 	if (!settings->raw && settings->dump)
 		return "-D is for --raw; the packets of a recording are in perf-lite report -D";
+	if (!settings->raw && settings->midr)
+		return "--midr is for --raw; a recording names its own cores";
 	if (!settings->raw)
-		return settings->midr ? "--midr is for --raw; a recording names its own cores" : NULL;
+		return NULL;
 	if (settings->session.input.path)
 		return "--raw and -i both name the input; give one of them";
 	if (sort && sort != PL_SPE_SORT_INSTRUCTION && sort != PL_SPE_SORT_DCACHELINE)
@@ -151,8 +158,8 @@ int cmd_spe(int argc, const char **argv)
 	}
 	if (conflict_in(&settings)) {
 		diag.stream = stderr;
-		pl_session_finish(&session, &settings.session, pl_fail(&diag, "%s", conflict_in(&settings)),
-				  &diag);
+		pl_session_finish(&session, &settings.session,
+				  pl_fail(&diag, "%s", conflict_in(&settings)), &diag);
 		return PL_EXIT_USAGE;
 	}
 	err = settings.raw ? run_raw(&settings, &diag) : run(&settings, &session, &diag);

@@ -77,17 +77,19 @@ TEST(a_changed_byte_spares_the_other_records)
 	make_records(&made, 3);
 	for (int round = 0; round < 20000; round++) {
 		size_t hurt = 1 + random_below(&seed, NR_RECORDS - 4), found = 0;
-		size_t at = made.starts[hurt] + random_below(&seed, made.ends[hurt] - made.starts[hurt]);
-		size_t start = made.starts[hurt - 1];
+		size_t at = made.starts[hurt] +
+			    random_below(&seed, made.ends[hurt] - made.starts[hurt]);
+		size_t start = made.starts[hurt - 1], size = made.ends[hurt + 2] - start;
 		struct pl_spe_decoder decoder = pl_spe_decoder_over(made.bytes.data + start,
-								    made.ends[hurt + 2] - start, 0, false);
+								    size, 0, false);
 		u8 old = made.bytes.data[at];
 		struct pl_spe_record record;
 
 		made.bytes.data[at] = random_next(&seed);
 		while (pl_spe_decode(&decoder, &record)) {
 			for (size_t i = hurt - 1; i <= hurt + 2; i++)
-				found += i != hurt && pl_spe_address(&record, PL_SPE_PC) == made.pcs[i];
+				found += i != hurt &&
+					 pl_spe_address(&record, PL_SPE_PC) == made.pcs[i];
 		}
 		ASSERT_EQ(3, found)
 			TH_LOG("byte %zu of %zu became %#x", at - made.starts[hurt],

@@ -69,7 +69,8 @@ static int take_letter(struct pl_itrace *itrace, const char **pos, struct pl_dia
 		if (!take_number(pos, &number))
 			number = MAX_BRANCHES;
 		if (!number || number > MAX_BRANCHES)
-			return pl_fail(diag, "the size after 'l' must be from 1 to %d", MAX_BRANCHES);
+			return pl_fail(diag, "the size after 'l' must be from 1 to %d",
+				       MAX_BRANCHES);
 		itrace->nr_branches = number;
 	} else if (strchr(foreign_letters, letter)) {
 		if (take_number(pos, &number) && letter == 'y')

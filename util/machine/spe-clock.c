@@ -51,8 +51,8 @@ int pl_spe_measure_skew(struct pl_spe_trace *trace, struct pl_diag *diag)
 	    !trace->timeline->is_timed || !trace->timeline->time_conv.mult)
 		return 0;
 	for (size_t i = 0; i < nr_probes; i++) {
-		int ret = measure_gap(trace, &trace->stretches.at[i * trace->stretches.nr / nr_probes],
-				      &gaps[nr], diag);
+		size_t number = i * trace->stretches.nr / nr_probes;
+		int ret = measure_gap(trace, &trace->stretches.at[number], &gaps[nr], diag);
 
 		if (ret < 0)
 			return ret;

@@ -55,8 +55,8 @@ static int advance(const struct merge *merge, struct queue *queue, struct pl_dia
 			return 0;
 		}
 		buffer = &merge->trace->buffers.at[queue->next->value];
-		err = pl_spe_reader_load(&queue->reader, buffer, queue->next_start, merge->piece_size,
-					 diag);
+		err = pl_spe_reader_load(&queue->reader, buffer, queue->next_start,
+					 merge->piece_size, diag);
 		if (err)
 			return err;
 		queue->next_start += merge->piece_size;
@@ -91,7 +91,8 @@ static int gather_queues(struct merge *merge)
 	const struct pl_spe_trace *trace = merge->trace;
 
 	for (size_t i = 0; i < trace->buffers.nr; i++)
-		if (pl_vec_push(&merge->buffers, (struct pl_keyed){ trace->buffers.at[i].queue, i }))
+		if (pl_vec_push(&merge->buffers,
+				(struct pl_keyed){ trace->buffers.at[i].queue, i }))
 			return -ENOMEM;
 	if (pl_sort_keyed(merge->buffers.at, merge->buffers.nr))
 		return -ENOMEM;
@@ -200,8 +201,8 @@ static int deliver_record(const struct merge *merge, unsigned int worker,
 			  const struct interlude *interlude, struct pl_diag *diag)
 {
 	bool swap = merge->rounds.rec->header.swap;
-	struct pl_record record = pl_record_at(merge->batches[worker].records.data + interlude->start,
-					       interlude->offset, swap);
+	const u8 *bytes = merge->batches[worker].records.data + interlude->start;
+	struct pl_record record = pl_record_at(bytes, interlude->offset, swap);
 
 	if (pl_record_has_payload(record.type))
 		record.payload_size = pl_record_payload_size(&record, swap);
@@ -218,8 +219,10 @@ static int run_batch(void *context, unsigned int worker, struct pl_diag *diag)
 	while (!err && (nr_ops < batch.ops.nr || nr_records < batch.interludes.nr)) {
 		struct pl_spe_op *op;
 
-		if (nr_records < batch.interludes.nr && batch.interludes.at[nr_records].index == nr_ops) {
-			err = deliver_record(merge, worker, &batch.interludes.at[nr_records++], diag);
+		if (nr_records < batch.interludes.nr &&
+		    batch.interludes.at[nr_records].index == nr_ops) {
+			err = deliver_record(merge, worker, &batch.interludes.at[nr_records++],
+					     diag);
 			continue;
 		}
 		op = &batch.ops.at[nr_ops++];
@@ -266,7 +269,8 @@ int pl_spe_pass_in_time_order(struct pl_spe_trace *trace, const struct pl_spe_pa
 
 	if (pass->base.record) {
 		if (!trace->buffers.nr)
-			return pl_pass_in_time_order(trace->timeline->rec, &pass->base, context, diag);
+			return pl_pass_in_time_order(trace->timeline->rec, &pass->base, context,
+						     diag);
 		pl_rounds_start(&merge.rounds, trace->timeline->rec);
 		err = fetch_record(&merge, diag);
 	}

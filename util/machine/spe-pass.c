@@ -43,7 +43,8 @@ static int run_piece(void *context, unsigned int worker, struct pl_diag *diag)
 	struct run *run = context;
 	struct job *job = &run->jobs[worker];
 	struct pl_spe_op op = {};
-	int err = pl_spe_reader_load(&job->reader, job->buffer, job->start, PL_SPE_PIECE_SIZE, diag);
+	int err = pl_spe_reader_load(&job->reader, job->buffer, job->start, PL_SPE_PIECE_SIZE,
+				     diag);
 
 	while (!err && pl_spe_reader_next(&job->reader, &op))
 		err = run->pass->op(run->context, worker, &op, diag);

@@ -5,7 +5,8 @@
 static size_t find_cut(const struct pl_buffer *bytes, size_t at, u64 position)
 {
 	return at + pl_spe_find_boundary(bytes->data + at,
-					 min(bytes->size - at, PL_SPE_BOUNDARY_WINDOW), position + at);
+					 min(bytes->size - at, PL_SPE_BOUNDARY_WINDOW),
+					 position + at);
 }
 
 int pl_spe_reader_load(struct pl_spe_reader *reader, const struct pl_spe_buffer *buffer, u64 start,
@@ -17,8 +18,9 @@ int pl_spe_reader_load(struct pl_spe_reader *reader, const struct pl_spe_buffer 
 	int err;
 
 	bytes->size = 0;
-	err = pl_file_read_into(reader->trace->file, bytes, min(left, size + PL_SPE_BOUNDARY_WINDOW),
-				buffer->offset + start, diag);
+	err = pl_file_read_into(reader->trace->file, bytes,
+				min(left, size + PL_SPE_BOUNDARY_WINDOW), buffer->offset + start,
+				diag);
 	if (err)
 		return err;
 	first = start ? find_cut(bytes, 0, position) : 0;
@@ -63,8 +65,10 @@ static s32 process_of(struct pl_spe_reader *reader, s32 tid, struct pl_moment mo
 	reader->tid = tid;
 	if (thread)
 		reader->pid = thread->pid;
+	else if (!tid || pl_timeline_process(timeline, tid, PL_END_OF_TIME, NULL))
+		reader->pid = tid;
 	else
-		reader->pid = !tid || pl_timeline_process(timeline, tid, PL_END_OF_TIME, NULL) ? tid : -1;
+		reader->pid = -1;
 	return reader->pid;
 }
 

@@ -59,7 +59,10 @@ static int note_info(struct indexer *indexer, const struct pl_auxtrace_info *bod
 		if (!cpu)
 			return -ENOMEM;
 		cpu->core = pl_spe_core_find(listed.midr);
-		indexer->common_core = is_first || cpu->core == indexer->common_core ? cpu->core : NULL;
+		if (is_first)
+			indexer->common_core = cpu->core;
+		else if (cpu->core != indexer->common_core)
+			indexer->common_core = NULL;
 	}
 	return 0;
 }
@@ -87,7 +90,8 @@ static int note_stretch(struct pl_spe_trace *trace, const struct pl_body *body, 
 {
 	const struct pl_aux *aux = &body->aux;
 	struct pl_spe_mark mark = {
-		body->id.cpu, body->id.pid, body->id.tid, aux->offset + aux->size, body->id.time, offset
+		.owner = body->id.cpu, .pid = body->id.pid, .tid = body->id.tid,
+		.key = aux->offset + aux->size, .time = body->id.time, .offset = offset,
 	};
 
 	trace->nr_truncated += !!(aux->flags & PERF_AUX_FLAG_TRUNCATED);
@@ -150,7 +154,9 @@ static int note_record(struct indexer *indexer, const struct pl_record *record,
 	case PERF_RECORD_AUXTRACE_INFO:
 		return note_info(indexer, &body.auxtrace_info, record->offset, diag);
 	case PERF_RECORD_AUXTRACE:
-		return indexer->trace->is_present ? note_buffer(indexer, record, &body.auxtrace) : 0;
+		if (!indexer->trace->is_present)
+			return 0;
+		return note_buffer(indexer, record, &body.auxtrace);
 	case PERF_RECORD_AUX:
 		return note_stretch(indexer->trace, &body, record->offset);
 	case PERF_RECORD_SWITCH:
@@ -221,7 +227,8 @@ int pl_spe_trace_open_raw(struct pl_spe_trace *trace, const struct pl_file *file
 		return err;
 	/* Its buffers would decode, as damage and nameless records. */
 	if (!strcmp(magic, "PERFILE2") || !strcmp(magic, "2ELIFREP"))
-		return pl_fail(diag, "%s: is a recording, not a bare SPE buffer; give it with -i", file->path);
+		return pl_fail(diag, "%s: is a recording, not a bare SPE buffer; give it with -i",
+			       file->path);
 	return buffer.size ? pl_vec_push(&trace->buffers, buffer) : 0;
 }
 
@@ -255,7 +262,8 @@ void pl_spe_trace_warn(const struct pl_spe_trace *trace, struct pl_diag *diag)
 		     "as truncated, so records were lost; record with a larger AUX buffer (-m ,SIZE) or a longer period (-c)",
 		     diag);
 	warn_of_flag(path, trace->nr_partial,
-		     "as ending in a partial record; record with a larger AUX buffer (-m ,SIZE)", diag);
+		     "as ending in a partial record; record with a larger AUX buffer (-m ,SIZE)",
+		     diag);
 	warn_of_flag(path, trace->nr_collided,
 		     "for collisions, so slow operations hid others; record with a longer period (-c)",
 		     diag);

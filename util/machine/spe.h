@@ -17,7 +17,7 @@ struct pl_spe_op {
 	const u8 *packets;		/* the record's bytes, if it has PL_SPE_HAS_UNKNOWN */
 	const struct pl_spe_core *core;	/* or NULL */
 	s32 cpu, pid, tid;		/* -1 if unknown */
-	u8 position;			/* the low bits of theirs in the trace, for alignment packets */
+	u8 position;			/* of ->packets in the trace; enough for alignment */
 	bool has_time;			/* else ->time is when its buffer was handed over, or 0 */
 	u64 time;
 	struct pl_moment moment;
@@ -57,7 +57,7 @@ struct pl_spe_counts {
 struct pl_spe_trace {
 	const struct pl_file *file;
 	const struct pl_timeline *timeline;	/* NULL for a bare buffer */
-	bool is_present;			/* else the recording has no SPE, and passes are empty */
+	bool is_present;			/* else it has no SPE, and passes are empty */
 	const struct pl_event *event;		/* the PMU's; NULL if the recording lacks it */
 	bool is_timed;
 	PL_VEC(struct pl_spe_buffer) buffers;	/* in file order */

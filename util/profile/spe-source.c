@@ -23,7 +23,9 @@ static void make_subject(struct pl_spe_subject *subject, const struct pl_spe_op 
 	subject->sample.callchain = (struct pl_words){};
 	subject->sample.tail = (struct pl_bytes){};
 	subject->sampled = (struct pl_sampled){
-		.sample = &subject->sample, .cpumode = pl_spe_cpumode(&op->record), .moment = op->moment,
+		.sample = &subject->sample,
+		.cpumode = pl_spe_cpumode(&op->record),
+		.moment = op->moment,
 	};
 }
 
@@ -70,6 +72,7 @@ static int pass_on_record(void *context, unsigned int worker, const struct pl_re
 			  struct pl_diag *diag)
 {
 	const struct spe_feed *feed = context;
+	const struct pl_sink *sink = feed->sink;
 	struct pl_sample sample;
 	struct pl_sampled sampled = {
 		.sample = &sample, .cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK,
@@ -77,12 +80,13 @@ static int pass_on_record(void *context, unsigned int worker, const struct pl_re
 	int err;
 
 	if (record->type != PERF_RECORD_SAMPLE)
-		return feed->sink->record ? feed->sink->record(feed->context, worker, record, diag) : 0;
+		return sink->record ? sink->record(feed->context, worker, record, diag) : 0;
 	err = pl_recording_sample(&feed->session->rec, record, &sampled.event, &sample, diag);
 	if (err)
 		return err;
-	sampled.moment = pl_timeline_moment(&feed->session->timeline, sample.id.time, record->offset);
-	return feed->sink->sample(feed->context, worker, &sampled, diag);
+	sampled.moment = pl_timeline_moment(&feed->session->timeline, sample.id.time,
+					    record->offset);
+	return sink->sample(feed->context, worker, &sampled, diag);
 }
 
 static int pass_on_commit(void *context, unsigned int worker, struct pl_diag *diag)
@@ -96,9 +100,12 @@ static int feed_samples(struct pl_sample_source *base, struct pl_session *sessio
 			const struct pl_sink *sink, void *context, struct pl_diag *diag)
 {
 	struct spe_source *source = (struct spe_source *)base;
-	struct spe_feed feed = { source, session, sink, context, pl_itrace_events(&source->itrace) };
+	struct spe_feed feed = {
+		source, session, sink, context, pl_itrace_events(&source->itrace),
+	};
 	struct pl_spe_pass pass = {
-		{ .stage = sink->stage, .commit = sink->commit ? pass_on_commit : NULL }, synthesise,
+		{ .stage = sink->stage, .commit = sink->commit ? pass_on_commit : NULL },
+		synthesise,
 	};
 	int err = 0;
 
@@ -176,5 +183,7 @@ struct pl_spe_trace *pl_session_spe(const struct pl_session *session)
 {
 	struct pl_sample_source *source = session->source;
 
-	return source && source->feed == feed_samples ? &((struct spe_source *)source)->trace : NULL;
+	if (!source || source->feed != feed_samples)
+		return NULL;
+	return &((struct spe_source *)source)->trace;
 }

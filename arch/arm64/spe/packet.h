@@ -112,7 +112,8 @@ __pl_spe_packet(const u8 *at, size_t left, enum pl_spe_kind kind, unsigned int i
 	if (unlikely(left < header_size + payload_size))
 		return (struct pl_spe_packet){ PL_SPE_BAD, .size = 1 };
 	return (struct pl_spe_packet){ kind, index, header_size + payload_size,
-				       pl_load(at + header_size, payload_size, PL_HOST_BIG_ENDIAN) };
+				       pl_load(at + header_size, payload_size,
+					       PL_HOST_BIG_ENDIAN) };
 }
 
 /*

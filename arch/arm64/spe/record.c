@@ -181,7 +181,8 @@ bool pl_spe_decode(struct pl_spe_decoder *decoder, struct pl_spe_record *record)
 
 	if (likely(pos < decoder->end)) {
 		end = parse(decoder, pos, record);
-		if (unlikely(!end || (!decoder->in_step && !is_believable(decoder, pos, true, record))))
+		if (unlikely(!end ||
+			     (!decoder->in_step && !is_believable(decoder, pos, true, record))))
 			end = recover(decoder, pos, record);
 		decoder->in_step = end;
 	}

@@ -88,9 +88,11 @@ static int format_frame(const struct csv *csv, struct worker *worker, const stru
 	worker->raw.size = 0;
 	if (ret && source.file)
 		pl_printf(&worker->raw, "%s:%u",
-			  csv->view->full_source_path ? source.file : pl_basename(source.file), source.line);
+			  csv->view->full_source_path ? source.file : pl_basename(source.file),
+			  source.line);
 	put_text_cell(worker, out, frame->routine ? frame->routine->name : NULL);
-	put_text_cell(worker, out, frame->module->kind == PL_MODULE_UNKNOWN ? NULL : frame->module->name);
+	put_text_cell(worker, out,
+		      frame->module->kind == PL_MODULE_UNKNOWN ? NULL : frame->module->name);
 	put_text_cell(worker, out, pl_buffer_string(&worker->raw));
 	while (worker->frames.nr <= frame->id)
 		worker->frames.at[worker->frames.nr++] = (struct stretch){};
@@ -108,7 +110,9 @@ static int prepare_names(const struct csv *csv, struct worker *worker, const str
 	int ret;
 
 	worker->resolver = worker->resolver ?: pl_resolver_new(csv->view->session);
-	ret = worker->resolver ? pl_resolve_op(worker->resolver, op, &subject, &frame, diag) : -ENOMEM;
+	if (!worker->resolver)
+		return -ENOMEM;
+	ret = pl_resolve_op(worker->resolver, op, &subject, &frame, diag);
 	if (ret <= 0)
 		return ret;
 	if (frame->id >= worker->frames.nr || !worker->frames.at[frame->id].size) {
@@ -154,9 +158,12 @@ static void put_operation(struct pl_buffer *out, const struct pl_spe_record *rec
 	char text[PL_SPE_TEXT_MAX], *end;
 
 	if (record->has & PL_SPE_HAS_OPERATION) {
-		pl_puts(out, pl_spe_is_load(record) ? "load," : pl_spe_is_memory(record) ? "store," :
-			     pl_spe_is_branch(record) ? "branch," : "other,");
-		pl_put_bytes(out, text, pl_spe_operation_text(text, record->class, record->operation) - text);
+		if (pl_spe_is_memory(record))
+			pl_puts(out, pl_spe_is_load(record) ? "load," : "store,");
+		else
+			pl_puts(out, pl_spe_is_branch(record) ? "branch," : "other,");
+		end = pl_spe_operation_text(text, record->class, record->operation);
+		pl_put_bytes(out, text, end - text);
 	} else {
 		pl_putc(out, ',');
 	}
@@ -194,8 +201,8 @@ static void put_other_packets(struct pl_buffer *out, const struct pl_spe_op *op)
 	const char *gap = "";
 
 	for (size_t at = 0; at < op->record.size;) {
-		struct pl_spe_packet packet = pl_spe_packet_at(op->packets + at, op->record.size - at,
-							       op->position + at);
+		struct pl_spe_packet packet =
+			pl_spe_packet_at(op->packets + at, op->record.size - at, op->position + at);
 
 		at += packet.size;
 		if (packet.kind == PL_SPE_ADDRESS && packet.index >= PL_SPE_NR_ADDRESSES)

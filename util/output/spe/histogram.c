@@ -15,7 +15,7 @@ static struct pl_bin *bin_for(const struct pl_histogram *histogram, u16 value)
 
 static int grow(struct pl_histogram *histogram)
 {
-	struct pl_histogram larger = { .nr = histogram->nr, .capacity = 2 * histogram->capacity ?: 2 };
+	struct pl_histogram larger = { NULL, histogram->nr, 2 * histogram->capacity ?: 2 };
 
 	larger.bins = calloc(larger.capacity, sizeof(*larger.bins));
 	if (!larger.bins)

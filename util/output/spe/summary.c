@@ -185,10 +185,12 @@ static int take_op(void *context, unsigned int number, const struct pl_spe_op *o
 	struct pl_session *session = builder->view->session;
 	struct worker *worker = &builder->workers[number];
 	const struct pl_spe_record *record = &op->record;
+	u64 data = pl_spe_address(record, PL_SPE_VIRTUAL);
 	const struct pl_frame *frame = NULL;
 	struct pl_spe_subject subject;
 
-	if (builder->sort == PL_SPE_SORT_DCACHELINE && !(record->has & PL_SPE_HAS_ADDRESS(PL_SPE_VIRTUAL)))
+	if (builder->sort == PL_SPE_SORT_DCACHELINE &&
+	    !(record->has & PL_SPE_HAS_ADDRESS(PL_SPE_VIRTUAL)))
 		return 0;
 	if (session) {
 		int ret;
@@ -206,8 +208,7 @@ static int take_op(void *context, unsigned int number, const struct pl_spe_op *o
 			return ret;
 	}
 	if (builder->sort == PL_SPE_SORT_DCACHELINE)
-		return count_by_address(worker, op,
-					pl_spe_address(record, PL_SPE_VIRTUAL) & -(u64)CACHE_LINE_SIZE);
+		return count_by_address(worker, op, data - data % CACHE_LINE_SIZE);
 	return frame ? count_by_frame(builder->sort, worker, op, frame, diag) :
 		       count_by_address(worker, op, pl_spe_address(record, PL_SPE_PC));
 }
@@ -262,7 +263,9 @@ int pl_spe_summary_build(struct pl_spe_summary *summary, const struct pl_spe_vie
 		builder.workers[i].rows = summary->rows;
 	err = pl_spe_pass_in_file_order(view->trace, &pass, &builder, diag);
 	pl_progress_clear(diag);
-	for (struct worker *worker = builder.workers; worker < builder.workers + PL_MAX_WORKERS; worker++) {
+	for (size_t i = 0; i < PL_MAX_WORKERS; i++) {
+		struct worker *worker = &builder.workers[i];
+
 		err = err ?: merge_rows(&summary->rows, &worker->rows);
 		free_rows(&worker->rows);
 		pl_resolver_free(worker->resolver);

@@ -33,9 +33,17 @@ struct table {
 	PL_VEC(struct line) lines;
 	struct pl_pool names;
 	size_t nr_names;
-	int number_widths[NR_NUMBERS], name_widths[NR_NAMES];
+	size_t number_widths[NR_NUMBERS], name_widths[NR_NAMES];
 	struct pl_buffer text;
 };
+
+/* A JIT function's name, which stands in for a missing line, may have slashes too. */
+static const char *without_folders(const char *line, const struct pl_routine *routine)
+{
+	if (routine && pl_starts_with(line, routine->name) && line[strlen(routine->name)] == '+')
+		return line;
+	return pl_basename(line);
+}
 
 static void put_first_name(struct table *table, const struct pl_spe_row *row)
 {
@@ -46,16 +54,10 @@ static void put_first_name(struct table *table, const struct pl_spe_row *row)
 	case PL_SPE_SORT_SYMBOL:
 		pl_puts_safe(text, routine ? routine->name : "[unknown]");
 		break;
-	case PL_SPE_SORT_SRCLINE: {
-		const char *line = row->key.what;
-		/* A JIT function's name, which stands in for a missing line, may have slashes too. */
-		bool is_whole = table->view->full_source_path ||
-				(routine && pl_starts_with(line, routine->name) &&
-				 line[strlen(routine->name)] == '+');
-
-		pl_puts(text, is_whole ? line : pl_basename(line));
+	case PL_SPE_SORT_SRCLINE:
+		pl_puts(text, table->view->full_source_path ? row->key.what :
+			      without_folders(row->key.what, routine));
 		break;
-	}
 	case PL_SPE_SORT_DSO:
 		pl_puts_safe(text, row->key.module);
 		break;
@@ -89,7 +91,7 @@ static int add_line(struct table *table, const struct pl_spe_row *row)
 		else
 			pl_putc(text, '-');
 		line.names[i] = pl_pool_string(&table->names, pl_buffer_string(text), SIZE_MAX);
-		table->name_widths[i] = max(table->name_widths[i], (int)min(text->size, MAX_NAME_WIDTH));
+		table->name_widths[i] = max(table->name_widths[i], min(text->size, MAX_NAME_WIDTH));
 		text->size = 0;
 		if (!line.names[i])
 			return -ENOMEM;
@@ -99,7 +101,9 @@ static int add_line(struct table *table, const struct pl_spe_row *row)
 
 static int compare_bins(const struct pl_histogram *a, const struct pl_histogram *b)
 {
-	return cmp_int(a->nr, b->nr) ?: a->nr ? memcmp(a->bins, b->bins, a->nr * sizeof(*a->bins)) : 0;
+	if (a->nr != b->nr || !a->nr)
+		return cmp_int(a->nr, b->nr);
+	return memcmp(a->bins, b->bins, a->nr * sizeof(*a->bins));
 }
 
 /* Rows come in the order of the threads' luck, so only those that print alike may tie. */
@@ -126,14 +130,15 @@ static int choose_lines(struct table *table)
 	for (size_t i = 0; i < table->nr_names; i++)
 		table->name_widths[i] = strlen(titles[i]);
 	for (int i = 0; i < NR_NUMBERS; i++) {
-		int digits = i >= RECORDS && i <= BRANCHES ?
-			     snprintf(NULL, 0, "%" PRIu64, summary->total.sums[i - RECORDS]) : 0;
+		size_t digits = i >= RECORDS && i <= BRANCHES ?
+				snprintf(NULL, 0, "%" PRIu64, summary->total.sums[i - RECORDS]) : 0;
 
-		table->number_widths[i] = max((int)strlen(number_titles[i]), digits);
+		table->number_widths[i] = max(strlen(number_titles[i]), digits);
 	}
 	pl_table_for_each(struct pl_spe_row, row, &summary->rows) {
-		if (100.0 * row->stats.sums[PL_SPE_SUM_RECORDS] >= table->view->min_percent * total &&
-		    add_line(table, row))
+		double percent = 100.0 * row->stats.sums[PL_SPE_SUM_RECORDS] / total;
+
+		if (percent >= table->view->min_percent && add_line(table, row))
 			return -ENOMEM;
 	}
 	pl_vec_sort(&table->lines, compare_lines);
@@ -141,7 +146,8 @@ static int choose_lines(struct table *table)
 }
 
 /* @part / @whole with that many decimals, from 1 to 2; or a dash. */
-static void put_ratio(struct pl_buffer *text, double part, u64 whole, int decimals, const char *unit)
+static void put_ratio(struct pl_buffer *text, double part, u64 whole, int decimals,
+		      const char *unit)
 {
 	unsigned int scale = decimals == 1 ? 10 : 100;
 	u64 scaled;
@@ -175,7 +181,8 @@ static void put_number(struct table *table, const struct pl_spe_stats *stats, in
 			  sums[PL_SPE_SUM_LOADS] + sums[PL_SPE_SUM_STORES], 1, "%");
 		break;
 	case MISPREDICT:
-		put_ratio(text, 100.0 * sums[PL_SPE_SUM_MISPREDICTS], sums[PL_SPE_SUM_BRANCHES], 1, "%");
+		put_ratio(text, 100.0 * sums[PL_SPE_SUM_MISPREDICTS], sums[PL_SPE_SUM_BRANCHES], 1,
+			  "%");
 		break;
 	case MEAN:
 		put_ratio(text, sums[PL_SPE_SUM_CYCLES], sums[PL_SPE_SUM_TIMED], 1, "");
@@ -228,7 +235,7 @@ static void put_line(struct table *table, char first, const struct line *line)
 	for (size_t i = 0; i < table->nr_names; i++) {
 		start = text->size;
 		pl_puts(text, line->names[i]);
-		pl_pad(text, start, -table->name_widths[i]);
+		pl_pad(text, start, -(int)table->name_widths[i]);
 		pl_puts(text, "  ");
 	}
 	if (line->stats)
@@ -242,7 +249,8 @@ static void put_heading(struct table *table)
 {
 	const struct pl_spe_summary *summary = &table->summary;
 	const char *const *titles = name_titles[summary->sort];
-	u64 counted = summary->total.sums[PL_SPE_SUM_RECORDS], all = table->view->trace->counts.records;
+	u64 counted = summary->total.sums[PL_SPE_SUM_RECORDS];
+	u64 all = table->view->trace->counts.records;
 
 	pl_printf(&table->text, "# SPE records: %" PRIu64, counted);
 	if (counted != all)
