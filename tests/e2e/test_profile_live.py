@@ -1,87 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""script and report on real programs, held against what perf shows after its own inject."""
-import re
-from collections import Counter
+"""script and report on a real C++ program and on tracepoints, beside perf.
 
-from lib.harness import TOP
-from lib.injecting import UNKNOWN, InjectCase
-
-SCRIPT = ["script", "-F", "time,ip,sym,dso", "--ns", "--no-inline", "--no-demangle"]
-REPORT = ["report", "--stdio", "-q", "-n", "-g", "none", "-s", "sym", "-t", "\t", "--no-inline",
-          "--no-demangle"]
+Runtimes with a jitdump are in test_inject_live.py, which has perf inject them."""
+from lib.harness import TOP, Case
 
 
-def jit_frames(text):
-    """For each sample, by time: its named JIT frames by their depth."""
-    return {sample.split()[0]: {
-        depth: name for depth, (name, path) in enumerate(re.findall(r"^\t *\w+ (.*) \((.*)\)$", sample, re.M))
-        if name != UNKNOWN and re.search(r"/jitted-|\.map$", path)}
-        for sample in text.split("\n\n") if sample.strip()}
-
-
-def rows(text):
-    """Children, Self, Samples and name. perf's mark of the kernel is the sample's, not the row's."""
-    cells = ([cell.strip() for cell in line.split("\t")] for line in text.splitlines() if line)
-    return [(*numbers, name[4:]) for *numbers, name in cells]
-
-
-class Runtimes(InjectCase):
-    """With the installed perf: that of 6.12 is too slow with many functions, and merges some."""
-
-    def compare(self, case, hot, whole_chains=True, repeats_names=False):
-        data = self.record(case)
-        self.perf("perf", "inject", "-j", "-i", data, "-o", "theirs.data")
-        theirs = jit_frames(self.perf("perf", *SCRIPT, "-i", "theirs.data").out)
-        for path in data, "theirs.data":
-            ours = jit_frames(self.lite(*SCRIPT, "-i", path).out)
-            self.assertEqual(list(ours), list(theirs))
-            self.assertEqual([(time, frames, ours[time]) for time, frames in theirs.items()
-                              if whole_chains and not frames.items() <= ours[time].items()], [])
-
-        theirs = [row for row in rows(self.perf("perf", *REPORT, "-i", "theirs.data").out)
-                  if re.search(hot, row[3])]
-        ours = [row for row in rows(self.lite(*REPORT, "-i", data).out) if re.search(hot, row[3])]
-        self.assertGreater(sum(int(row[2]) for row in theirs), 0)
-        if repeats_names:
-            self.assertEqual(*(sum(int(row[2]) for row in found) for found in (ours, theirs)))
-        elif whole_chains:
-            self.assertEqual(Counter(ours), Counter(theirs))
-        else:
-            self.assertEqual(*(Counter(row[1:] for row in found) for found in (ours, theirs)))
-
-    def test_node(self):
-        self.compare("node", "JS:.fib")
-
-    def test_node_reusing_addresses(self):
-        self.compare("node-reuse", r"JS:.gen\d+")
-
-    def test_openjdk(self):
-        self.compare("java", "LW;fib")
-
-    def test_llvm(self):
-        self.compare("lli", "^(fib|loop)$")
-
-    def test_erlang(self):
-        self.compare("erlang", "w:fib")
-
-    def test_php(self):
-        self.compare("php", r"^(JIT|TRACE)[$-]")
-
-    def test_dotnet(self):
-        self.compare("dotnet", "W::Fib")
-
-    def test_julia(self):
-        self.compare("julia", "julia_fib")
-
-    def test_qemu(self):
-        self.compare("qemu", "^(guest-|fib)")
-
-    def test_ruby(self):
-        # The lines of its map overlap, and perf does not let the later one win.
-        self.compare("ruby", "fib@", repeats_names=True)
-
-
-class Native(InjectCase):
+class Live(Case):
     def both(self, *words):
         """With the build-id cache, since perf finds the vDSO only there."""
         return self.lite(*words).out, self.call(self.perf_6_12(), *words, "--no-inline").out
@@ -119,6 +43,14 @@ class Native(InjectCase):
         self.assertIn("] outer (inlined)\n", self.lite("report").out)
         for command in "script", "report":
             self.assertNotIn("(inlined)", self.lite(command, "--no-inline").out)
+
+    def test_a_runtime_with_only_a_perf_map(self):
+        """The map's lines overlap, and perf does not let the later one win: offsets may differ."""
+        words = ["script", "-F", "time,ip,sym,dso", "-i", self.record("ruby")]
+        ours, theirs = ([line for line in text.splitlines() if "fib@" in line]
+                        for text in self.both(*words))
+        self.assertTrue(theirs)
+        self.assertTrue(ours == theirs)
 
     def test_tracepoints(self):
         self.record_program("-e", "raw_syscalls:sys_enter,signal:signal_deliver,kmem:kmalloc")

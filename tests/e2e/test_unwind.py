@@ -94,3 +94,22 @@ class Unwind(Case):
         recording.write(self.dir / "perf.data")
         self.assertEqual(list(stacks(self.lite(*SCRIPT).out).values()),
                          [["leaf", "bottom", "middle", "top", "_start"]])
+
+    def test_arm64_leaf_gets_its_caller_from_the_link_register(self):
+        self.call(self.need("clang"), "--target=aarch64-linux-gnu", "-O1", "-nostdlib", "-shared",
+                  "-fasynchronous-unwind-tables", f"--ld-path={self.need('ld.lld')}", "-o", "lib",
+                  "-Wl,-z,separate-code", "-xc", "-", input=b"""
+            int leaf(void) { return 1; }
+            int inner(int (*call)(void)) { return call() + call() + 1; }
+            int outer(int (*call)(void)) { return call() + call() + 2; }""")
+        at = {name: int(address, 16) for address, name in
+              re.findall(r"(\w+) T (\w+)", self.call("nm", "lib").out)}
+        recording = perfdata.Recording([perfdata.Event(perfdata.USUAL | perfdata.REGS_USER,
+                                                       regs_user=1 << 30)], arch="aarch64")
+        recording.mmap(1, 1, 0, 1 << 20, self.dir / "lib")
+        recording.sample(2, 1, at["leaf"], [at["outer"] + 24], regs=[at["inner"] + 24])
+        # This one has saved the register, whose value is then stale.
+        recording.sample(3, 1, at["inner"] + 24, [at["outer"] + 24], regs=[at["leaf"] + 4])
+        recording.write(self.dir / "perf.data")
+        self.assertEqual(list(stacks(self.lite(*SCRIPT).out).values()),
+                         [["leaf", "inner", "outer"], ["inner", "outer"]])

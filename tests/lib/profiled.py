@@ -4,14 +4,35 @@ import os
 import pty
 import random
 import re
+from collections import Counter
 
 from lib import perfdata
-from lib.injecting import InjectCase, at
+from lib.injecting import UNKNOWN, InjectCase, at
 
 FIELDS = (perfdata.USUAL | perfdata.ID | perfdata.CPU | perfdata.ADDR | perfdata.WEIGHT |
           perfdata.DATA_SRC)
 KERNEL_BASE = 0xffffffff81000000
+# Loads that hit L1, L3 and memory; a store; and none.
+DATA_SOURCES = [0x10268100142, 0x668200842, 0x1a44201042, 0x5080144, 0x1e05080021]
 SWITCH, SWITCH_OUT = 14, 1 << 13
+SCRIPT = ["script", "-F", "time,ip,sym,dso", "--ns", "--no-inline", "--no-demangle"]
+REPORT = ["report", "--stdio", "-q", "-n", "-g", "none", "-s", "sym", "-t", "\t", "--no-inline",
+          "--no-demangle"]
+FRAME = re.compile(r"^\t *\w+ (.*) \((.*)\)$", re.M)
+
+
+def jit_frames(text):
+    """For each sample, by time: its named JIT frames by their depth."""
+    return {sample.split()[0]: {
+        (depth, name) for depth, (name, path) in enumerate(FRAME.findall(sample))
+        if name != UNKNOWN and re.search(r"/jitted-|\.map$", path)}
+        for sample in text.split("\n\n") if sample.strip()}
+
+
+def rows(text):
+    """Children, Self, Samples and name. perf's mark of the kernel is the sample's, not the row's."""
+    cells = ([cell.strip() for cell in line.split("\t")] for line in text.splitlines() if line)
+    return [(*numbers, name[4:]) for *numbers, name in cells]
 
 
 class ProfileCase(InjectCase):
@@ -58,7 +79,7 @@ class ProfileCase(InjectCase):
                     chain=[*chain, perfdata.CONTEXT_USER, *outer], event=dice.random() < 0.3,
                     misc=perfdata.KERNEL if inner else perfdata.USER,
                     period=dice.randrange(1, 10**8), addr=dice.getrandbits(40),
-                    weight=dice.randrange(500), data_src=dice.getrandbits(37),
+                    weight=dice.randrange(500), data_src=dice.choice(DATA_SOURCES),
                     branches=[(*dice.sample(user, 2), dice.getrandbits(20))] * (i % 3))
             recording.round()
         recording.exit(at(samples + 2), 20, 10)
@@ -66,17 +87,36 @@ class ProfileCase(InjectCase):
         recording.write(self.dir / "perf.data")
 
     def assert_like_perf(self, command, *option_lists):
-        """Only a report's closing tip may differ."""
+        """A report's closing tip may differ, and the features that this perf was built to know."""
         perf = self.perf_6_12()
         for options in option_lists:
             with self.subTest(options=options):
                 words = [*command.split(), "--kallsyms", "kallsyms", *options.split()]
-                ours, theirs = ([line for line in done.out.split("\n") if not line.startswith("# (")]
+                ours, theirs = ([line for line in done.out.split("\n")
+                                 if not line.startswith(("# (", "# missing features"))]
                                 for done in (self.lite(*words), self.perf(perf, *words)))
                 self.assertGreater(len(theirs), 2)
                 # Comparing the lists whole would take minutes to fail.
                 for number, (mine, other) in enumerate(zip(ours + [None], theirs + [None]), 1):
                     self.assertEqual(mine, other, f"line {number}")
+
+    def assert_jit_profile_like_perf(self, raw, injected, hot):
+        """script and report of a real runtime, beside the installed perf's after its inject."""
+        theirs = jit_frames(self.perf("perf", *SCRIPT, "-i", injected).out)
+        for path in injected, raw:
+            ours = jit_frames(self.lite(*SCRIPT, "-i", path).out)
+            self.assertEqual(list(ours), list(theirs))
+            self.assertEqual([time for time in theirs if theirs[time] - ours[time]], [])
+        # perf drops a chain that has a wild address, and so counts less for its functions.
+        disputed = [ours[time] - theirs[time] for time in theirs if ours[time] != theirs[time]]
+        self.assertLess(len(disputed), 3 + len(theirs) / 10)
+        names = ({name for frames in theirs.values() for _, name in frames} -
+                 {name for frames in disputed for _, name in frames})
+        our_rows = rows(self.lite(*REPORT, "-i", raw).out)
+        their_rows = rows(self.perf("perf", *REPORT, "-i", injected).out)
+        self.assertEqual(*(Counter(row for row in found if row[3] in names)
+                           for found in (our_rows, their_rows)))
+        self.assertTrue(any(re.search(hot, row[3]) for row in our_rows))
 
     def assert_same_on_any_threads(self, *arguments):
         first, *others = (self.lite(*arguments, env={"PERF_LITE_THREADS": threads})

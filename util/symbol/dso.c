@@ -9,8 +9,9 @@ static void unlock(struct pl_dso **dso)
 	pthread_mutex_unlock(&(*dso)->lock);
 }
 
-#define SCOPED_LOCK(dso) \
-	struct pl_dso *locked __cleanup(unlock) = (pthread_mutex_lock(&(dso)->lock), (dso))
+#define SCOPED_LOCK(dso)							\
+	struct pl_dso *locked __cleanup(unlock) __attribute__((__unused__)) =	\
+		(pthread_mutex_lock(&(dso)->lock), (dso))
 
 static void free_frames(struct pl_frame_section *frames)
 {
