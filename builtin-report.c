@@ -110,5 +110,6 @@ int cmd_report(int argc, const char **argv)
 		pl_session_settings_free(&settings.session);
 		return status;
 	}
-	return pl_session_finish(&session, &settings.session, run(&settings, &session, &diag), &diag);
+	return pl_session_finish(&session, &settings.session, run(&settings, &session, &diag),
+				 &diag);
 }

@@ -38,7 +38,8 @@ static void describe(struct scene *scene, int number, const char *letters, struc
 {
 	struct pl_buffer *out = &scene->tables[number];
 	bool is_x86 = scene->abi == pl_arch_x86.frame_abi;
-	struct pl_bytes start = is_x86 ? BYTES(16, 1, 0x1b, DW_CFA_def_cfa, 7, 8, DW_CFA_offset | 16, 1) :
+	struct pl_bytes start = is_x86 ? BYTES(16, 1, 0x1b, DW_CFA_def_cfa, 7, 8,
+					       DW_CFA_offset | 16, 1) :
 					 BYTES(30, 1, 0x1b, DW_CFA_def_cfa, 31, 0);
 
 	out->swap = scene->swap;

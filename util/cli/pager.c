@@ -52,7 +52,7 @@ void pl_pager_start(struct pl_pager *pager)
 	pager->pid = pager->terminal < 0 ? 0 : spawn_pager(command, ends[0]);
 	if (pager->pid) {
 		dup2(ends[1], STDOUT_FILENO);
-		/* Ctrl-C is the pager's: if we left first, the shell would fight it for the terminal. */
+		/* Ctrl-C is the pager's: if we left, the shell would fight it for the terminal. */
 		pager->on_interrupt = signal(SIGINT, SIG_IGN);
 		pager->on_broken_pipe = signal(SIGPIPE, SIG_IGN);
 	} else if (pager->terminal >= 0) {

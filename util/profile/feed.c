@@ -59,21 +59,23 @@ static int deliver(void *context, unsigned int worker, const struct pl_record *r
 		   struct pl_diag *diag)
 {
 	struct feed *feed = context;
+	const struct pl_sink *sink = feed->sink;
 	struct pl_sampled sampled;
 	struct pl_sample sample;
 	int err;
 
 	if (record->type != PERF_RECORD_SAMPLE)
-		return feed->sink->record ? feed->sink->record(feed->context, worker, record, diag) : 0;
+		return sink->record ? sink->record(feed->context, worker, record, diag) : 0;
 	err = pl_recording_sample(&feed->session->rec, record, &sampled.event, &sample, diag);
 	if (err)
 		return err;
 	sampled.sample = &sample;
 	sampled.cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	sampled.moment = pl_timeline_moment(&feed->session->timeline, sample.id.time, record->offset);
+	sampled.moment = pl_timeline_moment(&feed->session->timeline, sample.id.time,
+					    record->offset);
 	if (unlikely(reads_counters(sampled.event)))
 		return deliver_counters(feed, worker, &sampled, &sample, diag);
-	return feed->sink->sample(feed->context, worker, &sampled, diag);
+	return sink->sample(feed->context, worker, &sampled, diag);
 }
 
 static int commit(void *context, unsigned int worker, struct pl_diag *diag)
@@ -137,6 +139,7 @@ int pl_feed_recorded(struct pl_session *session, const struct pl_sink *sink, voi
 int pl_session_feed(struct pl_session *session, const struct pl_sink *sink, void *context,
 		    struct pl_diag *diag)
 {
-	return session->source ? session->source->feed(session->source, session, sink, context, diag) :
-				 pl_feed_recorded(session, sink, context, diag);
+	if (session->source)
+		return session->source->feed(session->source, session, sink, context, diag);
+	return pl_feed_recorded(session, sink, context, diag);
 }

@@ -83,7 +83,8 @@ int pl_ranges_parse(struct pl_ranges *ranges, const char *text, struct pl_diag *
 
 	while (take_number(&next, &range.first)) {
 		range.last = range.first;
-		if (take(&next, '-') && (!take_number(&next, &range.last) || range.last < range.first))
+		if (take(&next, '-') &&
+		    (!take_number(&next, &range.last) || range.last < range.first))
 			break;
 		if (pl_vec_push(ranges, range))
 			return -ENOMEM;

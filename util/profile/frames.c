@@ -182,7 +182,8 @@ static int name_jit_code(struct pl_namer *namer, const struct pl_process *proces
 	if (frames->demangle && !is_map && pl_demangle(&namer->name, name))
 		name = pl_buffer_string(&namer->name);
 	return pl_buffer_status(&namer->name) ?:
-	       set_routine(namer, frame, name, function->source, is_map ? function->addr : function->load);
+	       set_routine(namer, frame, name, function->source,
+			   is_map ? function->addr : function->load);
 }
 
 /* "[nf_nat]" for "/lib/modules/6.1/nf-nat.ko.xz". */
@@ -346,7 +347,8 @@ int pl_frames_widen(struct pl_frames *frames, u64 *ip, struct pl_place *place)
 		*ip = place->function->addr;
 		return 1;
 	}
-	if (!mapping || mapping->kind == PL_MAPPING_ANON || mapping->process == &frames->timeline->kernel)
+	if (!mapping || mapping->kind == PL_MAPPING_ANON ||
+	    mapping->process == &frames->timeline->kernel)
 		return 0;
 	in_file = *ip - mapping->start + mapping->pgoff;
 	dso = pl_dsos_get(frames->dsos, mapping->name, &mapping->build_id);
@@ -372,7 +374,8 @@ int pl_frame_get(struct pl_namer *namer, const struct pl_process *process, u64 i
 
 	/* JITs map their memory again and again, which changes nothing that we show. */
 	if (cpumode != PERF_RECORD_MISC_KERNEL &&
-	    (frame.function || (mapping && mapping->kind == PL_MAPPING_ANON && mapping->is_executable))) {
+	    (frame.function ||
+	     (mapping && mapping->kind == PL_MAPPING_ANON && mapping->is_executable))) {
 		frame.jit_pid = process->pid;
 		frame.expanded = false;
 		if (mapping && mapping->kind == PL_MAPPING_ANON)
@@ -438,7 +441,8 @@ int pl_put_frame_line(struct pl_namer *namer, const struct pl_frame *frame, stru
 	if (ret < 0)
 		return ret;
 	if (ret && source.file) {
-		pl_puts_safe(out, flags & PL_LINE_FULL_PATH ? source.file : pl_basename(source.file));
+		pl_puts_safe(out,
+			     flags & PL_LINE_FULL_PATH ? source.file : pl_basename(source.file));
 		pl_printf(out, ":%u", source.line);
 	} else if (frame->module->kind == PL_MODULE_UNKNOWN) {
 		pl_puts(out, "??:0");

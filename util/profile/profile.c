@@ -58,7 +58,8 @@ static int add_to_batch(struct builder *builder, struct worker *worker,
 	if (unlikely(options->label)) {
 		worker->label.size = 0;
 		options->label(options->context, sampled, &worker->label);
-		head.label = pl_frames_string(resolver->namer.frames, pl_buffer_string(&worker->label));
+		head.label = pl_frames_string(resolver->namer.frames,
+					      pl_buffer_string(&worker->label));
 		if (!head.label || worker->label.failed)
 			return -ENOMEM;
 	}
@@ -106,7 +107,8 @@ static int add_batch(void *context, unsigned int number, struct pl_diag *diag)
 static void renumber(struct pl_profile *profile, u32 *numbers, u32 *frame)
 {
 	if (!numbers[*frame]) {
-		profile->frames.at[profile->frames.nr++] = profile->session->frames.by_id.at[*frame];
+		profile->frames.at[profile->frames.nr++] =
+			profile->session->frames.by_id.at[*frame];
 		numbers[*frame] = profile->frames.nr;
 	}
 	*frame = numbers[*frame] - 1;

@@ -45,7 +45,7 @@ struct pl_profile {
 	/* Both in the order in which the recording first has them. */
 	PL_VEC(struct pl_profile_entry) entries;
 	PL_VEC(const struct pl_frame *) frames;
-	/* For each event, what 100% is: with the samples that filters other than time and CPU hide. */
+	/* For each event, what 100% is: with all that the filters but time and CPU hide. */
 	struct pl_weight *totals;
 	/* private */
 	struct pl_buffer stacks;

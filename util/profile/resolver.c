@@ -108,7 +108,8 @@ static int look_up_thread(struct pl_resolver *resolver, struct pl_recent_thread 
 		return -ENOMEM;
 	/* A trace may know only the thread. */
 	recent->process = pl_timeline_process(&session->timeline,
-					      pid == -1 && thread ? thread->pid : pid, moment, &span);
+					      pid == -1 && thread ? thread->pid : pid, moment,
+					      &span);
 	recent->verdict = pl_names_hold(&filter->comms, recent->comm) &&
 			  pl_ranges_hold(&filter->pids, pid) && pl_ranges_hold(&filter->tids, tid) ?
 			  PL_SAMPLE_SHOWN : PL_SAMPLE_HIDDEN;
@@ -158,7 +159,8 @@ static struct space space_of(const struct pl_resolver *resolver, u8 cpumode, boo
 /* Neighbours in the code stay neighbours here, and so share the CPU's cache lines. */
 static inline size_t slot_for(const struct space *space, u64 key, unsigned int bits)
 {
-	return (key + (((key >> bits) + space->key) * 0x9e3779b97f4a7c15ULL >> 40)) & (BIT_ULL(bits) - 1);
+	return (key + (((key >> bits) + space->key) * 0x9e3779b97f4a7c15ULL >> 40)) &
+	       (BIT_ULL(bits) - 1);
 }
 
 static inline struct pl_recent_frame *address_slot(struct pl_recent_frames *cache,
@@ -188,12 +190,13 @@ static int look_up_frame(struct pl_resolver *resolver, const struct space *space
 	int err, whole = 0;
 	u64 shown = ip;
 
-	pl_timeline_find(&resolver->session->timeline, space->process, ip, resolver->sampled->moment,
-			 &place);
+	pl_timeline_find(&resolver->session->timeline, space->process, ip,
+			 resolver->sampled->moment, &place);
 	if (resolver->by_function && (place.function || !space->expand))
 		whole = pl_frames_widen(resolver->namer.frames, &shown, &place);
-	err = whole < 0 ? whole : pl_frame_get(&resolver->namer, space->process, shown, space->cpumode,
-					       &place, space->expand, frame, diag);
+	err = whole < 0 ? whole :
+			  pl_frame_get(&resolver->namer, space->process, shown, space->cpumode,
+				       &place, space->expand, frame, diag);
 	if (err)
 		return err;
 	recent.from = place.span.from;
@@ -208,8 +211,9 @@ static int look_up_frame(struct pl_resolver *resolver, const struct space *space
 	return 0;
 }
 
-static inline bool recall(struct pl_recent_frames *cache, bool by_function, const struct space *space,
-			  u64 ip, u64 time, const struct pl_frame **frame)
+static inline bool recall(struct pl_recent_frames *cache, bool by_function,
+			  const struct space *space, u64 ip, u64 time,
+			  const struct pl_frame **frame)
 {
 	const struct pl_recent_frame *recent = function_slot(cache, space, ip);
 
@@ -338,19 +342,21 @@ static int append_leaf_caller(struct pl_resolver *resolver, const struct space *
 	};
 	struct pl_sample sample = {
 		.id = sampled->sample->id,
-		.user_regs = { PERF_SAMPLE_REGS_ABI_64, { (const u8 *)registers, ARRAY_SIZE(registers) } },
+		.user_regs = { PERF_SAMPLE_REGS_ABI_64,
+			       { (const u8 *)registers, ARRAY_SIZE(registers) } },
 		.user_stack = { (const u8 *)"", 1 },
 	};
 	int nr;
 
 	if (!(sampled->sample->user_regs.abi & PERF_SAMPLE_REGS_ABI_64) ||
-	    !pl_regs_get(&sampled->sample->user_regs, sampled->event->attr.sample_regs_user, ARM64_LR,
-			 registers))
+	    !pl_regs_get(&sampled->sample->user_regs, sampled->event->attr.sample_regs_user,
+			 ARM64_LR, registers))
 		return 0;
 	nr = !unwinder_of(resolver) ? -ENOMEM :
 	     pl_sample_unwind(resolver->unwinder, &event, &sample, sampled->moment, found,
 			      ARRAY_SIZE(found), diag);
-	return nr < 2 || found[1] + 1 == next ? min(nr, 0) : append(resolver, space, found[1], diag);
+	return nr < 2 || found[1] + 1 == next ? min(nr, 0) :
+						append(resolver, space, found[1], diag);
 }
 
 static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struct pl_diag *diag)
@@ -379,11 +385,14 @@ static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struc
 		if (likely(ip < PERF_CONTEXT_MAX)) {
 			err = append(resolver, &space, ip, diag);
 			room--;
-			if (unlikely(seeks_caller) && space.cpumode == PERF_RECORD_MISC_USER && room) {
+			if (unlikely(seeks_caller) && space.cpumode == PERF_RECORD_MISC_USER &&
+			    room) {
 				size_t before = resolver->chain.nr;
 
-				err = err ?: append_leaf_caller(resolver, &space, ip,
-								i < chain.nr ? pl_word(&chain, i) : 0, diag);
+				err = err ?:
+				      append_leaf_caller(resolver, &space, ip,
+							 i < chain.nr ? pl_word(&chain, i) : 0,
+							 diag);
 				room -= resolver->chain.nr > before;
 				seeks_caller = false;
 			}
@@ -395,7 +404,8 @@ static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struc
 		if (ip != PERF_CONTEXT_USER_DEFERRED)
 			continue;
 		if (joined || i == chain.nr ||
-		    !pl_session_deferred_chain(session, sample->id.tid, pl_word(&chain, i), &chain)) {
+		    !pl_session_deferred_chain(session, sample->id.tid, pl_word(&chain, i),
+					       &chain)) {
 			resolver->tally.unjoined++;
 			break;
 		}
@@ -414,7 +424,8 @@ static int append_branches(struct pl_resolver *resolver, struct pl_diag *diag)
 				      options->inlining == PL_INLINE_ALL);
 	int err = 0;
 
-	for (u32 i = 0; !err && i <= entries->nr / 3 && resolver->chain.nr < options->max_stack; i++)
+	for (u32 i = 0; !err && i <= entries->nr / 3 && resolver->chain.nr < options->max_stack;
+	     i++)
 		err = append(resolver, &space, pl_word(entries, i ? 3 * (i - 1) : 1), diag);
 	return err;
 }
@@ -454,7 +465,8 @@ int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 	if (err || !pl_event_dumps_stack(event))
 		return err;
 	/* "perf record" leaves the user part out when it asks for the stack; others may not. */
-	if (resolver->chain.nr && (*pl_vec_last(&resolver->chain))->cpumode == PERF_RECORD_MISC_USER)
+	if (resolver->chain.nr &&
+	    (*pl_vec_last(&resolver->chain))->cpumode == PERF_RECORD_MISC_USER)
 		return 0;
 	return append_unwound(resolver, diag);
 }

@@ -41,7 +41,8 @@ bool pl_session_deferred_chain(const struct pl_session *session, s32 tid, u64 co
 	if (!deferred)
 		return false;
 	bytes = session->deferred_chains.items.at[deferred->chain];
-	*chain = (struct pl_words){ bytes.data, bytes.size / sizeof(u64), session->rec.header.swap };
+	*chain = (struct pl_words){ bytes.data, bytes.size / sizeof(u64),
+				    session->rec.header.swap };
 	return true;
 }
 
@@ -132,7 +133,8 @@ static void read_kernel_symbols_ahead(struct pl_session *session)
 	pl_vec_for_each(event, &header->evlist.events)
 		samples_kernel |= !pl_attr_has(&(*event)->attr, PL_ATTR_EXCLUDE_KERNEL);
 	if (samples_kernel && !session->options.kallsyms && !session->options.vmlinux)
-		pl_read_ahead_start(&session->kernel_symbols, pl_header_string(header, HEADER_OSRELEASE));
+		pl_read_ahead_start(&session->kernel_symbols,
+				    pl_header_string(header, HEADER_OSRELEASE));
 }
 
 int pl_session_load(struct pl_session *session, const struct pl_session_options *options,

@@ -32,8 +32,10 @@ static struct pl_weight *add_item(struct pl_buffer *buffer, size_t depth, struct
 {
 	size_t place = buffer->size / sizeof(u64);
 
+	if (place >= UINT32_MAX)
+		return NULL;
 	slot->number = place + 1;
-	return place < UINT32_MAX ? (struct pl_weight *)pl_buffer_extend(buffer, item_size(depth)) : NULL;
+	return (struct pl_weight *)pl_buffer_extend(buffer, item_size(depth));
 }
 
 int pl_stack_batch_add(struct pl_stack_batch *batch, const struct pl_stack *head,

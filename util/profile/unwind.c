@@ -58,7 +58,10 @@ static long keep_tables(struct pl_sample_unwinder *self, const struct pl_functio
 	struct pl_eh_frame mended __cleanup(pl_eh_frame_free) = { .frames.swap = swap };
 	int err = pl_jit_reader_read(&self->reader, function, PL_JIT_EH_FRAME, self->diag);
 	struct pl_eh_frame_reader reader = {
-		pl_cursor_over(raw->data, raw->size, swap), self->reader.load_addr, function->size, true,
+		pl_cursor_over(raw->data, raw->size, swap),
+		self->reader.load_addr,
+		function->size,
+		true,
 	};
 	struct pl_fde fde;
 

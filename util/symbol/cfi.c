@@ -162,7 +162,8 @@ static bool execute_extended(struct machine *machine, u8 op, struct pl_cursor *p
 
 static bool execute(struct machine *machine, struct pl_bytes instructions)
 {
-	struct pl_cursor program = pl_cursor_over(instructions.data, instructions.size, machine->swap);
+	struct pl_cursor program = pl_cursor_over(instructions.data, instructions.size,
+						  machine->swap);
 
 	while (pl_cursor_left(&program) && machine->location <= machine->goal) {
 		u8 op = pl_get8(&program), operand = op & 0x3f;

@@ -85,7 +85,8 @@ static void branch(struct evaluator *evaluator, bool taken)
 	s16 distance = pl_get16(code);
 	size_t target = pl_cursor_offset(code) + distance;
 
-	if (taken && !code->failed && require(evaluator, target <= (size_t)(code->end - code->start)))
+	if (taken && !code->failed &&
+	    require(evaluator, target <= (size_t)(code->end - code->start)))
 		code->pos = code->start + target;
 }
 

@@ -105,7 +105,8 @@ static int add_stub(struct reader *reader, const struct pl_section *section, u64
 			name = resolver.name;
 	}
 	if (!name) {
-		snprintf(text, sizeof(text), "offset_%#" PRIx64, section->header.sh_offset + offset);
+		snprintf(text, sizeof(text), "offset_%#" PRIx64,
+			 section->header.sh_offset + offset);
 		name = text;
 	}
 	entry.name = pl_pool_string(&reader->plt->names, name, strlen(name));

@@ -78,7 +78,8 @@ static int find_jit_rules(struct pl_unwinder *unwinder, struct pl_bytes eh_frame
 	if (!tables)
 		return -ENOMEM;
 	if (!tables->cfi.table.bytes.data) {
-		tables->cfi.table = (struct pl_frame_table){ eh_frame, JIT_ORIGIN, unwinder->swap, true };
+		tables->cfi.table = (struct pl_frame_table){ eh_frame, JIT_ORIGIN, unwinder->swap,
+							     true };
 		if (pl_cfi_index(&tables->cfi))
 			return -ENOMEM;
 	}

@@ -53,7 +53,9 @@ void pl_put_percent(struct pl_buffer *out, double percent, int width, bool colou
 
 static u32 node_at(const struct pl_call_graph *graph, const struct chain *chain, u32 depth)
 {
-	return depth < chain->length ? pl_rows_site(graph->rows, chain->sites[depth])->key.node + 1 : 0;
+	if (depth >= chain->length)
+		return 0;
+	return pl_rows_site(graph->rows, chain->sites[depth])->key.node + 1;
 }
 
 static int lightest_first(const void *left, const void *right)
@@ -72,7 +74,8 @@ static void follow(const struct pl_call_graph *graph, struct bundle *bundle)
 	for (const struct chain *chain = first + 1; chain < first + bundle->nr; chain++) {
 		u32 depth = bundle->from + 1;
 
-		while (depth < bundle->to && node_at(graph, chain, depth) == node_at(graph, first, depth))
+		while (depth < bundle->to &&
+		       node_at(graph, chain, depth) == node_at(graph, first, depth))
 			depth++;
 		bundle->to = depth;
 	}
@@ -150,7 +153,8 @@ static int split(struct pl_call_graph *graph, const struct bundle *parent)
 
 static void put_name(const struct pl_call_graph *graph, const struct bundle *bundle, u32 depth)
 {
-	const struct pl_frame *frame = pl_rows_site(graph->rows, bundle->chains->sites[depth])->frame;
+	const struct pl_frame *frame =
+		pl_rows_site(graph->rows, bundle->chains->sites[depth])->frame;
 
 	if (!frame->routine) {
 		pl_printf(graph->text, "%#" PRIx64, frame->ip);
@@ -183,7 +187,8 @@ static int flush_if_large(const struct pl_call_graph *graph)
 }
 
 /* What all of a row's samples share is shown without a value. */
-static void put_trunk(struct pl_call_graph *graph, const struct pl_row *row, const struct bundle *trunk)
+static void put_trunk(struct pl_call_graph *graph, const struct pl_row *row,
+		      const struct bundle *trunk)
 {
 	u32 first = graph->options->sort.keys[0] == PL_SORT_SYMBOL &&
 		    pl_rows_site(graph->rows, trunk->chains->sites[0])->key.class == row->key.class;
@@ -297,7 +302,8 @@ int pl_call_graph_put(struct pl_call_graph *graph, const struct pl_row *row, str
 	graph->prefix.size = 0;
 	pl_puts(&graph->prefix, MARGIN);
 	return split(graph, &(struct bundle){ graph->chains.at, row->nr_starts }) ?:
-	       (graph->options->graph.style == PL_GRAPH_TREE ? put_tree(graph, row) : put_list(graph)) ?:
+	       (graph->options->graph.style == PL_GRAPH_TREE ? put_tree(graph, row) :
+							       put_list(graph)) ?:
 	       pl_buffer_status(&graph->prefix);
 }
 

@@ -51,7 +51,8 @@ static int parse_percent(double *percent, const char *text, size_t size, struct 
 	char *end;
 
 	*percent = strtod(text, &end);
-	if (end == text || end + (*end == '%') != text + size || !(*percent >= 0 && *percent <= 100))
+	if (end == text || end + (*end == '%') != text + size ||
+	    !(*percent >= 0 && *percent <= 100))
 		return pl_fail(diag, "'%.*s' is not a percentage from 0 to 100", (int)size, text);
 	return 0;
 }

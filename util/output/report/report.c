@@ -63,7 +63,8 @@ static int build_by_trace(struct pl_profile *profile, struct pl_session *session
 			  struct pl_profile_options wanted, struct pl_diag *diag)
 {
 	struct pl_tracepoints *tracepoints = NULL;
-	int err = pl_tracepoints_open(&tracepoints, &session->rec.header, session->rec.file.path, diag) ?:
+	int err = pl_tracepoints_open(&tracepoints, &session->rec.header, session->rec.file.path,
+				      diag) ?:
 		  pl_tracepoints_set_resolver(tracepoints, pl_session_kernel_function, session);
 
 	wanted.label = put_trace;
@@ -156,7 +157,8 @@ static void measure(struct report *report, const struct pl_row *row)
 	widen(report, PL_SORT_DSO, strlen(class->frame->module->name));
 	if (!routine && !report->options->separator && !report->filter->dsos.nr)
 		widen(report, PL_SORT_DSO, ADDRESS_WIDTH);
-	widen(report, PL_SORT_SYMBOL, LEVEL_WIDTH + (routine ? strlen(routine->name) : 2 + ADDRESS_WIDTH));
+	widen(report, PL_SORT_SYMBOL,
+	      LEVEL_WIDTH + (routine ? strlen(routine->name) : 2 + ADDRESS_WIDTH));
 	widen(report, PL_SORT_SRCLINE, strlen(class->key.line ?: ""));
 	widen(report, PL_SORT_TRACE, strlen(context->key.trace ?: ""));
 }
@@ -257,7 +259,8 @@ static void put_row(struct report *report, const struct pl_row *row)
 		bool is_ragged = *column >= PL_SORT_SYMBOL && *column <= PL_SORT_TRACE;
 		size_t start;
 
-		pl_puts(&report->text, !separator ? "  " : column == report->columns.at ? "" : separator);
+		if (!separator || column != report->columns.at)
+			pl_puts(&report->text, separator ?: "  ");
 		start = report->text.size;
 		if (*column < PL_NR_SORT_KEYS)
 			put_key(report, row, *column);
@@ -307,7 +310,8 @@ static int put_tables(struct report *report, struct pl_diag *diag)
 	for (u32 event = 0; !err && event < profile->session->events.nr; event++) {
 		size_t start = end;
 
-		while (end < rows->sorted.nr && pl_row_context(rows, rows->sorted.at[end])->key.event == event)
+		while (end < rows->sorted.nr &&
+		       pl_row_context(rows, rows->sorted.at[end])->key.event == event)
 			end++;
 		if (profile->totals[event].count)
 			err = put_table(report, event, rows->sorted.at + start, end - start, diag);

@@ -66,10 +66,11 @@ static long add_class(struct builder *builder, const struct pl_frame *frame, boo
 		key.module = frame->module->name;
 	if (pl_sorts_by(sort, PL_SORT_SYMBOL)) {
 		key.routine = frame->routine;
-		/* perf gives a sample's own address as an offset in its file, and a caller's as it is. */
+		/* perf gives a sample's own address as a file offset, and a caller's as it is. */
 		key.address = frame->routine ? 0 : is_leaf ? offset_in_file(frame) : frame->ip;
 	}
-	if (pl_sorts_by(sort, PL_SORT_SRCLINE) && !key.is_hidden && (is_leaf || rows->plan.children)) {
+	if (pl_sorts_by(sort, PL_SORT_SRCLINE) && !key.is_hidden &&
+	    (is_leaf || rows->plan.children)) {
 		int err = find_line(builder, frame, &key.line, diag);
 
 		if (err)
@@ -105,8 +106,8 @@ static int add_site(struct builder *builder, u32 frame_number, bool is_leaf, u32
 	long class = add_class(builder, frame, is_leaf, diag);
 	long node = class < 0 ? class : add_node(rows, frame);
 	struct pl_site *site;
-	long number = node < 0 ? node : add_number(&rows->sites, &(struct pl_site_key){ class, node },
-						   &site);
+	struct pl_site_key key = { class, node };
+	long number = node < 0 ? node : add_number(&rows->sites, &key, &site);
 
 	if (number < 0)
 		return number;
@@ -138,8 +139,9 @@ static long add_context(struct pl_report_rows *rows, const struct pl_stack *stac
 		key.tid = stack->tid;
 	number = add_number(&rows->contexts, &key, &context);
 	if (number >= 0 && !context->last_comm) {
-		const struct pl_thread *thread = pl_timeline_thread(&rows->plan.profile->session->timeline,
-								    stack->tid, PL_END_OF_TIME, NULL);
+		const struct pl_thread *thread =
+			pl_timeline_thread(&rows->plan.profile->session->timeline, stack->tid,
+					   PL_END_OF_TIME, NULL);
 
 		context->last_comm = thread && thread->comm ? thread->comm : stack->comm;
 	}
@@ -165,7 +167,8 @@ static int add_trail(struct builder *builder, const struct pl_profile_entry *ent
 		bool is_leaf = frames[stack->chain[i]]->ip == frames[stack->leaf]->ip;
 
 		err = find_site(builder, stack->chain[i], is_leaf,
-				&trail->sites[rows->plan.callers_first ? stack->depth - 1 - i : i], diag);
+				&trail->sites[rows->plan.callers_first ? stack->depth - 1 - i : i],
+				diag);
 	}
 	number = err ?: pl_pool_add(&rows->trails, trail, size);
 	if (number < 0)
@@ -179,7 +182,8 @@ static int add_trail(struct builder *builder, const struct pl_profile_entry *ent
 /* The row of @site, unless the trail has counted for it already, as under recursion. */
 static int enter_row(struct pl_report_rows *rows, size_t trail, u32 site, struct pl_row **row)
 {
-	struct pl_row_key key = { pl_rows_trail(rows, trail)->context, pl_rows_site(rows, site)->key.class };
+	struct pl_row_key key = { pl_rows_trail(rows, trail)->context,
+				  pl_rows_site(rows, site)->key.class };
 	struct pl_class *class = pl_table_at(&rows->classes, key.class);
 
 	*row = NULL;
@@ -201,7 +205,7 @@ static int enter_row(struct pl_report_rows *rows, size_t trail, u32 site, struct
 typedef void (*visit_fn)(struct pl_report_rows *rows, struct pl_row *row, struct pl_start start,
 			 bool is_self);
 
-/* A sample's own row gets its whole chain; with children, each other row the chain from there on. */
+/* A sample's own row gets its whole chain; with children, each other the chain from there on. */
 static int visit_rows(struct pl_report_rows *rows, visit_fn visit)
 {
 	pl_table_for_each(struct pl_class, class, &rows->classes)
@@ -260,6 +264,11 @@ static int find_starts(struct pl_report_rows *rows)
 	return visit_rows(rows, note_start);
 }
 
+static bool is_unmapped(const struct pl_report_rows *rows, const struct pl_row *row)
+{
+	return pl_row_class(rows, row)->frame->module->kind == PL_MODULE_UNKNOWN;
+}
+
 static int compare_by_key(const struct pl_report_rows *rows, enum pl_sort_key key,
 			  const struct pl_row *left, const struct pl_row *right)
 {
@@ -274,8 +283,7 @@ static int compare_by_key(const struct pl_report_rows *rows, enum pl_sort_key ke
 	case PL_SORT_CPU:
 		return cmp_int(a->cpu, b->cpu);
 	case PL_SORT_DSO:
-		return cmp_int(pl_row_class(rows, left)->frame->module->kind == PL_MODULE_UNKNOWN,
-			       pl_row_class(rows, right)->frame->module->kind == PL_MODULE_UNKNOWN) ?:
+		return cmp_int(is_unmapped(rows, left), is_unmapped(rows, right)) ?:
 		       strcmp(x->module, y->module);
 	case PL_SORT_SYMBOL:
 		return x->routine && y->routine ? strcmp(x->routine->name, y->routine->name) :
@@ -297,7 +305,8 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const struct pl_row *a = *(struct pl_row *const *)left, *b = *(struct pl_row *const *)right;
 	const struct pl_report_rows *rows = context;
 	const struct pl_rows_plan *plan = &rows->plan;
-	int order = cmp_int(pl_row_context(rows, a)->key.event, pl_row_context(rows, b)->key.event) ?:
+	int order = cmp_int(pl_row_context(rows, a)->key.event,
+			    pl_row_context(rows, b)->key.event) ?:
 		    cmp_int(b->total.period, a->total.period);
 
 	/* Of equals, a caller goes above its callee. */

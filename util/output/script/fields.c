@@ -139,7 +139,8 @@ int pl_fields_check(const struct pl_field_choice *choice, const struct pl_sessio
 	u32 asked = 0;
 
 	pl_vec_for_each(event, &session->events) {
-		u32 all = pl_fields_of(choice, *event, true), added = change_for(choice, *event)->added;
+		u32 all = pl_fields_of(choice, *event, true);
+		u32 added = change_for(choice, *event)->added;
 
 		if ((added & PL_FIELD_SYMOFF) && !(all & PL_FIELD_SYM) &&
 		    change_for(choice, *event)->replaces)

@@ -123,7 +123,8 @@ static int format_frame(const struct script *script, struct worker *worker,
 	if ((fields & PL_FIELD_SRCLINE) && frame->module->kind != PL_MODULE_UNKNOWN) {
 		pl_puts(out, "\n  ");
 		err = pl_put_frame_line(&worker->resolver->namer, frame, out,
-					script->options->full_source_path ? PL_LINE_FULL_PATH : 0, diag);
+					script->options->full_source_path ? PL_LINE_FULL_PATH : 0,
+					diag);
 	}
 	if (frame->outer)
 		pl_puts(out, " (inlined)");
@@ -141,7 +142,8 @@ static int cache_frame(const struct script *script, struct worker *worker,
 		return err;
 	while (worker->frames.nr <= frame->id)
 		worker->frames.at[worker->frames.nr++] = (struct frame_text){};
-	worker->frames.at[frame->id] = (struct frame_text){ { start, worker->texts.size - start }, fields };
+	worker->frames.at[frame->id] = (struct frame_text){ { start, worker->texts.size - start },
+							    fields };
 	return 0;
 }
 
@@ -152,7 +154,8 @@ static inline int put_frame(const struct script *script, struct worker *worker,
 	struct stretch text;
 
 	fields &= FRAME_FIELDS | PL_FIELD_IP;
-	if (unlikely(frame->id >= worker->frames.nr || worker->frames.at[frame->id].fields != fields)) {
+	if (unlikely(frame->id >= worker->frames.nr ||
+		     worker->frames.at[frame->id].fields != fields)) {
 		int err = cache_frame(script, worker, frame, fields, diag);
 
 		if (err)
@@ -180,7 +183,8 @@ static int put_location(const struct script *script, struct worker *worker,
 	err = pl_resolve_chain(worker->resolver, diag);
 	for (size_t i = 0; !err && i < worker->resolver->chain.nr; i++) {
 		pl_putc(&worker->text, '\t');
-		err = put_frame(script, worker, worker->resolver->chain.at[i], layout->fields, diag);
+		err = put_frame(script, worker, worker->resolver->chain.at[i], layout->fields,
+				diag);
 		pl_putc(&worker->text, '\n');
 	}
 	return err;
@@ -192,7 +196,8 @@ static bool has_code_address(const struct pl_event *event)
 
 	if (event->attr.type != PERF_TYPE_SOFTWARE)
 		return pl_event_traces_branches(event);
-	return config == SW_PAGE_FAULTS || config == SW_PAGE_FAULTS_MIN || config == SW_PAGE_FAULTS_MAJ;
+	return config == SW_PAGE_FAULTS || config == SW_PAGE_FAULTS_MIN ||
+	       config == SW_PAGE_FAULTS_MAJ;
 }
 
 static int put_address(struct worker *worker, u32 fields, const struct pl_sampled *sampled,
@@ -242,7 +247,8 @@ static int put_memory_fields(struct worker *worker, u32 fields, const struct pl_
 	int err = fields & PL_FIELD_ADDR ? put_address(worker, fields, sampled, diag) : 0;
 
 	if (!err && (fields & PL_FIELD_DATA_SRC))
-		err = put_data_source(worker, types & PERF_SAMPLE_DATA_SRC ? sampled->sample->data_src : 0);
+		err = put_data_source(worker,
+				      types & PERF_SAMPLE_DATA_SRC ? sampled->sample->data_src : 0);
 	if (fields & PL_FIELD_WEIGHT)
 		pl_put_dec(&worker->text, in_parts ? (u32)weight : weight, 16, ' ');
 	if (fields & PL_FIELD_INS_LAT)
@@ -299,7 +305,8 @@ static int put_branches(struct worker *worker, u32 fields, const struct pl_branc
 			pl_putc(&worker->text, ' ');
 		err = put_branch_end(worker, fields, pl_word(&stack->entries, 3 * i), diag);
 		pl_putc(&worker->text, '/');
-		err = err ?: put_branch_end(worker, fields, pl_word(&stack->entries, 3 * i + 1), diag);
+		err = err ?:
+		      put_branch_end(worker, fields, pl_word(&stack->entries, 3 * i + 1), diag);
 		put_branch_flags(&worker->text, &flags);
 	}
 	return err;
@@ -316,7 +323,8 @@ static int put_body(const struct script *script, struct worker *worker, const st
 	int err = 0;
 
 	if (fields & PL_FIELD_TRACE)
-		pl_tracepoints_put_sample(script->tracepoints, sampled->event, sample, &worker->text);
+		pl_tracepoints_put_sample(script->tracepoints, sampled->event, sample,
+					  &worker->text);
 	if (!is_branch)
 		err = put_memory_fields(worker, fields, sampled, diag);
 	if (!err && (fields & PL_FIELD_IP))
@@ -327,10 +335,12 @@ static int put_body(const struct script *script, struct worker *worker, const st
 		pl_puts(&worker->text, " => ");
 		return put_address(worker, fields, sampled, diag);
 	}
-	if ((fields & (PL_FIELD_BRSTACK | PL_FIELD_BRSTACKSYM)) && (types & PERF_SAMPLE_BRANCH_STACK))
+	if ((fields & (PL_FIELD_BRSTACK | PL_FIELD_BRSTACKSYM)) &&
+	    (types & PERF_SAMPLE_BRANCH_STACK))
 		err = put_branches(worker, fields, &sample->branches, diag);
 	if (fields & PL_FIELD_PHYS_ADDR)
-		pl_put_hex(&worker->text, types & PERF_SAMPLE_PHYS_ADDR ? sample->phys_addr : 0, 16, ' ');
+		pl_put_hex(&worker->text, types & PERF_SAMPLE_PHYS_ADDR ? sample->phys_addr : 0, 16,
+			   ' ');
 	return err;
 }
 
@@ -434,7 +444,8 @@ static int print_record(void *context, unsigned int number, const struct pl_reco
 	subject.id = subject_of(&body);
 	sampled.moment = pl_timeline_moment(&session->timeline, body.id.time, record->offset);
 	ret = resolve_thread(script, worker, &sampled);
-	if (ret < 0 || (body.id.cpu >= 0 && !pl_ranges_hold(&session->options.filter->cpus, body.id.cpu)))
+	if (ret < 0 ||
+	    (body.id.cpu >= 0 && !pl_ranges_hold(&session->options.filter->cpus, body.id.cpu)))
 		return min(ret, 0);
 	if (sampled.event) {
 		bool has_id = pl_attr_has(&sampled.event->attr, PL_ATTR_SAMPLE_ID_ALL);
@@ -502,19 +513,23 @@ static int plan_layouts(struct script *script, struct pl_diag *diag)
 	}
 	if (!(all & PL_FIELD_TRACE))
 		return 0;
-	return pl_tracepoints_open(&script->tracepoints, &session->rec.header, session->rec.file.path,
-				   diag) ?:
-	       pl_tracepoints_set_resolver(script->tracepoints, pl_session_kernel_function, session);
+	return pl_tracepoints_open(&script->tracepoints, &session->rec.header,
+				   session->rec.file.path, diag) ?:
+	       pl_tracepoints_set_resolver(script->tracepoints, pl_session_kernel_function,
+					   session);
 }
 
 int pl_script_run(struct pl_session *session, const struct pl_script_options *options,
 		  struct pl_outfile *out, struct pl_diag *diag)
 {
-	struct pl_sink sink = { .in_time_order = true, .sample = print_sample, .commit = write_batch };
+	struct pl_sink sink = {
+		.in_time_order = true, .sample = print_sample, .commit = write_batch,
+	};
 	struct script script = { session, options, out };
 	int err;
 
-	if (options->show_mmaps || options->show_tasks || options->show_switches || options->show_lost)
+	if (options->show_mmaps || options->show_tasks || options->show_switches ||
+	    options->show_lost)
 		sink.record = print_record;
 	script.layouts = calloc(session->events.nr + 1, sizeof(*script.layouts));
 	if (!script.layouts)
@@ -522,7 +537,8 @@ int pl_script_run(struct pl_session *session, const struct pl_script_options *op
 	err = pl_fields_check(&options->fields, session, diag) ?: plan_layouts(&script, diag) ?:
 	      pl_session_feed(session, &sink, &script, diag);
 
-	for (struct worker *worker = script.workers; worker < script.workers + PL_MAX_WORKERS; worker++) {
+	for (struct worker *worker = script.workers; worker < script.workers + PL_MAX_WORKERS;
+	     worker++) {
 		pl_resolver_free(worker->resolver);
 		pl_buffer_free(&worker->text);
 		pl_buffer_free(&worker->texts);
