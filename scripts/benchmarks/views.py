@@ -28,9 +28,9 @@ def annotation(bench: Bench, recording: Path) -> None:
 def run(bench: Bench) -> None:
     long = bench.recording("node-long")
     cache = Path(bench.reference_perf[0]).parents[1]
-    samply = shutil.which("samply") or shutil.which(cache / "samply/bin/samply")
+    samply = shutil.which("samply") or shutil.which(f"{cache}/samply/bin/samply")
     if samply:
-        exports(bench, long, str(samply))
+        exports(bench, long, samply)
     else:
         print("samply is not installed; the exports are left out", file=sys.stderr)
     annotation(bench, long)

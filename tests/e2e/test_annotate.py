@@ -76,7 +76,8 @@ class Figures(Annotate):
         recording.sample(at(6), PID, 0x1234, period=4000)
         self.save(recording, dump)
         for options, first, third in (
-                ([], "25.00", "75.00"), (["-n"], "2", "1"), (["--show-total-period"], "1000", "3000"),
+                ([], "25.00", "75.00"), (["-n"], "2", "1"),
+                (["--show-total-period"], "1000", "3000"),
                 (["--percent-type", "local-hits"], "66.67", "33.33"),
                 (["--percent-type", "global-period"], "12.50", "37.50"),
                 (["--percent-type", "global-hits"], "50.00", "25.00")):
@@ -127,9 +128,11 @@ class Choosing(Annotate):
 
     def test_by_name(self):
         fast, slow, other = "JS:*fib a.js:2", "JS:^fib a.js:2", "JS:*main /fib/fib.js:9"
-        self.profile({(fast,): 3, (slow,): 2, (other,): 4, ("sum",): 1, ("int A.sum(int)",): 1})
+        self.profile({(fast,): 3, (slow,): 2, (other,): 4, ("sum",): 1, ("int A.sum(int)",): 1,
+                      ("lists:map/2",): 1})
         for symbol, names in ((slow, [slow]), ("JS:fib a.js:2", [fast, slow]), ("sum", ["sum"]),
-                              ("fib", [fast, slow]), ("A.sum", ["int A.sum(int)"])):
+                              ("fib", [fast, slow]), ("A.sum", ["int A.sum(int)"]),
+                              ("map", ["lists:map/2"])):
             self.assertEqual(self.names(symbol), names)
         self.assertEqual(self.names("-s", "main"), [other])
         self.assertEqual(self.names("--merge-tiers", "--percent-limit", 20), [fast, slow, other])
@@ -224,8 +227,8 @@ class Code(Annotate):
         self.assertIn("--vmlinux", self.lite("annotate", "--kallsyms", "kallsyms", status=1).err)
         (self.dir / "k.s").write_text(".globl start\n.type start, %function\n"
                                       "start: nop\nret\n.size start, . - start\n")
-        self.call(self.need("gcc"), "-nostdlib", "-static", f"-Wl,-Ttext={kernel:#x},-e,start", "k.s",
-                  "-o", "vmlinux")
+        self.call(self.need("gcc"), "-nostdlib", "-static", f"-Wl,-Ttext={kernel:#x},-e,start",
+                  "k.s", "-o", "vmlinux")
         self.assertEqual(self.annotate("-k", "vmlinux")[0].rows[0], (["100.00"], kernel, "nop"))
 
 

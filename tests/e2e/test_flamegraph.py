@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The flame graph as a file, and as Chromium shows it to someone with a mouse and keys."""
 import itertools
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -150,10 +151,10 @@ class InChromium(ViewCase):
                          chain=[perfdata.CONTEXT_KERNEL, kernel])
         (self.dir / "a.c").write_text("int main(void) { return 0; }")
         self.call(self.need("gcc"), "-pie", "-fPIE", "a.c", "-o", "a")
-        main = next(line for line in self.call("nm", "a").out.splitlines() if line.endswith(" main"))
+        main = re.search(r"(\w+) T main", self.call("nm", "a").out)[1]
         recording.mmap(at(3), PID, 2 * CODE, 1 << 20, self.dir / "a")
         for _ in range(2):
-            recording.sample(at(4), PID, 2 * CODE + int(main.split()[0], 16))
+            recording.sample(at(4), PID, 2 * CODE + int(main, 16))
         recording.write(self.dir / "perf.data")
         self.show()
         self.assertEqual(" ".join(self.text("legend").split()),

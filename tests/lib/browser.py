@@ -49,8 +49,8 @@ class Browser:
 
     def send(self, method, **params):
         self.last_id += 1
-        self.process.stdin.write(json.dumps(
-            {"id": self.last_id, "method": method, "params": params, **self.session}).encode() + b"\0")
+        command = {"id": self.last_id, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(command).encode() + b"\0")
         while (message := self.receive()).get("id") != self.last_id:
             pass
         assert "error" not in message, message

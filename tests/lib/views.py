@@ -90,9 +90,10 @@ class ViewCase(InjectCase):
 
     def pprof(self, *arguments):
         """Google's pprof, which comes with Go too."""
-        program = shutil.which("pprof") or shutil.which(CACHE / "pprof")
-        command = [program] if program else [
-            shutil.which("go") or self.skipTest("neither pprof nor go is installed"), "tool", "pprof"]
+        program = shutil.which("pprof") or shutil.which(f"{CACHE}/pprof")
+        if not program and not shutil.which("go"):
+            self.skipTest("neither pprof nor go is installed")
+        command = [program] if program else ["go", "tool", "pprof"]
         done = self.call(*command, "-symbolize=none", *arguments)
         self.assertEqual(done.err, "")
         return done.out

@@ -4,13 +4,16 @@
 
 #include "util/output/annotate/code.h"
 
+/* With a symbol, objdump marks the operands that are addresses. */
+#define SYMBOL "jit_code"
+
 enum { TEXT = 1, SYMBOLS, STRINGS };
 
 /* One table names the sections and the symbol. */
 static const struct names {
 	char none, text[sizeof(".text")], symbols[sizeof(".symtab")], strings[sizeof(".strtab")];
-	char code[sizeof(PL_CODE_SYMBOL)];
-} names = { 0, ".text", ".symtab", ".strtab", PL_CODE_SYMBOL };
+	char code[sizeof(SYMBOL)];
+} names = { 0, ".text", ".symtab", ".strtab", SYMBOL };
 
 static Elf_Data *add_section(Elf *elf, GElf_Shdr header, const void *bytes, size_t size)
 {

@@ -6,9 +6,6 @@
 #include "util/elf/pack.h"
 #include "util/profile/frames.h"
 
-/* The symbol at the start of the JIT code in our own files. */
-#define PL_CODE_SYMBOL "jit_code"
-
 struct pl_code {
 	const struct pl_frame *frame;	/* one in the function */
 	u64 address, size;		/* JIT code is where it ran; native code, where it was linked */

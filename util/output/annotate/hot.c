@@ -78,19 +78,17 @@ static int add_up_routines(struct pl_annotation *annotation)
 
 static bool is_in_words(char c)
 {
-	return isalnum((u8)c) || c == '_' || c == '$' || (c & 0x80);
+	return isalnum((u8)c) || c == '_' || (c & 0x80);
 }
 
-/* "fib" in "JS:*fib app.js:2:13" or "int App.fib(int)", but not in "JS:*main /fib/fib.js". */
+/* "fib" in "JS:*fib a.js:2:13", "int A.fib(int)" or "a:fib/1", but not in "JS:*f /fib/fib.js". */
 static bool has_word(const char *name, const char *word)
 {
-	size_t length = strlen(word);
-
 	for (const char *at = strstr(name, word); at && *at; at = strstr(at + 1, word)) {
-		char after = at[length];
+		const char *end = at + strlen(word);
+		bool is_in_path = *end == '.' || (*end == '/' && !isdigit((u8)end[1]));
 
-		if ((at == name || !is_in_words(at[-1])) && !is_in_words(after) && after != '/' &&
-		    after != '.')
+		if ((at == name || !is_in_words(at[-1])) && !is_in_words(*end) && !is_in_path)
 			return true;
 	}
 	return false;

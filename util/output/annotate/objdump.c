@@ -125,8 +125,8 @@ static int blame_child(struct child *child, const struct pl_code *code, int stat
 			      code->frame->routine->name, (int)min(strcspn(said, "\n"), 500), said);
 }
 
-static int run(struct child *child, const char *const *programs, struct pl_disassembly *disassembly,
-	       const struct pl_code *code, struct pl_diag *diag)
+static int run_child(struct child *child, const char *const *programs, struct pl_disassembly *disassembly,
+		     const struct pl_code *code, struct pl_diag *diag)
 {
 	int status, err = copy_environment(child) ?:
 			  pl_file_open_temporary(&child->output, "objdump's output", diag) ?:
@@ -171,7 +171,7 @@ int pl_disassemble(struct pl_disassembly *disassembly, const struct pl_code *cod
 	}
 	*argument = code->path;
 
-	err = run(&child, programs, disassembly, code, diag);
+	err = run_child(&child, programs, disassembly, code, diag);
 	pl_vec_free(&child.environment);
 	pl_file_close(&child.output);
 	pl_file_close(&child.errors);

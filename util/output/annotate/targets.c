@@ -29,37 +29,49 @@ static bool is_code_itself(const struct pl_code *code, const struct pl_place *pl
 		     place->mapping == code->frame->mapping;
 }
 
-/* The profile keeps no times, so the timeline is asked when the code was at its address. */
-static bool find_lifetime(struct pl_targets *targets)
+static bool find_lifetime(struct pl_targets *targets, u64 earliest)
 {
 	const struct pl_code *code = targets->code;
-	const struct pl_function *function = code->frame->function;
 	struct pl_place place;
-	u64 time = function ? 0 : code->frame->mapping->moment.time;
 
-	for (time = max(time, targets->process->born.time); time != UINT64_MAX; time = place.span.until) {
+	for (u64 time = max(earliest, targets->process->born.time); time != UINT64_MAX;
+	     time = place.span.until) {
 		look(targets, code->address, time, &place);
-		if (is_code_itself(code, &place)) {
-			targets->from = time;
-			targets->until = function ? max(place.code.until, time + 1) : place.span.until;
-			return true;
-		}
+		if (!is_code_itself(code, &place))
+			continue;
+		targets->from = time;
+		targets->until = place.function ? max(place.code.until, time + 1) : place.span.until;
+		return true;
 	}
 	return false;
 }
 
+/* The profile keeps no times, so the timeline is asked when the code was at its address. */
+static bool find_in_process(struct pl_targets *targets)
+{
+	const struct pl_frame *frame = targets->code->frame;
+	const struct pl_function *function = frame->function;
+	u64 loaded;
+
+	if (!function)
+		return targets->process == frame->mapping->process &&
+		       find_lifetime(targets, frame->mapping->moment.time);
+	/* That time is too late for code that was moved, or whose clock is only estimated. */
+	loaded = pl_timeline_jit_time(targets->namer->frames->timeline, function->source,
+				      function->time);
+	return targets->process->pid == frame->jit_pid &&
+	       (find_lifetime(targets, loaded) || find_lifetime(targets, 0));
+}
+
 struct pl_targets pl_targets_of(const struct pl_code *code, struct pl_namer *namer)
 {
-	const struct pl_frame *frame = code->frame;
-	struct pl_targets targets = { code, namer };
+	if (code->is_jit) {
+		pl_vec_for_each(process, &namer->frames->timeline->processes) {
+			struct pl_targets targets = { code, namer, *process };
 
-	if (!code->is_jit)
-		return targets;
-	pl_vec_for_each(process, &namer->frames->timeline->processes) {
-		targets.process = *process;
-		if ((frame->function ? (*process)->pid == frame->jit_pid :
-				       *process == frame->mapping->process) && find_lifetime(&targets))
-			return targets;
+			if (find_in_process(&targets))
+				return targets;
+		}
 	}
 	return (struct pl_targets){ code, namer };
 }

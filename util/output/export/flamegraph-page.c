@@ -19,10 +19,10 @@
 #define SPARE_ROWS	4
 #define MAX_ROWS	128
 
+/* Defines @name as a string with the file's text. The compiler runs from the top of the tree. */
 #define EMBED(name, path)							\
-	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n"	\
-		#name ": .incbin \"" path "\"\n.byte 0\n.balign 8\n.popsection");	\
-	extern const char name[] __attribute__((__visibility__("hidden")))
+	__asm__(".pushsection .rodata\n.globl " #name "\n" #name ":\n"		\
+		".incbin \"" path "\"\n.byte 0\n.balign 8\n.popsection")
 
 EMBED(pl_flamegraph_style, "util/output/export/flamegraph.css");
 EMBED(pl_flamegraph_script, "util/output/export/flamegraph.js");

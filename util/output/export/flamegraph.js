@@ -149,7 +149,7 @@ function fitSheet() {
 // The name, then ever shorter forms: without folders, and without more and more namespaces.
 function captionsOf(context, {name}) {
 	const forms = [name.slice(0, MAX_NAME)];
-	let rest = forms[0].replace(/(^|[ :])(?:[\w.@~-]*\/)+(?=[^/ ]+(?: |$))/g, '$1');
+	let rest = forms[0].replace(/(^|[ :])(?:[\w.@~-]*\/){2,}(?=[^/ ]+(?: |$))/g, '$1');
 
 	forms.push(rest, rest = rest.replace(/^JS:/, ''));
 	for (let scope; (scope = /^(?:[A-Za-z_]\w+|\(anonymous namespace\))::/.exec(rest));) {
