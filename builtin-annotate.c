@@ -39,7 +39,8 @@ static int parse_percent_type(void *value, const char *text, bool negated, struc
 			return 0;
 		}
 	}
-	return pl_fail(diag, "'%s' is not local-period, local-hits, global-period or global-hits", text);
+	return pl_fail(diag, "'%s' is not local-period, local-hits, global-period or global-hits",
+		       text);
 }
 
 #define PL_SETTINGS struct settings
@@ -50,12 +51,12 @@ static const struct pl_option options[] = {
 		     "show the n hottest functions (default: 10)", parse_count),
 	OPT_CALLBACK(0, "percent-limit", annotate.min_percent, "percent",
 		     "show the functions that have at least this share", parse_limit),
-	OPT_STRING('e', "event", event, "name", "the event to show (default: the first with samples)"),
+	OPT_STRING('e', "event", event, "name", "the event to show (default: the first)"),
 	OPT_ITRACE(session.itrace),
 	OPT_GROUP(session, pl_session_option_table),
 	OPT_STRING(0, "objdump", annotate.objdump, "path", "the GNU or LLVM objdump to run"),
-	OPT_STRING('M', "disassembler-style", annotate.style, "style", "objdump's -M, such as intel"),
-	OPT_FLAG(0, "source", annotate.source, "put source lines between the instructions (default)"),
+	OPT_STRING('M', "disassembler-style", annotate.style, "style", "objdump's -M, as intel"),
+	OPT_FLAG(0, "source", annotate.source, "show source lines too (default)"),
 	OPT_FLAG('P', "full-paths", annotate.full_paths, "print source files' folders too"),
 	OPT_FLAG('n', "show-nr-samples", annotate.show_samples, "print samples in place of shares"),
 	OPT_FLAG(0, "show-total-period", annotate.show_period, "print periods in place of shares"),
@@ -74,7 +75,8 @@ static const struct pl_command_line command_line = {
 	.operands = "[SYMBOL]",
 	.max_operands = 1,
 	.options = options,
-	.lacking = "-D --dump-raw-trace -l --print-line -m --modules --addr2line --asm-raw --data-type --demangle-kernel --group --gtk --ignore-vmlinux --insn-stat --prefix --prefix-strip --skip-empty --stdio2 --tui --type-stat",
+	.lacking =
+		"-D --dump-raw-trace -l --print-line -m --modules --addr2line --asm-raw --data-type --demangle-kernel --group --gtk --ignore-vmlinux --insn-stat --prefix --prefix-strip --skip-empty --stdio2 --tui --type-stat",
 };
 
 static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)
@@ -113,5 +115,6 @@ int cmd_annotate(int argc, const char **argv)
 	}
 	if (nr)
 		settings.annotate.symbol = argv[0];
-	return pl_session_finish(&session, &settings.session, run(&settings, &session, &diag), &diag);
+	return pl_session_finish(&session, &settings.session, run(&settings, &session, &diag),
+				 &diag);
 }

@@ -42,7 +42,9 @@ static const struct pl_command_line command_line = { .name = "export", .options 
 static int run(struct settings *settings, const struct pl_export_format *format,
 	       struct pl_session *session, struct pl_diag *diag)
 {
-	struct pl_profile_options wanted = { .chains = true, .by_function = format->needs_names_only };
+	struct pl_profile_options wanted = {
+		.chains = true, .by_function = format->needs_names_only,
+	};
 	PL_SCOPED_PROFILE(profile);
 	PL_SCOPED_OUTFILE(out);
 	int err;
@@ -61,7 +63,8 @@ static int run(struct settings *settings, const struct pl_export_format *format,
 	       pl_spare_inputs(&session->timeline, settings->output, diag) ?:
 	       pl_outfile_open(&out, settings->output, PL_USUAL_MODE, diag) ?:
 	       pl_profile_build(&profile, session, &wanted, diag) ?:
-	       format->write(&profile, &settings->export, &out, diag) ?: pl_outfile_commit(&out, diag);
+	       format->write(&profile, &settings->export, &out, diag) ?:
+	       pl_outfile_commit(&out, diag);
 }
 
 int cmd_export(int argc, const char **argv)

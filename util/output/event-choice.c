@@ -14,7 +14,9 @@ void pl_event_default_itrace(struct pl_itrace *itrace, const char *name)
 {
 	if (!itrace->is_set)
 		*itrace = (struct pl_itrace){
-			true, name ? (1 << PL_SPE_NR_EVENTS) - 1 : 1 << PL_SPE_INSTRUCTIONS, .period = 1,
+			true,
+			name ? (1 << PL_SPE_NR_EVENTS) - 1 : 1 << PL_SPE_INSTRUCTIONS,
+			.period = 1,
 		};
 }
 
@@ -50,7 +52,8 @@ int pl_profile_check_samples(const struct pl_profile *profile, struct pl_diag *d
 {
 	if (profile->entries.nr)
 		return 0;
-	return pl_fail(diag, "%s: no samples to show; check --event and the filters, or record for longer",
+	return pl_fail(diag,
+		       "%s: no samples to show; check --event and the filters, or record for longer",
 		       profile->session->rec.file.path);
 }
 

@@ -28,16 +28,17 @@ static int check_code(const struct pl_annotation *annotation, struct pl_diag *di
 		if (err || !obstacle.size)
 			return err;
 	}
-	return pl_fail(diag, "no code for '%.500s': %s", annotation->chosen.at[0]->frame->routine->name,
-		       pl_buffer_string(&obstacle));
+	return pl_fail(diag, "no code for '%.500s': %s",
+		       annotation->chosen.at[0]->frame->routine->name, pl_buffer_string(&obstacle));
 }
 
 int pl_annotation_build(struct pl_annotation *annotation, const struct pl_profile *profile,
 			const struct pl_annotate_options *options, struct pl_diag *diag)
 {
 	*annotation = (struct pl_annotation){ profile, options };
-	return pl_event_choose(profile, &annotation->event, diag) ?: pl_hot_choose(annotation, diag) ?:
-	       check_code(annotation, diag) ?: pl_hot_add_latencies(annotation, diag);
+	return pl_event_choose(profile, &annotation->event, diag) ?:
+	       pl_hot_choose(annotation, diag) ?: check_code(annotation, diag) ?:
+	       pl_hot_add_latencies(annotation, diag);
 }
 
 void pl_annotation_free(struct pl_annotation *annotation)

@@ -32,7 +32,10 @@ static Elf_Data *add_section(Elf *elf, GElf_Shdr header, const void *bytes, size
 static bool write_elf(Elf *elf, const struct pl_code *code, struct pl_bytes bytes)
 {
 	GElf_Shdr text = {
-		offsetof(struct names, text), SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, code->address,
+		offsetof(struct names, text),
+		SHT_PROGBITS,
+		SHF_ALLOC | SHF_EXECINSTR,
+		code->address,
 	};
 	GElf_Shdr symbols = {
 		offsetof(struct names, symbols), SHT_SYMTAB, .sh_link = STRINGS, .sh_info = 1,
@@ -56,9 +59,11 @@ static bool write_elf(Elf *elf, const struct pl_code *code, struct pl_bytes byte
 	header.e_shstrndx = STRINGS;
 	if (!gelf_update_ehdr(elf, &header) || !add_section(elf, text, bytes.data, bytes.size))
 		return false;
-	data = add_section(elf, symbols, table, gelf_fsize(elf, ELF_T_SYM, ARRAY_SIZE(table), EV_CURRENT));
+	data = add_section(elf, symbols, table,
+			   gelf_fsize(elf, ELF_T_SYM, ARRAY_SIZE(table), EV_CURRENT));
 	return data && gelf_update_sym(data, 1, &symbol) &&
-	       add_section(elf, strings, &names, sizeof(names)) && elf_update(elf, ELF_C_WRITE) >= 0;
+	       add_section(elf, strings, &names, sizeof(names)) &&
+	       elf_update(elf, ELF_C_WRITE) >= 0;
 }
 
 int pl_code_write_file(struct pl_code *code, struct pl_bytes bytes, struct pl_diag *diag)
@@ -71,8 +76,9 @@ int pl_code_write_file(struct pl_code *code, struct pl_bytes bytes, struct pl_di
 	elf_version(EV_CURRENT);
 	elf = elf_begin(code->copy.fd, ELF_C_WRITE, NULL);
 	if (!elf || !write_elf(elf, code, bytes))
-		err = pl_fail(diag, "cannot copy the code at %#" PRIx64 " for objdump: %s; check the dump, and the room in $TMPDIR",
-			      code->address, elf_errmsg(-1));
+		err = pl_fail(diag,
+			      "cannot copy '%.200s' for objdump: %s; check its address in the dump, and the room in $TMPDIR",
+			      code->frame->routine->name, elf_errmsg(-1));
 	elf_end(elf);
 	return err;
 }

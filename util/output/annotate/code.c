@@ -8,7 +8,7 @@
 
 #define MAX_CODE_MIB 16
 
-/* Opens the file that an earlier inject put the function in: 1, 0 if its code is not there, or -ENOMEM. */
+/* Opens the file that an earlier inject made: 1, 0 if it lacks the function's code, or -ENOMEM. */
 static int open_injected(struct pl_image *image, const struct pl_frame *frame)
 {
 	u64 start = frame->place - frame->offset;
@@ -31,25 +31,31 @@ int pl_code_put_obstacle(struct pl_buffer *out, const struct pl_frame *frame)
 	int found = 1;
 
 	if (frame->function && frame->function->source->is_map) {
-		pl_printf(out, "it is known only from %s, and a perf map holds names but no code; have the runtime write a jitdump",
+		pl_printf(out,
+			  "it is known only from %s, and a perf map holds names but no code; have the runtime write a jitdump",
 			  frame->function->source->path);
 	} else if (frame->size > MAX_CODE_MIB << 20) {
-		pl_printf(out, "its %" PRIu64 " bytes are more than the limit of %d MiB; use 'perf-lite report --sort srcline'",
-			  frame->size, MAX_CODE_MIB);
+		pl_printf(out,
+			  "it is larger than the limit of %d MiB; use 'perf-lite report --sort srcline'",
+			  MAX_CODE_MIB);
 	} else if (frame->function) {
 		return 0;
 	} else if (!frame->dso) {
-		pl_puts(out, "the kernel generated it, and its code is in no file; for BPF, try 'bpftool prog dump jited'");
+		pl_puts(out,
+			"the kernel generated it, and its code is in no file; for BPF, try 'bpftool prog dump jited'");
 	} else if (frame->module->kind == PL_MODULE_JIT) {
 		found = open_injected(&image, frame);
 		if (!found)
-			pl_puts(out, "it was injected from a perf map, which holds names but no code; have the runtime write a jitdump");
+			pl_puts(out,
+				"it was injected from a perf map, which holds names but no code; have the runtime write a jitdump");
 	} else {
 		found = pl_dso_code_path(frame->dso, &path);
 		if (!found && !strcmp(frame->module->name, PL_KERNEL_NAME))
-			pl_puts(out, "kallsyms holds names but no code; give the kernel's image with --vmlinux");
+			pl_puts(out,
+				"kallsyms holds names but no code; give the kernel's image with --vmlinux");
 		else if (!found)
-			pl_printf(out, "%s was not found; say where it is with --symfs", frame->module->path);
+			pl_printf(out, "%s was not found; say where it is with --symfs",
+				  frame->module->path);
 	}
 	return pl_buffer_status(out) ?: min(found, 0);
 }
@@ -84,7 +90,8 @@ static int copy_from_injected(struct pl_code *code, struct pl_diag *diag)
 		image.header.e_machine, image.header.e_ident[EI_CLASS] == ELFCLASS64,
 		pl_image_swap(&image),
 	};
-	return pl_file_read_into(&image.file, &bytes, frame->size, frame->place - frame->offset, diag) ?:
+	return pl_file_read_into(&image.file, &bytes, frame->size, frame->place - frame->offset,
+				 diag) ?:
 	       pl_code_write_file(code, pl_buffer_bytes(&bytes), diag);
 }
 

@@ -8,7 +8,7 @@
 
 struct pl_code {
 	const struct pl_frame *frame;	/* one in the function */
-	u64 address, size;		/* JIT code is where it ran; native code, where it was linked */
+	u64 address, size;		/* where JIT code ran, or native code was linked */
 	struct pl_elf_target target;
 	char *path;
 	/* For JIT code. */

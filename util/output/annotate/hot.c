@@ -16,7 +16,8 @@ static struct pl_hot_key key_of(const struct pl_frame *frame)
 	if (frame->function)
 		return (struct pl_hot_key){ frame->function->source, frame->function->load };
 	return (struct pl_hot_key){
-		frame->dso ? (const void *)frame->dso : frame->routine, frame->place - frame->offset,
+		frame->dso ? (const void *)frame->dso : frame->routine,
+		frame->place - frame->offset,
 	};
 }
 
@@ -153,12 +154,15 @@ static int apply_limits(struct pl_annotation *annotation, struct pl_diag *diag)
 
 	if (!nr)
 		return pl_fail(diag, "%s: the hottest function has %.2f%%; lower --percent-limit",
-			       annotation->profile->session->rec.file.path, share_of(annotation, 0));
+			       annotation->profile->session->rec.file.path,
+			       share_of(annotation, 0));
 	if (options->max_functions) {
 		nr = min(nr, options->max_functions);
-	} else if (!options->symbol && options->min_percent < 0 && nr > PL_ANNOTATE_DEFAULT_FUNCTIONS) {
+	} else if (!options->symbol && options->min_percent < 0 &&
+		   nr > PL_ANNOTATE_DEFAULT_FUNCTIONS) {
 		nr = PL_ANNOTATE_DEFAULT_FUNCTIONS;
-		pl_note(diag, "showing the hottest %zu of %zu functions; --max-functions or --percent-limit shows more",
+		pl_note(diag,
+			"showing the hottest %zu of %zu functions; --max-functions or --percent-limit shows more",
 			nr, all);
 	}
 	annotation->chosen.nr = nr;
@@ -202,8 +206,10 @@ int pl_hot_choose(struct pl_annotation *annotation, struct pl_diag *diag)
 			return -ENOMEM;
 	}
 	if (!annotation->chosen.nr)
-		return pl_fail(diag, "%s: no sample of %s lies in a known function; 'perf-lite report' says what is missing",
-			       annotation->profile->session->rec.file.path, annotation->event->name);
+		return pl_fail(diag,
+			       "%s: no sample of %s lies in a known function; 'perf-lite report' says what is missing",
+			       annotation->profile->session->rec.file.path,
+			       annotation->event->name);
 	pl_vec_sort(&annotation->chosen, hottest_first);
 	if (symbol && likeness < HAS_THE_WORD)
 		return refuse_symbol(annotation, likeness, diag);

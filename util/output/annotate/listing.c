@@ -81,7 +81,8 @@ static void put_name(const struct listing *listing, u64 address,
 	pl_puts(out, ">:\n");
 	put_margin(listing);
 	pl_printf(out, "%.2f%% of the event, %" PRIu64 " bytes",
-		  pl_percent(listing->function->weight.period, event_total(listing).period), frame->size);
+		  pl_percent(listing->function->weight.period, event_total(listing).period),
+		  frame->size);
 	if (from_dump) {
 		pl_printf(out, ", code index %" PRIu64 " in ", from_dump->code_index);
 		pl_puts_safe(out, pl_basename(frame->function->source->path));
@@ -97,7 +98,8 @@ static void put_spe(struct pl_buffer *out, const struct pl_op_counts *counts)
 	}
 	pl_printf(out, " %*" PRIu64, SPE_WIDTH - 1, counts->ops);
 	if (counts->timed)
-		pl_printf(out, " %*.1f", SPE_WIDTH - 1, (double)counts->cycles / (double)counts->timed);
+		pl_printf(out, " %*.1f", SPE_WIDTH - 1,
+			  (double)counts->cycles / (double)counts->timed);
 	else
 		pl_printf(out, "%*s", SPE_WIDTH, "-");
 	for (int i = 0; i < PL_NR_MISSES; i++)
@@ -232,7 +234,8 @@ static int put_code(struct listing *listing, struct pl_diag *diag)
 	PL_SCOPED_DISASSEMBLY(disassembly);
 	PL_SCOPED_CODE(code);
 	int err = pl_code_open(&code, frame, &session->rec.header, reader, diag) ?:
-		  pl_disassemble(&disassembly, &code, listing->options, session->options.demangle, diag);
+		  pl_disassemble(&disassembly, &code, listing->options, session->options.demangle,
+				 diag);
 
 	if (err)
 		return err;
@@ -274,7 +277,9 @@ void pl_lister_init(struct pl_lister *lister, const struct pl_annotation *annota
 	struct pl_session *session = annotation->profile->session;
 
 	*lister = (struct pl_lister){
-		annotation, .namer = { &session->frames }, .sources = { session->options.jit->symfs },
+		annotation,
+		.namer = { &session->frames },
+		.sources = { session->options.jit->symfs },
 	};
 }
 

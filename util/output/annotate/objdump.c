@@ -28,9 +28,12 @@ static void list_programs(const char **programs, u16 machine)
 		u16 machine;
 		const char *program;
 	} cross[] = {
-		{ EM_AARCH64, "aarch64-linux-gnu-objdump" }, { EM_ARM, "arm-linux-gnueabihf-objdump" },
-		{ EM_X86_64, "x86_64-linux-gnu-objdump" }, { EM_386, "x86_64-linux-gnu-objdump" },
-		{ EM_PPC64, "powerpc64le-linux-gnu-objdump" }, { EM_S390, "s390x-linux-gnu-objdump" },
+		{ EM_AARCH64, "aarch64-linux-gnu-objdump" },
+		{ EM_ARM, "arm-linux-gnueabihf-objdump" },
+		{ EM_X86_64, "x86_64-linux-gnu-objdump" },
+		{ EM_386, "x86_64-linux-gnu-objdump" },
+		{ EM_PPC64, "powerpc64le-linux-gnu-objdump" },
+		{ EM_S390, "s390x-linux-gnu-objdump" },
 		{ EM_RISCV, "riscv64-linux-gnu-objdump" },
 	};
 	struct utsname host = {};
@@ -104,7 +107,8 @@ static int parse(struct pl_disassembly *disassembly, const struct pl_code *code)
 			continue;
 		next = offset + 1;
 		text += 1 + strspn(text + 1, " \t");
-		if (pl_vec_push(&disassembly->instructions, (struct pl_instruction){ offset, text }))
+		if (pl_vec_push(&disassembly->instructions,
+				(struct pl_instruction){ offset, text }))
 			return -ENOMEM;
 	}
 	return 0;
@@ -125,8 +129,9 @@ static int blame_child(struct child *child, const struct pl_code *code, int stat
 			      code->frame->routine->name, (int)min(strcspn(said, "\n"), 500), said);
 }
 
-static int run_child(struct child *child, const char *const *programs, struct pl_disassembly *disassembly,
-		     const struct pl_code *code, struct pl_diag *diag)
+static int run_child(struct child *child, const char *const *programs,
+		     struct pl_disassembly *disassembly, const struct pl_code *code,
+		     struct pl_diag *diag)
 {
 	int status, err = copy_environment(child) ?:
 			  pl_file_open_temporary(&child->output, "objdump's output", diag) ?:

@@ -44,7 +44,8 @@ static int load(struct pl_source_text *text, const char *symfs, const char *path
 	if (err && err != -ENOMEM)
 		err = pl_file_open(&file, path, &ignored);
 	if (!err && file.size <= MAX_FILE_SIZE)
-		err = pl_file_read_into(&file, &text->bytes, file.size, 0, &ignored) ?: index_lines(text);
+		err = pl_file_read_into(&file, &text->bytes, file.size, 0, &ignored) ?:
+		      index_lines(text);
 	return err == -ENOMEM ? err : 0;
 }
 

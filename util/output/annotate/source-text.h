@@ -14,7 +14,8 @@ struct pl_source_texts {
 };
 
 /* Raw, and without space at either end. Empty if the file or the line is missing. 0 or -ENOMEM. */
-int pl_source_line(struct pl_source_texts *texts, const char *path, u32 line, struct pl_bytes *text);
+int pl_source_line(struct pl_source_texts *texts, const char *path, u32 line,
+		   struct pl_bytes *text);
 void pl_source_texts_free(struct pl_source_texts *texts);
 
 #endif

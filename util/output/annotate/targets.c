@@ -40,7 +40,8 @@ static bool find_lifetime(struct pl_targets *targets, u64 earliest)
 		if (!is_code_itself(code, &place))
 			continue;
 		targets->from = time;
-		targets->until = place.function ? max(place.code.until, time + 1) : place.span.until;
+		targets->until = place.function ? max(place.code.until, time + 1) :
+						  place.span.until;
 		return true;
 	}
 	return false;
@@ -139,8 +140,8 @@ static void put_name(struct pl_buffer *out, const struct name *name)
 }
 
 /* JITs load a function's address into a register to call it; and LLVM marks only near targets. */
-static int put_with_number(struct pl_buffer *out, const struct pl_targets *targets, const char *text,
-			   struct pl_diag *diag)
+static int put_with_number(struct pl_buffer *out, const struct pl_targets *targets,
+			   const char *text, struct pl_diag *diag)
 {
 	struct name name = {};
 	int err = 0;

@@ -18,7 +18,7 @@ struct pl_export_format {
 	const char *name;
 	const char *extensions[5];
 	bool is_binary, holds_all_events, needs_names_only;
-	/* It wants frames that are not expanded yet, and keeps each address's functions together. */
+	/* It takes frames unexpanded, and keeps each address's functions together. */
 	bool finds_inlines;
 	int (*write)(const struct pl_profile *profile, const struct pl_export_options *options,
 		     struct pl_outfile *out, struct pl_diag *diag);

@@ -27,7 +27,18 @@
 EMBED(pl_flamegraph_style, "util/output/export/flamegraph.css");
 EMBED(pl_flamegraph_script, "util/output/export/flamegraph.js");
 
-enum kind { THREAD, KERNEL, NATIVE, INLINED, JIT, INTERPRETED, BASELINE, MIDDLE, OPTIMISED, UNKNOWN };
+enum kind {
+	THREAD,
+	KERNEL,
+	NATIVE,
+	INLINED,
+	JIT,
+	INTERPRETED,
+	BASELINE,
+	MIDDLE,
+	OPTIMISED,
+	UNKNOWN
+};
 
 /* Warm colours for what was compiled ahead; cool ones for JIT code, greener as it gets faster. */
 static const struct {
@@ -178,8 +189,10 @@ static void put_still_legend(struct pl_buffer *out, const struct pl_flamegraph *
 	for (size_t kind = KERNEL; kind < ARRAY_SIZE(kinds); kind++) {
 		if (!(used >> kind & 1))
 			continue;
-		pl_printf(out, "<rect x=\"%zu\" y=\"39\" width=\"12\" height=\"12\" fill=\"#%06x\"/><text x=\"%zu\" y=\"49\">%s</text>\n",
-			  x, kinds[kind].colour, x + 16, kinds[kind].name);
+		pl_printf(out,
+			  "<rect x=\"%zu\" y=\"39\" width=\"12\" height=\"12\" fill=\"#%06x\"/>",
+			  x, kinds[kind].colour);
+		pl_printf(out, "<text x=\"%zu\" y=\"49\">%s</text>\n", x + 16, kinds[kind].name);
 		x += 28 + LETTER_WIDTH * strlen(kinds[kind].name);
 	}
 }
@@ -188,13 +201,16 @@ static void put_still(struct pl_buffer *out, const struct pl_flamegraph *graph)
 {
 	u32 rows = count_still_rows(graph), height = HEADING_HEIGHT + rows * ROW_HEIGHT + MARGIN;
 
-	pl_printf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%u\" height=\"%u\" viewBox=\"0 0 %u %u\">\n<title>",
+	pl_printf(out,
+		  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%u\" height=\"%u\" viewBox=\"0 0 %u %u\">\n<title>",
 		  WIDTH, height, WIDTH, height);
 	put_raw_text(out, graph->options->title, false);
-	pl_puts(out, "</title>\n<g id=\"still\" font-family=\"sans-serif\" font-size=\"12\">\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+	pl_puts(out,
+		"</title>\n<g id=\"still\" font-family=\"sans-serif\" font-size=\"12\">\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
 	pl_printf(out, "<text x=\"%u\" y=\"26\" font-size=\"16\">", MARGIN);
 	put_raw_text(out, graph->options->title, false);
-	pl_printf(out, ": %" PRIu64 " sample%s of ", graph->total.count, pl_plural(graph->total.count));
+	pl_printf(out, ": %" PRIu64 " sample%s of ", graph->total.count,
+		  pl_plural(graph->total.count));
 	put_raw_text(out, graph->paths.event->name, false);
 	pl_puts(out, "</text>\n");
 	put_still_legend(out, graph);
@@ -243,7 +259,8 @@ static void put_tables(struct pl_buffer *out, const struct pl_flamegraph *graph)
 		  pl_event_counts_time(event), graph->options->by_count,
 		  pl_export_value(graph->options, graph->profile->totals[event->index]));
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		pl_printf(out, "%s[\"%s\",\"#%06x\"]", i ? "," : "", kinds[i].name, kinds[i].colour);
+		pl_printf(out, "%s[\"%s\",\"#%06x\"]", i ? "," : "", kinds[i].name,
+			  kinds[i].colour);
 	pl_puts(out, "],\n\"lines\":[\"\"");
 	pl_vec_for_each(line, &graph->lines.items) {
 		pl_puts(out, ",\n\"");
@@ -266,7 +283,8 @@ int pl_flamegraph_write_page(const struct pl_flamegraph *graph, struct pl_outfil
 	pl_puts(&text, "\"boxes\":[");
 	for (size_t i = 0; !err && i < graph->boxes.nr; i++) {
 		const struct pl_box *box = &graph->boxes.at[i];
-		u64 fields[] = { box->depth, box->label, box->line, box->self.count, box->self.period };
+		u64 fields[] = { box->depth, box->label, box->line, box->self.count,
+				 box->self.period };
 
 		for (size_t field = 0; field < ARRAY_SIZE(fields); field++) {
 			if (i || field)
@@ -276,7 +294,8 @@ int pl_flamegraph_write_page(const struct pl_flamegraph *graph, struct pl_outfil
 		if (text.size >= PL_EXPORT_FLUSH_SIZE)
 			err = pl_outfile_flush(out, &text, diag);
 	}
-	pl_printf(&text, "]}</metadata>\n<style><![CDATA[\n%s]]></style>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
+	pl_printf(&text,
+		  "]}</metadata>\n<style><![CDATA[\n%s]]></style>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
 		  pl_flamegraph_style, pl_flamegraph_script);
 	return err ?: pl_outfile_flush(out, &text, diag);
 }

@@ -88,7 +88,8 @@ static int add_path(struct layout *layout, const struct pl_path *path, struct pl
 
 		if (depth + 1 == path->nr)
 			box.self = path->weight;
-		err = pl_vec_push(&layout->open, (struct open_box){ graph->boxes.nr, path->heaviest }) ?:
+		err = pl_vec_push(&layout->open,
+				  (struct open_box){ graph->boxes.nr, path->heaviest }) ?:
 		      pl_vec_push(&graph->boxes, box);
 	}
 	pl_weight_add(&graph->total, path->weight);
@@ -99,7 +100,8 @@ static int lay_out(struct pl_flamegraph *graph, struct pl_diag *diag)
 {
 	size_t size = 2 * (graph->profile->frames.nr + 1) * sizeof(u32);
 	u32 *lines __autofree = malloc(size);
-	struct layout layout = { graph, .namer = { &graph->profile->session->frames }, .lines = lines };
+	struct layout layout = { graph, .namer = { &graph->profile->session->frames },
+				 .lines = lines };
 	int err = 0;
 
 	if (!lines)

@@ -145,7 +145,8 @@ static int sort_paths(struct pl_paths *paths)
 	for (size_t i = 0; i < order.nr; i++)
 		order.at[i]->rank = i;
 	if (paths->sorted.nr)
-		qsort_r(paths->sorted.at, paths->sorted.nr, sizeof(struct pl_path), compare_paths, paths);
+		qsort_r(paths->sorted.at, paths->sorted.nr, sizeof(struct pl_path), compare_paths,
+			paths);
 	return 0;
 }
 

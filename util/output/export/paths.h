@@ -32,7 +32,7 @@ struct pl_paths {
 #define PL_SCOPED_PATHS(name) struct pl_paths name __cleanup(pl_paths_free) = {}
 
 enum pl_path_style {
-	PL_PATHS_FOLDED,	/* by text alone, which has nothing that would break a folded line */
+	PL_PATHS_FOLDED,	/* by text alone, which has nothing that breaks a folded line */
 	PL_PATHS_BY_MODULE,
 };
 

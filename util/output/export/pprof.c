@@ -16,8 +16,16 @@
 
 /* Field numbers, by message. */
 enum {
-	PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION,
-	PROFILE_STRING, PROFILE_TIME = 9, PROFILE_DURATION, PROFILE_PERIOD_TYPE, PROFILE_PERIOD,
+	PROFILE_SAMPLE_TYPE = 1,
+	PROFILE_SAMPLE,
+	PROFILE_MAPPING,
+	PROFILE_LOCATION,
+	PROFILE_FUNCTION,
+	PROFILE_STRING,
+	PROFILE_TIME = 9,
+	PROFILE_DURATION,
+	PROFILE_PERIOD_TYPE,
+	PROFILE_PERIOD,
 	PROFILE_DEFAULT_SAMPLE_TYPE = 14,
 };
 
@@ -25,8 +33,16 @@ enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER };
 enum {
-	MAPPING_ID = 1, MAPPING_START, MAPPING_LIMIT, MAPPING_OFFSET, MAPPING_FILE, MAPPING_BUILD_ID,
-	MAPPING_HAS_FUNCTIONS, MAPPING_HAS_FILES, MAPPING_HAS_LINES, MAPPING_HAS_INLINES,
+	MAPPING_ID = 1,
+	MAPPING_START,
+	MAPPING_LIMIT,
+	MAPPING_OFFSET,
+	MAPPING_FILE,
+	MAPPING_BUILD_ID,
+	MAPPING_HAS_FUNCTIONS,
+	MAPPING_HAS_FILES,
+	MAPPING_HAS_LINES,
+	MAPPING_HAS_INLINES,
 };
 
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
@@ -127,7 +143,8 @@ static int compress_body(struct writer *writer, int flush)
 		gzip->next_out = packed;
 		gzip->avail_out = sizeof(packed);
 		deflate(gzip, flush);
-		err = pl_outfile_write(writer->out, packed, sizeof(packed) - gzip->avail_out, writer->diag);
+		err = pl_outfile_write(writer->out, packed, sizeof(packed) - gzip->avail_out,
+				       writer->diag);
 	}
 	return err;
 }
@@ -153,12 +170,14 @@ static int put_types(struct writer *writer)
 		put_type(writer, PROFILE_SAMPLE_TYPE, *event, writer->options->by_count);
 		if (writer->nr_columns++)
 			continue;
-		put_number(&writer->body, PROFILE_DEFAULT_SAMPLE_TYPE, string(writer, (*event)->name));
+		put_number(&writer->body, PROFILE_DEFAULT_SAMPLE_TYPE,
+			   string(writer, (*event)->name));
 		put_type(writer, PROFILE_PERIOD_TYPE, *event, false);
 		put_number(&writer->body, PROFILE_PERIOD, total.period / total.count);
 	}
 	if (writer->nr_columns > MAX_EVENTS)
-		return pl_fail(writer->diag, "%s: %u events have samples, and a pprof file takes %u; choose one with --event",
+		return pl_fail(writer->diag,
+			       "%s: %u events have samples, and a pprof file takes %u; choose one with --event",
 			       profile->session->rec.file.path, writer->nr_columns, MAX_EVENTS);
 	return 0;
 }
@@ -166,15 +185,17 @@ static int put_types(struct writer *writer)
 /* The date is known only if the recording ties its clock to the time of day. */
 static int put_times(struct writer *writer)
 {
-	/* Places among the decoded fields, of which the first says that the feature is not empty. */
+	/* Places among the decoded fields; the first says that the feature is not empty. */
 	enum { FIRST = 1, LAST, WALL = 3, READING };
 	const struct pl_header *header = &writer->profile->session->rec.header;
-	struct pl_fields times __cleanup(pl_free_pointer) = {}, clock __cleanup(pl_free_pointer) = {};
+	struct pl_fields times __cleanup(pl_free_pointer) = {};
+	struct pl_fields clock __cleanup(pl_free_pointer) = {};
 	struct pl_env unneeded = {};
 	int err = pl_feature_decode(header, &unneeded, HEADER_SAMPLE_TIME, &times);
 
 	if (!err && times.nr > LAST && times.at[LAST].number > times.at[FIRST].number) {
-		put_number(&writer->body, PROFILE_DURATION, times.at[LAST].number - times.at[FIRST].number);
+		put_number(&writer->body, PROFILE_DURATION,
+			   times.at[LAST].number - times.at[FIRST].number);
 		err = pl_feature_decode(header, &unneeded, HEADER_CLOCK_DATA, &clock);
 		if (!err && clock.nr > READING)
 			put_number(&writer->body, PROFILE_TIME, times.at[FIRST].number +
@@ -223,7 +244,8 @@ static void put_mapping(struct writer *writer, const struct mapping *mapping)
 	put_number(message, MAPPING_ID, pl_table_number(&writer->mappings, mapping) + 1);
 	put_number(message, MAPPING_START, mapping->start);
 	put_number(message, MAPPING_LIMIT, mapping->limit);
-	put_number(message, MAPPING_OFFSET, mapping->key.recorded ? mapping->key.recorded->pgoff : 0);
+	put_number(message, MAPPING_OFFSET,
+		   mapping->key.recorded ? mapping->key.recorded->pgoff : 0);
 	put_number(message, MAPPING_FILE, string(writer, module->path));
 	pl_put_build_id(&writer->text, &module->build_id);
 	put_number(message, MAPPING_BUILD_ID, take_string(writer));
@@ -267,7 +289,8 @@ static int put_lines(struct writer *writer, struct mapping *mapping, const struc
 	int err = 0, nr;
 
 	source[0] = (struct pl_source_frame){};
-	nr = pl_step_source(&writer->namer, frame, is_call, source, ARRAY_SIZE(source), writer->diag);
+	nr = pl_step_source(&writer->namer, frame, is_call, source, ARRAY_SIZE(source),
+			    writer->diag);
 	if (nr < 0)
 		return nr;
 	mapping->has_functions = true;
@@ -298,7 +321,8 @@ static int put_location(struct writer *writer, const struct pl_frame *frame, boo
 		return -ENOMEM;
 	*id = ++writer->nr_locations;
 	put_number(&writer->message, LOCATION_ID, *id);
-	put_number(&writer->message, LOCATION_MAPPING, pl_table_number(&writer->mappings, mapping) + 1);
+	put_number(&writer->message, LOCATION_MAPPING,
+		   pl_table_number(&writer->mappings, mapping) + 1);
 	put_number(&writer->message, LOCATION_ADDRESS, frame->ip);
 	err = is_left_bare(frame) ? 0 : put_lines(writer, mapping, frame, is_call);
 	put_message(&writer->body, PROFILE_LOCATION, &writer->message);
@@ -392,7 +416,8 @@ int pl_write_pprof(const struct pl_profile *profile, const struct pl_export_opti
 	if (err)
 		return err;
 	if (!locations || !columns ||
-	    deflateInit2(&writer.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY))
+	    deflateInit2(&writer.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, 8,
+			 Z_DEFAULT_STRATEGY))
 		return -ENOMEM;
 	err = put_profile(&writer);
 	deflateEnd(&writer.gzip);

@@ -26,8 +26,10 @@ static inline bool pl_step_is_call(const struct pl_profile *profile, const struc
 {
 	const struct pl_frame *frame = profile->frames.at[pl_step(steps, index)];
 
-	return index > frame->level &&
-	       profile->frames.at[pl_step(steps, index - frame->level - 1)]->cpumode == frame->cpumode;
+	if (index <= frame->level)
+		return false;
+	return frame->cpumode ==
+	       profile->frames.at[pl_step(steps, index - frame->level - 1)]->cpumode;
 }
 
 /* As pl_frame_source(), but for a call it gives the call's line, not that of what follows. */
