@@ -31,7 +31,8 @@ def run(bench: Bench) -> None:
     for job in ["report", "script", "spe", "spe --csv"]:
         ours = bench.time([LITE, *job.split(), "-i", large], 1)
         small = bench.time([LITE, *job.split(), "-i", recording], 3)
+        verdict = "" if ours.megabytes < MOST_MEGABYTES else ", missed"
         bench.row(f"`{job}`, 3 GB of SPE", ours, f"a hundredth of it ({small.megabytes:.0f} MB)",
                   small, f"{ours.seconds / small.seconds:.0f}× its time",
-                  f"under {MOST_MEGABYTES} MB" + ("" if ours.megabytes < MOST_MEGABYTES else ", missed"))
+                  f"under {MOST_MEGABYTES} MB{verdict}")
     shutil.rmtree(large.parent)

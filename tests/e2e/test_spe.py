@@ -31,10 +31,12 @@ def every_packet():
     for index in range(4):
         packets += [spe.context(draw.getrandbits(32), index)]
         packets += [spe.operation(index, payload) for payload in range(256)]
-        packets += [spe.END * before + bytes([0x20 | index, 0]) + spe.END * 16 for before in range(16)]
+        packets += [spe.END * before + bytes([0x20 | index, 0]) + spe.END * 16
+                    for before in range(16)]
     for size in (1, 2, 4, 8):
         packets += [spe.events(1 << bit, size) for bit in range(8 * size)]
-        packets += [spe.events(256**size - 1, size), spe.source(256**size - 1, size), spe.source(9, size)]
+        packets += [spe.events(256**size - 1, size), spe.source(256**size - 1, size),
+                    spe.source(9, size)]
     return b"".join(packets)
 
 
@@ -120,7 +122,8 @@ class Samples(SpeCase):
 
     def test_report(self):
         self.save(self.busy(self.functions)[0])
-        for options in (["--no-children"], ["--itrace=i1i", "-n"], ["--itrace=Mi5i", "-s", "cpu,sym"]):
+        for options in (["--no-children"], ["--itrace=i1i", "-n"],
+                        ["--itrace=Mi5i", "-s", "cpu,sym"]):
             ours, theirs = (
                 [sorted(line.split() for line in table.splitlines() if "Tip" not in line)
                  for table in done.out.split("\n\n\n")[:-1]]
@@ -138,14 +141,17 @@ class Samples(SpeCase):
         self.assert_same("script", "-F", "comm,pid,tid,time,event,ip,sym")
 
     def test_without_timestamps(self):
-        self.save(self.busy(self.functions, per_cpu=False, timed=False, stamped=False, context=False)[0])
+        self.save(self.busy(self.functions, per_cpu=False, timed=False, stamped=False,
+                            context=False)[0])
         self.assertEqual(self.assert_same("script").err, "")
 
     def test_the_thread_comes_from_switch_records(self):
         recording, tasks = self.start(), [(PID, PID), (PID, PID + 1), (0, 0)]
         for turn in range(30):
-            recording.switch(spe.nanoseconds(990 + 250 * turn), 0, tasks[(turn - 1) % 3], tasks[turn % 3])
-        recording.trace(spe.encode(Op(self.functions["f1"][0], ticks=1000 + 25 * i) for i in range(300)))
+            recording.switch(spe.nanoseconds(990 + 250 * turn), 0, tasks[(turn - 1) % 3],
+                             tasks[turn % 3])
+        recording.trace(spe.encode(Op(self.functions["f1"][0], ticks=1000 + 25 * i)
+                                   for i in range(300)))
         self.save(recording)
         out = self.assert_same("script", "--itrace=i1i", "-F", "comm,pid,tid,time,ip,sym").out
         self.assertEqual([line.split()[1] for line in out.splitlines()],
@@ -165,19 +171,22 @@ class Samples(SpeCase):
 
     def test_kernel_addresses_and_tags(self):
         recording = self.start()
-        recording.mmap(0, -1, KERNEL, 1 << 24, "[kernel.kallsyms]_text", KERNEL, misc=perfdata.KERNEL)
+        recording.mmap(0, -1, KERNEL, 1 << 24, "[kernel.kallsyms]_text", KERNEL,
+                       misc=perfdata.KERNEL)
         (self.dir / "kallsyms").write_text(
             f"{KERNEL:x} T _text\n{KERNEL + 0x100:x} T copy\n{KERNEL + 0x200:x} T _etext\n")
         recording.trace(b"".join(
             spe.code_address(spe.PC, KERNEL + 0x104, level) + spe.context(PID) +
-            spe.operation(spe.MEMORY, 0) + spe.events(spe.L1D_ACCESS) + spe.address(spe.VIRTUAL, data) +
+            spe.operation(spe.MEMORY, 0) + spe.events(spe.L1D_ACCESS) +
+            spe.address(spe.VIRTUAL, data) +
             spe.timestamp(1000 * level + i) for level in (1, 2)
             for i, data in enumerate([0x00ff000012345678, 0xf3ff000012345678, 0x0b00ffff12345678])))
         self.save(recording)
-        out = self.assert_same("script", "--itrace=M", "--kallsyms", "kallsyms", "-F", "addr,ip,sym",
-                               at_least=6).out
+        out = self.assert_same("script", "--itrace=M", "--kallsyms", "kallsyms",
+                               "-F", "addr,ip,sym", at_least=6).out
         self.assertEqual([line.split() for line in out.splitlines()[1:3]],
-                         [[data, "ffff800008000104", "copy"] for data in ("ffff000012345678", "ffff12345678")])
+                         [[data, "ffff800008000104", "copy"]
+                          for data in ("ffff000012345678", "ffff12345678")])
 
     def test_branch_stacks_for_bolt(self):
         self.save_ops([
@@ -198,11 +207,13 @@ class Samples(SpeCase):
         command = ["script", "--itrace=Mbi3i", "-F", ALL_FIELDS]
         expected = self.lite(*command).out
         self.assertIn("f0+0x", expected)
-        for options in ({"order": ">"}, {"version": 2}, {"version": 2, "nr_params": 3, "order": ">"}):
+        for options in ({"order": ">"}, {"version": 2},
+                        {"version": 2, "nr_params": 3, "order": ">"}):
             recording, _ = self.busy(self.functions, **options)
             self.save(recording)
             self.assertEqual(self.lite(*command).out, expected, options)
-            self.assertEqual(self.lite(*command, "-i", "-", input=recording.as_pipe()).out, expected)
+            self.assertEqual(self.lite(*command, "-i", "-", input=recording.as_pipe()).out,
+                             expected)
 
     def test_damage_costs_only_its_record(self):
         """perf loses no more, but makes samples of what is left of the damaged ones."""
@@ -218,7 +229,8 @@ class Samples(SpeCase):
         self.save(recording)
         command = ["script", "--itrace=i1i", "-F", "time,ip,sym,addr,weight"]
         ours, theirs = self.lite(*command), self.perf(self.perf_6_12(), *command)
-        whole = {f"{spe.nanoseconds(op.ticks) / 1e9:.6f}:" for i, op in enumerate(ops) if i not in hurt}
+        whole = {f"{spe.nanoseconds(op.ticks) / 1e9:.6f}:"
+                 for i, op in enumerate(ops) if i not in hurt}
         self.assertEqual(ours.out.splitlines(),
                          [line for line in theirs.out.splitlines() if line.split()[0] in whole])
         self.assertEqual(ours.out.count("\n"), 400 - len(hurt))
@@ -244,12 +256,14 @@ class Samples(SpeCase):
             self.assertRegex(self.lite(*command, status=1).err, "perf.data: offset 0x.*fewer CPUs")
 
     def test_a_wrong_itrace_is_refused(self):
-        for itrace, cause in (("i100us", "no period in time"), ("K", "'K' is no kind"), ("l0", "from 1")):
+        for itrace, cause in (("i100us", "no period in time"), ("K", "'K' is no kind"),
+                              ("l0", "from 1")):
             self.assertIn(cause, self.lite("script", "--itrace=" + itrace, status=129).err)
 
     def test_any_number_of_threads_gives_the_same(self):
         spe.write_large(self.dir / "perf.data", 20_000, self.dir / "app", 3, 5000)
-        for command in (["script"], ["report"], ["spe"], ["spe", "-s", "instruction"], ["spe", "--csv"]):
+        for command in (["script"], ["report"], ["spe"], ["spe", "-s", "instruction"],
+                        ["spe", "--csv"]):
             one, five = (self.lite(*command, env={"PERF_LITE_THREADS": nr}) for nr in "15")
             self.assertTrue(one.out == five.out, command)
             self.assertNotIn("damaged", five.err)

@@ -22,7 +22,8 @@ class Table(SpeCase):
     def table(self, *options):
         """Each row as its 11 numbers, and its other cells."""
         lines = self.lite("spe", "-q", *options).out.splitlines()
-        return [(words[:11], re.split(r"  +", words[11])) for words in (line.split(None, 11) for line in lines)]
+        return [(words[:11], re.split(r"  +", words[11]))
+                for words in (line.split(None, 11) for line in lines)]
 
     def names(self, *options):
         return [(int(numbers[1]), *cells[:-1]) for numbers, cells in self.table(*options)]
@@ -31,20 +32,22 @@ class Table(SpeCase):
         missed = spe.L1D_ACCESS | spe.L1D_REFILL
         self.save_ops([
             load(self.f0, 0, total=4), load(self.f0, 14, events=missed | spe.LLC_REFILL, total=300),
-            load(self.f0 + 4, 0, total=4), Op(self.f0, spe.MEMORY, 1, missed | spe.TLB_REFILL, total=None),
-            Op(self.f1, spe.BRANCH, events=spe.MISPREDICTED, total=20), Op(self.f1, spe.BRANCH, total=3)])
+            load(self.f0 + 4, 0, total=4),
+            Op(self.f0, spe.MEMORY, 1, missed | spe.TLB_REFILL, total=None),
+            Op(self.f1, spe.BRANCH, events=spe.MISPREDICTED, total=20),
+            Op(self.f1, spe.BRANCH, total=3)])
         done = self.lite("spe")
         self.assertEqual(done.out.splitlines(), [
             "# SPE records: 6",
             "# Misses are per load or store, mispredicts per branch; latencies are in cycles.", "#",
-            "# Overhead Records Loads Stores Branches L1-miss LLC-miss TLB-miss Mispred Mean-lat P99-lat"
-            "  Symbol  Shared Object  Loads served from",
-            "#  100.00%       6     3      1        2   50.0%    25.0%    25.0%   50.0%     66.2     300"
-            "  (all)                  L1 66.7%, DRAM 33.3%", "#",
-            "    66.67%       4     3      1        0   50.0%    25.0%    25.0%       -    102.7     300"
-            "  f0      app            L1 66.7%, DRAM 33.3%",
-            "    33.33%       2     0      0        2       -        -        -   50.0%     11.5      20"
-            "  f1      app            -"])
+            "# Overhead Records Loads Stores Branches L1-miss LLC-miss TLB-miss Mispred Mean-lat"
+            " P99-lat  Symbol  Shared Object  Loads served from",
+            "#  100.00%       6     3      1        2   50.0%    25.0%    25.0%   50.0%     66.2"
+            "     300  (all)                  L1 66.7%, DRAM 33.3%", "#",
+            "    66.67%       4     3      1        0   50.0%    25.0%    25.0%       -    102.7"
+            "     300  f0      app            L1 66.7%, DRAM 33.3%",
+            "    33.33%       2     0      0        2       -        -        -   50.0%     11.5"
+            "      20  f1      app            -"])
         self.assertEqual(done.err, "")
 
     def test_sums_follow_the_generator(self):
@@ -55,14 +58,15 @@ class Table(SpeCase):
         for numbers, (name, _, _) in table:
             start, size = self.functions[name]
             own = [op for op in ops if start <= op.pc < start + size]
-            memory, branches = ([op for op in own if op.kind == kind] for kind in (spe.MEMORY, spe.BRANCH))
+            memory, branches = ([op for op in own if op.kind == kind]
+                                for kind in (spe.MEMORY, spe.BRANCH))
             stores = sum(op.subclass & 1 for op in memory)
-            rates = [100 * sum(bool(op.events & bit) for op in among) / len(among) for bit, among in [
-                (spe.L1D_REFILL, memory), (spe.LLC_REFILL, memory), (spe.TLB_REFILL, memory),
-                (spe.MISPREDICTED, branches)]]
+            rates = [100 * sum(bool(op.events & bit) for op in among) / len(among)
+                     for bit, among in [(spe.L1D_REFILL, memory), (spe.LLC_REFILL, memory),
+                                        (spe.TLB_REFILL, memory), (spe.MISPREDICTED, branches)]]
             latencies = sorted(op.total for op in own)
-            expected = [100 * len(own) / len(ops), len(own), len(memory) - stores, stores, len(branches),
-                        *rates, sum(latencies) / len(own)]
+            expected = [100 * len(own) / len(ops), len(own), len(memory) - stores, stores,
+                        len(branches), *rates, sum(latencies) / len(own)]
             for shown, exact in zip(numbers, expected):
                 self.assertAlmostEqual(float(shown.rstrip("%")), exact, delta=.051, msg=name)
             tail = latencies[math.ceil(len(own) * 99 / 100) - 1]
@@ -77,16 +81,19 @@ class Table(SpeCase):
         self.save_ops([load(self.f0, virtual=0x1000), load(self.f0, virtual=0x0a0000000000103f),
                        load(self.f0 + 4, virtual=0x1040), Op(self.f1), Op(self.f1),
                        load(0x9000, virtual=0x1000, tid=77), load(0x9004, virtual=KERNEL)])
-        self.assertEqual(self.names(), [(3, "f0", "app"), (2, "[unknown]", "[unknown]"), (2, "f1", "app")])
+        self.assertEqual(self.names(),
+                         [(3, "f0", "app"), (2, "[unknown]", "[unknown]"), (2, "f1", "app")])
         self.assertEqual(self.names("-s", "dso"), [(5, "app"), (2, "[unknown]")])
         self.assertEqual(self.names("-s", "srcline"),
                          [(3, "app.c:1", "app"), (2, "??:0", "[unknown]"), (2, "app.c:2", "app")])
-        self.assertEqual(self.names("-s", "srcline", "--full-source-path")[0][1], f"{self.dir}/app.c:1")
+        self.assertEqual(self.names("-s", "srcline", "--full-source-path")[0][1],
+                         f"{self.dir}/app.c:1")
         self.assertEqual([name[:2] for name in self.names("--sort", "instruction")], [
             (2, f"{self.f0 - BASE:#x} f0+0x0"), (2, f"{self.f1 - BASE:#x} f1+0x0"),
             (1, f"{self.f0 + 4 - BASE:#x} f0+0x4"), (1, "0x9000"), (1, "0x9004")])
         self.assertEqual(self.names("-s", "dcacheline"), [
-            (2, "0x1000", str(PID)), (1, "0x1000", "-"), (1, "0x1040", str(PID)), (1, hex(KERNEL), "-")])
+            (2, "0x1000", str(PID)), (1, "0x1000", "-"), (1, "0x1040", str(PID)),
+            (1, hex(KERNEL), "-")])
         self.assertIn("# SPE records: 5 of 7\n", self.lite("spe", "-s", "dcacheline").out)
 
     def test_filters_and_the_limit(self):
@@ -108,7 +115,8 @@ class Table(SpeCase):
             "L1", "L2", "", "", "local-chip", "L1", "", "", "peer-core", "DRAM", "", "",
             "", "", "", ""])
         self.assertEqual(self.column("data_source_id"), ["0", "8", "40", ""] * 4)
-        self.assertEqual(self.table("-C", "3")[0][1][2], "unknown 25.0%, #0 25.0%, #8 25.0%, #40 25.0%")
+        self.assertEqual(self.table("-C", "3")[0][1][2],
+                         "unknown 25.0%, #0 25.0%, #8 25.0%, #40 25.0%")
 
     def test_wrong_inputs_and_options(self):
         perfdata.Recording().write(self.dir / "perf.data")
@@ -117,7 +125,8 @@ class Table(SpeCase):
         self.assertIn("missing", self.lite("spe", "--raw", "missing", status=1).err)
         for options, cause in [
                 ("-s speed", "is no key"), ("--csv -s dso", "for the table"), ("-D", "report -D"),
-                ("--midr 1", "is for --raw"), ("--raw a -i b", "both name"), ("--raw a -s dso", "no names"),
+                ("--midr 1", "is for --raw"), ("--raw a -i b", "both name"),
+                ("--raw a -s dso", "no names"),
                 ("--raw a --pid 1", "need a recording"), ("--raw a -D --csv", "different outputs")]:
             self.assertIn(cause, self.lite("spe", *options.split(), status=129).err)
 
@@ -130,11 +139,12 @@ class Csv(SpeCase):
                virtual=0x0b00ffff00001008, physical=0x80001008, source=11),
             Op(KERNEL, spe.BRANCH, 1, 0, None, None, target=KERNEL + 8, previous=0x4000)])
         self.assertEqual(self.lite("spe", "--csv").out.splitlines(), [
-            "time,cpu,pid,tid,comm,pc,el,ns,symbol,dso,srcline,operation,subclass,events,total_latency,"
-            "issue_latency,translation_latency,virtual_address,tag,physical_address,branch_target,"
-            "previous_target,data_source,data_source_id,counter,other_packets",
+            "time,cpu,pid,tid,comm,pc,el,ns,symbol,dso,srcline,operation,subclass,events,"
+            "total_latency,issue_latency,translation_latency,virtual_address,tag,physical_address,"
+            "branch_target,previous_target,data_source,data_source_id,counter,other_packets",
             f'0.000036000,0,{PID},{PID},"app",{f3:016x},0,1,"f3","app","app.c:4",load,LD SIMD-FP,'
-            "RETIRED L1D-REFILL BIT30,90,7,2,0000ffff00001008,11,0000000080001008,,,system-cache,11,1000,",
+            "RETIRED L1D-REFILL BIT30,90,7,2,0000ffff00001008,11,0000000080001008,,,"
+            "system-cache,11,1000,",
             f'0.000037000,0,{PID},{PID},"app",{KERNEL:x},1,1,,,,branch,B COND,,,,,,,,'
             f"{KERNEL + 8:x},0000000000004000,,,1025,"])
 
@@ -143,7 +153,8 @@ class Csv(SpeCase):
         recording.trace(spe.encode([Op(BASE)]))
         self.save(recording)
         row, = self.rows()
-        self.assertEqual([row[name] for name in ("time", "pid", "tid", "comm", "counter")], [""] * 5)
+        self.assertEqual([row[name] for name in ("time", "pid", "tid", "comm", "counter")],
+                         [""] * 5)
         self.assertRegex(self.err, "(?s)1 SPE record without a time.*the thread of 1 SPE record")
 
     def named(self, names):
@@ -151,7 +162,8 @@ class Csv(SpeCase):
         recording = self.start()
         for i, name in enumerate(names):
             recording.comm(10, PID, name, PID + 10 + i, exec=False)
-        recording.trace(spe.encode(Op(BASE, tid=PID + 10 + i, ticks=1000 + i) for i in range(len(names))))
+        recording.trace(spe.encode(Op(BASE, tid=PID + 10 + i, ticks=1000 + i)
+                                   for i in range(len(names))))
         self.save(recording)
 
     def test_names_stay_text(self):
@@ -171,25 +183,33 @@ class Csv(SpeCase):
 
 class Raw(SpeCase):
     def test_unknown_indexes_and_alignment(self):
-        record = (spe.code_address(spe.PC, 0x4000, nonsecure=False, extended=True) + b"\x23\0\xff\xff\xff\xff" +
-                  spe.address(6, 0xabc) + spe.counter(21, 99) + spe.operation(3, 5) + spe.events(2, 1) + spe.END)
+        record = (spe.code_address(spe.PC, 0x4000, nonsecure=False, extended=True) +
+                  b"\x23\0\xff\xff\xff\xff" +
+                  spe.address(6, 0xabc) + spe.counter(21, 99) + spe.operation(3, 5) +
+                  spe.events(2, 1) + spe.END)
         row, = self.raw_rows(record)
         self.assertEqual([row[name] for name in ("pc", "ns", "subclass", "other_packets")],
-                         ["0000000000004000", "0", "OP-TYPE 0x5 (3)", "address6=0xabc counter21=99"])
+                         ["0000000000004000", "0", "OP-TYPE 0x5 (3)",
+                          "address6=0xabc counter21=99"])
         self.assertEqual(self.err, "")
 
     def test_sources_need_the_midr(self):
         data = load(BASE, 14).encode()
         self.assertEqual(self.raw_rows(data)[0]["data_source"], "")
-        self.assertEqual(self.raw_rows(data, "--midr", hex(spe.NEOVERSE_N1))[0]["data_source"], "DRAM")
-        self.assertRegex(self.lite("spe", "--raw", "-", input=data).out, f"{BASE:#x}  #14 100.0%\n$")
+        self.assertEqual(self.raw_rows(data, "--midr", hex(spe.NEOVERSE_N1))[0]["data_source"],
+                         "DRAM")
+        self.assertRegex(self.lite("spe", "--raw", "-", input=data).out,
+                         f"{BASE:#x}  #14 100.0%\n$")
 
     def test_records_of_any_length_across_pieces(self):
         workload, draw = spe.Workload([(BASE, 1 << 20), (KERNEL, 1 << 20)]), random.Random(5)
         for stamped in (True, False):
-            ops = [workload.op(ticks=draw.getrandbits(50) if stamped else None) for _ in range(12_000)]
-            data = b"".join(op.encode(draw.choice([0, 0, 64, 200]), draw.random() < .2) for op in ops)
-            self.assertEqual([int(row["pc"], 16) for row in self.raw_rows(data)], [op.pc for op in ops])
+            ops = [workload.op(ticks=draw.getrandbits(50) if stamped else None)
+                   for _ in range(12_000)]
+            data = b"".join(op.encode(draw.choice([0, 0, 64, 200]), draw.random() < .2)
+                            for op in ops)
+            self.assertEqual([int(row["pc"], 16) for row in self.raw_rows(data)],
+                             [op.pc for op in ops])
             self.assertEqual(self.err, "")
 
     def test_noise_and_nothing(self):

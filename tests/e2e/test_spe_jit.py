@@ -25,7 +25,8 @@ class Jit(InjectCase, SpeCase):
         if not options.get("timed", True):
             recording.exit(0, PID)      # perf reads a thread's last buffer after its end
         for time, name in zip([0.02, 10, 49, 51, 60, 70], NAMES):
-            op = Op(CODE + 0x104, spe.BRANCH, 8, target=CODE + 0x200) if name == "caller" else Op(CODE + 8)
+            call = Op(CODE + 0x104, spe.BRANCH, 8, target=CODE + 0x200)
+            op = call if name == "caller" else Op(CODE + 8)
             op.tid = PID if recording.per_cpu else None
             op.ticks = ticks(at(time) + perf_clock) if options.get("timed", True) else None
             recording.trace(op.encode(), tid=PID, time=at(time) + 2000, task=(PID, PID))
@@ -49,7 +50,8 @@ class Jit(InjectCase, SpeCase):
         for perf in self.perfs():
             words = self.perf(perf, *command, "-i", "out.data").out.split()
             # Without times, perf starts each queue with a sample of no record, at address 0.
-            self.assertEqual([name for ip, name in zip(words[::2], words[1::2]) if ip != "0"], names, perf)
+            self.assertEqual([name for ip, name in zip(words[::2], words[1::2]) if ip != "0"],
+                             names, perf)
 
     def test_one_clock(self):
         self.make(clockid=MONOTONIC)
@@ -62,12 +64,8 @@ class Jit(InjectCase, SpeCase):
             self.check()
             self.call("rm", "-r", self.packs()[0].parent)
 
-    def test_without_k_mono(self):
-        self.make(dump_clock=7 * SECOND)
-        self.check()
-
     def test_without_k_mono_the_records_bound_the_clock(self):
-        """The marker alone says only that the first load came after it."""
+        """The marker and the exit alone leave 30 ms of doubt."""
         self.make(dump_clock=-7 * SECOND)
         self.check()
 

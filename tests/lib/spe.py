@@ -191,7 +191,8 @@ class Recording(perfdata.Recording):
                  self.pack("QQqQQBB6x", SHIFT, TICK << SHIFT, TIME_ZERO, 0, 2**56 - 1, 1, 1))
         words = [PMU_TYPE, per_cpu] if version == 1 else [2, 4, PMU_TYPE, len(cores)]
         for cpu, midr in enumerate(cores if version > 1 else []):
-            words += [0x1010101010101010, cpu, nr_params, midr, PMU_TYPE, 1024, 0xfe][:3 + nr_params]
+            params = [midr, PMU_TYPE, 1024, 0xfe][:nr_params]
+            words += [0x1010101010101010, cpu, nr_params, *params]
         self.add(perfdata.AUXTRACE_INFO, self.pack("II", 4, 0) + self.words(words))
 
     def switch(self, time, cpu, old, new, wide=True):

@@ -97,8 +97,10 @@ static int gather_queues(struct merge *merge)
 	if (pl_sort_keyed(merge->buffers.at, merge->buffers.nr))
 		return -ENOMEM;
 	pl_vec_for_each(entry, &merge->buffers) {
-		if ((entry == merge->buffers.at || entry[-1].key != entry->key) &&
-		    pl_vec_push(&merge->queues, (struct queue){ entry, .reader.trace = trace }))
+		bool is_new = entry == merge->buffers.at || entry[-1].key != entry->key;
+		struct queue queue = { entry, .reader.trace = trace };
+
+		if (is_new && pl_vec_push(&merge->queues, queue))
 			return -ENOMEM;
 		pl_vec_last(&merge->queues)->end = entry + 1;
 	}

@@ -18,6 +18,8 @@ static const char hex_pairs[] =
 	HEX_ROW("6") HEX_ROW("7") HEX_ROW("8") HEX_ROW("9") HEX_ROW("a") HEX_ROW("b")
 	HEX_ROW("c") HEX_ROW("d") HEX_ROW("e") HEX_ROW("f");
 
+static const char line_start[] = ".  00000000:   ";
+
 /* The packets that start in the first ->size of ->readable bytes. */
 struct piece {
 	const u8 *data;
@@ -67,7 +69,7 @@ static void put_lines(struct pl_buffer *out, struct piece piece)
 
 		if (!line)
 			return;
-		memcpy(line, ".  00000000:    ", 16);
+		memcpy(line, line_start, sizeof(line_start));
 		put_pair(line + 3, position >> 24);
 		put_pair(line + 5, position >> 16);
 		put_pair(line + 7, position >> 8);

@@ -229,7 +229,7 @@ static char *put_counter(char *to, unsigned int index, u64 payload)
 	};
 
 	to = put_decimal(put_literal(to, "LAT "), payload);
-	return put_word(to, &names[min(index, (unsigned int)PL_SPE_NR_COUNTERS)]);
+	return put_word(to, &names[min(index, ARRAY_SIZE(names) - 1)]);
 }
 
 char *pl_spe_packet_text(char *to, const struct pl_spe_packet *packet)

@@ -69,8 +69,8 @@ static int count_op(struct pl_spe_stats *stats, const struct pl_spe_op *op)
 	sums[PL_SPE_SUM_L1_MISSES] += !!(misses & PL_SPE_EV_L1D_REFILL);
 	sums[PL_SPE_SUM_LLC_MISSES] += !!(misses & PL_SPE_EV_LLC_REFILL);
 	sums[PL_SPE_SUM_TLB_MISSES] += !!(misses & PL_SPE_EV_TLB_REFILL);
-	sums[PL_SPE_SUM_MISPREDICTS] += pl_spe_is_branch(record) &
-					!!(record->events & PL_SPE_EV_MISPREDICTED);
+	sums[PL_SPE_SUM_MISPREDICTS] += pl_spe_is_branch(record) &&
+					(record->events & PL_SPE_EV_MISPREDICTED);
 	if (is_load && pl_histogram_add(&stats->sources, source_of(op), 1))
 		return -ENOMEM;
 	if (!(record->has & PL_SPE_HAS_COUNTER(PL_SPE_TOTAL)))
