@@ -91,10 +91,15 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	pl_event_default_itrace(&settings->session.itrace, settings->event);
 	err = pl_session_start(session, &settings->session, diag) ?:
 	      pl_event_find(session, settings->event, &wanted.event, diag) ?:
-	      pl_profile_build(&profile, session, &wanted, diag) ?:
-	      pl_annotation_build(&annotation, &profile, &settings->annotate, diag);
+	      pl_profile_build(&profile, session, &wanted, diag);
 	if (err)
 		return err;
+	err = pl_annotation_build(&annotation, &profile, &settings->annotate, diag);
+	if (err) {
+		/* They may say why a function is missing. */
+		pl_session_warn(session, diag);
+		return pl_recording_check(&session->rec, diag) ?: err;
+	}
 	pl_pager_start(&pager);
 	return pl_outfile_open(&out, "-", 0, diag) ?: pl_annotation_print(&annotation, &out, diag);
 }

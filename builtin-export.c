@@ -59,10 +59,13 @@ static int run(struct settings *settings, const struct pl_export_format *format,
 	if (err)
 		return err;
 	settings->export.title = settings->export.title ?: pl_basename(session->rec.file.path);
-	return pl_event_find(session, settings->event, &wanted.event, diag) ?:
-	       pl_spare_inputs(&session->timeline, settings->output, diag) ?:
-	       pl_outfile_open(&out, settings->output, PL_USUAL_MODE, diag) ?:
-	       pl_profile_build(&profile, session, &wanted, diag) ?:
+	err = pl_event_find(session, settings->event, &wanted.event, diag) ?:
+	      pl_spare_inputs(&session->timeline, settings->output, diag) ?:
+	      pl_outfile_open(&out, settings->output, PL_USUAL_MODE, diag);
+	/* What precedes the damage in a recording may be printed, but must not replace a file. */
+	if (!err && !out.direct)
+		err = pl_recording_check(&session->rec, diag);
+	return err ?: pl_profile_build(&profile, session, &wanted, diag) ?:
 	       format->write(&profile, &settings->export, &out, diag) ?:
 	       pl_outfile_commit(&out, diag);
 }

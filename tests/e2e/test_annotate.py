@@ -218,6 +218,14 @@ class Code(Annotate):
             self.assertEqual((len(dumped.rows), mapped.rows), (4, []))
             self.assertRegex(mapped.text, "No code: .*perf map")
 
+    def test_a_missing_file_is_named(self):
+        recording = Recording()
+        recording.mmap(at(1), PID, CODE, 4096, "/no/such/program")
+        recording.sample(at(2), PID, CODE)
+        recording.write(self.dir / "perf.data")
+        self.assertRegex(self.lite("annotate", status=1).err,
+                         "(?s)/no/such/program.*no sample of cpu-clock lies in a known function")
+
     def test_the_kernel_needs_its_image(self):
         kernel = 0xffffffff81000000
         (self.dir / "kallsyms").write_text(f"{kernel:x} T start\n{kernel + 64:x} T end\n")

@@ -105,10 +105,14 @@ class Files(Export):
         self.assertIn("not a format", self.lite("export", "--format", "png", status=1).err)
 
     def test_a_failure_leaves_every_file_as_it_was(self):
-        self.profile(STACKS)
+        damaged = self.profile(STACKS)
+        damaged.records.append(bytes(16))
+        damaged.write(self.dir / "damaged.data")
         (self.dir / "old.svg").write_text("old")
         before = {path: path.read_bytes() for path in self.dir.glob("*.*")}
         self.lite("export", "-o", "old.svg", "--pid", 1, status=1)
+        self.assertIn("offset", self.lite("export", "-i", "damaged.data", "-o", "old.svg",
+                                          status=1).err)
         for name in ("perf.data", f"jit-{PID}.dump"):
             self.lite("export", "--format", "folded", "-o", name, status=1)
         self.assertIn("No space", self.lite("export", "--format", "pprof", "-o", "/dev/full",
@@ -129,9 +133,8 @@ class Files(Export):
                          for _ in range(20_000))
         outputs = set()
         for order, threads in (("<", "1"), (">", "5")):
-            data = self.profile(stacks, order=order).as_pipe() if order == ">" else None
-            if not data:
-                self.profile(stacks)
+            recording = self.profile(stacks, order=order)
+            data = recording.as_pipe() if order == ">" else None
             outputs.add(tuple(
                 self.lite("export", "--format", name, "--title", "t", *["-i", "-"] * bool(data),
                           input=data, env={"PERF_LITE_THREADS": threads}).stdout

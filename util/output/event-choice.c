@@ -52,7 +52,8 @@ int pl_profile_check_samples(const struct pl_profile *profile, struct pl_diag *d
 {
 	if (profile->entries.nr)
 		return 0;
-	return pl_fail(diag,
+	return pl_recording_check(&profile->session->rec, diag) ?:
+	       pl_fail(diag,
 		       "%s: no samples to show; check --event and the filters, or record for longer",
 		       profile->session->rec.file.path);
 }

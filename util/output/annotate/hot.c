@@ -207,7 +207,7 @@ int pl_hot_choose(struct pl_annotation *annotation, struct pl_diag *diag)
 	}
 	if (!annotation->chosen.nr)
 		return pl_fail(diag,
-			       "%s: no sample of %s lies in a known function; 'perf-lite report' says what is missing",
+			       "%s: no sample of %s lies in a known function; install debug symbols, or give --symfs or --jit-dir",
 			       annotation->profile->session->rec.file.path,
 			       annotation->event->name);
 	pl_vec_sort(&annotation->chosen, hottest_first);

@@ -151,9 +151,10 @@ static int compress_body(struct writer *writer, int flush)
 
 static void put_type(struct writer *writer, u32 field, const struct pl_event *event, bool by_count)
 {
+	const char *unit = pl_event_counts_time(event) && !by_count ? "nanoseconds" : "count";
+
 	put_number(&writer->message, TYPE_NAME, string(writer, event->name));
-	put_number(&writer->message, TYPE_UNIT,
-		   string(writer, pl_event_counts_time(event) && !by_count ? "nanoseconds" : "count"));
+	put_number(&writer->message, TYPE_UNIT, string(writer, unit));
 	put_message(&writer->body, field, &writer->message);
 }
 
