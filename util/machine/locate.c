@@ -272,10 +272,12 @@ static void settle_rivals(struct locator *locator)
 	struct choice *choices = locator->choices.at;
 
 	pl_vec_for_each(choice, &locator->choices) {
-		struct opened *opened = opened_at(locator, choice->opened);
+		struct opened *opened;
 
-		if (choice->owner.source &&
-		    (!opened->best || compare_choices(choice, &choices[opened->best - 1]) > 0))
+		if (!choice->owner.source)
+			continue;
+		opened = opened_at(locator, choice->opened);
+		if (!opened->best || compare_choices(choice, &choices[opened->best - 1]) > 0)
 			opened->best = choice - choices + 1;
 	}
 	pl_vec_for_each(choice, &locator->choices) {
