@@ -11,6 +11,7 @@ die() {
 	exit 1
 }
 
+# shellcheck disable=SC2120 # The options come from the tests.
 can_record() {
-	perf record -N -q -k mono -o - -- true >/dev/null 2>&1
+	perf record -N -q -k mono "$@" -o - -- true >/dev/null 2>&1
 }

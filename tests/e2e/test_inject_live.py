@@ -5,10 +5,11 @@ import subprocess
 import time
 
 from lib.harness import TOP
-from lib.injecting import UNKNOWN, InjectCase
+from lib.injecting import UNKNOWN
+from lib.profiled import ProfileCase
 
 
-class Live(InjectCase):
+class Live(ProfileCase):
     def inject_both(self, case, *options):
         source = self.record(case, *options)
         done = self.inject(source=source)
@@ -31,6 +32,7 @@ class Live(InjectCase):
                          for mine, other, jit in zip(*stacks)
                          if mine != other and other != UNKNOWN and (jit or perf == self.perfs()[0])}
             self.assertEqual(differing, set(), perf)
+        self.assert_jit_profile_like_perf(f"{case}/perf.data", "theirs.data", hot)
 
     def jit_frames(self, perf):
         out = self.perf("perf", "script", "-i", "theirs.data", "-F", "tid,ip,dso",

@@ -85,9 +85,9 @@ class Case(unittest.TestCase):
         return self.call(perf, "--buildid-dir", "/dev/null", *arguments, **options)
 
     def need_recording(self):
-        if self.call("bash", "-c", '. "$0" && can_record', TOP / "scripts/lib.sh",
+        if self.call("bash", "-c", '. "$0" && can_record -g', TOP / "scripts/lib.sh",
                      status=None).returncode:
-            self.skipTest("perf is missing, or recording is not permitted")
+            self.skipTest("perf is missing, or recording call chains is not permitted")
 
     def record(self, case, *options, folder=None):
         """Records one of scripts/record's runtimes, and returns the path of its perf.data."""

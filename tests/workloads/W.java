@@ -11,8 +11,8 @@ public class W {
     return s;
   }
   public static void main(String[] a) {
-    long end = System.currentTimeMillis() + 1500, t = 0;
-    while (System.currentTimeMillis() < end) t += fib(24) + loop(100000) + String.valueOf(t).hashCode();
+    long t = 0;
+    for (int i = 0; i < 2000; i++) t += fib(24) + loop(100000) + String.valueOf(t).hashCode();
     System.out.println(t);
   }
 }

@@ -8,8 +8,8 @@ function loop(n)
     s
 end
 function main(k)
-    e = time() + 1; t = 0
-    while time() < e; t += fib(k + (t & 1)) + loop(100000 + (t & 1)); end
+    t = 0
+    for _ in 1:2000; t += fib(k + (t & 1)) + loop(100000 + (t & 1)); end
     println(t)
 end
 main(24)

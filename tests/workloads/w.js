@@ -11,6 +11,7 @@ function loop(n) {
   return s;
 }
 const re = /(a|b)+c\d+/;
-const end = Date.now() + (+process.argv[2] || 1000);
+const busy = () => process.cpuUsage().user / 1000;
+const end = busy() + (+process.argv[2] || 1000);
 let t = 0;
-while (Date.now() < end) { t += fib(24) + loop(100000) + re.test('ababababababc123'); }
+while (busy() < end) { t += fib(24) + loop(100000) + re.test('ababababababc123'); }

@@ -14,8 +14,8 @@ def loop(n):
 
 
 def main():
-    end = time.time() + 1
-    while time.time() < end:
+    end = time.process_time() + 1
+    while time.process_time() < end:
         fib(12)
         loop(1000)
 

@@ -1,4 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0-only
 def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2)
-e = Time.now + 1
-fib(22) while Time.now < e
+fib(22) while Process.times.utime < 1

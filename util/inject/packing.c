@@ -85,6 +85,20 @@ static int choose_functions(struct pl_packing *packing)
 	return err;
 }
 
+/* A function that is stored at several addresses counts once, as it does among those loaded. */
+static int count_functions(struct pl_packing *packing)
+{
+	struct pl_table loads = { offsetof(struct kept_key, addr),
+				  offsetof(struct kept_key, addr) };
+	int err = 0;
+
+	pl_table_for_each(struct kept, kept, &packing->kept)
+		err = err ?: pl_table_add(&loads, &kept->key) ? 0 : -ENOMEM;
+	packing->nr_kept = loads.nr;
+	pl_table_free(&loads);
+	return err;
+}
+
 /* The source whose pack takes @kept: a map's names join those of the process's dump. */
 static const struct pl_jit_source *host_of(const struct kept *kept)
 {
@@ -307,11 +321,10 @@ int pl_packing_build(struct pl_packing *packing, struct pl_diag *diag)
 	packing->kept = PL_TABLE(struct kept, key);
 	packing->split_names = (struct pl_table){ sizeof(struct pl_keyed),
 						  sizeof(struct pl_keyed) };
-	err = choose_functions(packing);
+	err = choose_functions(packing) ?: count_functions(packing);
 	pl_table_for_each(struct kept, kept, &packing->kept)
 		err = err ?: pl_vec_push(&order, kept);
 	pl_vec_sort(&order, compare_kept);
-	packing->nr_kept = order.nr;
 
 	for (size_t start = 0, end; !err && start < order.nr; start = end) {
 		struct kept **group = order.at + start;

@@ -294,11 +294,25 @@ static void settle_rivals(struct locator *locator)
 	}
 }
 
+static bool was_injected(const struct pl_process *process)
+{
+	pl_vec_for_each(stroke, &process->mappings.strokes) {
+		const struct pl_mapping *mapping = stroke->value;
+
+		if (mapping && mapping->kind == PL_MAPPING_INJECTED)
+			return true;
+	}
+	return false;
+}
+
 static void warn_unusable(struct locator *locator, struct choice *choice)
 {
 	const struct pl_process *process = choice->owner.process;
 	const struct pl_mapping *marker = choice->owner.marker;
 
+	/* Its packs have taken the place of the dump. */
+	if (was_injected(process))
+		return;
 	locator->timeline->nr_missing += !!marker;
 	/* A file that only has the pid in its name matters if there was code for it to name. */
 	if (!marker && !(choice->any_rejected && process->has_anon_code))
