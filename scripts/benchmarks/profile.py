@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks import LITE, Bench, Command
+from benchmarks import LITE, Bench, Timing
 
 
 @contextmanager
@@ -30,14 +30,12 @@ def beside_perf(bench: Bench, name: str, recording: Path, goals: dict[str, float
 
 
 def beside_reading(bench: Bench, recording: Path) -> None:
-    """With an empty kallsyms and an empty symfs no native symbols are loaded; the dump still is."""
-    empty = bench.scratch / "empty"
-    empty.mkdir(exist_ok=True)
-    (empty / "kallsyms").write_text("ffffffff81000000 T _text\n")
-    reading = bench.time(["cat", recording], 9)
-    report: Command = [LITE, "report", "-i", recording]
-    bare: Command = [*report, "--kallsyms", empty / "kallsyms", "--symfs", empty]
-    bench.within("`report`, long, without native symbols", bench.time(bare, 9), "cat", reading, 3)
+    """A short run of the same program needs the same symbols, and next to nothing else."""
+    whole = bench.time([LITE, "report", "-i", recording], 9)
+    symbols = bench.time([LITE, "report", "-i", bench.recording("node")], 9)
+    bench.within(f"`report`, long, less {symbols} for symbols",
+                 Timing(whole.seconds - symbols.seconds, whole.megabytes), "cat",
+                 bench.time(["cat", recording], 9), 3)
 
 
 def run(bench: Bench) -> None:

@@ -68,7 +68,8 @@ FIXTURE_TEARDOWN(table)
 }
 
 #define ADD(address, ...) \
-	ASSERT_EQ(0, pl_symtab_add(&self->symtab, address, &(struct pl_symtab_entry){ __VA_ARGS__ }))
+	ASSERT_EQ(0, pl_symtab_add(&self->symtab, address, \
+				   &(struct pl_symtab_entry){ __VA_ARGS__ }))
 #define NAME_AT(address) \
 	(pl_symtab_find(&self->symtab, address, &self->found, NULL) == 1 ? self->found.name : "")
 
@@ -163,7 +164,8 @@ TEST(threads_share_a_dso)
 {
 	struct pl_work work = { claim, look_up };
 	struct race race = {
-		pl_dsos_new(&(struct pl_dsos_options){}), .place = file_offset_of((uintptr_t)look_up),
+		pl_dsos_new(&(struct pl_dsos_options){}),
+		.place = file_offset_of((uintptr_t)look_up),
 	};
 	struct pl_diag diag = {};
 	const char *name = NULL;

@@ -12,11 +12,25 @@ struct counter {
 	u64 value;
 };
 
+#define QUEUE_LENGTH		4
+#define MAX_QUEUED_SIZE		1024
+
+/* Samples that the sink has been told to expect. They are copies: records do not last. */
+struct queue {
+	size_t nr_added, nr_taken;
+	struct queued {
+		struct pl_sampled sampled;
+		struct pl_sample sample;
+		u8 record[MAX_QUEUED_SIZE];
+	} at[QUEUE_LENGTH];
+} __attribute__((__aligned__(64)));
+
 struct feed {
 	const struct pl_session *session;
 	const struct pl_sink *sink;
 	void *context;
 	struct pl_table counters;
+	struct queue *queues;
 	struct pl_buffer held[PL_MAX_WORKERS];	/* each record's offset, then its bytes */
 };
 
@@ -55,6 +69,19 @@ static bool reads_counters(const struct pl_event *event)
 	       (event->attr.read_format & PERF_FORMAT_ID);
 }
 
+static inline int decode(const struct pl_session *session, const struct pl_record *record,
+			 struct pl_sampled *sampled, struct pl_sample *sample, struct pl_diag *diag)
+{
+	int err = pl_recording_sample(&session->rec, record, &sampled->event, sample, diag);
+
+	if (err)
+		return err;
+	sampled->sample = sample;
+	sampled->cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	sampled->moment = pl_timeline_moment(&session->timeline, sample->id.time, record->offset);
+	return 0;
+}
+
 static int deliver(void *context, unsigned int worker, const struct pl_record *record,
 		   struct pl_diag *diag)
 {
@@ -66,13 +93,9 @@ static int deliver(void *context, unsigned int worker, const struct pl_record *r
 
 	if (record->type != PERF_RECORD_SAMPLE)
 		return sink->record ? sink->record(feed->context, worker, record, diag) : 0;
-	err = pl_recording_sample(&feed->session->rec, record, &sampled.event, &sample, diag);
+	err = decode(feed->session, record, &sampled, &sample, diag);
 	if (err)
 		return err;
-	sampled.sample = &sample;
-	sampled.cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	sampled.moment = pl_timeline_moment(&feed->session->timeline, sample.id.time,
-					    record->offset);
 	if (unlikely(reads_counters(sampled.event)))
 		return deliver_counters(feed, worker, &sampled, &sample, diag);
 	return sink->sample(feed->context, worker, &sampled, diag);
@@ -83,6 +106,50 @@ static int commit(void *context, unsigned int worker, struct pl_diag *diag)
 	struct feed *feed = context;
 
 	return feed->sink->commit ? feed->sink->commit(feed->context, worker, diag) : 0;
+}
+
+/* Leaves at most @rest; and none after a failure, since nothing may follow that. */
+static inline int drain(struct feed *feed, unsigned int worker, size_t rest, struct pl_diag *diag)
+{
+	struct queue *queue = &feed->queues[worker];
+
+	while (queue->nr_added - queue->nr_taken > rest) {
+		const struct queued *next = &queue->at[queue->nr_taken++ % QUEUE_LENGTH];
+		int err = feed->sink->sample(feed->context, worker, &next->sampled, diag);
+
+		if (err) {
+			queue->nr_taken = queue->nr_added;
+			return err;
+		}
+	}
+	return 0;
+}
+
+static int enqueue(void *context, unsigned int worker, const struct pl_record *record,
+		   struct pl_diag *diag)
+{
+	struct feed *feed = context;
+	struct queue *queue = &feed->queues[worker];
+	struct queued *last = &queue->at[queue->nr_added % QUEUE_LENGTH];
+	struct pl_record copy = *record;
+	int err;
+
+	if (record->type != PERF_RECORD_SAMPLE || record->size > MAX_QUEUED_SIZE)
+		return drain(feed, worker, 0, diag) ?: deliver(feed, worker, record, diag);
+	copy.data = memcpy(last->record, record->data, record->size);
+	err = decode(feed->session, &copy, &last->sampled, &last->sample, diag);
+	if (err)
+		return err;
+	queue->nr_added++;
+	feed->sink->expect(feed->context, worker, &last->sampled);
+	return drain(feed, worker, QUEUE_LENGTH - 1, diag);
+}
+
+static int commit_queued(void *context, unsigned int worker, struct pl_diag *diag)
+{
+	int err = drain(context, worker, 0, diag);
+
+	return commit(context, worker, diag) ?: err;
 }
 
 /* A period is then the step from the reading before, so records wait for their turn. */
@@ -117,11 +184,18 @@ static int deliver_held(void *context, unsigned int worker, struct pl_diag *diag
 int pl_feed_recorded(struct pl_session *session, const struct pl_sink *sink, void *context,
 		     struct pl_diag *diag)
 {
-	struct feed feed = { session, sink, context, PL_TABLE(struct counter, key) };
+	struct queue *queues __autofree = aligned_alloc(_Alignof(struct queue),
+							PL_MAX_WORKERS * sizeof(*queues));
+	struct feed feed = { session, sink, context, PL_TABLE(struct counter, key), queues };
 	struct pl_pass pass = { sink->stage, deliver, sink->commit ? commit : NULL };
 	bool in_time_order = sink->in_time_order;
 	int err;
 
+	if (!queues)
+		return -ENOMEM;
+	memset(queues, 0, PL_MAX_WORKERS * sizeof(*queues));
+	if (sink->expect)
+		pass = (struct pl_pass){ sink->stage, enqueue, commit_queued };
 	pl_vec_for_each(event, &session->rec.header.evlist.events) {
 		if (reads_counters(*event)) {
 			pass = (struct pl_pass){ sink->stage, hold, deliver_held };

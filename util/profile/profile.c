@@ -44,14 +44,14 @@ static void end_worker(struct pl_profile *profile, struct worker *worker)
 }
 
 static int add_to_batch(struct builder *builder, struct worker *worker,
-			const struct pl_sampled *sampled, const struct pl_frame *leaf)
+			const struct pl_sampled *sampled)
 {
 	const struct pl_profile_options *options = builder->options;
 	const struct pl_resolver *resolver = worker->resolver;
 	const struct pl_sample *sample = sampled->sample;
 	struct pl_stack head = {
 		resolver->comm, NULL, sample->id.pid, sample->id.tid,
-		options->by_cpu ? sample->id.cpu : -1, sampled->event->index, leaf->id,
+		options->by_cpu ? sample->id.cpu : -1, sampled->event->index, resolver->leaf.id,
 		resolver->chain.nr,
 	};
 
@@ -93,7 +93,16 @@ static int take_sample(void *context, unsigned int number, const struct pl_sampl
 		return ret;
 	if (options->chains)
 		ret = pl_resolve_chain(worker->resolver, diag);
-	return ret ?: add_to_batch(builder, worker, sampled, leaf);
+	return ret ?: add_to_batch(builder, worker, sampled);
+}
+
+static void expect_sample(void *context, unsigned int number, const struct pl_sampled *sampled)
+{
+	struct builder *builder = context;
+	struct pl_resolver *resolver = builder->workers[number].resolver;
+
+	if (resolver)
+		pl_resolver_expect(resolver, sampled, builder->options->chains);
 }
 
 static int add_batch(void *context, unsigned int number, struct pl_diag *diag)
@@ -137,6 +146,7 @@ int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 {
 	static const struct pl_sink sink = {
 		.stage = "Adding up samples", .sample = take_sample, .commit = add_batch,
+		.expect = expect_sample,
 	};
 	struct builder builder = { profile, options };
 	int err;

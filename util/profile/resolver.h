@@ -5,13 +5,22 @@
 
 #include "util/profile/session.h"
 
+/* A frame, with what each sample needs of it: reading the frame would be a cache miss. */
+struct pl_link {
+	const struct pl_frame *frame;
+	u32 id;
+	u8 status;
+	bool is_named;
+};
+
 struct pl_resolver {
 	struct pl_namer namer;
 	bool by_function;	/* set it first: a frame may then be that of its function's start */
 	/* Of the sample at hand. The name lives as long as the session; equal ones are one. */
 	const char *comm;
 	const struct pl_process *process;		/* or NULL */
-	PL_VEC(const struct pl_frame *) chain;		/* innermost first */
+	struct pl_link leaf;				/* from pl_resolve_ip() */
+	PL_VEC(struct pl_link) chain;			/* innermost first */
 
 	/* private */
 	struct pl_session *session;
@@ -21,7 +30,7 @@ struct pl_resolver {
 	struct pl_sample_unwinder *unwinder;
 	PL_VEC(u64) addresses;
 	struct pl_recent_thread *threads;
-	struct pl_recent_frames *recent;
+	struct pl_frame_cache *cache;
 };
 
 /* NULL without memory. */
@@ -35,6 +44,9 @@ enum pl_verdict {
 	PL_SAMPLE_SHOWN,	/* unless pl_filter_takes_frame() objects to its address */
 };
 
+/* Only a hint, for a sink's ->expect(): @sampled will soon be the sample at hand. */
+void pl_resolver_expect(struct pl_resolver *resolver, const struct pl_sampled *sampled,
+			bool with_chain);
 /* Makes @sampled the sample at hand, for the calls below. Returns its verdict or -ENOMEM. */
 int pl_resolve_thread(struct pl_resolver *resolver, const struct pl_sampled *sampled);
 /* The frame of its own address, which also enters it in the tally: once for each sample. */

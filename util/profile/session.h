@@ -29,6 +29,8 @@ struct pl_sink {
 		      struct pl_diag *diag);
 	/* Optional. After each of a worker's batches, one at a time and in order. */
 	int (*commit)(void *context, unsigned int worker, struct pl_diag *diag);
+	/* Optional. May see a sample shortly before ->sample() does, to prefetch for it. */
+	void (*expect)(void *context, unsigned int worker, const struct pl_sampled *sampled);
 };
 
 /* Takes the place of pl_feed_recorded(), to add samples that it synthesises. */

@@ -39,7 +39,7 @@ static struct pl_weight *add_item(struct pl_buffer *buffer, size_t depth, struct
 }
 
 int pl_stack_batch_add(struct pl_stack_batch *batch, const struct pl_stack *head,
-		       const struct pl_frame *const *frames, u64 period)
+		       const struct pl_link *links, u64 period)
 {
 	u64 hash = pl_hash(head, stack_size(0), batch->seed);
 	u64 factor = batch->seed | 1;
@@ -53,7 +53,7 @@ int pl_stack_batch_add(struct pl_stack_batch *batch, const struct pl_stack *head
 	stack = memcpy(stack_of(item), head, stack_size(0));
 	/* No multiplication waits for the one before. */
 	for (u32 i = 0, depth = head->depth; i < depth; i++) {
-		u32 id = frames[i]->id;
+		u32 id = links[i].id;
 
 		stack->chain[i] = id;
 		hash = (hash << 7 | hash >> 57) + id * factor;
@@ -100,7 +100,9 @@ static int add_stack(struct pl_stack_sums *sums, u32 hash, struct pl_weight *ite
 	return 0;
 }
 
-static void fetch_ahead(const struct pl_stack_sums *sums, const struct pl_slot *soon)
+/* Inlined by force: gcc drops a call to a function that only prefetches. */
+static inline __attribute__((__always_inline__))
+void fetch_ahead(const struct pl_stack_sums *sums, const struct pl_slot *soon)
 {
 	const struct pl_index *index = &sums->index;
 	struct pl_slot slot = index->slots[soon->hash & index->mask];

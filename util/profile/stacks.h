@@ -8,6 +8,7 @@
 #define PL_PROFILE_STACKS_H
 
 #include "util/profile/profile.h"
+#include "util/profile/resolver.h"
 
 struct pl_stack_batch {
 	u64 seed;	/* that of the sums' index; the rest starts as zeroes */
@@ -21,9 +22,9 @@ struct pl_stack_sums {
 	struct pl_index index;
 };
 
-/* The chain is that of @frames' ids; @head gives the rest, and the depth. */
+/* The chain is that of @links' ids; @head gives the rest, and the depth. */
 int pl_stack_batch_add(struct pl_stack_batch *batch, const struct pl_stack *head,
-		       const struct pl_frame *const *frames, u64 period);
+		       const struct pl_link *links, u64 period);
 void pl_stack_batch_free(struct pl_stack_batch *batch);
 
 int pl_stack_sums_init(struct pl_stack_sums *sums);

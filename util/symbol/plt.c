@@ -125,7 +125,7 @@ static struct geometry measure(const struct reader *reader, const GElf_Shdr *plt
 	u64 nr = reader->relocations.nr;
 	u32 size = plt->sh_entsize;
 
-	/* Stubs are longer if lld wrote them (Arm) or they check branches and signatures (arm64). */
+	/* Stubs are longer if lld wrote them (Arm) or they check branches and returns (arm64). */
 	if (image->header.e_machine == EM_ARM)
 		return plt->sh_size == 32 + 16 * nr ? (struct geometry){ 32, 16 } :
 						      (struct geometry){ 20, 12 };

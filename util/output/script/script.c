@@ -149,19 +149,19 @@ static int cache_frame(const struct script *script, struct worker *worker,
 
 /* Each distinct frame is formatted once. */
 static inline int put_frame(const struct script *script, struct worker *worker,
-			    const struct pl_frame *frame, u32 fields, struct pl_diag *diag)
+			    const struct pl_link *link, u32 fields, struct pl_diag *diag)
 {
 	struct stretch text;
 
 	fields &= FRAME_FIELDS | PL_FIELD_IP;
-	if (unlikely(frame->id >= worker->frames.nr ||
-		     worker->frames.at[frame->id].fields != fields)) {
-		int err = cache_frame(script, worker, frame, fields, diag);
+	if (unlikely(link->id >= worker->frames.nr ||
+		     worker->frames.at[link->id].fields != fields)) {
+		int err = cache_frame(script, worker, link->frame, fields, diag);
 
 		if (err)
 			return err;
 	}
-	text = worker->frames.at[frame->id].text;
+	text = worker->frames.at[link->id].text;
 	pl_put_bytes(&worker->text, worker->texts.data + text.start, text.size);
 	return 0;
 }
@@ -176,14 +176,15 @@ static int put_location(const struct script *script, struct worker *worker,
 	pl_putc(&worker->text, layout->has_chain ? '\n' : ' ');
 	if (!layout->has_chain) {
 		if (frame)
-			return put_frame(script, worker, frame, layout->fields, diag);
+			return put_frame(script, worker, &worker->resolver->leaf, layout->fields,
+					 diag);
 		pl_put_hex(&worker->text, sample->ip, 16, ' ');
 		return 0;
 	}
 	err = pl_resolve_chain(worker->resolver, diag);
 	for (size_t i = 0; !err && i < worker->resolver->chain.nr; i++) {
 		pl_putc(&worker->text, '\t');
-		err = put_frame(script, worker, worker->resolver->chain.at[i], layout->fields,
+		err = put_frame(script, worker, &worker->resolver->chain.at[i], layout->fields,
 				diag);
 		pl_putc(&worker->text, '\n');
 	}
@@ -388,6 +389,16 @@ static int print_sample(void *context, unsigned int number, const struct pl_samp
 	return ret;
 }
 
+static void expect_sample(void *context, unsigned int number, const struct pl_sampled *sampled)
+{
+	struct script *script = context;
+	struct pl_resolver *resolver = script->workers[number].resolver;
+
+	if (resolver)
+		pl_resolver_expect(resolver, sampled,
+				   script->layouts[sampled->event->index].has_chain);
+}
+
 static bool is_shown(const struct pl_script_options *options, u32 type)
 {
 	switch (type) {
@@ -524,6 +535,7 @@ int pl_script_run(struct pl_session *session, const struct pl_script_options *op
 {
 	struct pl_sink sink = {
 		.in_time_order = true, .sample = print_sample, .commit = write_batch,
+		.expect = expect_sample,
 	};
 	struct script script = { session, options, out };
 	int err;
