@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Every command, and a folder of inputs for them, for the promises that all must keep."""
 import hashlib
+import shutil
 
 from lib import perfdata as pd
 from lib import spe
@@ -29,7 +30,7 @@ def is_binary(command):
 
 
 class TourCase(Case):
-    def furnish(self, nr_samples=40, name=lambda usual: usual, order="<"):
+    def furnish(self, nr_samples=40, name=lambda usual: usual, order="<", nr_idle=0):
         """Writes perf.data, spe.data, their dump and their map. Each text goes through name()."""
         (self.dir / "out").mkdir(exist_ok=True)
         starts = [CODE + 0x100 * i for i in range(NR_FUNCTIONS)]
@@ -38,6 +39,8 @@ class TourCase(Case):
             dump.frame_pointer_tables(10 + i, SIZE)
             dump.load(10 + i, start, name(f"work{i}"), SIZE,
                       lines=[(start, 1 + i, name("a.js")), (start + 8, 20, name("b.js"))])
+        for i in range(nr_idle):
+            dump.load(100, CODE + 0x1000 + 0x200 * i, f"idle{i}", 0x200)
         dump.write(self.dir)
         (self.dir / MAP).write_text(f"{starts[-1]:x} {SIZE:x} {name('mapped')}\n")
 
@@ -70,10 +73,12 @@ class TourCase(Case):
                 for path in (self.dir / folder).rglob("*") if path.is_file()}
 
     def empty_out(self):
-        self.call("find", "out", "home", "-mindepth", "1", "-delete")
+        for folder in self.dir / "out", self.home:
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
 
     def outcome(self, program, command, **options):
-        """All that a run of the command leaves: its text, its messages and its files."""
+        """All that a run of the command leaves: its status, text and messages; and its files."""
         self.empty_out()
         done = self.call(*program, *command.split(), **options)
-        return hashlib.sha1(done.stdout).hexdigest(), done.err, self.files("out")
+        return (done.returncode, hashlib.sha1(done.stdout).hexdigest(), done.err), self.files("out")

@@ -8,6 +8,26 @@
 /* Small enough to stay in the second-level cache between the kernel's copy and our walk. */
 #define READ_AHEAD (128 * 1024)
 
+/* A file with holes may be this many times as large as its blocks, plus the slack. */
+#define MAX_SPARSE_RATIO	256
+#define SPARSE_SLACK		(16 << 20)
+
+/*
+ * Sizes and counts are checked against the size of their file, which holes make free.
+ * The blocks alone would not tell: some file systems compress, and some count none.
+ */
+static bool is_hollow(int fd, const struct stat *info)
+{
+	off_t hole;
+
+	if (info->st_size <= SPARSE_SLACK ||
+	    (info->st_size - SPARSE_SLACK) / (MAX_SPARSE_RATIO * S_BLKSIZE) < info->st_blocks)
+		return false;
+	hole = lseek(fd, 0, SEEK_HOLE);
+	lseek(fd, 0, SEEK_SET);
+	return hole >= 0 && hole < info->st_size;
+}
+
 /* Takes over @fd, which may be the -1 of a failed open. */
 static int adopt(struct pl_file *file, int fd, const char *path, struct pl_diag *diag)
 {
@@ -18,6 +38,9 @@ static int adopt(struct pl_file *file, int fd, const char *path, struct pl_diag 
 		return pl_fail_errno(diag, path, "open");
 	if (fstat(fd, &file->stat)) {
 		err = pl_fail_errno(diag, path, "examine");
+	} else if (is_hollow(fd, &file->stat)) {
+		err = pl_fail(diag, "%s: a sparse file, past the limit of %d times the room it takes; check the path, or copy it with cp --sparse=never",
+			      path, MAX_SPARSE_RATIO);
 	} else {
 		file->size = file->stat.st_size;
 		file->path = strdup(path);

@@ -17,6 +17,7 @@ static int open_file(struct pl_recording *rec, const char *path, struct pl_diag 
 {
 	char *inner __autofree = NULL;
 	struct stat info;
+	int err;
 
 	if (!strcmp(path, "-"))
 		return pl_file_open_stream(&rec->file, path, diag);
@@ -28,8 +29,10 @@ static int open_file(struct pl_recording *rec, const char *path, struct pl_diag 
 			return pl_fail(diag, "%s: a folder, but not one that perf record made; name the recording with -i",
 				       path);
 	}
-	return pl_file_open_stream(&rec->file, inner ?: path, diag) ?:
-	       rec->force ? 0 : pl_file_check_owner(&rec->file, diag);
+	/* What is in a folder came with it, and may be a FIFO that nobody writes to. */
+	err = inner ? pl_file_open(&rec->file, inner, diag) :
+		      pl_file_open_stream(&rec->file, path, diag);
+	return err || rec->force ? err : pl_file_check_owner(&rec->file, diag);
 }
 
 /* Stops at the first record that is not perf's own. Damage is left for the scan to meet. */
