@@ -25,8 +25,9 @@ def beside_perf(bench: Bench, name: str, recording: Path, goals: dict[str, float
     perf = bench.installed_perf
     with injected_by_perf(bench, recording) as theirs:
         for job, goal in goals.items():
-            bench.faster(f"`{job}`, {name}", bench.time([LITE, *job.split(), "-i", recording]),
-                         bench.label(perf), bench.time([*perf, *job.split(), "-i", theirs], 1), goal)
+            words = [*job.split(), "-i"]
+            bench.faster(f"`{job}`, {name}", bench.time([LITE, *words, recording]),
+                         bench.label(perf), bench.time([*perf, *words, theirs], 1), goal)
 
 
 def beside_reading(bench: Bench, recording: Path) -> None:

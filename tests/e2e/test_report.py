@@ -32,7 +32,7 @@ class LikePerf(ProfileCase):
 
 class Own(ProfileCase):
     def jit_run(self, *stacks):
-        """Each stack is a count and names, innermost first. A name's #N makes it another function."""
+        """Each stack is a count and names, innermost first. A #N tells equal names apart."""
         recording, dump = self.start()
         addresses = {}
         for count, *names in stacks:

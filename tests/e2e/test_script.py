@@ -28,8 +28,8 @@ class LikePerf(ProfileCase):
         self.story(200)
         self.assert_like_perf(
             "script", "--comms worker,child", "--pid 20", "--tid 10,20", "--cpu 1",
-            "--dsos libone.so,[kernel.kallsyms]", "--symbols two_3,kernel_1", "--time 100.02,100.05",
-            "--time 100.15,", "--time 10%/2", "--time 0%-10%,50%-60%")
+            "--dsos libone.so,[kernel.kallsyms]", "--symbols two_3,kernel_1",
+            "--time 100.02,100.05", "--time 100.15,", "--time 10%/2", "--time 0%-10%,50%-60%")
 
     def test_public_recordings(self):
         """Without names: perf takes this machine's kernel and vDSO for theirs."""
@@ -91,7 +91,8 @@ class Forms(ProfileCase):
 class Jit(ProfileCase):
     def frames(self, *options, fields="sym,symoff"):
         done = self.lite("script", "-F", f"ip,{fields}", *options)
-        return [re.findall(r"^\t *\w+ (.*)", sample, re.M) for sample in done.out.split("\n\n")[:-1]]
+        return [re.findall(r"^\t *\w+ (.*)", sample, re.M)
+                for sample in done.out.split("\n\n")[:-1]]
 
     def write_run(self, folder):
         recording, dump = self.start(marker=folder / f"jit-{PID}.dump")
@@ -131,7 +132,8 @@ class Jit(ProfileCase):
         self.assertEqual(self.frames("-i", "moved/out.data"), self.EXPECTED)
 
     def test_injected_by_us_and_moved(self):
-        self.check_injected_and_moved(lambda *words: self.lite("--buildid-dir", "/dev/null", *words))
+        self.check_injected_and_moved(
+            lambda *words: self.lite("--buildid-dir", "/dev/null", *words))
 
     def test_injected_by_perf_and_moved(self):
         self.check_injected_and_moved(lambda *words: self.perf(self.need("perf"), *words))

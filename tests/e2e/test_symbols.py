@@ -68,7 +68,8 @@ class Symbols(Case):
 
 class Names(Symbols):
     def test_every_kind_of_stub_and_symbol_as_in_perf(self):
-        for flags in ([], ["-s", "-rdynamic"], ["-no-pie"], ["-fcf-protection", "-Wl,-z,ibtplt,-z,now"]):
+        for flags in ([], ["-s", "-rdynamic"], ["-no-pie"],
+                      ["-fcf-protection", "-Wl,-z,ibtplt,-z,now"]):
             with self.subTest(flags=flags):
                 self.call(self.need("g++"), "-O2", *flags, SOURCE, "-o", "native")
                 self.recording(self.dir / "native", self.code_offsets(self.dir / "native")[::3])

@@ -30,7 +30,7 @@ def jit_frames(text):
 
 
 def rows(text):
-    """Children, Self, Samples and name. perf's mark of the kernel is the sample's, not the row's."""
+    """Children, Self, Samples and name. Not the mark: perf takes that from the sample."""
     cells = ([cell.strip() for cell in line.split("\t")] for line in text.splitlines() if line)
     return [(*numbers, name[4:]) for *numbers, name in cells]
 

@@ -25,8 +25,9 @@ int pl_parse_colour(void *value, const char *text, bool negated, struct pl_diag 
 
 static pid_t spawn_pager(const char *command, int input)
 {
-	const char *by_shell[] = { "sh", "-c", command, NULL }, *less[] = { "less", NULL };
-	const char **argv = command ? by_shell : less;
+	static const char *const less[] = { "less", NULL };
+	const char *const *by_shell = (const char *[]){ "sh", "-c", command, NULL };
+	const char *const *argv = command ? by_shell : less;
 	posix_spawn_file_actions_t actions;
 	pid_t pid;
 

@@ -94,7 +94,7 @@ int pl_frames_widen(struct pl_frames *frames, u64 *ip, struct pl_place *place);
 
 /* The frame at @ip, where the timeline found @place. With @expand, the innermost inlined one. */
 int pl_frame_get(struct pl_namer *namer, const struct pl_process *process, u64 ip, u8 cpumode,
-		 const struct pl_place *place, bool expand, const struct pl_frame **frame,
+		 const struct pl_place *place, bool expand, const struct pl_frame **found,
 		 struct pl_diag *diag);
 
 /*

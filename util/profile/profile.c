@@ -55,6 +55,10 @@ static int add_to_batch(struct builder *builder, struct worker *worker,
 		resolver->chain.nr,
 	};
 
+	if (options->any_thread) {
+		head.pid = -1;
+		head.tid = -1;
+	}
 	if (unlikely(options->label)) {
 		worker->label.size = 0;
 		options->label(options->context, sampled, &worker->label);

@@ -12,6 +12,7 @@
 struct pl_profile_options {
 	bool chains;		/* else every stack is empty but for its ->leaf */
 	bool by_cpu;		/* else every ->cpu is -1 */
+	bool any_thread;	/* faster: every ->pid and ->tid is -1 */
 	bool by_function;	/* faster: a frame may stand for all of its function */
 	bool any_frame;		/* leave --dsos and --symbols to the view */
 	const struct pl_event *event;	/* the only one wanted; or NULL */

@@ -91,7 +91,9 @@ static int part(struct pl_call_graph *graph, const struct bundle *parent)
 		u32 node = node_at(graph, chain, parent->to);
 
 		if (!graph->bundle_of[node]) {
-			if (pl_vec_push(&graph->parts, (struct bundle){ .node = node }))
+			struct bundle empty = { .node = node };
+
+			if (pl_vec_push(&graph->parts, empty))
 				return -ENOMEM;
 			graph->bundle_of[node] = graph->parts.nr;
 		}

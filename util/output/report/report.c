@@ -81,6 +81,9 @@ int pl_report_profile(struct pl_profile *profile, struct pl_session *session,
 	struct pl_profile_options wanted = {
 		.chains = plan.children || plan.graphs,
 		.by_cpu = pl_sorts_by(&options->sort, PL_SORT_CPU),
+		/* A trace multiplies the stacks by its events, as well as by the threads. */
+		.any_thread = session->source && !pl_sorts_by(&options->sort, PL_SORT_PID) &&
+			      !pl_sorts_by(&options->sort, PL_SORT_TID),
 		.by_function = !pl_sorts_by(&options->sort, PL_SORT_SRCLINE),
 		.any_frame = plan.children,
 	};
