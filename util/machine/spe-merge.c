@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The pass in time order: one worker at a time merges a batch, and all work on theirs. */
+/*
+ * The pass in time order: one worker at a time merges a batch, and all work
+ * on theirs. With a batch goes a share of the decoding for later ones.
+ */
 #include "util/data/rounds.h"
-#include "util/machine/spe-reader.h"
+#include "util/machine/spe-queue.h"
 
 #define BATCH_ITEMS	1024
 #define BATCH_BYTES	((size_t)128 * 1024)
-/* For the pieces of all queues together. */
-#define PIECES_BUDGET	((u64)64 << 20)
-
-struct queue {
-	const struct pl_keyed *next, *end;	/* its buffers */
-	u64 next_start;
-	struct pl_spe_reader reader;
-	struct pl_spe_op op;
-};
+/* A piece of each queue, together. Two decoded ones take about six times as much. */
+#define PIECES_BUDGET	((u64)8 << 20)
 
 /* A record of the recording, which comes before the operation with that index. */
 struct interlude {
@@ -25,6 +21,7 @@ struct batch {
 	PL_VEC(struct pl_spe_op) ops;
 	PL_VEC(struct interlude) interludes;
 	struct pl_buffer packets, records;
+	PL_VEC(size_t) chores;		/* queues to prepare */
 };
 
 struct merge {
@@ -32,10 +29,10 @@ struct merge {
 	const struct pl_spe_pass *pass;
 	void *context;
 	struct pl_diag *diag;
-	u64 piece_size;
 	PL_VEC(struct pl_keyed) buffers;	/* their indexes, by queue */
-	PL_VEC(struct queue) queues;
-	PL_VEC(struct pl_keyed) heap;		/* of the queues that have an ->op, by its time */
+	PL_VEC(struct pl_spe_queue) queues;
+	PL_VEC(struct pl_keyed) heap;		/* of the queues, by their next operation */
+	PL_VEC(size_t) turned;			/* queues that wait for a worker, oldest first */
 
 	struct pl_rounds rounds;
 	struct pl_buffer record;		/* the next one; empty after the last */
@@ -43,36 +40,21 @@ struct merge {
 	struct batch batches[PL_MAX_WORKERS];
 };
 
-/* 1 with the queue's next operation, or 0 at its end. */
-static int advance(const struct merge *merge, struct queue *queue, struct pl_diag *diag)
+static int turn_queue(struct merge *merge, size_t number, struct pl_diag *diag)
 {
-	while (!pl_spe_reader_next(&queue->reader, &queue->op)) {
-		const struct pl_spe_buffer *buffer;
-		int err;
+	/* One that no worker prepares is decoded here, at its next turn. */
+	bool may_wait = merge->turned.nr < merge->queues.nr;
 
-		if (queue->next == queue->end) {
-			pl_buffer_free(&queue->reader.bytes);
-			return 0;
-		}
-		buffer = &merge->trace->buffers.at[queue->next->value];
-		err = pl_spe_reader_load(&queue->reader, buffer, queue->next_start,
-					 merge->piece_size, diag);
-		if (err)
-			return err;
-		queue->next_start += merge->piece_size;
-		if (queue->next_start >= buffer->size) {
-			queue->next++;
-			queue->next_start = 0;
-		}
-	}
-	queue->op.number++;
-	return 1;
+	return pl_spe_queue_turn(&merge->queues.at[number], diag) ?:
+	       may_wait ? pl_vec_push(&merge->turned, number) : 0;
 }
 
 /* Without times, its number keeps a queue on top until it is spent. */
 static u64 rank_of(const struct merge *merge, size_t number)
 {
-	return merge->trace->is_timed ? merge->queues.at[number].op.time : number;
+	const struct pl_spe_queue *queue = &merge->queues.at[number];
+
+	return merge->trace->is_timed ? queue->piece.ops.at[queue->at].time : number;
 }
 
 static void sift_down(struct pl_keyed *heap, size_t nr, size_t at, struct pl_keyed entry)
@@ -89,6 +71,7 @@ static void sift_down(struct pl_keyed *heap, size_t nr, size_t at, struct pl_key
 static int gather_queues(struct merge *merge)
 {
 	const struct pl_spe_trace *trace = merge->trace;
+	u64 piece_size = PL_SPE_PIECE_SIZE;
 
 	for (size_t i = 0; i < trace->buffers.nr; i++)
 		if (pl_vec_push(&merge->buffers,
@@ -98,25 +81,27 @@ static int gather_queues(struct merge *merge)
 		return -ENOMEM;
 	pl_vec_for_each(entry, &merge->buffers) {
 		bool is_new = entry == merge->buffers.at || entry[-1].key != entry->key;
-		struct queue queue = { entry, .reader.trace = trace };
+		struct pl_spe_queue queue = {
+			.lock = PTHREAD_MUTEX_INITIALIZER, .next = entry, .reader.trace = trace,
+		};
 
 		if (is_new && pl_vec_push(&merge->queues, queue))
 			return -ENOMEM;
 		pl_vec_last(&merge->queues)->end = entry + 1;
 	}
-	merge->piece_size = PL_SPE_PIECE_SIZE;
-	while (merge->piece_size > PL_SPE_BOUNDARY_WINDOW &&
-	       merge->piece_size * merge->queues.nr > PIECES_BUDGET)
-		merge->piece_size /= 2;
+	while (piece_size > PL_SPE_BOUNDARY_WINDOW && piece_size * merge->queues.nr > PIECES_BUDGET)
+		piece_size /= 2;
+	pl_vec_for_each(queue, &merge->queues)
+		queue->piece_size = piece_size;
 	return 0;
 }
 
 static int start_queues(struct merge *merge, struct pl_diag *diag)
 {
 	for (size_t i = 0; i < merge->queues.nr; i++) {
-		int ret = advance(merge, &merge->queues.at[i], diag);
+		int ret = turn_queue(merge, i, diag);
 
-		if (ret > 0)
+		if (!ret && merge->queues.at[i].piece.ops.nr)
 			ret = pl_vec_push(&merge->heap, (struct pl_keyed){ rank_of(merge, i), i });
 		if (ret)
 			return ret;
@@ -156,20 +141,40 @@ static int take_record(struct merge *merge, struct batch *batch, struct pl_diag 
 static int take_op(struct merge *merge, struct batch *batch, struct pl_diag *diag)
 {
 	struct pl_keyed top = merge->heap.at[0];
-	struct queue *queue = &merge->queues.at[top.value];
-	int ret;
+	struct pl_spe_queue *queue = &merge->queues.at[top.value];
+	const struct pl_spe_op *op = &queue->piece.ops.at[queue->at++];
 
-	batch->ops.at[batch->ops.nr++] = queue->op;
-	if (unlikely(queue->op.record.has & PL_SPE_HAS_UNKNOWN))
-		pl_put_bytes(&batch->packets, queue->op.packets, queue->op.record.size);
-	ret = advance(merge, queue, diag);
-	if (ret < 0)
-		return ret;
-	if (ret)
+	batch->ops.at[batch->ops.nr++] = *op;
+	if (unlikely(op->record.has & PL_SPE_HAS_UNKNOWN))
+		pl_put_bytes(&batch->packets, op->packets, op->record.size);
+	if (unlikely(queue->at == queue->piece.ops.nr)) {
+		int err = turn_queue(merge, top.value, diag);
+
+		if (err)
+			return err;
+	}
+	if (queue->piece.ops.nr)
 		top.key = rank_of(merge, top.value);
 	else
 		top = merge->heap.at[--merge->heap.nr];
 	sift_down(merge->heap.at, merge->heap.nr, 0, top);
+	return 0;
+}
+
+/* Queues tend to turn all at once, so each batch takes only about as much as it uses up. */
+static int take_chores(struct merge *merge, struct batch *batch)
+{
+	size_t nr = 0;
+
+	batch->chores.nr = 0;
+	for (size_t nr_ops = 0; nr < merge->turned.nr && nr_ops < BATCH_ITEMS; nr++) {
+		if (pl_vec_push(&batch->chores, merge->turned.at[nr]))
+			return -ENOMEM;
+		nr_ops += merge->queues.at[merge->turned.at[nr]].piece.ops.nr;
+	}
+	merge->turned.nr -= nr;
+	if (nr)
+		memmove(merge->turned.at, merge->turned.at + nr, merge->turned.nr * sizeof(size_t));
 	return 0;
 }
 
@@ -194,9 +199,10 @@ static int claim_batch(void *context, unsigned int worker, struct pl_diag *diag)
 	}
 	if (merge->pass->base.stage && merge->heap.nr)
 		pl_progress(merge->diag, merge->pass->base.stage,
-			    merge->queues.at[merge->heap.at[0].value].reader.buffer->offset,
+			    merge->queues.at[merge->heap.at[0].value].piece.offset,
 			    merge->trace->file->size);
-	return err ?: pl_buffer_status(&batch->packets) ?: batch->ops.nr || batch->interludes.nr;
+	return err ?: take_chores(merge, batch) ?: pl_buffer_status(&batch->packets) ?:
+	       batch->ops.nr || batch->interludes.nr;
 }
 
 static int deliver_record(const struct merge *merge, unsigned int worker,
@@ -218,6 +224,8 @@ static int run_batch(void *context, unsigned int worker, struct pl_diag *diag)
 	size_t nr_ops = 0, nr_records = 0, packets = 0;
 	int err = 0;
 
+	pl_vec_for_each(number, &batch.chores)
+		err = err ?: pl_spe_queue_prepare(&merge->queues.at[*number], diag);
 	while (!err && (nr_ops < batch.ops.nr || nr_records < batch.interludes.nr)) {
 		struct pl_spe_op *op;
 
@@ -248,16 +256,18 @@ static void free_merge(struct merge *merge, struct pl_spe_counts *counts)
 {
 	*counts = (struct pl_spe_counts){};
 	pl_vec_for_each(queue, &merge->queues)
-		pl_spe_reader_finish(&queue->reader, counts);
+		pl_spe_queue_finish(queue, counts);
 	for (size_t i = 0; i < ARRAY_SIZE(merge->batches); i++) {
 		pl_vec_free(&merge->batches[i].ops);
 		pl_vec_free(&merge->batches[i].interludes);
+		pl_vec_free(&merge->batches[i].chores);
 		pl_buffer_free(&merge->batches[i].packets);
 		pl_buffer_free(&merge->batches[i].records);
 	}
 	pl_vec_free(&merge->buffers);
 	pl_vec_free(&merge->queues);
 	pl_vec_free(&merge->heap);
+	pl_vec_free(&merge->turned);
 	pl_rounds_free(&merge->rounds);
 	pl_buffer_free(&merge->record);
 }

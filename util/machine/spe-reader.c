@@ -148,6 +148,8 @@ bool pl_spe_reader_next(struct pl_spe_reader *reader, struct pl_spe_op *op)
 	}
 	if (reader->trace->timeline)
 		place(reader, op);
+	else
+		op->has_time = false;
 	return true;
 }
 
