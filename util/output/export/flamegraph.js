@@ -177,31 +177,35 @@ function draw() {
 		['--ink', '--faint', '--dimmed', '--accent'].map(name => theme.getPropertyValue(name));
 	const width = graphWidth(), scale = width / span, height = canvas.clientHeight;
 	const first = rowTop(0), step = state.rootOnTop ? ROW : -ROW;
-	const snap = x => Math.round(Math.min(Math.max(x, 0), width) * devicePixelRatio) /
-		devicePixelRatio + MARGIN;
+	const ratio = devicePixelRatio, lastMarks = [];
+	const snap = x => Math.round(Math.min(Math.max(x, 0), width) * ratio) / ratio + MARGIN;
 
-	context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+	context.setTransform(ratio, 0, 0, ratio, 0, 0);
 	context.clearRect(0, 0, canvas.clientWidth, height);
 	context.font = `12px ${theme.fontFamily}`;
 	forVisible(left, span, 0, box => {
-		const y = first + depth[box] * step, label = labels[labelOf[box]];
+		const y = first + depth[box] * step;
 
 		if (y < -ROW || y > height)
 			return y > height !== state.rootOnTop;
 		const x = snap((start[box] - left) * scale);
 		const full = snap((start[box] + value[box] - left) * scale) - x;
-		const isLit = !matches || matches[labelOf[box]];
-		const isSliver = value[box] * scale < 1, drawn = full > 2 ? full - 1 : full;
+		const isSliver = value[box] * scale < 1, isLit = !matches || matches[labelOf[box]];
 
-		if (isSliver && matches && matchedBefore[end[box]] > matchedBefore[box] &&
-		    (isLit || !full)) {
-			context.fillStyle = accent;
-			context.fillRect(x, y, 1, ROW - 1);
+		// A match that is too narrow to see gets a mark.
+		if (matches && isSliver && (isLit || !full) && matchedBefore[end[box]] > matchedBefore[box]) {
+			if (lastMarks[depth[box]] !== x) {
+				context.fillStyle = accent;
+				context.fillRect(x, y, 1, ROW - 1);
+			}
+			lastMarks[depth[box]] = x;
 			return false;
 		}
-		// A sliver that covers a pixel's middle is drawn, or many would pass for their caller's own time.
+		// One sliver stands for all in its pixel. Left out, they would pass for the caller's time.
 		if (!full)
 			return false;
+		const label = labels[labelOf[box]], drawn = full > 2 ? full - 1 : full;
+
 		context.globalAlpha = isSliver || depth[box] < depth[state.focus] ? 0.55 : 1;
 		context.fillStyle = isLit ? label.colour : dimmed;
 		context.fillRect(x, y, drawn, ROW - 1);
@@ -221,7 +225,7 @@ function drawSoon() {
 	frame ||= requestAnimationFrame(now => {
 		frame = 0;
 		if (animation) {
-			const done = Math.min(Math.max(now - animation.began, 0) / animation.length, 1);
+			const done = Math.min(Math.max(now - animation.began, 0) / ZOOM_MS, 1);
 			const rest = (1 - done) ** 3, {focus} = state;
 
 			state.left = start[focus] + (animation.left - start[focus]) * rest;
@@ -293,29 +297,28 @@ function matchesIn(outer) {
 	const found = [];
 
 	for (let box = outer; box < end[outer];) {
-		if (state.matches[labelOf[box]]) {
+		const isMatch = state.matches[labelOf[box]];
+
+		if (isMatch)
 			found.push(box);
-			box = end[box];
-		} else {
-			box++;
-		}
+		box = isMatch || state.matchedBefore[end[box]] === state.matchedBefore[box] ?
+			end[box] : box + 1;
 	}
 	return found;
 }
 
 function showShares() {
-	const {focus, matches} = state, sums = new Map();
+	const {focus, matches} = state, sums = new Float64Array(profile.kinds.length);
 	const share = box => percent(matchesIn(box).reduce((sum, at) => sum + value[at], 0), value[box]);
 
 	byId('matched').textContent = !matches ? '' : !state.matchedBefore[size] ? 'No match' :
 		`Matched ${share(0)}${focus ? `, ${share(focus)} of the zoom` : ''}`;
 	for (let box = focus; box < end[focus]; box++) {
-		const {kind} = labels[labelOf[box]];
-
-		sums.set(kind, (sums.get(kind) ?? 0) + own[box]);
+		if (own[box])
+			sums[labels[labelOf[box]].kind] += own[box];
 	}
 	for (const button of byId('legend').children) {
-		button.lastChild.textContent = percent(sums.get(+button.value) ?? 0, value[focus]);
+		button.lastChild.textContent = percent(sums[button.value], value[focus]);
 		button.setAttribute('aria-pressed', +button.value === state.kind);
 	}
 }
@@ -339,7 +342,7 @@ function search() {
 
 	state.matches = null;
 	if (text || kind >= 0) {
-		state.matches = labels.map(label =>
+		state.matches = Uint8Array.from(labels, label =>
 			!label.isRoot && (kind < 0 || label.kind === kind) && test(label.name));
 		state.matchedBefore = new Uint32Array(size + 1);
 		for (let box = 0; box < size; box++)
@@ -364,7 +367,7 @@ function followAddress(isFirst) {
 		state.left = start[state.focus];
 		state.span = value[state.focus];
 	}
-	animation = {left: state.left, span: state.span, began: performance.now(), length: ZOOM_MS};
+	animation = {left: state.left, span: state.span, began: isInstant ? -Infinity : performance.now()};
 	byId('reset').disabled = !state.focus;
 	showShares();
 	fitSheet();
