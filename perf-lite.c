@@ -58,7 +58,8 @@ static int cmd_help(int argc, const char **argv)
 	if (argc > 1 && argv[1][0] != '-')
 		return run_command(2, (const char *[]){ argv[1], "-h", NULL });
 
-	printf("\n Usage: perf-lite [--version] [--help] [--no-pager] [--buildid-dir <dir>] <command> [<options>]\n\n");
+	printf("\n Usage: perf-lite %s <command> [<options>]\n\n",
+	       "[--version] [--help] [--no-pager] [--buildid-dir <dir>]");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("   %-14s%s\n", commands[i].name, commands[i].summary);
 	printf("\n 'perf-lite <command> -h' lists a command's options.\n\n");

@@ -31,6 +31,6 @@ fixdep:
 
 clean: clean-fixdep
 clean-fixdep:
-	$(Q)rm -f $(OUTPUT)fixdep $(OUTPUT)fixdep*.o $(OUTPUT).fixdep*.cmd
+	$(Q)rm -f $(OUTPUT)fixdep $(OUTPUT)fixdep*.o $(OUTPUT).fixdep*
 
 .PHONY: fixdep clean-fixdep

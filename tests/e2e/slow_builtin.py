@@ -24,7 +24,7 @@ class Builtin(BuildCase):
         self.assertEqual([name for name in self.global_names(perf) if name.startswith("pl_")], [])
         self.assertIn("jitinj", self.call(perf, "--list-cmds").out.split())
         self.assert_injects(perf, "jitinj", env={"PATH": "/nonexistent"})
-        self.assertIn("cannot open", self.call(perf, "jitinj", "-i", "none", "-o", "x", status=1).err)
+        self.assertIn("cannot open", self.call(perf, "jitinj", "-i", "none", status=1).err)
 
         self.assertRegex(self.as_user(perf, "report", "--stdio", "-i", "perf.jit.data").out,
                          r"100\.00% .* hot\n")

@@ -19,7 +19,8 @@ class Install(BuildCase):
                   f"share/man/man3/libjitdump.3{packed}",
                   *(f"share/man/man1/{page}.1{packed}" for page in pages)]
         self.assertEqual([name for name in wanted if not (prefix / name).is_file()], [])
-        self.assertEqual([path for path in prefix.rglob("*") if not path.stat().st_mode & 0o004], [])
+        private = [path for path in prefix.rglob("*") if not path.stat().st_mode & 0o004]
+        self.assertEqual(private, [])
 
     def assert_true_dependencies(self, package, program):
         depends = self.call("dpkg-deb", "-f", package, "Depends").out
@@ -27,8 +28,8 @@ class Install(BuildCase):
         owners = self.call("dpkg", "-S", *(f"*/{library}" for library in needed)).out
         names = {entry.split()[0] for entry in depends.split(",")}
         for library in needed:
-            self.assertTrue(names & set(re.findall(rf"(?m)^([^:]+):.*/{re.escape(library)}$", owners)),
-                            f"{library} is not among {depends}")
+            providers = re.findall(rf"(?m)^([^:]+):.*/{re.escape(library)}$", owners)
+            self.assertTrue(names & set(providers), f"{library} is not among {depends}")
         self.assertLessEqual(names, set(re.findall(r"(?m)^[^:]+", owners)))
 
     def assert_plugs_into_perf(self, prefix):
@@ -37,7 +38,8 @@ class Install(BuildCase):
             # A copy, as the original may be in a folder that only its owner can enter.
             perf = shutil.copy(perf, self.dir / "perf")
             self.assert_injects(perf, "jitinj", env=env)
-            self.assertRegex(self.as_user(perf, "lite", "report", env=env).out, r"100\.00% .* hot\n")
+            self.assertRegex(self.as_user(perf, "lite", "report", env=env).out,
+                             r"100\.00% .* hot\n")
             for command, title in (("jitinj", "perf-lite-jitinj - "), ("lite", "perf-lite - ")):
                 self.assertIn(title, self.as_user(perf, command, "--help", env=env).out)
 

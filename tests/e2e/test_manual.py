@@ -59,8 +59,8 @@ class Pages(ManualCase):
 
     def test_the_first_page_has_every_command_option_and_variable(self):
         page = self.page("perf-lite.1")
-        listed = re.findall(r"(?m)^ {7}(\S+)$", page.split("\nCOMMANDS\n")[1].split("\nOPTIONS\n")[0])
-        self.assertEqual(listed, self.commands())
+        section = page.split("\nCOMMANDS\n")[1].split("\nOPTIONS\n")[0]
+        self.assertEqual(re.findall(r"(?m)^ {7}(\S+)$", section), self.commands())
         self.assertEqual([flag for flag in self.documented(page) if flag.startswith("--")],
                          sorted(re.findall(FLAG, self.lite("help").out.splitlines()[1]
                                            .replace("--no-", "--"))))

@@ -49,12 +49,12 @@ static void print_help(const struct parser *parser)
 	printf("\n Usage: perf-lite %s [<options>]%s%s\n\n", line->name, line->operands ? " " : "",
 	       line->operands ?: "");
 	pl_vec_for_each(option, &parser->options) {
+		bool is_required = option->argument == PL_ARGUMENT_REQUIRED;
 		int width = option->letter ? printf("    -%c, --%s", option->letter, option->name) :
 					     printf("        --%s", option->name);
 
 		if (option->value_name)
-			width += printf(option->argument == PL_ARGUMENT_REQUIRED ? " <%s>" : "[=<%s>]",
-					option->value_name);
+			width += printf(is_required ? " <%s>" : "[=<%s>]", option->value_name);
 		if (width > HELP_COLUMN - 2)
 			printf("\n%*s%s\n", HELP_COLUMN, "", option->help);
 		else
@@ -78,7 +78,8 @@ static void list_no_commands(const struct parser *parser)
 static int refuse(struct parser *parser, const char *flag, int length)
 {
 	if (is_lacking(parser, flag, length))
-		return pl_fail(&parser->diag, "perf's option '%.*s' is not in perf-lite %s; use perf for it",
+		return pl_fail(&parser->diag,
+			       "perf's option '%.*s' is not in perf-lite %s; use perf for it",
 			       length, flag, parser->line->name);
 	return pl_fail(&parser->diag, "unknown option '%.*s'; see 'perf-lite %s -h'", length, flag,
 		       parser->line->name);
@@ -246,7 +247,7 @@ int pl_parse_integer(const char *text, s64 least, s64 most, s64 *value, struct p
 	errno = 0;
 	*value = strtoll(text, &end, 0);
 	if (errno || end == text || *end || *value < least || *value > most)
-		return pl_fail(diag, "'%s' is not a whole number from %" PRId64 " to %" PRId64, text,
-			       least, most);
+		return pl_fail(diag, "'%s' is not a whole number from %" PRId64 " to %" PRId64,
+			       text, least, most);
 	return 0;
 }

@@ -57,7 +57,8 @@ struct pl_option {
 #define OPT_LIST(letter, name, field, value_name, help) \
 	PL_OPTION(PL_OPTION_LIST, letter, name, field, value_name, help)
 #define OPT_CALLBACK(letter, name, field, value_name, help, fn, ...) \
-	PL_OPTION(PL_OPTION_CALLBACK, letter, name, field, value_name, help, .parse = fn, __VA_ARGS__)
+	PL_OPTION(PL_OPTION_CALLBACK, letter, name, field, value_name, help, .parse = fn, \
+		  __VA_ARGS__)
 #define OPT_GROUP(field, table) \
 	PL_OPTION(PL_OPTION_GROUP, 0, NULL, field, NULL, NULL, .group = table)
 #define OPT_END() {}
@@ -67,7 +68,7 @@ struct pl_command_line {
 	const char *operands;		/* for the usage line: "[SYMBOL]" */
 	int max_operands;
 	const struct pl_option *options;
-	/* perf's flags that we lack, as "-b --build-ids ...": refused by name, never taken for a prefix. */
+	/* perf's flags that we lack, as "-b --build-ids": refused by name, even as a prefix. */
 	const char *lacking;
 };
 
