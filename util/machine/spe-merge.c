@@ -9,7 +9,7 @@
 #define BATCH_ITEMS	1024
 #define BATCH_BYTES	((size_t)128 * 1024)
 /* A piece of each queue, together. Two decoded ones take about six times as much. */
-#define PIECES_BUDGET	((u64)8 << 20)
+#define PIECES_BUDGET	((u64)4 << 20)
 
 /* A record of the recording, which comes before the operation with that index. */
 struct interlude {
