@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <kselftest_harness.h>
 #include <elf.h>
+#include <sys/uio.h>
 
 #include "tests/lib/random.h"
 #include "tests/lib/written-dump.h"
@@ -35,6 +36,8 @@ FIXTURE_SETUP(batch)
 	ASSERT_LT(0, jitdump_frame_pointer_unwind(&framed, EM_X86_64, tables, 128));
 	self->tables_size = framed.unwind_size;
 
+	if (process_vm_readv(getpid(), NULL, 0, NULL, 0, 0))
+		SKIP(return, "process_vm_readv() is missing, as under qemu-user");
 	ASSERT_TRUE(make_scratch(SCRATCH));
 	ASSERT_EQ(0, jitdump_open(&self->dump, self->scratch.folder, 0));
 	ASSERT_EQ(0, jitdump_batch_new(&self->batch));

@@ -322,11 +322,29 @@ static void *load_until_cancelled(void *dump)
 	return NULL;
 }
 
+#define NO_WIPING "MADV_WIPEONFORK does nothing, as under qemu-user"
+
+static bool can_wipe_on_fork(void)
+{
+	char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	pid_t child;
+
+	*page = 1;
+	madvise(page, 1, MADV_WIPEONFORK);
+	child = fork();
+	if (!child)
+		leave(!*page);
+	munmap(page, 1);
+	return !wait_for(child);
+}
+
 TEST_F(writer, forks_and_cancellation_in_the_middle_of_loads)
 {
 	struct jitdump_loaded inherited;
 	pthread_t thread;
 
+	if (!can_wipe_on_fork())
+		SKIP(return, NO_WIPING);
 	ASSERT_EQ(0, OPEN(&self->dump) || jitdump_load(self->dump, &plain, &inherited));
 	pthread_create(&thread, NULL, load_until_cancelled, self->dump);
 	for (int i = 0; i < 20; i++) {
@@ -353,6 +371,8 @@ TEST_F(writer, a_child_that_only_closes_leaves_no_trace)
 {
 	pid_t child;
 
+	if (!can_wipe_on_fork())
+		SKIP(return, NO_WIPING);
 	ASSERT_EQ(0, OPEN(&self->dump));
 	child = fork();
 	if (!child)
