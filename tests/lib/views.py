@@ -7,7 +7,6 @@ from collections import Counter
 from xml.etree import ElementTree
 
 from lib import spe
-from lib.harness import CACHE
 from lib.injecting import CODE, MARKER, PID, InjectCase, at
 from lib.jitdump import EM_AARCH64, Dump
 
@@ -90,10 +89,9 @@ class ViewCase(InjectCase):
 
     def pprof(self, *arguments):
         """Google's pprof, which comes with Go too."""
-        program = shutil.which("pprof") or shutil.which(f"{CACHE}/pprof")
-        if not program and not shutil.which("go"):
+        if not shutil.which("pprof") and not shutil.which("go"):
             self.skipTest("neither pprof nor go is installed")
-        command = [program] if program else ["go", "tool", "pprof"]
+        command = ["pprof"] if shutil.which("pprof") else ["go", "tool", "pprof"]
         done = self.call(*command, "-symbolize=none", *arguments)
         self.assertEqual(done.err, "")
         return done.out

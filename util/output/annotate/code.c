@@ -98,11 +98,15 @@ static int copy_from_injected(struct pl_code *code, struct pl_diag *diag)
 static int find_native(struct pl_code *code)
 {
 	const struct pl_frame *frame = code->frame;
+	PL_SCOPED_IMAGE(image);
 	const char *path;
 
 	if (pl_dso_address(frame->dso, frame->place, &code->address) < 0 ||
-	    pl_dso_code_path(frame->dso, &path) <= 0)
+	    pl_dso_code_path(frame->dso, &path) <= 0 ||
+	    pl_image_open(&image, path, &(struct pl_build_id){}) < 0)
 		return -ENOMEM;
+	/* A 64-bit kernel runs 32-bit programs too. */
+	code->target.machine = image.header.e_machine ?: code->target.machine;
 	code->address -= frame->offset;
 	/* objdump takes "-x" for an option, and "@x" for a file of them. */
 	code->path = pl_format("%s%s", *path == '/' ? "" : "./", path);
