@@ -2,6 +2,9 @@
 /* Processes, threads and mappings, from the side-band records. */
 #include "util/machine/code.h"
 
+/* Looking for an address walks back through every fork and exec. */
+#define MAX_ANCESTORS 1000
+
 /* A record that the timeline needs, until all are known and can be put in order. */
 struct change {
 	u32 type;
@@ -26,6 +29,7 @@ struct builder {
 	void *context;
 	PL_VEC(struct change) changes;
 	struct pl_table pids, tids;
+	bool has_orphans;
 };
 
 static enum pl_mapping_kind classify(const char *name, bool is_shared)
@@ -171,6 +175,11 @@ static struct pl_process *start_process(struct builder *builder, s32 pid, struct
 		free(process);
 		return NULL;
 	}
+	if (before && before->nr_ancestors == MAX_ANCESTORS) {
+		builder->has_orphans |= is_fork;
+		before = NULL;
+		is_fork = false;
+	}
 	*process = (struct pl_process){
 		.index = timeline->processes.nr - 1,
 		.pid = pid,
@@ -178,6 +187,7 @@ static struct pl_process *start_process(struct builder *builder, s32 pid, struct
 		.born = born,
 		.ended = UINT64_MAX,
 		.before = before,
+		.nr_ancestors = before ? before->nr_ancestors + 1 : 0,
 		.is_fork = is_fork,
 		.family = is_fork ? before->family : process,
 	};
@@ -363,6 +373,10 @@ int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl
 	/* Only now, since a pipe's events can come anywhere. */
 	timeline->is_timed = pl_evlist_is_timed(&rec->header.evlist);
 	err = err ?: apply_changes(&builder) ?: seal(timeline);
+	if (builder.has_orphans)
+		pl_warn(diag,
+			"%s: forks nest deeper than the limit of %d, so inherited code is unnamed past that depth; record for a shorter time",
+			rec->file.path, MAX_ANCESTORS);
 	pl_vec_free(&builder.changes);
 	pl_table_free(&builder.pids);
 	pl_table_free(&builder.tids);

@@ -40,6 +40,7 @@ struct pl_process {
 	struct pl_moment born;		/* time 0 if it was there before the recording */
 	u64 ended;			/* or UINT64_MAX */
 	struct pl_process *before;	/* its parent, or itself before the exec; or NULL */
+	u32 nr_ancestors;
 	bool is_fork;
 	struct pl_process *family;	/* the oldest that it descends from by forks alone */
 	bool has_anon_code;
