@@ -130,6 +130,7 @@ class Jit(ProfileCase):
         self.assertEqual(self.frames("-i", "run/out.data"), self.EXPECTED)
         (self.dir / "run").rename(self.dir / "moved")
         self.assertEqual(self.frames("-i", "moved/out.data"), self.EXPECTED)
+        self.assertEqual(self.lite("script", "-i", "moved/out.data").err, "")
 
     def test_injected_by_us_and_moved(self):
         self.check_injected_and_moved(
