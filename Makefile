@@ -136,6 +136,7 @@ dist:
 		--owner=0 --group=0 --numeric-owner --mode=go=rX --transform='s,^,$(RELEASE)/,' -T -
 
 deb: all man
+	@command -v dpkg-shlibdeps >/dev/null || { echo 'make deb needs dpkg-dev: install it' >&2; exit 1; }
 	$(Q)rm -rf $(OUTPUT)deb
 	$(Q)$(MAKE) install DESTDIR=$(OUTPUT)deb/debian/perf-lite prefix=/usr \
 		libdir=/usr/lib/$$(dpkg-architecture -q DEB_HOST_MULTIARCH)
