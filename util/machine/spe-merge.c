@@ -7,6 +7,7 @@
 #include "util/machine/spe-queue.h"
 
 #define BATCH_ITEMS	1024
+#define LOOK_AHEAD	8
 #define BATCH_BYTES	((size_t)128 * 1024)
 /* A piece of each queue, together. Two decoded ones take about six times as much. */
 #define PIECES_BUDGET	((u64)4 << 20)
@@ -235,6 +236,9 @@ static int run_batch(void *context, unsigned int worker, struct pl_diag *diag)
 					     diag);
 			continue;
 		}
+		if (merge->pass->expect && nr_ops + LOOK_AHEAD < batch.ops.nr)
+			merge->pass->expect(merge->context, worker,
+					    &batch.ops.at[nr_ops + LOOK_AHEAD]);
 		op = &batch.ops.at[nr_ops++];
 		if (unlikely(op->record.has & PL_SPE_HAS_UNKNOWN)) {
 			op->packets = batch.packets.data + packets;

@@ -88,6 +88,8 @@ struct pl_spe_pass {
 	/* In parallel; a worker sees each batch's operations in order. 0 or an error. */
 	int (*op)(void *context, unsigned int worker, const struct pl_spe_op *op,
 		  struct pl_diag *diag);
+	/* Optional. May see an operation shortly before ->op() does, to prefetch for it. */
+	void (*expect)(void *context, unsigned int worker, const struct pl_spe_op *op);
 };
 
 /* Decodes on all cores. The recording's own records come first. */

@@ -68,6 +68,19 @@ static int synthesise(void *context, unsigned int worker, const struct pl_spe_op
 	return err;
 }
 
+static void announce(void *context, unsigned int worker, const struct pl_spe_op *op)
+{
+	const struct spe_feed *feed = context;
+	u32 events = pl_spe_record_events(&op->record) & feed->wanted;
+	struct pl_spe_subject subject;
+
+	if (!events)
+		return;
+	make_subject(&subject, op);
+	subject.sampled.event = &feed->source->events[__builtin_ctz(events)];
+	feed->sink->expect(feed->context, worker, &subject.sampled);
+}
+
 static int pass_on_record(void *context, unsigned int worker, const struct pl_record *record,
 			  struct pl_diag *diag)
 {
@@ -105,7 +118,7 @@ static int feed_samples(struct pl_sample_source *base, struct pl_session *sessio
 	};
 	struct pl_spe_pass pass = {
 		{ .stage = sink->stage, .commit = sink->commit ? pass_on_commit : NULL },
-		synthesise,
+		synthesise, sink->expect ? announce : NULL,
 	};
 	int err = 0;
 
