@@ -241,6 +241,9 @@ class Lines(Symbols):
         os.mkfifo(self.dir / "shared")
         done = self.script("--inline", fields="tid,ip,sym,srcline", timeout=20)
         self.assertIn("no source lines without shared", done.err)
+        self.call("strip", "-g", "--keep-section=.gnu_debugaltlink", "native")
+        self.assertIn(".gnu_debugaltlink", self.call("readelf", "-SW", "native").out)
+        self.assertNotIn("no source lines", self.script(fields="tid,ip,sym,srcline").err)
 
 
 class Kernel(Symbols):

@@ -137,7 +137,8 @@ static int open_source(struct pl_dso *dso)
 	found = pl_image_open(&image, path, &dso->id);
 	if (found <= 0)
 		return found;
-	link = pl_image_shared_dwarf(&image, &id);
+	/* A stripped file may keep the link, but has no use for it. */
+	link = pl_image_has_dwarf(&image) ? pl_image_shared_dwarf(&image, &id) : NULL;
 	if (link) {
 		found = pl_dso_open_shared_dwarf(dso, path, link, &id, &shared);
 		if (found <= 0)

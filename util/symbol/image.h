@@ -70,6 +70,11 @@ const char *pl_image_section_name(const struct pl_image *image, const GElf_Shdr 
 int pl_image_read(const struct pl_image *image, const struct pl_section *section,
 		  struct pl_buffer *to);
 
+static inline bool pl_image_has_dwarf(const struct pl_image *image)
+{
+	return pl_image_has(image, ".debug_info") || pl_image_has(image, ".zdebug_info");
+}
+
 /* The name and id of the file that dwz moved shared DWARF to; or NULL. */
 const char *pl_image_shared_dwarf(const struct pl_image *image, struct pl_build_id *id);
 

@@ -13,6 +13,8 @@
 #define DEBUG_ROOT		"/usr/lib/debug"
 #define DELETED			" (deleted)"
 #define MAX_CHECKSUM_SIZE	(8ULL << 30)
+/* A path from a recording can have any number of parts. */
+#define MAX_TAILS		16
 
 /* Candidates are offered one after another; the first that fits stays open. */
 struct search {
@@ -83,10 +85,15 @@ static void offer_cached(struct search *search, const char *name)
  */
 static void offer_beside_recording(struct search *search, const char *path)
 {
+	int nr_tails = 0;
+
 	if (!search->options->folder)
 		return;
-	for (const char *tail = path + strlen(path); tail-- > path;) {
-		if ((tail == path || tail[-1] == '/') && strstr(tail, "jitted-"))
+	for (const char *tail = path + strlen(path); nr_tails < MAX_TAILS && tail-- > path;) {
+		if (tail > path && tail[-1] != '/')
+			continue;
+		nr_tails++;
+		if (strstr(tail, "jitted-"))
 			offer(search, "%s/%s", search->options->folder, tail);
 	}
 }
@@ -234,16 +241,11 @@ static bool has_checksum(const struct pl_file *file, u32 wanted)
 	return checksum == wanted;
 }
 
-static bool has_dwarf(const struct pl_image *image)
-{
-	return pl_image_has(image, ".debug_info") || pl_image_has(image, ".zdebug_info");
-}
-
 static bool is_debug_file(const struct search *search)
 {
 	const struct pl_image *image = search->image;
 
-	return (has_dwarf(image) || pl_image_has(image, ".symtab")) &&
+	return (pl_image_has_dwarf(image) || pl_image_has(image, ".symtab")) &&
 	       (search->id->size || has_checksum(&image->file, search->checksum));
 }
 
@@ -293,7 +295,7 @@ int pl_dso_locate(struct pl_dso *dso)
 	dso->code_path = strdup(code.file.path);
 	if (!dso->code_path || pl_layout_read(&dso->layout, &code))
 		return -ENOMEM;
-	return has_dwarf(&code) && pl_image_has(&code, ".symtab") ? 0 : locate_debug(dso, &code);
+	return pl_image_has_dwarf(&code) && pl_image_has(&code, ".symtab") ? 0 : locate_debug(dso, &code);
 }
 
 int pl_dso_open_shared_dwarf(const struct pl_dso *dso, const char *from, const char *link,
