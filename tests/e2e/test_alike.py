@@ -22,4 +22,5 @@ class Generated(AlikeCase):
 
     def test_big_endian_inputs(self):
         self.furnish(order=">")
-        self.assert_alike(COMMANDS)
+        # No objdump reads the x86 code of a big-endian machine.
+        self.assert_alike(command for command in COMMANDS if command != "annotate")

@@ -51,6 +51,15 @@ class Replay(Case):
         self.assertEqual(self.replay("given", "cut", [data], ["report -D -i perf.data"])[0],
                          len(data))
 
+    def test_no_count_is_believed(self):
+        plain = [make().as_file() for make in (seeds.every_record, seeds.every_sample_field,
+                                               seeds.every_feature)]
+        for inputs, command in [(plain, "report -D --header -I -i perf.data"),
+                                ([next(seeds.scenes())], INJECT),
+                                (list(seeds.spe_scenes())[1:2], f"spe {HERE}")]:
+            with self.subTest(command=command):
+                self.assertGreater(self.replay("given", "inflate", inputs, [command])[2], 10)
+
     def test_each_allocation_fails_in_turn(self):
         scene, traced = next(seeds.scenes()), next(seeds.spe_scenes())
         for data, command in [

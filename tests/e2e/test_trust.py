@@ -4,7 +4,6 @@ import csv
 import io
 import os
 import re
-import resource
 import xml.dom.minidom
 
 from lib.harness import PLAIN
@@ -16,11 +15,6 @@ from lib.tour import COMMANDS, DUMP, MAP, OUTPUT, TourCase, is_binary
 TERABYTE = 1 << 40
 # These open all the kinds of file that a recording can name.
 OPENERS = [f"inject -j -o {OUTPUT}", "script -F +srcline", "annotate", "buildid-list -H"]
-
-
-def small_and_quick():
-    resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
-    resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
 
 
 def make_sparse(path, start=b""):
@@ -36,10 +30,6 @@ class Tour(TourCase):
 
 
 class Paths(TourCase):
-    def run_capped(self, command, **options):
-        return self.call(PLAIN, *command.split(), preexec_fn=small_and_quick,
-                         env={"PERF_LITE_THREADS": "2"}, **options)
-
     def check_each_file(self, replace, complaint):
         """The dump, the map, the program and a source file, in turn."""
         self.furnish()

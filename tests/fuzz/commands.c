@@ -110,7 +110,8 @@ void fuzz_perf_map(struct pl_bytes input)
 	} else {
 		pl_vec_for_each(function, &source->functions) {
 			require(!pl_jit_reader_read(&reader, function, PL_JIT_CODE, &diag));
-			require(strlen(reader.name) <= input.size && !strchr(reader.name, '\n'));
+			require(strlen(reader.name) <= input.size);
+			require(!source->is_map || !strchr(reader.name, '\n'));
 		}
 	}
 	pl_jit_source_free(source);

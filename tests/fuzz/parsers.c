@@ -200,7 +200,7 @@ void fuzz_batch(struct pl_bytes input)
 	struct pl_bytes wire = rest_of(&in);
 	struct jitdump_batch *batch;
 	PL_SCOPED_BUFFER(again);
-	struct jitdump *dump;
+	static struct jitdump *dump;
 	static void *memory;
 	char path[32];
 
@@ -214,10 +214,10 @@ void fuzz_batch(struct pl_bytes input)
 	require(!jitdump_batch_serialize(batch, again.data, again.size));
 	require_same(wire, &again);
 
-	require(!jitdump_open(&dump, NULL, 0));
+	/* One dump serves all inputs, since each leaves its marker mapped for good. */
+	require(dump || !jitdump_open(&dump, NULL, 0));
 	jitdump_load_batch(dump, batch);
-	require(!jitdump_close(dump));
 	jitdump_batch_free(batch);
 	snprintf(path, sizeof(path), "jit-%d.dump", getpid());
-	require(!unlink(path));
+	require(!truncate(path, 0));
 }

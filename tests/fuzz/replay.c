@@ -4,6 +4,7 @@
  *
  *   replay TARGET whole FILE...	each file as it is
  *   replay TARGET cut FILE...		each of the files in it, cut at every byte
+ *   replay TARGET inflate FILE...	with each 32-bit word made huge in turn
  *   replay TARGET N FILE...		N copies in all, each with a few bytes changed
  *   replay TARGET starve FILE...	with each allocation failing in turn
  *
@@ -113,6 +114,17 @@ static void try_cuts(const struct pl_buffer *input)
 	}
 }
 
+static void try_huge_words(struct pl_buffer *input)
+{
+	for (variant = 0; variant + sizeof(u32) <= input->size; variant += sizeof(u32)) {
+		u32 word = pl_load32(input->data + variant, false);
+
+		memset(input->data + variant, 0x3f, sizeof(word));
+		try(input->data, input->size);
+		memcpy(input->data + variant, &word, sizeof(word));
+	}
+}
+
 static void damage(struct pl_buffer *input, u64 *seed)
 {
 	static const u8 edges[] = { 0, 1, 0x1b, 0x7f, 0x80, 0xff };
@@ -167,6 +179,8 @@ int main(int argc, char **argv)
 			return EXIT_FAILURE;
 		if (!strcmp(argv[2], "cut"))
 			try_cuts(&input);
+		else if (!strcmp(argv[2], "inflate"))
+			try_huge_words(&input);
 		else if (fuzz_state.starve || !strcmp(argv[2], "whole"))
 			try(input.data, input.size);
 		else

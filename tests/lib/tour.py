@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Every command, and a folder of inputs for them, for the promises that all must keep."""
 import hashlib
+import resource
 import shutil
 
 from lib import perfdata as pd
 from lib import spe
-from lib.harness import Case
+from lib.harness import PLAIN, Case
 from lib.injecting import CODE, MARKER, PID
 from lib.jitdump import Dump
 
@@ -66,6 +67,15 @@ class TourCase(Case):
             traced.trace(spe.encode(workload.op(tid=PID, ticks=tick) for tick in ticks),
                          first // 1000 % 2, PID, spe.nanoseconds(ticks[-1] + 1), task=(PID, PID))
         traced.write(self.dir / "spe.data")
+
+    def run_capped(self, command, seconds=5, megabytes=256, **options):
+        """The plain program, which dies past this much time on a CPU and gets no more memory."""
+        def cap():
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
+            resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+
+        return self.call(PLAIN, *command.split(), preexec_fn=cap, env={"PERF_LITE_THREADS": "2"},
+                         **options)
 
     def files(self, folder="."):
         """A digest of each regular file, by its path from the scratch folder."""
