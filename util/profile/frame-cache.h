@@ -17,7 +17,8 @@ struct pl_space {
 	const struct pl_process *process;
 	u8 cpumode;
 	bool expand;
-	u32 key;	/* all three in one */
+	u8 grain;	/* the low bits that no instruction's address has */
+	u32 key;	/* the first three in one */
 };
 
 /* It holds for @size addresses, and for @duration from the time @from. */
@@ -36,7 +37,9 @@ struct pl_frame_cache {
 static inline struct pl_space pl_space_of(const struct pl_resolver *resolver, u8 cpumode,
 					  bool expand)
 {
-	struct pl_space space = { .cpumode = cpumode, .expand = expand };
+	struct pl_space space = {
+		.cpumode = cpumode, .expand = expand, .grain = resolver->is_arm64 ? 2 : 0,
+	};
 
 	if (cpumode == PERF_RECORD_MISC_KERNEL)
 		space.process = &resolver->session->timeline.kernel;
@@ -55,7 +58,7 @@ static inline size_t pl_frame_slot(const struct pl_space *space, u64 key, unsign
 static inline struct pl_recent_frame *pl_address_slot(struct pl_frame_cache *cache,
 						      const struct pl_space *space, u64 ip)
 {
-	return &cache->addresses[pl_frame_slot(space, ip, PL_ADDRESS_SLOT_BITS)];
+	return &cache->addresses[pl_frame_slot(space, ip >> space->grain, PL_ADDRESS_SLOT_BITS)];
 }
 
 static inline struct pl_recent_frame *pl_function_slot(struct pl_frame_cache *cache,

@@ -34,10 +34,20 @@ struct data_source_text {
 	struct stretch text;
 };
 
+/* How the last line began. All the samples of one SPE record begin alike. */
+struct line_start {
+	struct pl_sample_id id;
+	const char *comm;
+	u32 fields;
+	bool has_chain;
+	struct stretch text;	/* in the batch; empty if there is none */
+};
+
 struct worker {
 	struct pl_resolver *resolver;
 	struct pl_buffer text, texts;		/* of the batch; of frames and data sources */
 	PL_VEC(struct frame_text) frames;	/* by id */
+	struct line_start last;
 	struct pl_table data_sources;
 	PL_VEC(struct stretch) unpadded;	/* the batch's data sources */
 } __attribute__((__aligned__(64)));
@@ -355,6 +365,27 @@ static int resolve_thread(struct script *script, struct worker *worker,
 	return worker->resolver ? pl_resolve_thread(worker->resolver, sampled) : -ENOMEM;
 }
 
+static void start_line(const struct script *script, struct worker *worker,
+		       const struct layout *layout, const struct pl_sample_id *id)
+{
+	const char *comm = worker->resolver->comm;
+	struct line_start *last = &worker->last;
+	struct pl_buffer *text = &worker->text;
+	size_t start = text->size;
+
+	if (last->text.size && id->time == last->id.time && id->pid == last->id.pid &&
+	    id->tid == last->id.tid && id->cpu == last->id.cpu && comm == last->comm &&
+	    layout->fields == last->fields && layout->has_chain == last->has_chain) {
+		if (pl_buffer_extend(text, last->text.size))
+			memcpy(text->data + start, text->data + last->text.start, last->text.size);
+		return;
+	}
+	put_start(text, script, layout, comm, id);
+	*last = (struct line_start){
+		*id, comm, layout->fields, layout->has_chain, { start, text->size - start },
+	};
+}
+
 static int print_sample(void *context, unsigned int number, const struct pl_sampled *sampled,
 			struct pl_diag *diag)
 {
@@ -374,7 +405,7 @@ static int print_sample(void *context, unsigned int number, const struct pl_samp
 		if (ret || (pl_filter_needs_frame(filter) && !pl_filter_takes_frame(filter, frame)))
 			return ret;
 	}
-	put_start(&worker->text, script, layout, worker->resolver->comm, &sampled->sample->id);
+	start_line(script, worker, layout, &sampled->sample->id);
 	if (layout->fields & PL_FIELD_PERIOD) {
 		pl_put_dec(&worker->text, sampled->sample->period, 10, ' ');
 		pl_putc(&worker->text, ' ');
@@ -492,6 +523,7 @@ static int write_batch(void *context, unsigned int number, struct pl_diag *diag)
 	struct script *script = context;
 	struct worker *worker = &script->workers[number];
 
+	worker->last.text.size = 0;
 	if (!worker->unpadded.nr || worker->text.failed)
 		return pl_outfile_flush(script->out, &worker->text, diag);
 	pad_data_sources(script, worker);
