@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
-
 #include "arch/arch.h"
 #include "util/base/text.h"
 #include "util/inject/packing.h"
 #include "util/inject/room.h"
+#include "util/profile/frames.h"
 
 /* A pack that keeps distances holds its gaps as zeroes. These bound the waste. */
 #define MAX_GAP		(256 << 10)
@@ -168,17 +167,13 @@ static char *name_split(struct pl_packing *packing, const struct kept *kept)
  */
 static char *name_pack(const struct pl_pack *pack, const struct kept *kept)
 {
-	const char *comm = kept->process->comm ?: "";
 	PL_SCOPED_BUFFER(name);
 
 	pl_puts(&name, "jitted-");
 	for (int i = 0; i < NAME_HASH_SIZE; i++)
 		pl_put_hex(&name, pack->build_id.bytes[i], 2, '0');
 	pl_putc(&name, '/');
-	for (size_t i = 0; comm[i] && i < 64; i++)
-		pl_putc(&name,
-			isalnum((u8)comm[i]) || (i && strchr(".-+", comm[i])) ? comm[i] : '_');
-	pl_puts(&name, *comm ? "-jit.so" : "jit.so");
+	pl_put_pack_name(&name, kept->process->comm);
 	pl_putc(&name, 0);
 	return name.failed ? NULL : strdup((const char *)name.data);
 }
