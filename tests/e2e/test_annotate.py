@@ -239,6 +239,23 @@ class Code(Annotate):
                   "k.s", "-o", "vmlinux")
         self.assertEqual(self.annotate("-k", "vmlinux")[0].rows[0], (["100.00"], kernel, "nop"))
 
+    def test_each_section_of_a_module_has_its_own_code(self):
+        base = 0xffffffffc0000000
+        (self.dir / "m.s").write_text("".join(
+            f'.section {section}, "ax"\n.balign 16\n.type {name}, %function\n'
+            f"{name}: {body}\n.size {name}, . - {name}\n" for section, name, body in (
+                (".text", "probe", ".rept 4\nnop\n.endr"),
+                (".init.text", "start", ".rept 64\nnop\n.endr"), (".text.cold", "rare", "ret"))))
+        self.call(self.need("gcc"), "-c", "m.s", "-o", "m.ko")
+        recording = Recording()
+        recording.mmap(0, -1, base, 4096, "/m.ko", misc=perfdata.KERNEL)
+        for address in base, base, base + 16:
+            recording.sample(at(1), PID, address, misc=perfdata.KERNEL, chain=[])
+        recording.write(self.dir / "perf.data")
+        self.assertEqual([(listing.name, [row.instruction for row in listing.rows])
+                          for listing in self.annotate("--symfs", self.dir)],
+                         [("probe", ["nop"] * 4), ("rare", ["ret"])])
+
 
 class Objdump(Annotate):
     def test_it_runs_without_a_shell_and_without_debuginfod(self):

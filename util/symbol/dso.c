@@ -135,10 +135,9 @@ static int open_source(struct pl_dso *dso)
 	if (dso->kind == PL_DSO_MODULE)
 		return 0;
 	found = pl_image_open(&image, path, &dso->id);
-	if (found <= 0)
-		return found;
-	/* A stripped file may keep the link, but has no use for it. */
-	link = pl_image_has_dwarf(&image) ? pl_image_shared_dwarf(&image, &id) : NULL;
+	if (found <= 0 || !pl_image_has_dwarf(&image))
+		return min(found, 0);
+	link = pl_image_shared_dwarf(&image, &id);
 	if (link) {
 		found = pl_dso_open_shared_dwarf(dso, path, link, &id, &shared);
 		if (found <= 0)

@@ -26,14 +26,8 @@ static int survey_sections(struct reader *reader)
 			.has_labels = strstr(name, "text") || strstr(name, "data"),
 		};
 
-		/* The kernel lays a module's lasting code out in the order of its sections. */
-		if (image->header.e_type == ET_REL) {
-			home.is_loaded &= (header.sh_flags & SHF_EXECINSTR) &&
-					  !pl_starts_with(name, ".init");
-			home.base = ALIGN(module_size, header.sh_addralign ?: 1);
-			if (home.is_loaded)
-				module_size = home.base + header.sh_size;
-		}
+		if (image->header.e_type == ET_REL)
+			home.is_loaded = pl_module_append(image, &header, &module_size, &home.base);
 		if (pl_vec_push(&reader->homes, home))
 			return -ENOMEM;
 	}
@@ -66,17 +60,19 @@ static bool is_mapping_symbol(u16 machine, const char *name)
 static int add_table(struct reader *reader, const struct pl_section *table)
 {
 	const struct pl_image *image = reader->image;
-	Elf_Data *data = elf_getdata(table->scn, NULL);
 	u16 machine = image->header.e_machine;
 	struct pl_section strings;
 	PL_SCOPED_BUFFER(text);
 	struct pl_bytes names;
+	Elf_Data *data;
 	GElf_Sym sym;
 	int err;
 
-	if (!data || !pl_image_section_at(image, table->header.sh_link, &strings))
-		return !data && errno == ENOMEM ? -ENOMEM : 0;
-	err = pl_image_read(image, &strings, &text);
+	if (!pl_image_section_at(image, table->header.sh_link, &strings))
+		return 0;
+	err = pl_section_data(table, &data);
+	if (err > 0)
+		err = pl_image_read(image, &strings, &text);
 	if (err <= 0)
 		return err;
 	names = pl_buffer_bytes(&text);
@@ -117,7 +113,6 @@ int pl_read_elf_symbols(struct pl_symtab *symtab, const struct pl_image *code,
 	bool has_full = pl_image_section(reader.image, ".symtab", &full);
 	int err = survey_sections(&reader);
 
-	errno = 0;
 	if (!err && has_full)
 		err = add_table(&reader, &full);
 	/* .symtab repeats all of .dynsym, unless it was stripped down to a few symbols. */

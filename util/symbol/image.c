@@ -8,32 +8,6 @@
 #define MAX_TABLE_SIZE		(1ULL << 30)
 #define MAX_DWARF_SIZE		(8ULL << 30)
 
-struct pl_build_id pl_build_id_from(const void *bytes, size_t size)
-{
-	struct pl_build_id id = { .size = min(size, PL_BUILD_ID_SIZE) };
-
-	memcpy(id.bytes, bytes, id.size);
-	return id;
-}
-
-bool pl_build_id_equal(const struct pl_build_id *a, const struct pl_build_id *b)
-{
-	for (size_t i = 0; i < PL_BUILD_ID_SIZE; i++) {
-		if ((i < a->size ? a->bytes[i] : 0) != (i < b->size ? b->bytes[i] : 0))
-			return false;
-	}
-	return true;
-}
-
-struct pl_build_id_text pl_build_id_hex(const struct pl_build_id *id)
-{
-	struct pl_build_id_text hex = {};
-
-	for (size_t i = 0; i < id->size && i < PL_BUILD_ID_SIZE; i++)
-		snprintf(hex.text + 2 * i, 3, "%02x", id->bytes[i]);
-	return hex;
-}
-
 /* libelf and libdw read whole sections on their headers' word. */
 static bool has_sane_sizes(const struct pl_image *image)
 {
@@ -141,17 +115,24 @@ bool pl_image_has(const struct pl_image *image, const char *name)
 	return pl_image_section(image, name, &section);
 }
 
+int pl_section_data(const struct pl_section *section, Elf_Data **data)
+{
+	errno = 0;
+	*data = elf_getdata(section->scn, NULL);
+	if (*data)
+		return 1;
+	return errno == ENOMEM ? -ENOMEM : 0;
+}
+
 static int inflate_into(const struct pl_section *section, struct pl_buffer *to)
 {
 	GElf_Chdr packed;
 	Elf_Data *data;
 
+	errno = 0;
 	if (!gelf_getchdr(section->scn, &packed) || packed.ch_size > MAX_TABLE_SIZE ||
-	    elf_compress(section->scn, 0, 0) < 0)
-		return -EINVAL;
-	data = elf_getdata(section->scn, NULL);
-	if (!data)
-		return -EINVAL;
+	    elf_compress(section->scn, 0, 0) < 0 || pl_section_data(section, &data) <= 0)
+		return errno == ENOMEM ? -ENOMEM : -EINVAL;
 	pl_put_bytes(to, data->d_buf, data->d_size);
 	return pl_buffer_status(to);
 }
@@ -192,6 +173,31 @@ const char *pl_image_shared_dwarf(const struct pl_image *image, struct pl_build_
 		return NULL;
 	*id = pl_build_id_from(end + 1, name + data->d_size - (end + 1));
 	return name;
+}
+
+bool pl_module_append(const struct pl_image *image, const GElf_Shdr *header, u64 *size, u64 *start)
+{
+	if (!(header->sh_flags & SHF_ALLOC) || !(header->sh_flags & SHF_EXECINSTR) ||
+	    pl_starts_with(pl_image_section_name(image, header), ".init"))
+		return false;
+	*start = ALIGN(*size, header->sh_addralign ?: 1);
+	*size = *start + header->sh_size;
+	return true;
+}
+
+bool pl_module_offset(const struct pl_image *image, u64 address, u64 *offset)
+{
+	u64 size = 0, start;
+	GElf_Shdr header;
+
+	for (size_t i = 0; gelf_getshdr(elf_getscn(image->elf, i), &header); i++) {
+		if (pl_module_append(image, &header, &size, &start) &&
+		    address - start < header.sh_size) {
+			*offset = header.sh_offset + address - start;
+			return true;
+		}
+	}
+	return false;
 }
 
 /* Sections come first: some of perf's injected files have no segments, or wrong ones. */

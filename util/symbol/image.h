@@ -7,7 +7,7 @@
 
 #include "util/base/file.h"
 #include "util/base/vec.h"
-#include "util/sample/record.h"
+#include "util/symbol/build-id.h"
 
 struct pl_image {
 	struct pl_file file;
@@ -32,19 +32,6 @@ struct pl_layout {
 	PL_VEC(struct pl_load) loads;
 };
 
-/* Longer ids are cut, as perf cuts them. */
-struct pl_build_id pl_build_id_from(const void *bytes, size_t size);
-/* From its notes; empty if they cannot be read. */
-struct pl_build_id pl_running_kernel_id(void);
-/* Older recordings pad short ids with zeroes, so sizes do not count. */
-bool pl_build_id_equal(const struct pl_build_id *a, const struct pl_build_id *b);
-
-struct pl_build_id_text {
-	char text[2 * PL_BUILD_ID_SIZE + 1];
-};
-
-struct pl_build_id_text pl_build_id_hex(const struct pl_build_id *id);
-
 /*
  * Returns 1; 0 if @path is NULL, is no ELF file, or has another build id than
  * a non-empty @id; or -ENOMEM. After a 0, ->header.e_type is set only if the
@@ -66,6 +53,8 @@ bool pl_image_section(const struct pl_image *image, const char *name, struct pl_
 bool pl_image_has(const struct pl_image *image, const char *name);
 /* "" if it has none. */
 const char *pl_image_section_name(const struct pl_image *image, const GElf_Shdr *header);
+/* libelf's copy of a section, in the host's byte order: 1, 0 or -ENOMEM. */
+int pl_section_data(const struct pl_section *section, Elf_Data **data);
 /* Appends a section's bytes, inflated, and then a NUL that is not counted: 1, 0 or -ENOMEM. */
 int pl_image_read(const struct pl_image *image, const struct pl_section *section,
 		  struct pl_buffer *to);
@@ -77,6 +66,14 @@ static inline bool pl_image_has_dwarf(const struct pl_image *image)
 
 /* The name and id of the file that dwz moved shared DWARF to; or NULL. */
 const char *pl_image_shared_dwarf(const struct pl_image *image, struct pl_build_id *id);
+
+/*
+ * The kernel lays a module's lasting code out in the order of its sections. If @header is
+ * such code, it gets its *@start after the *@size bytes so far, and is added to those.
+ */
+bool pl_module_append(const struct pl_image *image, const GElf_Shdr *header, u64 *size, u64 *start);
+/* Where the file has the code that lies @address bytes into the loaded module. */
+bool pl_module_offset(const struct pl_image *image, u64 address, u64 *offset);
 
 int pl_layout_read(struct pl_layout *layout, const struct pl_image *image);
 bool pl_layout_address(const struct pl_layout *layout, u64 offset, u64 *address);

@@ -1,36 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which list of symbols fits the recorded kernel, and how far it has moved since. */
 #include <sys/utsname.h>
-#include <unistd.h>
 
-#include "util/base/cursor.h"
 #include "util/base/text.h"
 #include "util/symbol/internal.h"
 #include "util/symbol/read-ahead.h"
-
-struct pl_build_id pl_running_kernel_id(void)
-{
-	struct pl_diag unheard = {};
-	struct pl_cursor notes;
-	PL_SCOPED_FILE(file);
-	ssize_t size = 0;
-	u8 bytes[4096];
-
-	if (!pl_file_open(&file, "/sys/kernel/notes", &unheard))
-		size = read(file.fd, bytes, sizeof(bytes));
-	notes = pl_cursor_over(bytes, max(size, 0), false);
-	while (pl_cursor_left(&notes)) {
-		u64 name_size = pl_get32(&notes), id_size = pl_get32(&notes);
-		u32 type = pl_get32(&notes);
-		const u8 *name = pl_get_bytes(&notes, ALIGN(name_size, 4));
-		const u8 *id = pl_get_bytes(&notes, ALIGN(id_size, 4));
-
-		if (!notes.failed && type == NT_GNU_BUILD_ID && name_size == sizeof(ELF_NOTE_GNU) &&
-		    !memcmp(name, ELF_NOTE_GNU, name_size))
-			return pl_build_id_from(id, id_size);
-	}
-	return (struct pl_build_id){};
-}
 
 bool pl_kernel_is_running(const struct pl_dsos_options *options)
 {

@@ -161,18 +161,10 @@ static void offer_vmlinux(struct search *search)
 		      places[i][1]);
 }
 
-/* As opposed to "[heap]", "//anon" and other memory that never had symbols. */
+/* The kernel's own names, such as "[vsyscall]", are no paths. */
 static bool names_a_file(const char *path)
 {
-	static const char *const memory[] = {
-		"[", "//anon", "/dev/zero", "/memfd:", "/SYSV", "/anon_hugepage", "anon_inode:",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(memory); i++) {
-		if (pl_starts_with(path, memory[i]))
-			return false;
-	}
-	return *path;
+	return *path != '[' && !pl_starts_with(path, "anon_inode:");
 }
 
 static void offer_code(struct search *search, struct pl_dso *dso)
@@ -295,7 +287,9 @@ int pl_dso_locate(struct pl_dso *dso)
 	dso->code_path = strdup(code.file.path);
 	if (!dso->code_path || pl_layout_read(&dso->layout, &code))
 		return -ENOMEM;
-	return pl_image_has_dwarf(&code) && pl_image_has(&code, ".symtab") ? 0 : locate_debug(dso, &code);
+	if (pl_image_has_dwarf(&code) && pl_image_has(&code, ".symtab"))
+		return 0;
+	return locate_debug(dso, &code);
 }
 
 int pl_dso_open_shared_dwarf(const struct pl_dso *dso, const char *from, const char *link,

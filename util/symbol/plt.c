@@ -54,7 +54,8 @@ static int read_relocations(struct reader *reader, const char *name, bool named_
 	if (!pl_image_section_at(image, section.header.sh_link, &reader->table) ||
 	    !pl_image_section_at(image, reader->table.header.sh_link, &reader->names))
 		reader->names = (struct pl_section){};
-	data = elf_getdata(section.scn, NULL);
+	if (pl_section_data(&section, &data) < 0)
+		return -ENOMEM;
 	for (int i = 0; data && get_relocation(data, i, &rela); i++) {
 		struct relocation found = { rela.r_offset, GELF_R_SYM(rela.r_info), rela.r_addend };
 

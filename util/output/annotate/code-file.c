@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The least ELF file that both GNU's and LLVM's objdump disassemble at a given address. */
 #include <gelf.h>
+#include <unistd.h>
 
+#include "util/base/text.h"
 #include "util/output/annotate/code.h"
 
 /* With a symbol, objdump marks the operands that are addresses. */
-#define SYMBOL "jit_code"
+#define SYMBOL "copied_code"
 
 enum { TEXT = 1, SYMBOLS, STRINGS };
 
@@ -73,6 +75,9 @@ int pl_code_write_file(struct pl_code *code, struct pl_bytes bytes, struct pl_di
 
 	if (err)
 		return err;
+	code->path = pl_format("/proc/%d/fd/%d", getpid(), code->copy.fd);
+	if (!code->path)
+		return -ENOMEM;
 	elf_version(EV_CURRENT);
 	elf = elf_begin(code->copy.fd, ELF_C_WRITE, NULL);
 	if (!elf || !write_elf(elf, code, bytes))

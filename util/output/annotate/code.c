@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
 #include "arch/arch.h"
 #include "util/base/text.h"
 #include "util/output/annotate/code.h"
@@ -8,16 +6,22 @@
 
 #define MAX_CODE_MIB 16
 
+/* 1, 0 or -ENOMEM. */
+static int open_file(struct pl_image *image, const struct pl_frame *frame)
+{
+	const char *path;
+	int found = pl_dso_code_path(frame->dso, &path);
+
+	return found > 0 ? pl_image_open(image, path, NULL) : found;
+}
+
 /* Opens the file that an earlier inject made: 1, 0 if it lacks the function's code, or -ENOMEM. */
 static int open_injected(struct pl_image *image, const struct pl_frame *frame)
 {
 	u64 start = frame->place - frame->offset;
 	struct pl_section text;
-	const char *path;
-	int found = pl_dso_code_path(frame->dso, &path);
+	int found = open_file(image, frame);
 
-	if (found > 0)
-		found = pl_image_open(image, path, &(struct pl_build_id){});
 	if (found <= 0)
 		return found;
 	return pl_image_section(image, ".text", &text) && start >= text.header.sh_offset &&
@@ -74,62 +78,72 @@ static int copy_from_dump(struct pl_code *code, struct pl_jit_reader *reader, st
 	return err ?: pl_code_write_file(code, pl_buffer_bytes(&reader->code), diag);
 }
 
+static int copy_from_file(struct pl_code *code, const struct pl_image *image, u64 offset,
+			  struct pl_diag *diag)
+{
+	PL_SCOPED_BUFFER(bytes);
+
+	code->target = (struct pl_elf_target){
+		image->header.e_machine, image->header.e_ident[EI_CLASS] == ELFCLASS64,
+		pl_image_swap(image),
+	};
+	return pl_file_read_into(&image->file, &bytes, code->size, offset, diag) ?:
+	       pl_code_write_file(code, pl_buffer_bytes(&bytes), diag);
+}
+
+static int fail_changed(const struct pl_frame *frame, struct pl_diag *diag)
+{
+	return pl_fail(diag, "%s: it changed while it was read; run again", frame->module->path);
+}
+
 /* In the injected file, its calls would lead nowhere. */
 static int copy_from_injected(struct pl_code *code, struct pl_diag *diag)
 {
 	const struct pl_frame *frame = code->frame;
-	PL_SCOPED_BUFFER(bytes);
 	PL_SCOPED_IMAGE(image);
 	int found = open_injected(&image, frame);
 
 	if (found <= 0)
-		return found ?: pl_fail(diag, "%s: it changed while it was read; run again",
-					frame->module->path);
+		return found ?: fail_changed(frame, diag);
 	code->address = frame->ip - frame->offset;
-	code->target = (struct pl_elf_target){
-		image.header.e_machine, image.header.e_ident[EI_CLASS] == ELFCLASS64,
-		pl_image_swap(&image),
-	};
-	return pl_file_read_into(&image.file, &bytes, frame->size, frame->place - frame->offset,
-				 diag) ?:
-	       pl_code_write_file(code, pl_buffer_bytes(&bytes), diag);
+	return copy_from_file(code, &image, frame->place - frame->offset, diag);
 }
 
-static int find_native(struct pl_code *code)
+static int find_native(struct pl_code *code, struct pl_diag *diag)
 {
 	const struct pl_frame *frame = code->frame;
 	PL_SCOPED_IMAGE(image);
-	const char *path;
+	int found = open_file(&image, frame);
+	u64 offset;
 
-	if (pl_dso_address(frame->dso, frame->place, &code->address) < 0 ||
-	    pl_dso_code_path(frame->dso, &path) <= 0 ||
-	    pl_image_open(&image, path, &(struct pl_build_id){}) < 0)
-		return -ENOMEM;
-	/* A 64-bit kernel runs 32-bit programs too. */
-	code->target.machine = image.header.e_machine ?: code->target.machine;
+	if (found > 0)
+		found = pl_dso_address(frame->dso, frame->place, &code->address);
+	if (found <= 0)
+		return found ?: fail_changed(frame, diag);
 	code->address -= frame->offset;
+	/* In a module's file, every section starts at address 0. */
+	if (image.header.e_type == ET_REL && pl_module_offset(&image, code->address, &offset)) {
+		code->size = min(code->size, pl_sub_saturating(image.file.size, offset));
+		return copy_from_file(code, &image, offset, diag);
+	}
+	/* A 64-bit kernel runs 32-bit programs too. */
+	code->target.machine = image.header.e_machine;
 	/* objdump takes "-x" for an option, and "@x" for a file of them. */
-	code->path = pl_format("%s%s", *path == '/' ? "" : "./", path);
+	code->path = pl_format("%s%s", *image.file.path == '/' ? "" : "./", image.file.path);
 	return code->path ? 0 : -ENOMEM;
 }
 
 int pl_code_open(struct pl_code *code, const struct pl_frame *frame, const struct pl_header *header,
 		 struct pl_jit_reader *reader, struct pl_diag *diag)
 {
-	int err;
-
 	*code = (struct pl_code){
 		frame, .size = frame->size, .is_jit = frame->module->kind == PL_MODULE_JIT,
 	};
 	code->target.machine = pl_arch_elf_machine(pl_header_string(header, HEADER_ARCH),
 						   &code->target.is_64bit);
 	if (!code->is_jit)
-		return find_native(code);
-	err = frame->function ? copy_from_dump(code, reader, diag) : copy_from_injected(code, diag);
-	if (err)
-		return err;
-	code->path = pl_format("/proc/%d/fd/%d", getpid(), code->copy.fd);
-	return code->path ? 0 : -ENOMEM;
+		return find_native(code, diag);
+	return frame->function ? copy_from_dump(code, reader, diag) : copy_from_injected(code, diag);
 }
 
 void pl_code_close(struct pl_code *code)

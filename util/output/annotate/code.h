@@ -10,10 +10,9 @@ struct pl_code {
 	const struct pl_frame *frame;	/* one in the function */
 	u64 address, size;		/* where JIT code ran, or native code was linked */
 	struct pl_elf_target target;
-	char *path;
-	/* For JIT code. */
 	bool is_jit;
-	struct pl_file copy;		/* what ->path names */
+	char *path;
+	struct pl_file copy;		/* what ->path names, for JIT code and modules */
 };
 
 #define PL_SCOPED_CODE(name) struct pl_code name __cleanup(pl_code_close) = {}
@@ -26,7 +25,7 @@ int pl_code_open(struct pl_code *code, const struct pl_frame *frame, const struc
 		 struct pl_jit_reader *reader, struct pl_diag *diag);
 void pl_code_close(struct pl_code *code);
 
-/* Writes ->copy: an ELF file that has @bytes at ->address. */
+/* Writes ->copy, an ELF file that has @bytes at ->address, and sets ->path. */
 int pl_code_write_file(struct pl_code *code, struct pl_bytes bytes, struct pl_diag *diag);
 
 #endif

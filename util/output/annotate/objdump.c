@@ -101,7 +101,6 @@ static int parse(struct pl_disassembly *disassembly, const struct pl_code *code)
 	while ((line = strsep(&rest, "\n"))) {
 		u64 offset = strtoull(line, &text, 16) - code->address;
 
-		/* In a kernel module, other sections follow at the same addresses. */
 		if (text == line || text[0] != ':' || !isblank((u8)text[1]) || offset < next ||
 		    offset >= code->size)
 			continue;

@@ -181,6 +181,7 @@ int pl_put_instruction(struct pl_buffer *out, const struct pl_targets *targets, 
 	pl_put_bytes(out, text, mark - text);
 	if (name.text)
 		put_name(out, &name);
-	pl_puts(out, name.text || targets->code->is_jit ? end + 1 : mark);
+	/* In a copy, objdump's name is only that of our stand-in symbol. */
+	pl_puts(out, name.text || targets->code->copy.path ? end + 1 : mark);
 	return err;
 }

@@ -45,7 +45,7 @@ int pl_fields_check(const struct pl_field_choice *choice, const struct pl_sessio
 u32 pl_fields_of(const struct pl_field_choice *choice, const struct pl_event *event,
 		 bool with_chains);
 
-/* perf prints such an event as "from => to". */
+/* perf prints such an event as "from => to". It tests the number as a bit, and so do we. */
 static inline bool pl_event_traces_branches(const struct pl_event *event)
 {
 	const u64 branch_instructions = 4;
