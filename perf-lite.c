@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -106,6 +107,11 @@ int main(int argc, const char **argv)
 
 	/* Past a limit on file size, fail with a message instead of dying. */
 	signal(SIGXFSZ, SIG_IGN);
+#ifdef M_MMAP_THRESHOLD
+	/* Page faults are a fifth of a short run: let each step reuse what the last one freed. */
+	mallopt(M_MMAP_THRESHOLD, 16 << 20);
+	mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
 
 	/* A link named perf-jitinj is what stock perf runs for "perf jitinj". */
 	if (pl_starts_with(name, "perf-") && find_command(name + strlen("perf-"))) {

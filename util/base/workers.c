@@ -4,7 +4,8 @@
 
 #include "util/base/workers.h"
 
-#define NO_JOB UINT64_MAX
+#define NO_JOB	UINT64_MAX
+#define POLLS	400
 
 struct crew {
 	const struct pl_work *work;
@@ -59,6 +60,9 @@ static bool wait_for_turn(struct crew *crew, u64 job)
 {
 	bool wanted;
 
+	/* The turn is rarely far off, and falling asleep and waking would take longer. */
+	for (int i = 0; i < POLLS && __atomic_load_n(&crew->turn, __ATOMIC_RELAXED) != job; i++)
+		sched_yield();
 	pthread_mutex_lock(&crew->lock);
 	while (crew->turn != job && crew->failed_job > job)
 		pthread_cond_wait(&crew->turn_changed, &crew->lock);
@@ -79,7 +83,7 @@ static bool finish(struct crew *crew, u64 job, int err, const struct pl_diag *di
 		memcpy(crew->diag->error, diag->error, sizeof(diag->error));
 	}
 	if (crew->turn == job)
-		crew->turn++;
+		__atomic_store_n(&crew->turn, job + 1, __ATOMIC_RELAXED);
 	go_on = crew->failed_job == NO_JOB;
 	pthread_cond_broadcast(&crew->turn_changed);
 	pthread_mutex_unlock(&crew->lock);
