@@ -137,7 +137,9 @@ class Choosing(Annotate):
         self.assertEqual(self.names("-s", "main"), [other])
         self.assertEqual(self.names("--merge-tiers", "--percent-limit", 20), [fast, slow, other])
         self.assertIn(f"these have: '{other}'", self.lite("annotate", "MAI", status=1).err)
-        self.assertIn("no function called 'x'", self.lite("annotate", "x", status=1).err)
+        for symbol in "x", "":
+            self.assertIn(f"no function called '{symbol}'",
+                          self.lite("annotate", symbol, status=1).err)
 
     def test_compilations_at_one_address_stay_apart_and_a_moved_one_stays_whole(self):
         recording, dump = self.one_function()

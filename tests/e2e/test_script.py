@@ -82,7 +82,9 @@ class Forms(ProfileCase):
                 ("-F nonsense", 129, "unknown field 'nonsense'"), ("-F ip,+sym", 129, "mixed"),
                 ("--pid x", 129, "'x' is not a list"), ("--max-stack -1", 129, "max-stack"),
                 ("-F addr", 1, "record with -d"), ("--cpu 0", 1, "record with --sample-cpu"),
-                ("--time 2,1", 1, "cannot read '2,1'"), ("-S file://absent", 129, "absent")]:
+                ("--time 2,1", 1, "cannot read '2,1'"), ("-S file://absent", 129, "absent"),
+                ("--kallsyms absent", 1, "absent: cannot open"),
+                ("--vmlinux absent", 1, "absent: cannot open")]:
             done = self.lite("script", *options.split(), status=status)
             self.assertIn(cause, done.err)
             self.assertEqual(done.out, "")

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "util/cli/session.h"
 #include "util/profile/spe-source.h"
 
@@ -52,6 +54,12 @@ const struct pl_option pl_chain_option_table[] = {
 	OPT_END()
 };
 
+/* Said at once: the file is read late or never, and a warning would follow all the output. */
+static int check_named_file(const char *path, struct pl_diag *diag)
+{
+	return path && access(path, R_OK) ? pl_fail_errno(diag, path, "open") : 0;
+}
+
 int pl_session_start(struct pl_session *session, struct pl_session_settings *settings,
 		     struct pl_diag *diag)
 {
@@ -62,7 +70,11 @@ int pl_session_start(struct pl_session *session, struct pl_session_settings *set
 	options->filter = &settings->filter;
 	options->inlining = settings->inlines ? options->inlining ?: PL_INLINE_UNWOUND :
 						PL_INLINE_NONE;
-	return err ?: pl_session_load(session, options, diag) ?:
+	/* The kernel's image is also sought under --symfs. */
+	if (!err && !options->jit->symfs)
+		err = check_named_file(options->vmlinux, diag);
+	return err ?: check_named_file(options->kallsyms, diag) ?:
+	       pl_session_load(session, options, diag) ?:
 	       pl_session_add_spe(session, &settings->itrace, diag) ?:
 	       pl_filter_bind(&settings->filter, &session->rec, pl_session_sample_types(session),
 			      diag);

@@ -19,9 +19,13 @@ static const struct names {
 
 static Elf_Data *add_section(Elf *elf, GElf_Shdr header, const void *bytes, size_t size)
 {
-	Elf_Scn *section = elf_newscn(elf);
-	Elf_Data *data = section ? elf_newdata(section) : NULL;
+	Elf_Scn *section;
+	Elf_Data *data;
 
+	/* Without memory for its header, libelf still returns the section. */
+	errno = 0;
+	section = elf_newscn(elf);
+	data = section && errno != ENOMEM ? elf_newdata(section) : NULL;
 	if (!data || !gelf_update_shdr(section, &header))
 		return NULL;
 	data->d_buf = (void *)bytes;

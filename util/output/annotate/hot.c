@@ -85,7 +85,7 @@ static bool is_in_words(char c)
 /* "fib" in "JS:*fib a.js:2:13", "int A.fib(int)" or "a:fib/1", but not in "JS:*f /fib/fib.js". */
 static bool has_word(const char *name, const char *word)
 {
-	for (const char *at = strstr(name, word); at && *at; at = strstr(at + 1, word)) {
+	for (const char *at = strstr(name, word); at && *word; at = strstr(at + 1, word)) {
 		const char *end = at + strlen(word);
 		bool is_in_path = *end == '.' || (*end == '/' && !isdigit((u8)end[1]));
 
