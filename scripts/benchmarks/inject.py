@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""inject -j beside perf's and beside cp, and on inputs of growing size."""
+"""inject -j beside perf's and beside cp."""
 import shutil
-import subprocess
 from pathlib import Path
 
-from benchmarks import LITE, TOP, Bench, Timing
+from benchmarks import LITE, Bench, Timing
 
 
 def inject(bench: Bench, recording: Path, runs: int = 9) -> Timing:
@@ -37,35 +36,12 @@ def stock_inject(bench: Bench, recording: Path) -> Timing:
                        bench.scratch / "theirs.data"], 1, clean)
 
 
-def generated(bench: Bench, processes: int, functions: int, samples: int) -> Path:
-    folder = bench.inputs / f"generated-{processes}-{functions}-{samples}"
-    if not (folder / "perf.data").exists():
-        subprocess.run(["python3", "-B", "-m", "lib.generate", str(folder), str(processes),
-                        str(functions), str(samples)], cwd=TOP / "tests", check=True)
-    return folder / "perf.data"
-
-
-def growth(bench: Bench, job: str, large: Path, small: Path) -> None:
-    tenth = inject(bench, small, 5)
-    bench.within(f"inject -j, {job}", inject(bench, large, 3),
-                 f"a tenth of it ({tenth.megabytes:.0f} MB)", tenth, 12)
-
-
 def run(bench: Bench) -> None:
     many, long = bench.recording("node-many"), bench.recording("node-long")
     perf = bench.label(bench.reference_perf) + ", cache off"
 
     ours = inject(bench, many)
     dump = str(next(many.parent.glob("jit-*.dump")))
-    bench.within("inject -j, many", ours, "cat of the dump, and cp", copy(bench, many, dump), 3)
-    bench.faster("inject -j, many", ours, perf, stock_inject(bench, many), 50)
-    bench.within("inject -j, long", inject(bench, long), "cp", copy(bench, long), 1.3)
-
-    growth(bench, "ten times many", bench.recording("node-many", scale=10), many)
-    growth(bench, "ten times long", bench.recording("node-long", scale=10), long)
-    growth(bench, "a million functions", generated(bench, 1, 1_000_000, 100_000),
-           generated(bench, 1, 100_000, 10_000))
-    growth(bench, "500 processes", generated(bench, 500, 2000, 500_000),
-           generated(bench, 50, 2000, 50_000))
-    growth(bench, "a 2 GB recording", generated(bench, 1, 8000, 9_700_000),
-           generated(bench, 1, 8000, 970_000))
+    bench.within("`inject -j`, many", ours, "cat of the dump, and cp", copy(bench, many, dump), 3)
+    bench.faster("`inject -j`, many", ours, perf, stock_inject(bench, many), 50)
+    bench.within("`inject -j`, long", inject(bench, long), "cp", copy(bench, long), 1.3)

@@ -325,7 +325,9 @@ class Copying(InjectCase):
                 (self.dir / "pipe.data").write_bytes(piped)
                 self.lite("inject", "-o", "back.data", input=piped)
                 copy, back = Parsed(self.dir / "copy.data"), Parsed(self.dir / "back.data")
-                self.assertTrue([r.data for r in back.records] == [r.data for r in copy.records])
+                # simpleperf's record of tracing data becomes a feature on the way.
+                self.assertTrue([r.data for r in back.records] ==
+                                [r.data for r in copy.records if r.type != perfdata.TRACING_DATA])
                 self.assertEqual([ids for _, ids in back.attrs], [ids for _, ids in copy.attrs])
                 counts = [re.findall(r"SAMPLE events: +(\d+)", self.perf(
                     perf, "report", "-f", "-D", "-i", name, status=None).out)[:1]

@@ -202,7 +202,8 @@ class Parsed:
             kind, misc, size = self.get("IHH", at)
             size += misc << 16 if 32768 <= kind < 65536 else 0      # simpleperf's sizes
             assert size >= 8
-            if kind in (AUXTRACE, TRACING_DATA):
+            # simpleperf puts its tracing data inside the record.
+            if kind == AUXTRACE or (kind == TRACING_DATA and size <= 16):
                 size += self.get("Q" if kind == AUXTRACE else "I", at + 8)[0]
             data = self.data[at:at + size]
             if self.is_pipe and kind == HEADER_ATTR:

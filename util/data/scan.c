@@ -37,8 +37,11 @@ static int note_landmark(struct pl_recording *rec, const struct pl_record *recor
 			return err;
 	} else if (record->type == PERF_RECORD_HEADER_TRACING_DATA ||
 		   record->type == SIMPLEPERF_RECORD_TRACING_DATA) {
-		return pl_header_has_tracing_data(&rec->header) ? 0 :
-		       pl_header_read_tracing_record(&rec->header, record, rec->flat, diag);
+		int err = pl_header_has_tracing_data(&rec->header) ? 0 :
+			  pl_header_read_tracing_record(&rec->header, record, rec->flat, diag);
+
+		if (err)
+			return err;
 	} else if (!pl_record_is_compressed(record->type) && record->type != PERF_RECORD_AUXTRACE) {
 		return pl_header_update_events(&rec->header, record);
 	}

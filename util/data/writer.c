@@ -27,11 +27,13 @@ void pl_edits_free(struct pl_edits *edits)
 	pl_buffer_free(&edits->build_ids);
 }
 
+/* In the other form, the header says what its records said. */
 static int drop_wrappers(struct writer *writer, bool as_pipe)
 {
 	pl_vec_for_each(mark, &writer->rec->landmarks) {
 		bool drop = pl_record_is_compressed(mark->type) ||
-			    (pl_is_header_record(mark->type) && !as_pipe);
+			    (pl_is_header_record(mark->type) &&
+			     as_pipe != writer->rec->header.is_pipe);
 		int err = drop ? pl_edits_add(writer->edits, mark->offset, mark->size,
 					      writer->edits->bytes.size) : 0;
 

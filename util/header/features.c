@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "util/header/fields.h"
+#include "util/header/layout.h"
 
 #define NSEC_PER_SEC 1000000000
 
@@ -33,10 +34,7 @@ static void walk_total_memory(struct pl_feature_walk *walk)
 
 static void walk_command_line(struct pl_feature_walk *walk)
 {
-	/* hiperf writes one string, with no count before it. */
-	struct pl_cursor ahead = walk->in;
-	u32 length = pl_get32(&ahead);
-	bool is_one_string = pl_take_choice(walk, length > 4 && length == pl_cursor_left(&ahead));
+	bool is_one_string = pl_take_choice(walk, is_bare_command_line(walk->in));
 
 	pl_say(walk, "# cmdline : ");
 	for_each_entry(i, walk, is_one_string ? 1 : take32(walk)) {

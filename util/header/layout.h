@@ -41,4 +41,12 @@ static inline void code_file_header(struct pl_codec *codec, struct file_header *
 		pl_code(codec, header->features[i]);
 }
 
+/* hiperf writes its command line as one string, with no count before it. */
+static inline bool is_bare_command_line(struct pl_cursor feature)
+{
+	u32 length = pl_get32(&feature);
+
+	return length > 4 && length == pl_cursor_left(&feature);
+}
+
 #endif

@@ -124,6 +124,18 @@ static int put_feature(struct pl_buffer *out, unsigned int id, struct pl_bytes d
 	return pl_body_encode(out, NULL, &body);
 }
 
+/* perf passes over a feature that it cannot read in a file, but stops at it in a pipe. */
+static struct pl_bytes mend_command_line(const struct pl_header *header, struct pl_buffer *mended)
+{
+	const struct pl_buffer *data = &header->features[HEADER_CMDLINE].data;
+
+	mended->swap = header->swap;
+	if (is_bare_command_line(pl_header_feature(header, HEADER_CMDLINE).in))
+		pl_put32(mended, 1);
+	pl_put_bytes(mended, data->data, data->size);
+	return pl_buffer_bytes(mended);
+}
+
 static void put_features(const struct pl_header *header, struct pl_buffer *out,
 			 struct pl_diag *diag)
 {
@@ -131,6 +143,7 @@ static void put_features(const struct pl_header *header, struct pl_buffer *out,
 	bool is_newer = evlist->events.nr && evlist->events.at[0]->raw_attr.size > ATTR_SIZE_6_12;
 	const struct pl_bytes nothing = {};
 	size_t start = out->size;
+	PL_SCOPED_BUFFER(mended);
 
 	/* The AUX index holds file offsets, which mean nothing in a pipe. */
 	for (unsigned int id = HEADER_HOSTNAME; id < HEADER_FEAT_BITS; id++) {
@@ -138,6 +151,9 @@ static void put_features(const struct pl_header *header, struct pl_buffer *out,
 
 		if (!data.size || id == HEADER_AUXTRACE)
 			continue;
+		if (id == HEADER_CMDLINE)
+			data = mend_command_line(header, &mended);
+		out->failed |= mended.failed;
 		if ((id >= FEATURE_END_6_12 && !is_newer) || put_feature(out, id, data) == -E2BIG)
 			pl_warn(diag, "feature %u (%zu bytes) is left out, since perf could not read it from a pipe; write a file with -o to keep it",
 				id, data.size);
@@ -200,7 +216,7 @@ int pl_header_write_pipe(const struct pl_header *header, struct pl_buffer *out,
 		pl_record_end(out, start);
 	}
 	put_features(header, out, diag);
-	if (pl_header_has(header, HEADER_TRACING_DATA) && pl_header_has_tracing_data(header))
+	if (pl_header_has_tracing_data(header))
 		put_tracing_data(&header->features[HEADER_TRACING_DATA].data, out);
 	put_build_ids(header, out);
 	return pl_buffer_status(out);
