@@ -274,6 +274,36 @@ class Output(Simple):
         self.run_case(*self.simple(), "--jit-out", folder.name)
         self.assert_simple()
 
+    def test_a_folder_that_perf_would_unwind_from_the_wrong_base(self):
+        folder = tempfile.TemporaryDirectory(prefix="jitted-", dir="/tmp")
+        self.addCleanup(folder.cleanup)
+        event = Event(USUAL | perfdata.REGS_USER | perfdata.STACK_USER)
+        recording, dump = self.start(recording=Recording([event]))
+        dump.frame_pointer_tables(at(1), 0x100)
+        dump.load(at(1), CODE + 0x8000, "f")
+        recording.sample(at(2), PID, CODE + 0x8000)
+        self.run_case(recording, dump, "--jit-out", folder.name)
+        self.assertEqual({mapping[4][:14] for mapping in self.pack_mappings()}, {"/tmp/./jitted-"})
+        self.assert_names(["f"])
+
+    def test_jit_all_twice_changes_nothing(self):
+        recording, dump = self.simple()
+        dump.move(at(5), CODE, CODE + 0x1000, 1)
+        dump.move(at(6), CODE + 0x1000, CODE, 1)
+        recording.sample(at(7), PID, CODE)
+        self.run_case(recording, dump, "--jit-all")
+        self.inject("--jit-all", source="out.data", target="again.data")
+        self.assertEqual((self.dir / "again.data").read_bytes(),
+                         (self.dir / "out.data").read_bytes())
+
+    def test_strict_counts_what_a_plain_copy_or_a_pipe_loses(self):
+        recording, dump = self.simple()
+        recording.features[11] = bytes(70000)
+        self.run_case(recording, dump, "--strict")
+        for options in ([], ["-j"]):
+            done = self.lite("inject", "--strict", "-i", "perf.data", *options, status=1)
+            self.assertIn("feature 11", done.err)
+
     def test_the_build_id_cache(self):
         recording, dump = self.simple()
         self.run_case(recording, dump, "--buildid-dir", "/dev/null")

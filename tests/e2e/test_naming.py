@@ -55,7 +55,7 @@ class Finding(InjectCase):
             wrong = Dump(PID)
             wrong.load(time, address, "wrong")
             wrong.write(self.dir)
-            self.assertIn("from another run", self.inject(status=1).err)
+            self.assertEqual(self.inject(status=1).err.count("from another run"), 1)
             right.write(self.dir / "saved")
             self.inject("--jit-dir", "saved", "--strict")
             self.assert_names(["f"])
@@ -154,6 +154,62 @@ class Clocks(InjectCase):
             self.assertIn("4 named (4 from a dump), 1 in doubt", done.err)
             self.assert_names(["once", "turn1", "turn2", "turn3", "turn3"])
             self.inject("--strict", status=1)
+
+    def on_another_clock(self):
+        """A late exit draws the estimate about half a second late."""
+        recording, dump = self.start(recording=Recording([Event(clockid=None)]))
+        recording.exit(at(1500), PID)
+        return recording, dump
+
+    def test_another_clock_loses_nothing_at_a_fork(self):
+        recording, dump = self.on_another_clock()
+        dump.load(at(10), CODE, "inherited")
+        recording.fork(at(11), PID + 1, PID)
+        recording.sample(at(400), PID + 1, CODE)
+        dump.load(at(900), CODE, "child's", pid=PID + 1)
+        recording.sample(at(1400), PID + 1, CODE)
+        self.assertIn("2 named", self.run_case(recording, dump).err)
+        self.assert_names(["inherited", "child's"])
+
+    def test_another_clock_gives_a_childs_first_load_to_the_child(self):
+        recording, dump = self.start(recording=Recording([Event(clockid=None)]))
+        dump.load(at(100), CODE, "parent's")
+        recording.sample(at(101), PID, CODE)
+        recording.fork(at(200), PID + 1, PID)
+        dump.load(at(201), CODE, "child's", pid=PID + 1)
+        recording.sample(at(500), PID, CODE)
+        recording.sample(at(501), PID + 1, CODE)
+        self.run_case(recording, dump)
+        self.assert_names(["parent's", "parent's", "child's"])
+
+    def test_another_clock_loses_nothing_at_a_move(self):
+        recording, dump = self.on_another_clock()
+        index = dump.load(at(300), CODE, "f")
+        recording.sample(at(399), PID, CODE)
+        dump.move(at(400), CODE, CODE + 0x1000, index)
+        recording.sample(at(500), PID, CODE + 0x1000)
+        self.run_case(recording, dump)
+        self.assert_names(["f", "f"])
+
+    def test_a_second_inject_does_not_estimate_again(self):
+        recording, dump = self.on_another_clock()
+        for turn in range(3):
+            dump.load(at(100 * turn + 1), CODE, f"turn{turn}")
+            recording.sample(at(100 * turn + 2), PID, CODE)
+        for options in ([], ["--jit-all"]):
+            self.run_case(recording, dump, *options)
+            self.inject(*options, source="out.data", target="again.data")
+            self.assertEqual((self.dir / "again.data").read_bytes(),
+                             (self.dir / "out.data").read_bytes())
+            self.assert_names(["turn0", "turn1", "turn2"], "again.data")
+
+    def test_a_dump_that_names_nothing_is_not_called_missing(self):
+        recording, dump = self.start()
+        dump.load(at(5000), CODE, "f")
+        recording.sample(at(1), PID, CODE)
+        done = self.run_case(recording, dump, status=1)
+        self.assertIn("record without -k", done.err)
+        self.assertNotIn("--jit-dir", done.err)
 
     def test_samples_without_times(self):
         event = Event(perfdata.IP | perfdata.TID | perfdata.CALLCHAIN)
@@ -274,6 +330,24 @@ class Lifetimes(InjectCase):
         recording.sample(at(5), PID, CODE + 0x100)
         self.run_case(recording, dump, "--strict")
         self.assert_names(["parents", "childs"])
+
+    def test_attaching_to_both_sides_of_a_fork(self):
+        dump = Dump(PID)
+        dump.load(at(-9), CODE, "inherited")
+        dump.load(at(-5), CODE + 0x100, "parent's")
+        dump.load(at(-4), CODE + 0x100, "child's", pid=PID + 1)
+        path = dump.write(self.dir)
+        for flags, parent in ((2, "parent's"), (1, "child's")):     # private, then shared
+            recording = Recording()
+            for pid in (PID, PID + 1):
+                recording.comm(0, pid, "vm", exec=False)
+                recording.mmap(0, pid, MARKER, 4096, path, ino=path.stat().st_ino)
+                recording.mmap(0, pid, CODE, 1 << 20, flags=flags)
+            recording.sample(at(1), PID, CODE + 0x100)
+            recording.sample(at(2), PID + 1, CODE + 0x100)
+            recording.sample(at(3), PID + 1, CODE)
+            self.run_case(recording, dump, "--strict")
+            self.assert_names([parent, "child's", "inherited"])
 
     def test_threads_that_outlive_their_leader(self):
         recording, dump = self.start()

@@ -73,8 +73,8 @@ static int find_uses(struct injection *injection)
 
 static bool was_injected(const struct pl_timeline *timeline)
 {
-	pl_vec_for_each(mapping, &timeline->mappings) {
-		if (mapping->kind == PL_MAPPING_INJECTED)
+	pl_vec_for_each(process, &timeline->processes) {
+		if ((*process)->was_injected)
 			return true;
 	}
 	return false;
@@ -101,12 +101,23 @@ static int judge(struct injection *injection)
 
 	pl_jit_account_describe(account, &text);
 	if (timeline->nr_announced && !named_any && (unnamed || !timeline->sources.nr))
-		return pl_fail(diag, "%s: dumps were announced, but nothing could be named (%s), so nothing is written; find this run's dumps with --jit-dir or --jit-dump",
-			       path, pl_buffer_string(&text));
+		return pl_fail(diag, "%s: dumps were announced, but nothing could be named (%s), so nothing is written; %s",
+			       path, pl_buffer_string(&text), timeline->nr_missing ?
+			       "find this run's dumps with --jit-dir or --jit-dump" :
+			       "see with perf-lite jitdump that the dumps are whole and from this run, and record without -k if their clock is not the monotonic one");
 	if (injection->options->strict && (diag->nr_warnings || unnamed || in_doubt))
 		return pl_fail(diag, "%s: something was repaired or lost (%u warning%s; %s), so nothing is written; mend that, or leave out --strict",
 			       path, diag->nr_warnings, pl_plural(diag->nr_warnings),
 			       pl_buffer_string(&text));
+	return 0;
+}
+
+/* A plain copy can warn too, and so can the writing itself. */
+static int check_strict(const struct injection *injection)
+{
+	if (injection->options->strict && injection->diag->nr_warnings)
+		return pl_fail(injection->diag, "%s: something was repaired or lost, as the warnings say; mend that, or leave out --strict",
+			       injection->rec->file.path);
 	return 0;
 }
 
@@ -193,10 +204,10 @@ int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
 		err = prepare_jit(&injection, jit_options);
 	else
 		err = pl_recording_scan(rec, NULL, NULL, diag) ?: pl_recording_check(rec, diag) ?:
-		      open_output(&injection);
+		      check_strict(&injection) ?: open_output(&injection);
 	err = err ?: pl_recording_write(rec, &injection.edits, &injection.out,
 					wants_pipe_form(&injection), diag) ?:
-	      pl_outfile_commit(&injection.out, diag);
+	      check_strict(&injection) ?: pl_outfile_commit(&injection.out, diag);
 	if (!err && options->jit) {
 		cache_packs(&injection);
 		summarise(&injection);

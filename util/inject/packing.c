@@ -78,7 +78,10 @@ static int choose_functions(struct pl_packing *packing)
 			err = keep(packing, use->key.process, use->key.function);
 	}
 	pl_vec_for_each(owner, &packing->uses->timeline->owners) {
-		for (size_t i = 0; packing->all && !err && i < owner->source->functions.nr; i++)
+		/* What an earlier inject left out is among the uses. */
+		if (!packing->all || owner->process->was_injected)
+			continue;
+		for (size_t i = 0; !err && i < owner->source->functions.nr; i++)
 			err = keep(packing, owner->process, &owner->source->functions.at[i]);
 	}
 	return err;
@@ -336,10 +339,16 @@ int pl_packing_build(struct pl_packing *packing, struct pl_diag *diag)
 	return err;
 }
 
-/* perf 6.1 takes any file whose path starts with "/tmp/perf-" for a perf map. */
-static char *spell_path(const char *dir, const char *name)
+/*
+ * perf 6.1 takes any file whose path starts with "/tmp/perf-" for a perf map, and
+ * its later libdw unwinder takes one under "/tmp/jitted-" to be mapped from its start.
+ */
+static char *spell_path(const char *dir, const struct pl_planned_pack *planned)
 {
-	if (pl_starts_with(dir, "/tmp/perf-"))
+	const char *name = planned->name;
+
+	if (pl_starts_with(dir, "/tmp/perf-") ||
+	    (planned->head_size && (!strcmp(dir, "/tmp") || pl_starts_with(dir, "/tmp/jitted-"))))
 		return pl_format("/tmp/.%s/%s", dir + strlen("/tmp"), name);
 	return pl_format("%s/%s", strcmp(dir, "/") ? dir : "", name);
 }
@@ -347,7 +356,7 @@ static char *spell_path(const char *dir, const char *name)
 static int write_pack(struct pl_packing *packing, struct pl_planned_pack *planned, const char *dir,
 		      mode_t mode, struct pl_diag *diag)
 {
-	char *path __autofree = spell_path(dir, planned->name);
+	char *path __autofree = spell_path(dir, planned);
 	char *folder __autofree = path ? pl_dirname(path) : NULL;
 	PL_SCOPED_OUTFILE(out);
 	struct stat info;

@@ -37,11 +37,16 @@ static struct pl_process *find_loader(const struct pl_timeline *timeline,
 				      const struct pl_jit_owner *owner, s32 pid,
 				      struct pl_moment moment)
 {
+	struct pl_span span = PL_WHOLE_SPAN;
 	const struct pl_process *process;
 
 	if (pid == (s32)owner->source->header.pid)
 		return owner->process;
-	process = pl_timeline_process(timeline, pid, moment, NULL);
+	process = pl_timeline_process(timeline, pid, moment, &span);
+	/* An estimate may put a child's load before its fork. */
+	if (!process && !pl_jit_clock_is_exact(owner->source))
+		process = pl_timeline_process(timeline, pid,
+					      (struct pl_moment){ span.until, UINT64_MAX }, NULL);
 	if (!process || process->family != owner->process->family)
 		return owner->process;
 	return timeline->processes.at[process->index];
@@ -79,11 +84,26 @@ static struct pl_moment load_moment(const struct pl_timeline *timeline,
 	return moment;
 }
 
-static int paint_dump(struct pl_timeline *timeline, const struct pl_jit_owner *owner, bool endings)
+/*
+ * If perf attached after a fork, both sides own the dump, and nothing says that
+ * they are kin. Whether the other side loaded @function, into memory of its own.
+ */
+static bool is_private_to_other(const struct pl_timeline *timeline,
+				const struct pl_jit_owner *owner,
+				const struct pl_function *function, struct pl_moment moment)
+{
+	const struct pl_process *other = pl_timeline_process(timeline, function->pid, moment, NULL);
+
+	return other && other->family != owner->process->family && other->dump == owner->source &&
+	       !may_be_shared_code(pl_process_mapping(owner->process, function->addr, moment,
+						      NULL));
+}
+
+static int paint_dump(struct pl_timeline *timeline, const struct pl_jit_owner *owner)
 {
 	struct pl_layer *own = &owner->process->code;
+	bool has_loaded = false;	/* from then on, the owner inherits nothing */
 
-	owner->process->dump = owner->source;
 	if (pl_vec_reserve(&own->strokes, own->strokes.nr + owner->source->functions.nr +
 			   owner->process->mappings.strokes.nr))
 		return -ENOMEM;
@@ -93,7 +113,12 @@ static int paint_dump(struct pl_timeline *timeline, const struct pl_jit_owner *o
 		u64 old = function->moved_from, new = function->addr;
 		struct pl_layer *layer;
 
-		if (old && endings) {
+		if (function->pid == owner->process->pid)
+			has_loaded = true;
+		else if (has_loaded && is_private_to_other(timeline, owner, function, moment))
+			continue;
+		/* By an estimated clock, a sample at the old address may be from before the move. */
+		if (old && pl_jit_clock_is_exact(owner->source)) {
 			layer = layer_for(timeline, loader, old, moment);
 			if (!layer ||
 			    pl_layer_paint(layer, old, old + function->size, moment, NULL))
@@ -126,8 +151,9 @@ static int paint_endings(struct pl_process *process)
 
 		/* mprotect() reports a file again, but leaves its code in place. */
 		if (mapping->kind == PL_MAPPING_ANON ||
-		    pl_mapping_continues(mapping, pl_process_mapping(process, stroke->start, before,
-								     NULL)))
+		    (mapping->kind == PL_MAPPING_FILE &&
+		     pl_mapping_continues(mapping, pl_process_mapping(process, stroke->start,
+								      before, NULL))))
 			continue;
 		if (pl_layer_paint(&process->code, stroke->start, stroke->end, stroke->moment,
 				   NULL))
@@ -145,9 +171,12 @@ int pl_timeline_paint_code(struct pl_timeline *timeline, bool endings)
 		if (may_be_shared_code(mapping) && mapping->process && mapping->process->family)
 			mapping->process->family->has_shared_code = true;
 	}
+	pl_vec_for_each(owner, &timeline->owners) {
+		if (!owner->source->is_map)
+			owner->process->dump = owner->source;
+	}
 	pl_vec_for_each(owner, &timeline->owners)
-		err = err ?: owner->source->is_map ? paint_map(owner) :
-						     paint_dump(timeline, owner, endings);
+		err = err ?: owner->source->is_map ? paint_map(owner) : paint_dump(timeline, owner);
 	pl_vec_for_each(entry, &timeline->processes) {
 		struct pl_process *process = *entry;
 
@@ -198,13 +227,23 @@ static void narrow_addresses(struct pl_span *span, const struct pl_span *to)
 	span->end = min(span->end, to->end);
 }
 
+/* An ancestor's counts too, unless it came more than @late after the fork. */
 static const struct pl_stroke *first_stroke(const struct pl_process *process,
-					    const struct pl_layer *shared, u64 addr,
+					    const struct pl_layer *shared, u64 addr, u64 late,
 					    struct pl_span *span)
 {
 	const struct pl_stroke *first = shared ? pl_layer_first(shared, addr, span) : NULL;
 
-	return first ?: pl_layer_first(&process->code, addr, span);
+	first = first ?: pl_layer_first(&process->code, addr, span);
+	for (; process->is_fork; process = process->before) {
+		const struct pl_stroke *older = pl_layer_first(&process->before->code, addr, span);
+
+		if (older && older->value &&
+		    older->moment.time <= pl_add_saturating(process->born.time, late) &&
+		    (!first || pl_moment_after(first->moment, older->moment)))
+			first = older;
+	}
+	return first;
 }
 
 const struct pl_function *pl_timeline_first_function(const struct pl_timeline *timeline,
@@ -218,47 +257,60 @@ const struct pl_function *pl_timeline_first_function(const struct pl_timeline *t
 	/* In a file, the code was there and could run before it was logged. */
 	if (mapping && mapping->kind != PL_MAPPING_ANON)
 		return NULL;
-	first = first_stroke(process, shared_layer(timeline, process, mapping), addr, &span);
+	first = first_stroke(process, shared_layer(timeline, process, mapping), addr, UINT64_MAX,
+			     &span);
 	return first ? first->value : NULL;
 }
 
-static bool is_exact(const struct pl_jit_source *source)
+/* How far the recording's times are taken to be off from the estimate, one way or the other. */
+struct slip {
+	u64 early, late;
+};
+
+static struct pl_moment slipped(struct pl_moment moment, struct slip slip)
 {
-	return source->clock.kind == PL_CLOCK_SAME || source->clock.kind == PL_CLOCK_COUNTER;
+	if (slip.early)
+		return (struct pl_moment){ pl_sub_saturating(moment.time, slip.early), 0 };
+	if (slip.late)
+		return (struct pl_moment){ pl_add_saturating(moment.time, slip.late), UINT64_MAX };
+	return moment;
 }
 
 /* The latest stroke among the process's own, those that it inherited and those that it shares. */
 static const struct pl_stroke *find_stroke(const struct pl_process *process,
 					   const struct pl_layer *shared, u64 addr,
-					   struct pl_moment moment, struct pl_span *span)
+					   struct pl_moment moment, struct slip slip,
+					   struct pl_span *span)
 {
-	const struct pl_stroke *stroke = pl_layer_find(&process->code, addr, moment, span), *other;
+	const struct pl_stroke *stroke, *other;
 	const struct pl_process *heir = process;
 	struct pl_span inherited = PL_WHOLE_SPAN;
 
+	moment = slipped(moment, slip);
+	stroke = pl_layer_find(&process->code, addr, moment, span);
 	for (; !stroke && heir->is_fork; heir = heir->before)
-		stroke = pl_layer_find(&heir->before->code, addr, heir->born, &inherited);
+		stroke = pl_layer_find(&heir->before->code, addr, slipped(heir->born, slip),
+				       &inherited);
 	narrow_addresses(span, &inherited);
 	other = shared ? pl_layer_find(shared, addr, moment, span) : NULL;
 	if (other && (!stroke || !pl_moment_after(stroke->moment, other->moment)))
 		stroke = other;
-	if (stroke || !process->dump || is_exact(process->dump))
+	if (stroke || !process->dump || pl_jit_clock_is_exact(process->dump))
 		return stroke;
 	/* By a clock that is only estimated, "before the first load" means nothing. */
-	stroke = first_stroke(process, shared, addr, span);
+	stroke = first_stroke(process, shared, addr, process->dump->clock.late, span);
 	return stroke && stroke->value ? stroke : NULL;
 }
 
 /* Whether another function would show, had the sample come as early or late as it may have. */
 static bool is_in_doubt(const struct pl_process *process, const struct pl_layer *shared, u64 addr,
-			u64 time, struct pl_place *place)
+			struct pl_moment moment, struct pl_place *place)
 {
 	const struct pl_jit_clock *clock = &place->function->source->clock;
-	struct pl_moment earliest = { pl_sub_saturating(time, clock->early), 0 };
-	struct pl_moment latest = { pl_add_saturating(time, clock->late), UINT64_MAX };
+	const struct slip earliest = { .early = clock->early }, latest = { .late = clock->late };
 	struct pl_span early = PL_WHOLE_SPAN, late = PL_WHOLE_SPAN;
-	const struct pl_stroke *first = find_stroke(process, shared, addr, earliest, &early);
-	const struct pl_stroke *last = find_stroke(process, shared, addr, latest, &late);
+	const struct pl_stroke *first = find_stroke(process, shared, addr, moment, earliest, &early);
+	const struct pl_stroke *last = find_stroke(process, shared, addr, moment, latest, &late);
 
 	early.from = early.from ? pl_add_saturating(early.from, clock->early) : 0;
 	early.until = pl_add_saturating(early.until, clock->early);
@@ -289,7 +341,7 @@ static enum pl_jit_status why_unnamed(const struct pl_timeline *timeline,
 				      struct pl_span *span)
 {
 	const struct pl_jit_source *dump = process->dump;
-	const struct pl_stroke *first = first_stroke(process, shared, addr, span);
+	const struct pl_stroke *first = first_stroke(process, shared, addr, 0, span);
 	u64 cut;
 
 	if (!dump)
@@ -323,7 +375,7 @@ void pl_timeline_find(const struct pl_timeline *timeline, const struct pl_proces
 
 	if (process->dump) {
 		shared = shared_layer(timeline, process, place->mapping);
-		stroke = find_stroke(process, shared, addr, moment, &place->code);
+		stroke = find_stroke(process, shared, addr, moment, (struct slip){}, &place->code);
 		place->function = stroke ? stroke->value : NULL;
 		if (shared)
 			narrow_addresses(&place->code, &place->span);
@@ -337,8 +389,8 @@ void pl_timeline_find(const struct pl_timeline *timeline, const struct pl_proces
 	if (place->function && place->function->source->is_map) {
 		place->status = PL_JIT_FROM_MAP;
 	} else if (place->function) {
-		place->status = !is_exact(place->function->source) &&
-				is_in_doubt(process, shared, addr, moment.time, place) ?
+		place->status = !pl_jit_clock_is_exact(place->function->source) &&
+				is_in_doubt(process, shared, addr, moment, place) ?
 				PL_JIT_IN_DOUBT : PL_JIT_FROM_DUMP;
 	} else if (is_file) {
 		place->status = place->mapping->kind == PL_MAPPING_INJECTED ? PL_JIT_INJECTED :

@@ -13,7 +13,7 @@ int pl_timeline_locate_sources(struct pl_timeline *timeline, const struct pl_jit
 int pl_timeline_paint_code(struct pl_timeline *timeline, bool endings);
 void pl_timeline_erase_code(struct pl_timeline *timeline);
 
-/* The first function that @process, or the memory that it shares, ever had at @addr. */
+/* The first function that @process, its ancestors or the memory that they share had at @addr. */
 const struct pl_function *pl_timeline_first_function(const struct pl_timeline *timeline,
 						     const struct pl_process *process, u64 addr,
 						     struct pl_moment moment);
@@ -39,6 +39,11 @@ static inline u64 pl_jit_announced(const struct pl_timeline *timeline,
 				   const struct pl_jit_owner *owner)
 {
 	return timeline->is_timed && owner->marker ? owner->marker->moment.time : 0;
+}
+
+static inline bool pl_jit_clock_is_exact(const struct pl_jit_source *source)
+{
+	return source->clock.kind == PL_CLOCK_SAME || source->clock.kind == PL_CLOCK_COUNTER;
 }
 
 static inline u64 pl_distance(u64 a, u64 b)

@@ -46,7 +46,7 @@ struct pl_fit pl_jit_fit(const struct pl_timeline *timeline, const struct pl_jit
 		return fit;
 	}
 	on_clock.clock.kind = pl_jit_clock_kind(timeline, &on_clock, announced);
-	is_exact = on_clock.clock.kind == PL_CLOCK_SAME || on_clock.clock.kind == PL_CLOCK_COUNTER;
+	is_exact = pl_jit_clock_is_exact(&on_clock);
 	first = pl_timeline_jit_time(timeline, &on_clock, on_clock.first_time);
 	last = pl_timeline_jit_time(timeline, &on_clock, on_clock.last_time);
 	fit.distance = pl_distance(first, announced ?: process->born.time);

@@ -16,6 +16,7 @@ struct opened {
 	struct pl_jit_source *source;	/* or NULL, with ->error */
 	char *error;
 	size_t best;			/* the choice that it suits best, plus one */
+	size_t last_search;		/* that tried it */
 	bool is_explicit, is_used;
 };
 
@@ -39,6 +40,7 @@ struct locator {
 	PL_VEC(size_t) explicit;
 	PL_VEC(struct choice) choices;
 	size_t *dump_choice;		/* each process's last, plus one */
+	size_t nr_searches;
 	unsigned int nr_warnings;
 };
 
@@ -108,9 +110,12 @@ static bool is_tied(const struct choice *trial)
 
 static void consider(struct locator *locator, struct choice *choice, size_t number)
 {
-	const struct opened *opened = opened_at(locator, number);
+	struct opened *opened = opened_at(locator, number);
 	struct choice trial = *choice;
 
+	if (opened->last_search == locator->nr_searches)
+		return;
+	opened->last_search = locator->nr_searches;
 	if (!opened->source) {
 		choice->any_rejected = true;
 		add_reason(choice, "[%s]", opened->error);
@@ -139,6 +144,7 @@ static int choose(struct locator *locator, struct choice *choice,
 {
 	int err = 0;
 
+	locator->nr_searches++;
 	pl_vec_for_each(number, &locator->explicit)
 		consider(locator, choice, *number);
 	pl_vec_for_each(path, &candidates->paths) {
@@ -153,7 +159,7 @@ static int choose(struct locator *locator, struct choice *choice,
 			add_reason(choice, "%s", *path);
 		else if (number < 0)
 			add_reason(choice, "%s (%s)", *path, strerror(-number));
-		else if (!opened_at(locator, number)->is_explicit)
+		else
 			consider(locator, choice, number);
 	}
 	err = err ?: pl_buffer_status(&choice->reasons);
@@ -294,24 +300,13 @@ static void settle_rivals(struct locator *locator)
 	}
 }
 
-static bool was_injected(const struct pl_process *process)
-{
-	pl_vec_for_each(stroke, &process->mappings.strokes) {
-		const struct pl_mapping *mapping = stroke->value;
-
-		if (mapping && mapping->kind == PL_MAPPING_INJECTED)
-			return true;
-	}
-	return false;
-}
-
 static void warn_unusable(struct locator *locator, struct choice *choice)
 {
 	const struct pl_process *process = choice->owner.process;
 	const struct pl_mapping *marker = choice->owner.marker;
 
 	/* Its packs have taken the place of the dump. */
-	if (was_injected(process))
+	if (process->was_injected)
 		return;
 	locator->timeline->nr_missing += !!marker;
 	/* A file that only has the pid in its name matters if there was code for it to name. */
@@ -331,13 +326,17 @@ static int adopt(struct locator *locator, const struct choice *choice)
 	struct pl_timeline *timeline = locator->timeline;
 	struct pl_jit_source *source = opened->source;
 
+	if (!opened->is_used)
+		source->clock.kind = pl_jit_clock_kind(timeline, source,
+						       pl_jit_announced(timeline, &choice->owner));
+	/* The packs hide the evidence on the clocks: a second estimate would be worse. */
+	if (choice->owner.process->was_injected && source->clock.kind == PL_CLOCK_ESTIMATED)
+		return 0;
 	if (!opened->is_used) {
 		if (pl_vec_push(&timeline->sources, source))
 			return -ENOMEM;
 		opened->is_used = true;
 		source->number = timeline->sources.nr - 1;
-		source->clock.kind = pl_jit_clock_kind(timeline, source,
-						       pl_jit_announced(timeline, &choice->owner));
 	}
 	if (locator->diag->verbose)
 		pl_note(locator->diag, "process %d: using %s", choice->owner.process->pid,
@@ -362,7 +361,8 @@ static int hand_over(struct locator *locator)
 	pl_vec_for_each(number, &locator->explicit) {
 		const struct opened *opened = opened_at(locator, *number);
 
-		if (!opened->is_used && !err)
+		if (!opened->is_used && !err &&
+		    !(opened->best && locator->choices.at[opened->best - 1].owner.process->was_injected))
 			pl_warn(locator->diag, "%s: not used, since it suits no process in %s; check that both are from one run",
 				opened->source->path, locator->timeline->rec->file.path);
 	}

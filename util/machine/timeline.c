@@ -264,6 +264,12 @@ static void apply_exit(struct builder *builder, const struct change *change)
 		holder->process->ended = change->moment.time;
 }
 
+static void mark_injected(struct pl_process *process)
+{
+	for (; process && !process->was_injected; process = process->is_fork ? process->before : NULL)
+		process->was_injected = true;
+}
+
 static int apply_mapping(struct builder *builder, const struct change *change)
 {
 	struct pl_mapping *mapping = &builder->timeline->mappings.at[change->mapping];
@@ -279,6 +285,8 @@ static int apply_mapping(struct builder *builder, const struct change *change)
 		return -ENOMEM;
 	mapping->process = process;
 	process->has_anon_code |= mapping->kind == PL_MAPPING_ANON && mapping->is_executable;
+	if (mapping->kind == PL_MAPPING_INJECTED)
+		mark_injected(process);
 	return pl_layer_paint(&process->mappings, mapping->start, mapping->end, mapping->moment,
 			      mapping);
 }

@@ -44,6 +44,7 @@ struct pl_process {
 	bool is_fork;
 	struct pl_process *family;	/* the oldest that it descends from by forks alone */
 	bool has_anon_code;
+	bool was_injected;		/* it maps a pack, or one of its forks does */
 	struct pl_layer mappings;
 
 	/* JIT code. The flags count what it inherits. */
