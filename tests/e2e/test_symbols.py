@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 from lib import perfdata
-from lib.harness import TOP, Case
+from lib.harness import PLAIN, TOP, Case
 
 BASE = 0x7f0000000000
 KERNEL_BASE = 0xffffffff81000000
@@ -244,6 +244,16 @@ class Lines(Symbols):
         self.call("strip", "-g", "--keep-section=.gnu_debugaltlink", "native")
         self.assertIn(".gnu_debugaltlink", self.call("readelf", "-SW", "native").out)
         self.assertNotIn("no source lines", self.script(fields="tid,ip,sym,srcline").err)
+
+    def test_dwarf_too_large_for_memory_is_no_missing_dwarf(self):
+        path = self.build("program", "-gz", code="""int first(void) { return 1; }
+            asm(".pushsection .debug_macinfo; .zero 48 << 20; .popsection");""")
+        self.recording(path, [self.address(path, "first")])
+        self.assertIn("<stdin>:1", self.script(fields="ip,srcline").out)
+        done = self.call(PLAIN, "script", "-F", "ip,srcline", env={"PERF_LITE_THREADS": "1"},
+                         status=1, preexec_fn=lambda: resource.setrlimit(
+                             resource.RLIMIT_DATA, (40 << 20, 40 << 20)))
+        self.assertIn("out of memory", done.err)
 
 
 class Kernel(Symbols):

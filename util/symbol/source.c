@@ -98,39 +98,66 @@ static void terminate_strings(const struct pl_image *image)
 	}
 }
 
-/* libdw reads its sections at once, so the file can be closed. */
-static Dwarf *begin(struct pl_image *image, Elf **elf)
+/* To libdw's callers, a failed allocation looks like missing DWARF; only errno tells. */
+static int unless_starved(int result)
 {
-	Dwarf *dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
+	return errno == ENOMEM ? -ENOMEM : result;
+}
 
-	if (dwarf)
-		terminate_strings(image);
+/* libdw would read them too, but it passes over one that it has no memory for, and loses errno. */
+static int load_sections(const struct pl_image *image)
+{
+	struct pl_section section;
+	Elf_Scn *scn = NULL;
+
+	errno = 0;
+	while ((scn = elf_nextscn(image->elf, scn))) {
+		if (!pl_image_section_at(image, elf_ndxscn(scn), &section) ||
+		    !pl_starts_with(pl_image_section_name(image, &section.header), ".debug_"))
+			continue;
+		if (section.header.sh_flags & SHF_COMPRESSED)
+			elf_compress(scn, 0, 0);
+		elf_getdata(scn, NULL);
+	}
+	return unless_starved(0);
+}
+
+/* libdw reads its sections at once, so the file can be closed. 1, 0 or -ENOMEM. */
+static int begin(struct pl_image *image, Elf **elf, Dwarf **dwarf)
+{
+	int err = load_sections(image);
+
+	if (err)
+		return err;
+	*dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
+	if (!*dwarf)
+		return unless_starved(0);
+	terminate_strings(image);
 	*elf = pl_image_detach(image);
-	return dwarf;
+	return 1;
 }
 
 int pl_source_open(struct pl_source **result, struct pl_image *image, struct pl_image *shared,
 		   bool demangle)
 {
 	struct pl_source *source = calloc(1, sizeof(*source));
-	int err;
+	int found;
 
 	if (!source)
 		return -ENOMEM;
 	source->demangle = demangle;
-	errno = 0;
-	source->dwarf = begin(image, &source->elf);
-	if (shared)
-		source->shared = begin(shared, &source->shared_elf);
-	if (!source->dwarf || (shared && !source->shared)) {
-		err = errno == ENOMEM ? -ENOMEM : 0;
+	found = begin(image, &source->elf, &source->dwarf);
+	if (found > 0 && shared)
+		found = begin(shared, &source->shared_elf, &source->shared);
+	if (found <= 0) {
 		pl_source_free(source);
-		return err;
+		return found;
 	}
 	if (shared)
 		dwarf_setalt(source->dwarf, source->shared);
 	*result = source;
-	return index_units(source);
+	errno = 0;
+	return unless_starved(index_units(source));
 }
 
 void pl_source_free(struct pl_source *source)
@@ -277,8 +304,8 @@ static int set_call_site(struct pl_source *source, struct unit *unit, Dwarf_Die 
 	return set_file(source, unit, dwarf_filesrc(files, file, NULL, NULL), frame);
 }
 
-int pl_source_find(struct pl_source *source, u64 address, struct pl_source_frame *frames,
-		   size_t max)
+static int find_frames(struct pl_source *source, u64 address, struct pl_source_frame *frames,
+		       size_t max)
 {
 	const struct span *span = find_span(&source->unit_spans, address);
 	Dwarf_Die chain[MAX_NESTING];
@@ -302,4 +329,11 @@ int pl_source_find(struct pl_source *source, u64 address, struct pl_source_frame
 		err = err ?: set_function(source, &chain[depth], &frames[nr]);
 	}
 	return err ?: (int)nr;
+}
+
+int pl_source_find(struct pl_source *source, u64 address, struct pl_source_frame *frames,
+		   size_t max)
+{
+	errno = 0;
+	return unless_starved(find_frames(source, address, frames, max));
 }
