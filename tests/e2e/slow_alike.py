@@ -28,5 +28,5 @@ class Real(test_alike.AlikeCase):
                    [f"spe --raw input {view}" for view in ("", "-D", "--csv")])
 
     def test_node_with_stack_dumps(self):
-        self.check([self.record("node-dwarf")],
-                   [f"{command} -i node-dwarf/perf.data" for command in ON_A_RECORDING[1:]])
+        self.check([self.record("node", "-k", "mono", "-F", "199", "--call-graph", "dwarf")],
+                   [f"{command} -i node/perf.data" for command in ON_A_RECORDING[1:]])

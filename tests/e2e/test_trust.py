@@ -61,6 +61,24 @@ class Paths(TourCase):
     def test_a_huge_sparse_file(self):
         self.check_each_file(make_sparse, "a sparse file, past the limit")
 
+    def test_fifos_that_a_program_names(self):
+        (self.dir / "p.c").write_text("int main(void) { return 0; }")
+        (self.dir / "shared").write_text(f"{self.dir}/shared.debug\0{'i' * 20}")
+        self.call("sh", "-ec", """
+            cc -g -gsplit-dwarf -c p.c && cc -o split p.o && cc -g -o sharing p.c
+            objcopy --only-keep-debug sharing linked.debug
+            objcopy -g --add-gnu-debuglink=linked.debug sharing linked
+            objcopy --add-section .gnu_debugaltlink=shared sharing
+            rm p.dwo linked.debug && mkfifo p.dwo split.dwp linked.debug shared.debug""")
+        for program in "split", "linked", "sharing":
+            main = re.search(r"(\w+) T main", self.call("nm", program).out)[1]
+            recording = Recording()
+            recording.mmap(1, PID, CODE, 1 << 20, self.dir / program)
+            recording.sample(2, PID, CODE + int(main, 16) % (1 << 20))
+            recording.write(self.dir / "perf.data")
+            for command in "script -F +srcline", "annotate":
+                self.assertIn("main", self.lite(*command.split()).out)
+
     def test_a_dump_whose_functions_lie_in_holes(self):
         size, recording, dump = 1 << 29, Recording(), Dump(PID)
         recording.mmap(1, PID, MARKER, 4096, self.dir / DUMP)

@@ -30,7 +30,8 @@ static void write_files(struct pl_bytes input)
 
 	write_text("kallsyms", "ffffffff81000000 T _text\nffffffff81000100 T kernel_function\n");
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		const u8 *end = memmem(input.data, input.size, FUZZ_SEPARATOR, strlen(FUZZ_SEPARATOR));
+		const u8 *end = memmem(input.data, input.size, FUZZ_SEPARATOR,
+				       strlen(FUZZ_SEPARATOR));
 		size_t size = end ? (size_t)(end - input.data) : input.size;
 		size_t used = end ? size + strlen(FUZZ_SEPARATOR) : size;
 
@@ -145,7 +146,8 @@ void fuzz_spe(struct pl_bytes input)
 		"inject -j -i perf.data --symfs . -o " FUZZ_OUTPUT,
 	};
 
-	if (input.size < 8 || (memcmp(input.data, "PERFILE2", 8) && memcmp(input.data, "2ELIFREP", 8))) {
+	if (input.size < 8 ||
+	    (memcmp(input.data, "PERFILE2", 8) && memcmp(input.data, "2ELIFREP", 8))) {
 		fuzz_spe_buffer(input);
 		return;
 	}

@@ -44,6 +44,12 @@ struct fuzz_state {
 
 extern struct fuzz_state fuzz_state;
 
+/* main() of perf-lite.c, which the build renames. */
+int perf_lite_main(int argc, const char **argv);
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+
 void fuzz_given(struct pl_bytes input);
 void fuzz_recording(struct pl_bytes input);
 void fuzz_jitdump(struct pl_bytes input);

@@ -2,9 +2,6 @@
 /* libFuzzer's way in. $PERF_LITE_FUZZ names the target; paths must be absolute. */
 #include "tests/fuzz/fuzz.h"
 
-int LLVMFuzzerInitialize(int *argc, char ***argv);
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
-
 static const struct fuzz_target *target;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)

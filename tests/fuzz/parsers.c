@@ -183,7 +183,8 @@ void fuzz_spe_buffer(struct pl_bytes input)
 		require((record.has & PL_SPE_HAS_PC) && record.size <= decoder.pos - decoder.start);
 	require(pl_spe_find_boundary(trace.data, trace.size, address) <= trace.size);
 	pl_spe_dump(&text, trace.data, trace.size, address);
-	if (!pl_spe_info_parse(&info, (struct pl_words){ trace.data, trace.size / 8, flags & SWAP }))
+	if (!pl_spe_info_parse(&info,
+			       (struct pl_words){ trace.data, trace.size / 8, flags & SWAP }))
 		pl_spe_info_dump(&text, &info);
 	require_harmless(text.data, text.size);
 }

@@ -45,6 +45,7 @@ UNCHECKED static bool must_fail(void)
 	return true;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 UNCHECKED void *malloc(size_t size)
 {
 	return must_fail() ? NULL : __interceptor_malloc(size);
@@ -75,8 +76,11 @@ char *strndup(const char *text, size_t size)
 	return must_fail() ? NULL : __interceptor_strndup(text, size);
 }
 
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
 static void name_input(void)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler) */
 	dprintf(STDERR_FILENO, "input: %s, variant %" PRIu64 "\n", path, variant);
 }
 
@@ -188,5 +192,7 @@ int main(int argc, char **argv)
 	}
 	printf("%" PRIu64 " inputs, %" PRIu64 " commands, %" PRIu64 " refused\n", nr_inputs,
 	       fuzz_state.nr_commands, fuzz_state.nr_refusals);
+	/* A report of leaks would come first, and end the process. */
+	fflush(stdout);
 	return EXIT_SUCCESS;
 }

@@ -10,9 +10,6 @@
 
 #define MAX_WORDS 32
 
-/* main() of perf-lite.c, which the build renames. */
-int perf_lite_main(int argc, const char **argv);
-
 struct fuzz_state fuzz_state;
 
 struct outcome {
@@ -109,7 +106,7 @@ static bool same(const struct pl_buffer *a, const struct pl_buffer *b)
 	return a->size == b->size && (!a->size || !memcmp(a->data, b->data, a->size));
 }
 
-/* Short of memory, a command gives the usual result or says something that it otherwise does not. */
+/* Short of memory, a command gives the usual result or says something new. */
 static void starve(const char *command, const struct outcome *usual)
 {
 	for (u64 countdown = 1; ; countdown++) {

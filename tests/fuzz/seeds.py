@@ -107,6 +107,15 @@ def scenes():
     yield SEPARATOR.join([jit_recording(dump="/other").as_file(), b"", PERF_MAP])
 
 
+def spe_buffers():
+    workload = spe.Workload([(CODE, 0x100)])
+    for extended in False, True:
+        yield b"\2" + spe.encode((workload.op(tid=PID, ticks=tick) for tick in range(8)),
+                                 extended=extended)
+    for version in 1, 2:
+        yield b"\0" + spe.Recording(version=version).records[1][16:]
+
+
 def spe_scenes():
     for rec in (spe_recording(), spe_recording(version=2, order=">"),
                 spe_recording(per_cpu=False, timed=False)):
@@ -144,7 +153,6 @@ def batches():
 
 
 def seeds():
-    workload = spe.Workload([(CODE, 0x100)])
     return {
         "recording": [data + SEPARATOR for rec in recordings()
                       for data in (rec.as_file(), rec.as_pipe())],
@@ -157,10 +165,7 @@ def seeds():
         "jitdump": [jit_dump(order).bytes() for order in ORDERS],
         "perf-map": [PERF_MAP],
         "unwind": list(unwind_tables()),
-        "spe": [b"\2" + spe.encode((workload.op(tid=PID, ticks=tick) for tick in range(8)),
-                                   extended=extended) for extended in (False, True)] +
-               [b"\0" + spe.Recording(version=version).records[1][16:] for version in (1, 2)] +
-               list(spe_scenes()),
+        "spe": [*spe_buffers(), *spe_scenes()],
         "batch": list(batches()),
         "inject": list(scenes()),
     }

@@ -22,7 +22,8 @@ PRINTERS = [
     "report --stats", "report --header-only -I", "evlist -v", "buildid-list -H", "annotate",
     "export --format folded", f"jitdump -v {DUMP}", f"jitdump --stats {DUMP}",
     f"jitdump --perf-map {DUMP}", "spe -i spe.data", "spe -i spe.data --csv",
-    "script -i spe.data", "report -i spe.data", "report -D -i spe.data"]
+    "script -i spe.data",
+    "script -i spe.data --itrace=bl -F +brstack", "report -i spe.data", "report -D -i spe.data"]
 COMMANDS = WRITERS + PRINTERS
 
 

@@ -60,7 +60,8 @@ TEST(control_characters_become_visible)
 	PL_SCOPED_BUFFER(out);
 
 	pl_puts_safe(&out, "a\033[2J\n\xc2\x9b caf\xc3\xa9 \xff\xe2\x82");
-	EXPECT_STREQ("a\\x1b[2J\\x0a\\xc2\\x9b caf\xc3\xa9 \\xff\\xe2\\x82", pl_buffer_string(&out));
+	EXPECT_STREQ("a\\x1b[2J\\x0a\\xc2\\x9b caf\xc3\xa9 \\xff\\xe2\\x82",
+		     pl_buffer_string(&out));
 }
 
 TEST(sorting_is_stable)

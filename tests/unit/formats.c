@@ -89,7 +89,8 @@ static void put_sample(struct pl_buffer *out, u64 *seed, const struct pl_attr *a
 		       struct pl_sample *expected)
 {
 	u64 type = attr->sample_type, format = attr->read_format, nr = random_below(seed, 5);
-	u64 times = __builtin_popcountll(format & 3), each = 1 + __builtin_popcountll(format & 0x14);
+	u64 times = __builtin_popcountll(format & 3);
+	u64 each = 1 + __builtin_popcountll(format & 0x14);
 
 #define WORDS(bits) put_random(out, seed, 8UL * __builtin_popcountll(type & (bits)))
 	WORDS(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID);
@@ -99,7 +100,8 @@ static void put_sample(struct pl_buffer *out, u64 *seed, const struct pl_attr *a
 	      PERF_SAMPLE_PERIOD);
 	if (type & PERF_SAMPLE_READ)
 		put_random(out, seed,
-			   8 * (times + each * (format & PERF_FORMAT_GROUP ? put_word(out, nr) : 1)));
+			   8 * (times +
+				each * (format & PERF_FORMAT_GROUP ? put_word(out, nr) : 1)));
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		put_random(out, seed, 8 * put_word(out, random_below(seed, 130)));
 	if (type & PERF_SAMPLE_RAW) {
@@ -202,7 +204,8 @@ static void put_plausible(struct pl_buffer *out, u64 *seed, size_t size)
 		size_t width = 2 << random_below(seed, 3);
 
 		for (size_t i = 0; i < 8; i += width)
-			pl_put(out, random_below(seed, 4) ? random_below(seed, 5) : random_next(seed),
+			pl_put(out,
+			       random_below(seed, 4) ? random_below(seed, 5) : random_next(seed),
 			       width);
 	}
 	out->size = size;
@@ -223,7 +226,8 @@ TEST(records_of_every_type_survive)
 
 			wire.swap = round % 2;
 			pl_record_begin(&wire, type, random_next(&seed));
-			put_plausible(&wire, &seed, 8 + random_below(&seed, round % 4 > 1 ? 80 : 1500));
+			put_plausible(&wire, &seed,
+				      8 + random_below(&seed, round % 4 > 1 ? 80 : 1500));
 			pl_record_end(&wire, 0);
 			record = pl_record_at(wire.data, 0, wire.swap);
 			result = record_survives(&record, &attr, wire.swap);
@@ -284,7 +288,7 @@ static const char *put_layout(struct pl_buffer *out, u64 *seed, const char *layo
 			put_random(out, seed, size - 1);
 			pl_put8(out, 0);
 			break;
-		case 'P':	/* a BPF program: the sizes of its two parts, a mask, and the parts */
+		case 'P': /* a BPF program: the sizes of its two parts, a mask, and the parts */
 			pl_put32(out, 232);
 			pl_put32(out, size);
 			put_plausible(out, seed, out->size + 8 + 232 + size);
@@ -390,7 +394,8 @@ TEST(tracing_data_names_and_formats_samples_in_both_orders)
 		PL_SCOPED_BUFFER(text);
 
 		pl_attr_code(&codec, &attr, PL_ATTR_SIZE_MIN);
-		ASSERT_EQ(0, pl_evlist_add(&header.evlist, pl_buffer_bytes(&wire), (struct pl_words){}));
+		ASSERT_EQ(0, pl_evlist_add(&header.evlist, pl_buffer_bytes(&wire),
+					   (struct pl_words){}));
 		put_tracing_data(pl_header_extend_feature(&header, HEADER_TRACING_DATA), format);
 		EXPECT_EQ(0, feature_survives(&header, HEADER_TRACING_DATA));
 		ASSERT_EQ(0, pl_header_name_events(&header));
@@ -403,8 +408,8 @@ TEST(tracing_data_names_and_formats_samples_in_both_orders)
 		pl_put_string(&wire, "me\033[0m!");
 		sample.raw = pl_buffer_bytes(&wire);
 		ASSERT_EQ(0, pl_tracepoints_open(&tracepoints, &header, "made up", &diag));
-		EXPECT_TRUE(pl_tracepoints_put_sample(tracepoints, header.evlist.events.at[0], &sample,
-						      &text));
+		EXPECT_TRUE(pl_tracepoints_put_sample(tracepoints, header.evlist.events.at[0],
+						      &sample, &text));
 		sample.raw.size = 12;
 		pl_tracepoints_put_sample(tracepoints, header.evlist.events.at[0], &sample, &text);
 		EXPECT_STREQ("me\\x1b[0m! x300[12 bytes of raw data, too few for the format]",
@@ -437,8 +442,8 @@ static const char *check_recording(const char *path, struct pl_diag *diag)
 {
 	PL_SCOPED_RECORDING(rec);
 
-	if (pl_recording_open(&rec, path, true, diag) || pl_recording_scan(&rec, NULL, NULL, diag) ||
-	    pl_recording_check(&rec, diag))
+	if (pl_recording_open(&rec, path, true, diag) ||
+	    pl_recording_scan(&rec, NULL, NULL, diag) || pl_recording_check(&rec, diag))
 		return diag->error;
 	pl_vec_for_each(event, &rec.header.evlist.events) {
 		if (!attr_survives((*event)->raw_attr, rec.header.swap))

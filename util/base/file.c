@@ -39,7 +39,8 @@ static int adopt(struct pl_file *file, int fd, const char *path, struct pl_diag 
 	if (fstat(fd, &file->stat)) {
 		err = pl_fail_errno(diag, path, "examine");
 	} else if (is_hollow(fd, &file->stat)) {
-		err = pl_fail(diag, "%s: a sparse file, past the limit of %d times the room it takes; check the path, or copy it with cp --sparse=never",
+		err = pl_fail(diag,
+			      "%s: a sparse file, past the limit of %d times the room it takes; check the path, or copy it with cp --sparse=never",
 			      path, MAX_SPARSE_RATIO);
 	} else {
 		file->size = file->stat.st_size;

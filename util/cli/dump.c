@@ -25,7 +25,8 @@ int pl_dump_put_banner(const struct pl_dump_options *options, struct pl_recordin
 	if (options->header || options->header_only)
 		return pl_header_print(&rec->header, &rec->file, options->full_header, out, diag);
 	if (!options->stats)
-		pl_puts(out, "# To display the perf.data header info, please use --header/--header-only options.\n#\n");
+		pl_puts(out,
+			"# To display the perf.data header info, please use --header/--header-only options.\n#\n");
 	return pl_buffer_status(out);
 }
 
@@ -56,7 +57,8 @@ int pl_dump_run(const struct pl_dump_options *options, struct pl_recording *rec,
 		return err;
 	if (options->raw && !options->unordered && !options->header_only && !diag->quiet &&
 	    !rec->header.is_pipe && !pl_evlist_has_sample_ids(&rec->header.evlist))
-		pl_puts(&text, "WARNING: No sample_id_all support, falling back to unordered processing\n");
+		pl_puts(&text,
+			"WARNING: No sample_id_all support, falling back to unordered processing\n");
 	err = pl_dump_put_banner(options, rec, &text, diag) ?: pl_outfile_flush(&out, &text, diag);
 	if (!err && !options->header_only)
 		err = print_records(options, rec, &out, diag);

@@ -12,7 +12,7 @@ struct flattener {
 	struct pl_diag *diag;
 	struct pl_buffer block;		/* not yet in the spool */
 	ZSTD_DStream *zstd;
-	struct pl_buffer unpacked;	/* the start of a record that the next compressed one ends */
+	struct pl_buffer unpacked; /* the start of a record that the next compressed one ends */
 	u64 allowance;
 };
 
@@ -103,7 +103,8 @@ static int unpack(struct flattener *flat, const char *path, const struct pl_reco
 	do {
 		size_t result;
 
-		out = (ZSTD_outBuffer){ pl_buffer_room(&flat->unpacked, SPOOL_BLOCK), SPOOL_BLOCK, 0 };
+		out = (ZSTD_outBuffer){ pl_buffer_room(&flat->unpacked, SPOOL_BLOCK), SPOOL_BLOCK,
+					0 };
 		if (!out.dst)
 			return -ENOMEM;
 		result = ZSTD_decompressStream(flat->zstd, &out, &in);

@@ -26,7 +26,8 @@ static int open_file(struct pl_recording *rec, const char *path, struct pl_diag 
 		if (!inner)
 			return -ENOMEM;
 		if (access(inner, F_OK))
-			return pl_fail(diag, "%s: a folder, but not one that perf record made; name the recording with -i",
+			return pl_fail(diag,
+				       "%s: a folder, but not one that perf record made; name the recording with -i",
 				       path);
 	}
 	/* What is in a folder came with it, and may be a FIFO that nobody writes to. */
@@ -86,12 +87,14 @@ int pl_recording_open(struct pl_recording *rec, const char *path, bool force, st
 	rec->start = header->data.offset;
 	rec->end = rec->start + (rec->killed ? room : min(header->data.size, room));
 	if (rec->killed)
-		pl_warn(diag, "%s: offset 0x30: the data size is 0, as when perf record is killed; its whole records are used, but build ids and other features are lost; end perf record with SIGINT or SIGTERM",
+		pl_warn(diag,
+			"%s: offset 0x30: the data size is 0, as when perf record is killed; its whole records are used, but build ids and other features are lost; end perf record with SIGINT or SIGTERM",
 			rec->file.path);
 	if (header->data.size > room) {
 		/* The features lay past the end: this is the cause of that damage. */
 		free(rec->header.damage);
-		rec->header.damage = pl_format("%s: offset %#" PRIx64 ": the file ends %" PRIu64 " bytes before its records do; copy it again",
+		rec->header.damage = pl_format("%s: offset %#" PRIx64 ": the file ends %" PRIu64
+					       " bytes before its records do; copy it again",
 					       rec->file.path, rec->file.size,
 					       header->data.size - room);
 		if (!header->damage)
@@ -119,7 +122,8 @@ int pl_recording_note_damage(struct pl_recording *rec, const struct pl_walk *wal
 	if (err != -EINVAL)
 		return err;
 	if (rec->killed && walk->cut) {
-		pl_warn(diag, "%s: offset %#" PRIx64 ": the last record was cut short, and is left out",
+		pl_warn(diag,
+			"%s: offset %#" PRIx64 ": the last record was cut short, and is left out",
 			walk->window.file->path, walk->offset);
 		return 0;
 	}
@@ -180,8 +184,8 @@ int pl_recording_sample(const struct pl_recording *rec, const struct pl_record *
 	field = pl_sample_decode(body, rec->header.swap, &owner->attr, sample);
 	if (unlikely(field))
 		return pl_recording_fail(rec, record->offset, diag,
-					 "a sample of %u bytes has no room for its %s", record->size,
-					 field);
+					 "a sample of %u bytes has no room for its %s",
+					 record->size, field);
 	return 0;
 }
 

@@ -94,10 +94,12 @@ static void print_program(struct pl_feature_walk *walk, struct type_names *index
 	u64 nr = number_at(info, INFO_NR_ADDRESSES, 4, swap);
 	u64 functions = number_at(info, INFO_FUNCTIONS, 8, swap);
 	u64 stride = number_at(info, INFO_FUNCTION_SIZE, 4, swap);
-	struct pl_cursor tags = slice(data, number_at(info, INFO_TAGS, 8, swap), TAG_SIZE * nr, swap);
+	struct pl_cursor tags = slice(data, number_at(info, INFO_TAGS, 8, swap), TAG_SIZE * nr,
+				      swap);
 	struct pl_cursor addresses = slice(data, number_at(info, INFO_ADDRESSES, 8, swap), 8 * nr,
 					   swap);
-	struct pl_cursor lengths = slice(data, number_at(info, INFO_LENGTHS, 8, swap), 4 * nr, swap);
+	struct pl_cursor lengths = slice(data, number_at(info, INFO_LENGTHS, 8, swap), 4 * nr,
+					 swap);
 	const struct type_names *types = find_types(walk, indexes,
 						    number_at(info, INFO_BTF_ID, 4, swap));
 
@@ -118,7 +120,8 @@ static void print_program(struct pl_feature_walk *walk, struct type_names *index
 			pl_say(walk, "_F");
 		else if (info.data[INFO_NAME])
 			pl_say(walk, "_%.*s", NAME_SIZE, info.data + INFO_NAME);
-		pl_say(walk, " addr 0x%" PRIx64 " size %u", pl_get64(&addresses), pl_get32(&lengths));
+		pl_say(walk, " addr 0x%" PRIx64 " size %u", pl_get64(&addresses),
+		       pl_get32(&lengths));
 	}
 	pl_putc(walk->text, '\n');
 }

@@ -48,7 +48,8 @@ static char *make_name(const struct pl_env *env, const struct pl_table *types,
 		return strdup(env->event_names.at[event->index]);
 	if (!put_tracepoint_name(env, attr, &name)) {
 		/* Event types go by the config alone, so the attr is surer where it has a name. */
-		if (type && (attr->type == PERF_TYPE_TRACEPOINT || attr->type > PERF_TYPE_BREAKPOINT))
+		if (type &&
+		    (attr->type == PERF_TYPE_TRACEPOINT || attr->type > PERF_TYPE_BREAKPOINT))
 			return strndup((const char *)type->name, EVENT_TYPE_SIZE - sizeof(u64));
 		pl_attr_put_name(&name, attr);
 	}
@@ -120,7 +121,8 @@ static int add_ids(struct pl_evlist *evlist, const struct pl_rows *rows)
 	for (u64 i = 0; i < rows->nr; i++) {
 		u64 index = pl_word(&rows->words, 2 * i), id = pl_word(&rows->words, 2 * i + 1);
 
-		if (index < evlist->events.nr && pl_evlist_add_id(evlist, id, evlist->events.at[index]))
+		if (index < evlist->events.nr &&
+		    pl_evlist_add_id(evlist, id, evlist->events.at[index]))
 			return -ENOMEM;
 	}
 	return 0;

@@ -160,7 +160,9 @@ static void walk_clock_data(struct pl_feature_walk *walk)
 	if (localtime_r(&seconds, &local))
 		strftime(date, sizeof(date), "%F %T", &local);
 	pl_say_line(walk, "# clockid: %s (%u)", name, id);
-	pl_say_line(walk, "# reference time: %s.%06" PRIu64 " = %" PRIu64 ".%06" PRIu64 " (TOD) = %" PRIu64 ".%09" PRIu64 " (%s)",
+	pl_say_line(walk,
+		    "# reference time: %s.%06" PRIu64 " = %" PRIu64 ".%06" PRIu64
+		    " (TOD) = %" PRIu64 ".%09" PRIu64 " (%s)",
 		    date, micros, wall / NSEC_PER_SEC, micros, reading / NSEC_PER_SEC,
 		    reading % NSEC_PER_SEC, name);
 }
@@ -189,7 +191,8 @@ static void walk_capabilities(struct pl_feature_walk *walk, const char *pmu)
 	for_each_entry(i, walk, take32(walk)) {
 		const char *name = pl_take_string(walk), *value = pl_take_string(walk);
 
-		walk->no_memory |= pl_vec_push(&list, (struct pl_pmu_capability){ NULL, name, value });
+		walk->no_memory |= pl_vec_push(&list,
+					       (struct pl_pmu_capability){ NULL, name, value });
 	}
 	pmu = pmu ?: pl_take_string(walk);
 	pl_say(walk, "# %s pmu capabilities: ", pmu);
@@ -216,7 +219,8 @@ static void walk_pmu_capabilities(struct pl_feature_walk *walk)
 	pl_vec_for_each(pmu, &walk->env->pmus)
 		has_ibs |= !strcmp(pmu->name, "ibs_op");
 	if (has_ibs && precision && !strcmp(precision, "0"))
-		pl_say_line(walk, "# AMD systems uses ibs_op// PMU for some precise events, e.g.: cycles:p, see the 'perf list' man page for further details.");
+		pl_say_line(walk,
+			    "# AMD systems uses ibs_op// PMU for some precise events, e.g.: cycles:p, see the 'perf list' man page for further details.");
 }
 
 static void walk_elf_machine(struct pl_feature_walk *walk)
@@ -313,7 +317,9 @@ int pl_feature_decode(const struct pl_header *header, const struct pl_env *env, 
 int pl_feature_encode(const struct pl_header *header, const struct pl_env *env, unsigned int id,
 		      struct pl_fields *fields, struct pl_buffer *out)
 {
-	struct pl_feature_walk walk = { .header = header, .env = env, .fields = fields, .out = out };
+	struct pl_feature_walk walk = {
+		.header = header, .env = env, .fields = fields, .out = out
+	};
 	int err;
 
 	out->swap = header->swap;
@@ -329,8 +335,8 @@ int pl_feature_print(const struct pl_header *header, const struct pl_env *env, u
 	int err;
 
 	if (!features[id].name)
-		pl_note(diag, "%s: feature %u (%zu bytes) is of an unknown kind, and is not shown", path,
-			id, header->features[id].data.size);
+		pl_note(diag, "%s: feature %u (%zu bytes) is of an unknown kind, and is not shown",
+			path, id, header->features[id].data.size);
 	if (features[id].is_long && !full) {
 		pl_printf(out, "# %s info available, use -I to display\n", features[id].name);
 		return 0;

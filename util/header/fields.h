@@ -45,7 +45,8 @@ static inline bool has_more(struct pl_feature_walk *walk)
 
 /* Every entry takes some input, so a false count ends with the data. */
 #define for_each_entry(index, walk, count) \
-	for (u64 index = 0, index##_end = (count); index < index##_end && !(walk)->in.failed; index++)
+	for (u64 index = 0, index##_end = (count); index < index##_end && !(walk)->in.failed; \
+	     index++)
 
 #define gather(walk, list, ...)								\
 	((walk)->no_memory |= (walk)->gathered && !(walk)->in.failed &&			\

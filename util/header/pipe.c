@@ -18,7 +18,8 @@ static int absorb_attr(struct pl_header *header, const struct pl_record *record,
 				  "impossible attr size %zu in an ATTR record of %u bytes; record again",
 				  size, record->size);
 	return pl_header_add_event(header, (struct pl_bytes){ attr, size },
-				   (struct pl_words){ attr + size, (left - size) / 8, header->swap },
+				   (struct pl_words){ attr + size, (left - size) / 8,
+						      header->swap },
 				   path, record->offset, diag);
 }
 
@@ -112,7 +113,8 @@ static int put_attr(const struct pl_event *event, struct pl_buffer *out, struct 
 	pl_put_bytes(out, event->ids.data, 8UL * event->ids.nr);
 	err = pl_record_end(out, start);
 	if (err == -E2BIG)
-		return pl_fail(diag, "event %u has %u ids, too many for a pipe; write a file with -o",
+		return pl_fail(diag,
+			       "event %u has %u ids, too many for a pipe; write a file with -o",
 			       event->index, event->ids.nr);
 	return err;
 }
@@ -155,7 +157,8 @@ static void put_features(const struct pl_header *header, struct pl_buffer *out,
 			data = mend_command_line(header, &mended);
 		out->failed |= mended.failed;
 		if ((id >= FEATURE_END_6_12 && !is_newer) || put_feature(out, id, data) == -E2BIG)
-			pl_warn(diag, "feature %u (%zu bytes) is left out, since perf could not read it from a pipe; write a file with -o to keep it",
+			pl_warn(diag,
+				"feature %u (%zu bytes) is left out, since perf could not read it from a pipe; write a file with -o to keep it",
 				id, data.size);
 	}
 	for (unsigned int id = 0; id < FEATURE_END_6_12; id++) {

@@ -30,7 +30,7 @@ static int refuse_foreign(const struct pl_file *file, const u8 *start, struct pl
 	if (!file->size)
 		what = "an empty file; check that perf record succeeded";
 	if (pl_load32(start, false) == JITDUMP_MAGIC || pl_load32(start, true) == JITDUMP_MAGIC)
-		what = "a jitdump, not a perf.data; name the recording with -i, and its dumps are found";
+		what = "a jitdump, not a perf.data; name the recording with -i";
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		if (!memcmp(start, kinds[i].magic, strlen(kinds[i].magic)))
 			what = kinds[i].what;
@@ -48,7 +48,8 @@ static int read_section(struct reader *reader, const char *what, u64 at, struct 
 		return 0;
 	if (extent.offset > file->size || extent.size > file->size - extent.offset)
 		return pl_fail_at(reader->diag, file->path, at,
-				  "%s (%" PRIu64 " bytes at %#" PRIx64 ") runs past the end of the file; " RECOPY,
+				  "%s (%" PRIu64 " bytes at %#" PRIx64
+				  ") runs past the end of the file; " RECOPY,
 				  what, extent.size, extent.offset);
 	if (extent.size > PL_MAX_SECTION_SIZE)
 		return pl_fail_at(reader->diag, file->path, at,
@@ -173,7 +174,8 @@ static int read_sections(struct reader *reader, struct file_header *front)
 
 	if (front->data.offset < front->size || front->data.offset > reader->file->size)
 		return pl_fail_at(reader->diag, reader->file->path, 40,
-				  "the records start at %#" PRIx64 ", outside the file's body; " RECOPY,
+				  "the records start at %#" PRIx64
+				  ", outside the file's body; " RECOPY,
 				  front->data.offset);
 	header->data = front->data;
 	err = read_events(reader, front);
@@ -209,14 +211,15 @@ int pl_header_read(struct pl_header *header, const struct pl_file *file, struct 
 	codec = pl_decoder(start, size, header->swap);
 	code_file_header(&codec, &front);
 	if (codec.bad_field)
-		return pl_fail_at(diag, file->path, size, "the file ends inside its header; " RECOPY);
+		return pl_fail_at(diag, file->path, size,
+				  "the file ends inside its header; " RECOPY);
 	if (front.size == PIPE_HEADER_SIZE) {
 		header->is_pipe = true;
 		header->data = (struct pl_extent){ front.size, file->size - front.size };
 		return 0;
 	}
 	if (front.size != FILE_HEADER_SIZE_OLD && front.size < FILE_HEADER_SIZE)
-		return pl_fail_at(diag, file->path, 8, "impossible header size %" PRIu64 "; " RECOPY,
-				  front.size);
+		return pl_fail_at(diag, file->path, 8,
+				  "impossible header size %" PRIu64 "; " RECOPY, front.size);
 	return read_sections(&reader, &front);
 }

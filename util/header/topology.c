@@ -60,7 +60,8 @@ void pl_walk_numa_topology(struct pl_feature_walk *walk)
 		u32 node = take32(walk);
 		u64 total = take64(walk), unused = take64(walk);
 
-		pl_say_line(walk, "# node%u meminfo  : total = %" PRIu64 " kB, free = %" PRIu64 " kB",
+		pl_say_line(walk,
+			    "# node%u meminfo  : total = %" PRIu64 " kB, free = %" PRIu64 " kB",
 			    node, total, unused);
 		pl_say_line(walk, "# node%u cpu list : %s", node, pl_take_string(walk));
 	}

@@ -27,13 +27,15 @@ static void walk_formats(struct pl_feature_walk *walk, const char *system)
 	for_each_entry(i, walk, take32(walk)) {
 		struct pl_bytes text = pl_take_bytes(walk, take64(walk));
 		struct pl_cursor lines = pl_cursor_over(text.data, text.size, false);
-		struct pl_bytes name = take_line(&lines, "name: "), digits = take_line(&lines, "ID: ");
+		struct pl_bytes name = take_line(&lines, "name: "),
+				digits = take_line(&lines, "ID: ");
 		u64 id = 0;
 
 		for (size_t at = 0; at < digits.size; at++)
 			id = 10 * id + digits.data[at] - '0';
 		if (name.size && digits.size)
-			gather(walk, tracing.formats, (struct pl_trace_format){ id, system, name, text });
+			gather(walk, tracing.formats,
+			       (struct pl_trace_format){ id, system, name, text });
 	}
 }
 
@@ -46,7 +48,8 @@ static int compare_formats(const void *a, const void *b)
 
 void pl_walk_tracing_data(struct pl_feature_walk *walk)
 {
-	struct pl_tracing unused = {}, *tracing = walk->gathered ? &walk->gathered->tracing : &unused;
+	struct pl_tracing unused = {},
+			  *tracing = walk->gathered ? &walk->gathered->tracing : &unused;
 	struct pl_bytes magic = pl_take_bytes(walk, strlen(PERF_TRACING_MAGIC));
 	const char *version;
 

@@ -14,7 +14,8 @@
 
 const struct pl_finding_text pl_fault_texts[PL_NR_FAULT_KINDS] = {
 	[PL_FAULT_FILE_NAME] = {
-		PL_LOSS, "the header's pid is not the one in the file's name, and perf ignores a dump that is not named for its process",
+		PL_LOSS,
+		"the header's pid is not the one in the file's name, and perf ignores a dump that is not named for its process",
 		"write getpid() in both",
 	},
 	[PL_FAULT_HEADER_SIZE] = {
@@ -25,7 +26,8 @@ const struct pl_finding_text pl_fault_texts[PL_NR_FAULT_KINDS] = {
 		PL_GUESS, "the header names no architecture", "write the code's ELF e_machine",
 	},
 	[PL_FAULT_HEADER_TIME] = {
-		PL_REPAIR, "the header's time is later than the first record's, so it is from another clock",
+		PL_REPAIR,
+		"the header's time is later than the first record's, so it is from another clock",
 		"take every time from one clock",
 	},
 	[PL_FAULT_UNKNOWN_RECORD] = {
@@ -44,17 +46,21 @@ const struct pl_finding_text pl_fault_texts[PL_NR_FAULT_KINDS] = {
 		"take every time from one clock, just before the write",
 	},
 	[PL_FAULT_PID] = {
-		PL_LOSS, "a record's pid is not the header's, and perf gives its code to that process alone",
+		PL_LOSS,
+		"a record's pid is not the header's, and perf gives its code to that process alone",
 		"a forked child should open a dump of its own",
 	},
 	[PL_FAULT_TID] = {
 		PL_REPAIR, "a record has a tid that no thread can have", "write gettid()",
 	},
 	[PL_FAULT_NAME] = {
-		PL_LOSS, "a load's name is empty or lacks its NUL", "write a name, and count its NUL in total_size",
+		PL_LOSS,
+		"a load's name is empty or lacks its NUL",
+		"write a name, and count its NUL in total_size",
 	},
 	[PL_FAULT_PADDED_CODE] = {
-		PL_LOSS, "a load has spare bytes after its code, and perf takes the record's last bytes for the code",
+		PL_LOSS,
+		"a load has spare bytes after its code, and perf takes the record's last bytes for the code",
 		"leave the padding out",
 	},
 	[PL_FAULT_MOVE] = {
@@ -62,7 +68,8 @@ const struct pl_finding_text pl_fault_texts[PL_NR_FAULT_KINDS] = {
 		"repeat the load's code_index and size, with the address that the code last had",
 	},
 	[PL_FAULT_STRAY_LINES] = {
-		PL_LOSS, "a line table is not the last before its own load, so perf drops it or gives it to another",
+		PL_LOSS,
+		"a line table is not the last before its own load, so perf drops it or gives it to another",
 		"write each table just before its load, under one lock",
 	},
 	[PL_FAULT_LINE_OUTSIDE] = {
@@ -70,14 +77,16 @@ const struct pl_finding_text pl_fault_texts[PL_NR_FAULT_KINDS] = {
 		"write addresses from the start of the code to its end",
 	},
 	[PL_FAULT_LINE_ORDER] = {
-		PL_GUESS, "a line table's addresses go backwards, which perf's DWARF cannot express",
+		PL_GUESS,
+		"a line table's addresses go backwards, which perf's DWARF cannot express",
 		"sort the entries by address",
 	},
 	[PL_FAULT_LINE_FILE] = {
 		PL_GUESS, "a line table starts without a file name", "name the file in every entry",
 	},
 	[PL_FAULT_OPEN_TABLE] = {
-		PL_CONVENTION, "a line table stops before the end of its code, and perf gives no line to the bytes from its last entry on",
+		PL_CONVENTION,
+		"a line table stops before the end of its code, and perf gives no line to the bytes from its last entry on",
 		"repeat the last entry with the address at which the code ends",
 	},
 	[PL_FAULT_STRAY_UNWINDING] = {
@@ -85,7 +94,8 @@ const struct pl_finding_text pl_fault_texts[PL_NR_FAULT_KINDS] = {
 		"write each just before its load, under one lock",
 	},
 	[PL_FAULT_NO_UNWIND_HEADER] = {
-		PL_LOSS, "an unwinding record has no .eh_frame_hdr, so perf keeps its tables for the following functions too",
+		PL_LOSS,
+		"an unwinding record has no .eh_frame_hdr, so perf keeps its tables for the following functions too",
 		"add the header",
 	},
 	[PL_FAULT_UNWIND_HEADER] = {
@@ -93,7 +103,8 @@ const struct pl_finding_text pl_fault_texts[PL_NR_FAULT_KINDS] = {
 		"write .eh_frame first, although the specification has it last",
 	},
 	[PL_FAULT_MAPPED_SIZE] = {
-		PL_GUESS, "mapped_size exceeds the unwinding data, and perf stretches the function over that many more bytes",
+		PL_GUESS,
+		"mapped_size exceeds the unwinding data, and perf stretches the function over that many more bytes",
 		"write the data's size if it lies behind the code, and else 0",
 	},
 };
@@ -155,7 +166,8 @@ static void check_origin(struct checker *checker, u32 pid, u32 tid, u64 time)
 	fault_if(checker, pid != header->pid, PL_FAULT_PID);
 	fault_if(checker, !tid || tid > MAX_TID, PL_FAULT_TID);
 	fault_if(checker, !time, PL_FAULT_NO_TIME);
-	fault_if(checker, time >= WALL_CLOCK_START && !(header->flags & JITDUMP_FLAG_ARCH_TIMESTAMP),
+	fault_if(checker,
+		 time >= WALL_CLOCK_START && !(header->flags & JITDUMP_FLAG_ARCH_TIMESTAMP),
 		 PL_FAULT_WALL_CLOCK);
 	fault_if(checker, time && tid == checker->tid && time < checker->time,
 		 PL_FAULT_TIME_BACKWARDS);
@@ -181,7 +193,8 @@ static void check_move(struct checker *checker, const struct jitdump_wire_move *
 {
 	check_origin(checker, move->pid, move->tid, move->prefix.timestamp);
 	if (code->name)
-		fault_if(checker, move->old_code_addr != code->addr || move->code_size != code->size,
+		fault_if(checker,
+			 move->old_code_addr != code->addr || move->code_size != code->size,
 			 PL_FAULT_MOVE);
 	else
 		fault_if(checker, !checker->check->findings.of[PL_FINDING_UNKNOWN_MOVE].count,

@@ -5,7 +5,8 @@
 
 const struct pl_finding_text pl_finding_texts[PL_NR_FINDING_KINDS] = {
 	[PL_FINDING_CUT] = {
-		PL_LOSS, "the dump is cut short inside this record, so only the whole ones before it are used",
+		PL_LOSS,
+		"the dump is cut short inside this record, so only the whole ones before it are used",
 		"let the process exit by itself, so that it flushes the dump",
 	},
 	[PL_FINDING_DAMAGED] = {
@@ -24,7 +25,8 @@ const struct pl_finding_text pl_finding_texts[PL_NR_FINDING_KINDS] = {
 		"the runtime should clear them",
 	},
 	[PL_FINDING_FALSE_TSC] = {
-		PL_GUESS, "the header flags its times as TSC counts, but they are read as the nanoseconds that they are",
+		PL_GUESS,
+		"the header flags its times as TSC counts, but they are read as the nanoseconds that they are",
 		"the runtime should clear the flag",
 	},
 	[PL_FINDING_REPEATED_INDEX] = {
@@ -47,7 +49,8 @@ const struct pl_finding_text pl_finding_texts[PL_NR_FINDING_KINDS] = {
 		"the runtime should write the addresses of the code itself",
 	},
 	[PL_FINDING_GARBAGE_NAMES] = {
-		PL_REPAIR, "file names in a line table start with garbage, and are mended from the function's name",
+		PL_REPAIR,
+		"file names in a line table start with garbage, and are mended from the function's name",
 		TELL_RUNTIME,
 	},
 	[PL_FINDING_BAD_LINES] = {
@@ -59,7 +62,8 @@ const struct pl_finding_text pl_finding_texts[PL_NR_FINDING_KINDS] = {
 		TELL_RUNTIME,
 	},
 	[PL_FINDING_MAP_LINE] = {
-		PL_LOSS, "a line is not 'START SIZE NAME' with hexadecimal numbers, so it is skipped",
+		PL_LOSS,
+		"a line is not 'START SIZE NAME' with hexadecimal numbers, so it is skipped",
 		"mend or remove the line",
 	},
 	[PL_FINDING_MAP_BROKEN_NAME] = {

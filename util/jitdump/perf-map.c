@@ -85,7 +85,8 @@ static int parse_line(struct parser *parser, struct pl_bytes line, u64 offset)
 		pl_findings_add(findings, PL_FINDING_MAP_LINE, offset);
 		return err;
 	}
-	parser->function = (struct pl_function){ .source = parser->source, .addr = addr, .size = size };
+	parser->function =
+		(struct pl_function){ .source = parser->source, .addr = addr, .size = size };
 	parser->is_named = true;
 	parser->name.size = 0;
 	pl_put_bytes(&parser->name, rest.data, rest.size);
@@ -93,7 +94,8 @@ static int parse_line(struct parser *parser, struct pl_bytes line, u64 offset)
 }
 
 /* Parses the whole lines of @text, which starts at @offset, and leaves it the rest. */
-static int parse_block(struct parser *parser, struct pl_buffer *text, u64 offset, struct pl_diag *diag)
+static int parse_block(struct parser *parser, struct pl_buffer *text, u64 offset,
+		       struct pl_diag *diag)
 {
 	const char *start = pl_buffer_string(text), *line = start;
 	int err = pl_buffer_status(text);
@@ -108,7 +110,7 @@ static int parse_block(struct parser *parser, struct pl_buffer *text, u64 offset
 				return pl_fail_at(diag, parser->source->path, offset + (line - start),
 						  "not a perf map, since this line %s; save it as plain ASCII or UTF-8 text",
 						  size > MAX_LINE ? "is longer than the limit of 1 MiB" :
-								    "holds a NUL");
+						  "holds a NUL");
 			memmove(text->data, line, size);
 			text->size = size;
 			break;

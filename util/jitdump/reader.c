@@ -42,7 +42,8 @@ int pl_jitdump_open(struct pl_jitdump *dump, const char *path, struct pl_diag *d
 				  dump->file.size ? "cut short inside its header" : "empty");
 	if (header->total_size < sizeof(*header))
 		return pl_fail_at(diag, path, offsetof(struct jitdump_wire_header, total_size),
-				  "impossible header size %u; copy the dump again", header->total_size);
+				  "impossible header size %u; copy the dump again",
+				  header->total_size);
 
 	if (header->version != JITDUMP_VERSION)
 		pl_findings_add(&dump->findings, PL_FINDING_VERSION,

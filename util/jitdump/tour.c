@@ -8,7 +8,8 @@
 int pl_jit_tour_open(struct pl_jit_tour *tour, const char *path, struct pl_diag *diag)
 {
 	*tour = (struct pl_jit_tour){ .placed = PL_TABLE(struct pl_jit_placed, code_index) };
-	return pl_jitdump_open(&tour->dump, path, diag) ?: pl_jitdump_open(&tour->ahead, path, diag);
+	return pl_jitdump_open(&tour->dump, path, diag) ?:
+	       pl_jitdump_open(&tour->ahead, path, diag);
 }
 
 void pl_jit_tour_close(struct pl_jit_tour *tour)
@@ -59,8 +60,9 @@ static int visit_move(struct pl_jit_tour *tour, struct pl_diag *diag)
 	if (!load)
 		return 0;
 	tour->name.size = 0;
-	err = pl_file_read_into(&tour->dump.file, &tour->name, min(load->name_size, MAX_BORROWED_NAME),
-				load->name_offset, diag) ?: belong_to(tour, load, &tour->name);
+	err = pl_file_read_into(&tour->dump.file, &tour->name,
+				min(load->name_size, MAX_BORROWED_NAME), load->name_offset, diag) ?:
+	      belong_to(tour, load, &tour->name);
 	load->addr = tour->record.move.new_code_addr;
 	return err;
 }

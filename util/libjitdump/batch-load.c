@@ -103,9 +103,11 @@ static int put_function(struct loader *loader, const struct jitdump_batch_functi
 	if (err || loader->tables.err)
 		return err ?: loader->tables.err;
 
-	has_room = loader->unwind.eh_frame_address == from->address + JITDUMP_UNWIND_OFFSET(from->size) &&
+	has_room = loader->unwind.eh_frame_address ==
+			   from->address + JITDUMP_UNWIND_OFFSET(from->size) &&
 		   loader->unwind.header_address &&
-		   function.unwind_size <= loader->unwind.eh_frame_size + loader->unwind.header_size;
+		   function.unwind_size <=
+			   loader->unwind.eh_frame_size + loader->unwind.header_size;
 	jitdump__put_function(&loader->records, &function, has_room);
 	jitdump__out_memory(&loader->records, from->address, from->size);
 	return loader->records.err;

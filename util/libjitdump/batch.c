@@ -83,7 +83,8 @@ static void put_table(struct jitdump_out *out, const struct jitdump_function *fu
 	uint64_t size = sizeof(struct jitdump_wire_debug_info);
 
 	for (size_t i = 0; i <= function->nr_lines; i++)
-		size += sizeof(struct jitdump_wire_line) + strlen(written_line(function, i).file) + 1;
+		size += sizeof(struct jitdump_wire_line) + strlen(written_line(function, i).file) +
+			1;
 	put_prefix(out, JITDUMP_DEBUG_INFO, size);
 	out_le(out, function_address(function), 8);
 	out_le(out, function->nr_lines + 1, 8);
@@ -117,7 +118,8 @@ static struct jitdump_batch_function get_table(struct jitdump_in *in)
 	table.nr_lines = in_le(in, 8);
 	table.lines = *in;
 	for (uint64_t i = 0; i < table.nr_lines && !in->failed; i++)
-		size -= sizeof(struct jitdump_wire_line) + jitdump__batch_next_line(in).file.size + 1;
+		size -= sizeof(struct jitdump_wire_line) + jitdump__batch_next_line(in).file.size +
+			1;
 	if (size != sizeof(struct jitdump_wire_debug_info))
 		in->failed = true;
 	return table;
@@ -214,7 +216,8 @@ int jitdump__batch_functions(const struct jitdump_batch *batch,
 			all[i] = i < batch->nr_loads ? get_load(&loads) : get_table(&tables);
 			sorted[i] = &all[i];
 		}
-		err = give_tables(sorted, batch->nr_loads, sorted + batch->nr_loads, batch->nr_tables);
+		err = give_tables(sorted, batch->nr_loads, sorted + batch->nr_loads,
+				  batch->nr_tables);
 	}
 	free(sorted);
 	*functions = all;

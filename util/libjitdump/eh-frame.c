@@ -175,8 +175,8 @@ int jitdump__index_eh_frame(struct jitdump_out *fdes, struct jitdump_in eh_frame
 		out_bytes(fdes, &fde, sizeof(fde));
 	}
 	if (fdes->size)
-		qsort(fdes->data, fdes->size / sizeof(struct jitdump_fde), sizeof(struct jitdump_fde),
-		      compare_fdes);
+		qsort(fdes->data, fdes->size / sizeof(struct jitdump_fde),
+		      sizeof(struct jitdump_fde), compare_fdes);
 	return rest.failed ? -EBADMSG : fdes->err;
 }
 
@@ -185,6 +185,7 @@ const struct jitdump_frame *jitdump__find_frame(const struct jitdump_out *fdes, 
 	const struct jitdump_fde key = { start }, *found = NULL;
 
 	if (fdes->size)
-		found = bsearch(&key, fdes->data, fdes->size / sizeof(key), sizeof(key), compare_fdes);
+		found = bsearch(&key, fdes->data, fdes->size / sizeof(key), sizeof(key),
+				compare_fdes);
 	return found ? &found->frame : NULL;
 }

@@ -147,7 +147,8 @@ static int start_dump(const struct jitdump_file *file)
 	if (err)
 		return err;
 	/* Never unmapped: perf would inject the whole dump again for a second marker. */
-	if (mmap(NULL, marker_size(), PROT_READ | PROT_EXEC, MAP_PRIVATE, file->fd, 0) == MAP_FAILED)
+	if (mmap(NULL, marker_size(), PROT_READ | PROT_EXEC, MAP_PRIVATE, file->fd, 0) ==
+	    MAP_FAILED)
 		return -errno;
 	return 0;
 }
@@ -219,9 +220,11 @@ int jitdump__file_open(struct jitdump_file *file, const char *directory)
 	if (file->arch_clock && !HAS_COUNTER)
 		return -EOPNOTSUPP;
 	file->pid = getpid();
-	if (snprintf(path, sizeof(path), "%s/jit-%" PRIu32 ".dump", directory, file->pid) >= PATH_MAX)
+	if (snprintf(path, sizeof(path), "%s/jit-%" PRIu32 ".dump", directory, file->pid) >=
+	    PATH_MAX)
 		return -ENAMETOOLONG;
-	file->fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC, 0600);
+	file->fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC,
+			0600);
 	if (file->fd < 0)
 		return errno == ELOOP ? -EEXIST : -errno;
 	err = enter(file, strrchr(path, '/'));

@@ -45,7 +45,8 @@ static void frame_is(struct rules *rules, size_t at, uint8_t reg, unsigned int o
 /* The caller's @reg is @slots words below its stack pointer; with 0, still in the register. */
 static void saved_at(struct rules *rules, uint8_t reg, uint8_t slots)
 {
-	out_le(rules->out, slots ? DW_CFA_offset | reg | slots << 8 : DW_CFA_same_value | reg << 8, 2);
+	out_le(rules->out, slots ? DW_CFA_offset | reg | slots << 8 : DW_CFA_same_value | reg << 8,
+	       2);
 }
 
 /* Steps over the @size bytes at *@at if they are @value. */

@@ -85,7 +85,8 @@ static bool print_raw(struct pl_tracepoints *tracepoints, struct tep_event *form
 	trace_seq_reset(&tracepoints->text);
 	/* The library chooses the format by the type in the data, which need not be the event's. */
 	if (tep_data_type(tracepoints->tep, &record) == format->id)
-		tep_print_event(tracepoints->tep, &tracepoints->text, &record, "%s", TEP_PRINT_INFO);
+		tep_print_event(tracepoints->tep, &tracepoints->text, &record, "%s",
+				TEP_PRINT_INFO);
 	else
 		tep_print_fields(&tracepoints->text, record.data, size, format);
 	return true;
@@ -101,7 +102,8 @@ static void try_format(void *context, size_t index)
 {
 	const struct trial *trial = context;
 	struct pl_tracepoints *tracepoints = trial->tracepoints;
-	struct tep_event *format = parse_format(tracepoints->tep, &trial->tracing->formats.at[index]);
+	struct tep_event *format = parse_format(tracepoints->tep,
+						&trial->tracing->formats.at[index]);
 
 	for (int fill = 0; format && fill <= 1; fill++) {
 		memset(tracepoints->raw, fill, PL_RECORD_SIZE_MAX / 4);
@@ -126,10 +128,17 @@ static int parse_formats(struct pl_tracepoints *tracepoints, const struct pl_hea
 		bool is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
 		struct tep_event *parsed = NULL;
 
+		/* Short of memory, the library would go on with part of a format. */
+		errno = 0;
 		if (is_tracepoint && format && harmless[format - env->tracing.formats.at])
 			parsed = parse_format(tracepoints->tep, format);
+		if (errno == ENOMEM)
+			return -ENOMEM;
 		if (is_tracepoint && !parsed)
-			pl_warn(diag, "%s: offset %#" PRIx64 ": the tracing data has no usable format for tracepoint %" PRIu64 ", so its fields are not shown; record again",
+			pl_warn(diag,
+				"%s: offset %#" PRIx64
+				": the tracing data has no usable format for tracepoint %" PRIu64
+				", so its fields are not shown; record again",
 				path, header->features[HEADER_TRACING_DATA].offset, attr->config);
 		if (pl_vec_push(&tracepoints->formats, parsed))
 			return -ENOMEM;
@@ -242,11 +251,12 @@ bool pl_tracepoints_put_sample(struct pl_tracepoints *tracepoints, const struct 
 	size = sample->raw.size;
 	pthread_mutex_lock(&tracepoints->lock);
 	memcpy(tracepoints->raw, sample->raw.data, size);
+	errno = 0;
 	if (print_raw(tracepoints, format, size, sample->id.cpu))
 		pl_put_safe(out, tracepoints->text.buffer, tracepoints->text.len);
 	else
 		pl_printf(out, "[%zu bytes of raw data, too few for the format]", size);
-	out->failed |= tracepoints->text.state != TRACE_SEQ__GOOD;
+	out->failed |= tracepoints->text.state != TRACE_SEQ__GOOD || errno == ENOMEM;
 	memset(tracepoints->raw, 0, size);
 	pthread_mutex_unlock(&tracepoints->lock);
 	return true;

@@ -113,8 +113,9 @@ void pl_attr_put_name(struct pl_buffer *out, const struct pl_attr *attr)
 		pl_printf(out, "raw 0x%" PRIx64, config);
 		break;
 	case PERF_TYPE_BREAKPOINT:
-		pl_printf(out, "mem:0x%" PRIx64 ":%s%s%s", attr->config1, attr->bp_type & 1 ? "r" : "",
-			  attr->bp_type & 2 ? "w" : "", attr->bp_type & 4 ? "x" : "");
+		pl_printf(out, "mem:0x%" PRIx64 ":%s%s%s", attr->config1,
+			  attr->bp_type & 1 ? "r" : "", attr->bp_type & 2 ? "w" : "",
+			  attr->bp_type & 4 ? "x" : "");
 		break;
 	case PERF_TYPE_TRACEPOINT:
 		pl_puts(out, "unknown tracepoint");
@@ -197,7 +198,8 @@ static void put_type_and_config(const struct lister *lister, const struct pl_att
 		pl_printf(out, " (%s)", config);
 	if (attr->type == PERF_TYPE_HW_CACHE && cache < ARRAY_SIZE(caches) &&
 	    operation < ARRAY_SIZE(cache_operations) && missed <= 1)
-		pl_printf(out, " (PERF_COUNT_HW_CACHE_RESULT_%s | PERF_COUNT_HW_CACHE_OP_%s | PERF_COUNT_HW_CACHE_%s)",
+		pl_printf(out,
+			  " (PERF_COUNT_HW_CACHE_RESULT_%s | PERF_COUNT_HW_CACHE_OP_%s | PERF_COUNT_HW_CACHE_%s)",
 			  missed ? "MISS" : "ACCESS", cache_operations[operation].constant,
 			  caches[cache].constant);
 }
@@ -226,13 +228,14 @@ void pl_attr_put_fields(struct pl_buffer *out, const struct pl_attr *attr,
 			const struct pl_attr_style *style)
 {
 	static const char *const samples[] = {
-		"IP", "TID", "TIME", "ADDR", "READ", "CALLCHAIN", "ID", "CPU", "PERIOD", "STREAM_ID",
-		"RAW", "BRANCH_STACK", "REGS_USER", "STACK_USER", "WEIGHT", "DATA_SRC", "IDENTIFIER",
-		"TRANSACTION", "REGS_INTR", "PHYS_ADDR", "AUX", "CGROUP", "DATA_PAGE_SIZE",
-		"CODE_PAGE_SIZE", "WEIGHT_STRUCT",
+		"IP", "TID", "TIME", "ADDR", "READ", "CALLCHAIN", "ID", "CPU", "PERIOD",
+		"STREAM_ID", "RAW", "BRANCH_STACK", "REGS_USER", "STACK_USER", "WEIGHT", "DATA_SRC",
+		"IDENTIFIER", "TRANSACTION", "REGS_INTR", "PHYS_ADDR", "AUX", "CGROUP",
+		"DATA_PAGE_SIZE", "CODE_PAGE_SIZE", "WEIGHT_STRUCT",
 	};
 	static const u8 sample_order[ARRAY_SIZE(samples)] = {
-		0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 18, 15, 14, 19, 20, 21, 22, 23, 24, 17,
+		0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 18, 15, 14, 19, 20, 21, 22, 23,
+		24, 17,
 	};
 	static const char *const reads[] = {
 		"TOTAL_TIME_ENABLED", "TOTAL_TIME_RUNNING", "ID", "GROUP", "LOST",

@@ -48,8 +48,9 @@ static int mark_hit(void *context, unsigned int worker, const struct pl_record *
 	err = pl_recording_sample(timeline->rec, record, NULL, &sample, diag);
 	if (err)
 		return err;
-	mapping = pl_object_at(timeline, record->misc & PERF_RECORD_MISC_CPUMODE_MASK, sample.id.pid,
-			       sample.ip, pl_timeline_moment(timeline, sample.id.time, record->offset));
+	mapping = pl_object_at(timeline, record->misc & PERF_RECORD_MISC_CPUMODE_MASK,
+			       sample.id.pid, sample.ip,
+			       pl_timeline_moment(timeline, sample.id.time, record->offset));
 	sampled = mapping ? &hits->sampled[mapping - timeline->mappings.at] : NULL;
 	if (sampled && !__atomic_load_n(sampled, __ATOMIC_RELAXED))
 		__atomic_store_n(sampled, true, __ATOMIC_RELAXED);
@@ -88,6 +89,7 @@ static int find_known(struct pl_recording *rec, struct object_list *known, struc
 	const struct pl_feature *feature = &rec->header.features[HEADER_BUILD_ID];
 	struct pl_build_id_entry entry;
 	size_t position = 0;
+	int err;
 
 	while (pl_header_next_build_id(&rec->header, &position, &entry)) {
 		if (add_object(known, entry.name, entry.id))
@@ -96,10 +98,9 @@ static int find_known(struct pl_recording *rec, struct object_list *known, struc
 	pl_vec_sort(known, compare_objects);
 	if (feature->data.size - position < PL_RECORD_HEADER_SIZE)
 		return 0;
-	return pl_header_note_damage(&rec->header,
-				     pl_fail_at(diag, rec->file.path, feature->offset + position,
-						"the list of build ids is damaged; copy the file again, or record again"),
-				     diag);
+	err = pl_fail_at(diag, rec->file.path, feature->offset + position,
+			 "the list of build ids is damaged; copy the file again, or record again");
+	return pl_header_note_damage(&rec->header, err, diag);
 }
 
 static int put_objects(const struct object_list *list, struct pl_buffer *out)
@@ -131,6 +132,8 @@ int pl_list_build_ids(struct pl_recording *rec, bool only_sampled, struct pl_buf
 	if (!header->is_pipe && pl_header_has(header, HEADER_BUILD_ID) &&
 	    (!only_sampled || pl_header_has(header, HEADER_AUXTRACE)))
 		return find_known(rec, &known, diag) ?: put_objects(&known, out);
-	return pl_timeline_build(&timeline, rec, NULL, NULL, diag) ?: find_known(rec, &known, diag) ?:
-	       find_sampled(&timeline, &known, &names, &sampled, diag) ?: put_objects(&sampled, out);
+	return pl_timeline_build(&timeline, rec, NULL, NULL, diag) ?:
+	       find_known(rec, &known, diag) ?:
+	       find_sampled(&timeline, &known, &names, &sampled, diag) ?:
+	       put_objects(&sampled, out);
 }

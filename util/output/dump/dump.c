@@ -48,7 +48,8 @@ static int find_epochs(struct dump *dump)
 	struct epoch epoch = {};
 
 	if (!dump->rec->header.is_pipe)
-		return pl_vec_push(&dump->epochs, (struct epoch){ 0, pl_evlist_sample_types(evlist) });
+		return pl_vec_push(&dump->epochs,
+				   (struct epoch){ 0, pl_evlist_sample_types(evlist) });
 	pl_vec_for_each(mark, &dump->rec->landmarks) {
 		if (mark->type != PERF_RECORD_HEADER_ATTR)
 			continue;
@@ -61,8 +62,9 @@ static int find_epochs(struct dump *dump)
 }
 
 /* perf has a column for the CPU and for the time if any event that it knows by now has them. */
-static void put_stamp(const struct dump *dump, struct pl_buffer *out, const struct pl_record *record,
-		      const struct pl_event *event, const struct pl_sample_id *id)
+static void put_stamp(const struct dump *dump, struct pl_buffer *out,
+		      const struct pl_record *record, const struct pl_event *event,
+		      const struct pl_sample_id *id)
 {
 	const struct epoch *epochs = dump->epochs.at;
 	size_t nr = pl_bisect(i, dump->epochs.nr, epochs[i].offset >= record->offset);
@@ -117,7 +119,8 @@ static void put_heading(const struct dump *dump, struct pl_buffer *out,
 static void put_thread_and_object(const struct dump *dump, struct worker *worker,
 				  const struct pl_record *record, const struct pl_sample *sample)
 {
-	struct pl_moment moment = pl_timeline_moment(dump->timeline, sample->id.time, record->offset);
+	struct pl_moment moment = pl_timeline_moment(dump->timeline, sample->id.time,
+						     record->offset);
 	const struct pl_thread *thread = pl_timeline_thread(dump->timeline, sample->id.tid, moment,
 							    NULL);
 	unsigned int cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
@@ -160,7 +163,8 @@ static int dump_sample(struct dump *dump, unsigned int number, const struct pl_r
 	put_heading(dump, &worker->text, record, event, &sample.id);
 	pl_dump_sample(&worker->text, &dump->style, record, &event->attr, &sample);
 	if (dump->counts_branches)
-		weight = event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK ? sample.branches.nr : 0;
+		weight = event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK ? sample.branches.nr :
+									      0;
 	if (!pl_event_has_readings(event)) {
 		put_thread_and_object(dump, worker, record, &sample);
 		dump->stats.tallies[number].events[event->index].samples += weight;

@@ -79,7 +79,8 @@ int pl_list_events(struct pl_recording *rec, const struct pl_event_list_style *s
 		pl_putc(out, '\n');
 	}
 	if (has_tracepoints(&header->evlist) && !style->trace_fields)
-		pl_puts(out, "# Tip: use 'perf evlist --trace-fields' to show fields for tracepoint events\n");
+		pl_puts(out,
+			"# Tip: use 'perf evlist --trace-fields' to show fields for tracepoint events\n");
 	if (has_groups && !style->groups)
 		pl_puts(out, "# Tip: use 'perf evlist -g' to show group information\n");
 	pl_tracepoints_close(tracepoints);

@@ -19,9 +19,9 @@ const struct pl_mapping *pl_object_at(const struct pl_timeline *timeline, unsign
 /* Fewer than the timeline counts as anonymous: perf takes a memfd for a file. */
 static bool is_nameless(const char *name)
 {
-	return !strcmp(name, "//anon") || !strcmp(name, "[heap]") || pl_starts_with(name, "[stack") ||
-	       pl_starts_with(name, "/dev/zero") || pl_starts_with(name, "/anon_hugepage") ||
-	       pl_starts_with(name, "/SYSV");
+	return !strcmp(name, "//anon") || !strcmp(name, "[heap]") ||
+	       pl_starts_with(name, "[stack") || pl_starts_with(name, "/dev/zero") ||
+	       pl_starts_with(name, "/anon_hugepage") || pl_starts_with(name, "/SYSV");
 }
 
 const char *pl_object_name(const struct pl_mapping *mapping, struct pl_buffer *storage)

@@ -24,8 +24,8 @@ static void put_mmap(struct pl_buffer *out, const struct pl_body *body)
 			pl_put_build_id(out, &map->build_id);
 			pl_putc(out, '>');
 		} else {
-			pl_printf(out, " %02x:%02x %" PRIu64 " %" PRIu64, map->maj, map->min, map->ino,
-				  map->ino_generation);
+			pl_printf(out, " %02x:%02x %" PRIu64 " %" PRIu64, map->maj, map->min,
+				  map->ino, map->ino_generation);
 		}
 		pl_printf(out, "]: %c%c%c%c ", map->prot & PERF_PROT_READ ? 'r' : '-',
 			  map->prot & PERF_PROT_WRITE ? 'w' : '-',
@@ -103,7 +103,8 @@ static bool put_common(struct pl_buffer *out, const struct pl_body *body)
 			  body->task.ptid);
 		break;
 	case PERF_RECORD_AUX:
-		pl_printf(out, " offset: %#" PRIx64 " size: %#" PRIx64 " flags: %#" PRIx64 " [%s%s%s]\n",
+		pl_printf(out,
+			  " offset: %#" PRIx64 " size: %#" PRIx64 " flags: %#" PRIx64 " [%s%s%s]\n",
 			  body->aux.offset, body->aux.size, body->aux.flags,
 			  body->aux.flags & 1 ? "T" : "", body->aux.flags & 2 ? "O" : "",
 			  body->aux.flags & 4 ? "P" : "");
@@ -119,8 +120,9 @@ static bool put_common(struct pl_buffer *out, const struct pl_body *body)
 		put_namespaces(out, &body->namespaces);
 		break;
 	case PERF_RECORD_KSYMBOL:
-		pl_printf(out, " addr %" PRIx64 " len %u type %u flags 0x%x name ", body->ksymbol.addr,
-			  body->ksymbol.len, body->ksymbol.type, body->ksymbol.flags);
+		pl_printf(out, " addr %" PRIx64 " len %u type %u flags 0x%x name ",
+			  body->ksymbol.addr, body->ksymbol.len, body->ksymbol.type,
+			  body->ksymbol.flags);
 		put_text_line(out, body->ksymbol.name);
 		break;
 	case PERF_RECORD_BPF_EVENT:
@@ -184,9 +186,11 @@ static void put_read(struct pl_buffer *out, const struct pl_read_record *read,
 			pl_printf(out, " %" PRIu64 "\n", counter.value);
 		}
 		if (!i && (read->format & PERF_FORMAT_TOTAL_TIME_ENABLED))
-			pl_printf(out, "... time enabled : %" PRIu64 "\n", read->counters.time_enabled);
+			pl_printf(out, "... time enabled : %" PRIu64 "\n",
+				  read->counters.time_enabled);
 		if (!i && (read->format & PERF_FORMAT_TOTAL_TIME_RUNNING))
-			pl_printf(out, "... time running : %" PRIu64 "\n", read->counters.time_running);
+			pl_printf(out, "... time running : %" PRIu64 "\n",
+				  read->counters.time_running);
 		if (read->format & PERF_FORMAT_ID)
 			pl_printf(out, "... id           : %" PRIu64 "\n", counter.id);
 		if (read->format & PERF_FORMAT_LOST)
@@ -198,7 +202,8 @@ static void put_id_index(struct pl_buffer *out, const struct pl_rows *rows)
 {
 	pl_printf(out, " nr: %" PRIu64 "\n", rows->nr);
 	for (size_t i = 0; i < rows->nr; i++) {
-		pl_printf(out, " ... id: %" PRIu64 "  idx: %" PRIu64 "  cpu: %" PRId64 "  tid: %" PRId64,
+		pl_printf(out,
+			  " ... id: %" PRIu64 "  idx: %" PRIu64 "  cpu: %" PRId64 "  tid: %" PRId64,
 			  pl_word(&rows->words, 4 * i), pl_word(&rows->words, 4 * i + 1),
 			  pl_word(&rows->words, 4 * i + 2), pl_word(&rows->words, 4 * i + 3));
 		if (rows->guests.nr)
@@ -352,7 +357,8 @@ void pl_dump_body(struct pl_buffer *out, const struct pl_body *body, const struc
 
 	switch (body->type) {
 	case PERF_RECORD_LOST:
-		pl_printf(out, ": id:%" PRIu64 ": lost:%" PRIu64 "\n", body->lost.id, body->lost.lost);
+		pl_printf(out, ": id:%" PRIu64 ": lost:%" PRIu64 "\n", body->lost.id,
+			  body->lost.lost);
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
 		put_lost_samples(out, body, event);
@@ -370,7 +376,9 @@ void pl_dump_body(struct pl_buffer *out, const struct pl_body *body, const struc
 		pl_printf(out, " type: %u\n", body->auxtrace_info.type);
 		break;
 	case PERF_RECORD_AUXTRACE:
-		pl_printf(out, " size: %#" PRIx64 "  offset: %#" PRIx64 "  ref: %#" PRIx64 "  idx: %u  tid: %d  cpu: %d\n",
+		pl_printf(out,
+			  " size: %#" PRIx64 "  offset: %#" PRIx64 "  ref: %#" PRIx64
+			  "  idx: %u  tid: %d  cpu: %d\n",
 			  trace->size, trace->offset, trace->reference, trace->idx, trace->tid,
 			  trace->cpu);
 		break;

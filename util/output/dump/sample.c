@@ -16,10 +16,11 @@ int pl_sample_style_init(struct pl_sample_style *style, const struct pl_header *
 	*style = (struct pl_sample_style){
 		.arch = pl_arch_find(machine),
 		.is_arm32 = pl_arch_elf_machine(machine, &is_64bit) == EM_ARM,
-		.counter_width = strtoul(pl_env_capability(&env, NULL, "branch_counter_width") ?: "",
+		.counter_width = strtoul(pl_env_capability(&env, NULL, "branch_counter_width") ?:
+						 "",
 					 NULL, 10),
-		.nr_counters = strtoul(pl_env_capability(&env, NULL, "branch_counter_nr") ?: "", NULL,
-				       10),
+		.nr_counters = strtoul(pl_env_capability(&env, NULL, "branch_counter_nr") ?: "",
+				       NULL, 10),
 	};
 	return 0;
 }
@@ -107,7 +108,9 @@ static void put_stacks(struct pl_buffer *out, const struct pl_sample_style *styl
 		put_branches(out, stack);
 	}
 	if (has_branches && (attr->branch_sample_type & PERF_SAMPLE_BRANCH_COUNTERS)) {
-		pl_printf(out, "... branch stack counters: nr:%" PRIu64 " (counter width: %u max counter nr:%u)\n",
+		pl_printf(out,
+			  "... branch stack counters: nr:%" PRIu64
+			  " (counter width: %u max counter nr:%u)\n",
 			  stack->nr, style->counter_width, style->nr_counters);
 		pl_put_numbered_words(out, &stack->counters, stack->counters.nr);
 	}
@@ -122,7 +125,8 @@ static const char *register_name(const struct pl_sample_style *style, unsigned i
 
 	if (style->is_arm32 && number < ARRAY_SIZE(arm32))
 		return arm32[number];
-	if (style->arch && number < style->arch->nr_registers && style->arch->register_names[number])
+	if (style->arch && number < style->arch->nr_registers &&
+	    style->arch->register_names[number])
 		return style->arch->register_names[number];
 	return "unknown";
 }
@@ -196,7 +200,8 @@ static void put_counters(struct pl_buffer *out, u64 format, const struct pl_read
 	for (u64 i = 0; i < read->nr; i++) {
 		struct pl_read_value counter = pl_read_value(read, format, i);
 
-		pl_printf(out, "..... id %016" PRIx64 ", value %016" PRIx64, counter.id, counter.value);
+		pl_printf(out, "..... id %016" PRIx64 ", value %016" PRIx64, counter.id,
+			  counter.value);
 		if (format & PERF_FORMAT_LOST)
 			pl_printf(out, ", lost %" PRIu64, counter.lost);
 		pl_putc(out, '\n');
@@ -235,8 +240,8 @@ void pl_dump_sample(struct pl_buffer *out, const struct pl_sample_style *style,
 	if (type & PERF_SAMPLE_REGS_INTR)
 		put_registers(out, style, "intr", attr->sample_regs_intr, &sample->intr_regs);
 	if (type & PERF_SAMPLE_STACK_USER)
-		pl_printf(out, "... ustack: size %" PRIu64 ", offset 0x%zx\n", sample->user_stack_used,
-			  user_stack_offset(record, sample));
+		pl_printf(out, "... ustack: size %" PRIu64 ", offset 0x%zx\n",
+			  sample->user_stack_used, user_stack_offset(record, sample));
 	put_memory_fields(out, type, sample);
 	if (type & PERF_SAMPLE_READ)
 		put_counters(out, attr->read_format, &sample->read);

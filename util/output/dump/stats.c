@@ -94,7 +94,8 @@ void pl_stats_put(const struct pl_stats *stats, struct pl_buffer *out)
 	}
 	pl_puts(out, "\nAggregated stats:");
 	if (pl_header_has(header, HEADER_AUXTRACE))
-		pl_puts(out, " (excludes AUX area (e.g. instruction trace) decoded / synthesized events)");
+		pl_puts(out,
+			" (excludes AUX area (e.g. instruction trace) decoded / synthesized events)");
 	pl_printf(out, "\n%20s events: %10" PRIu64 "\n", "TOTAL", total);
 	for (u32 type = 1; type < PL_NR_COUNTED_TYPES; type++)
 		put_count(out, pl_record_name(type), records[type], total);

@@ -13,8 +13,11 @@
 const char *pl_jitdump_record_name(u32 id)
 {
 	static const char *const names[] = {
-		[JITDUMP_LOAD] = "load", [JITDUMP_MOVE] = "move", [JITDUMP_DEBUG_INFO] = "debug_info",
-		[JITDUMP_CLOSE] = "close", [JITDUMP_UNWINDING] = "unwinding",
+		[JITDUMP_LOAD] = "load",
+		[JITDUMP_MOVE] = "move",
+		[JITDUMP_DEBUG_INFO] = "debug_info",
+		[JITDUMP_CLOSE] = "close",
+		[JITDUMP_UNWINDING] = "unwinding",
 	};
 
 	return id < ARRAY_SIZE(names) ? names[id] : "unknown";
@@ -30,15 +33,16 @@ static void put_header(struct pl_buffer *out, const struct pl_jitdump *dump)
 	const struct jitdump_wire_header *header = &dump->header;
 
 	pl_printf(out, "# version    : %u\n", header->version);
-	pl_printf(out, "# byte order : %s-endian\n", pl_is_big_endian(dump->swap) ? "big" : "little");
+	pl_printf(out, "# byte order : %s-endian\n",
+		  pl_is_big_endian(dump->swap) ? "big" : "little");
 	pl_printf(out, "# header size: %u\n", header->total_size);
 	pl_printf(out, "# ELF machine: %u\n", header->elf_mach);
 	pl_printf(out, "# pid        : %u\n", header->pid);
 	pl_printf(out, "# timestamp  : %" PRIu64 "\n", header->timestamp);
 	pl_printf(out, "# flags      : %#" PRIx64 "%s\n#\n", header->flags,
 		  counts_ticks(dump) ? " (times are the architecture's counter)" : "");
-	pl_printf(out, "#%*s %*s %-*s %*s %*s name\n", OFFSET_COLUMNS - 1, "offset", TIME_COLUMNS, "time",
-		  KIND_COLUMNS, "record", ADDRESS_COLUMNS, "address", SIZE_COLUMNS, "size");
+	pl_printf(out, "#%*s %*s %-*s %*s %*s name\n", OFFSET_COLUMNS - 1, "offset", TIME_COLUMNS,
+		  "time", KIND_COLUMNS, "record", ADDRESS_COLUMNS, "address", SIZE_COLUMNS, "size");
 }
 
 /* The offset, the time and the kind. */
@@ -104,7 +108,8 @@ static void put_record(struct pl_buffer *out, const struct pl_jit_tour *tour)
 
 static void put_row(struct pl_buffer *out, const struct pl_jit_line *row)
 {
-	pl_put_hex(out, row->addr, OFFSET_COLUMNS + TIME_COLUMNS + KIND_COLUMNS + ADDRESS_COLUMNS + 3, ' ');
+	pl_put_hex(out, row->addr,
+		   OFFSET_COLUMNS + TIME_COLUMNS + KIND_COLUMNS + ADDRESS_COLUMNS + 3, ' ');
 	pl_put_fill(out, ' ', SIZE_COLUMNS + 4);
 	pl_puts_safe(out, row->file);
 	pl_putc(out, ':');

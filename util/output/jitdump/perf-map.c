@@ -20,7 +20,9 @@ static int warn_of_overlaps(const struct pl_jit_source *source, struct pl_diag *
 		end = max(end, range->key + range->value);
 	}
 	if (nr)
-		pl_warn(diag, "%s: memory is reused by %" PRIu64 " function%s, which a perf map cannot tell from the earlier ones; 'perf-lite inject -j' can",
+		pl_warn(diag,
+			"%s: memory is reused by %" PRIu64
+			" function%s, which a perf map cannot tell from the earlier ones; 'perf-lite inject -j' can",
 			source->path, nr, pl_plural(nr));
 	return 0;
 }
