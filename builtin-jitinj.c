@@ -38,10 +38,14 @@ static int inject(struct settings *settings)
 {
 	struct pl_diag diag = {};
 	PL_SCOPED_RECORDING(rec);
-	int err = pl_input_open(&settings->input, &rec, &diag);
+	int err;
 
-	if (!err && !settings->inject.jit && has_jit_options(settings))
-		err = pl_fail(&diag, "the --jit-* options do nothing without -j; add it");
+	if (!settings->inject.jit && has_jit_options(settings)) {
+		diag.stream = stderr;
+		pl_diag_finish(&diag, pl_fail(&diag, "the --jit-* options do nothing without -j; add it"));
+		return PL_EXIT_USAGE;
+	}
+	err = pl_input_open(&settings->input, &rec, &diag);
 	return pl_diag_finish(&diag,
 			      err ?: pl_inject(&rec, &settings->inject,
 					       pl_jit_settings_options(&settings->jit), &diag));

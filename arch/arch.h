@@ -19,8 +19,6 @@ struct pl_frame_abi {
 };
 
 struct pl_arch {
-	const char *name;		/* as perf normalises it: "x86", "arm64" */
-	u16 elf_machine;
 	/* By perf's register number. */
 	const char *const *register_names;
 	unsigned int nr_registers;

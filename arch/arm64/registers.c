@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <elf.h>
-
 #include "arch/arch.h"
 
 static const char *const names[] = {
@@ -25,8 +23,6 @@ static const struct pl_frame_abi frame_abi = {
 };
 
 const struct pl_arch pl_arch_arm64 = {
-	.name = "arm64",
-	.elf_machine = EM_AARCH64,
 	.register_names = names,
 	.nr_registers = ARRAY_SIZE(names),
 	.frame_abi = &frame_abi,

@@ -286,6 +286,9 @@ class Output(Simple):
         self.assertEqual({mapping[4][:14] for mapping in self.pack_mappings()}, {"/tmp/./jitted-"})
         self.assert_names(["f"])
 
+    def test_jit_options_without_jit_are_a_wrong_command_line(self):
+        self.assertIn("without -j", self.lite("inject", "--jit-all", status=129).err)
+
     def test_jit_all_twice_changes_nothing(self):
         recording, dump = self.simple()
         dump.move(at(5), CODE, CODE + 0x1000, 1)

@@ -211,6 +211,20 @@ class Clocks(InjectCase):
         self.assertIn("record without -k", done.err)
         self.assertNotIn("--jit-dir", done.err)
 
+    def test_the_cure_for_a_clock_fits_the_recording(self):
+        for clockid, cure in ((perfdata.MONOTONIC, "without -k"), (None, "with -k mono")):
+            recording, dump = self.start(recording=Recording([Event(clockid=clockid)]), flags=1)
+            dump.load(3 * at(1), CODE, "f")
+            recording.sample(at(2), PID, CODE)
+            warning, = self.warnings(self.run_case(recording, dump))
+            self.assertRegex(warning, f"TSC counts.*record {cure}$")
+
+        recording, dump = self.start(ino=dump.write(self.dir).stat().st_ino)
+        dump.load(at(5000), CODE, "in a time namespace")
+        recording.sample(at(2), PID, CODE)
+        recording.exit(at(3), PID)
+        self.assertIn("or on another clock", self.run_case(recording, dump, status=1).err)
+
     def test_samples_without_times(self):
         event = Event(perfdata.IP | perfdata.TID | perfdata.CALLCHAIN)
         recording, dump = self.start(recording=Recording([event]))

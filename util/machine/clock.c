@@ -215,8 +215,10 @@ int pl_timeline_relate_clocks(struct pl_timeline *timeline, struct pl_diag *diag
 			estimated = source;
 	}
 	if (unrelated && timeline->is_timed)
-		pl_warn(diag, "%s: its times are TSC counts, which %s cannot convert, so the last function at each address names all its samples; record without -k",
-			unrelated->path, path);
+		pl_warn(diag, "%s: its times are TSC counts, which %s cannot convert, so the last function at each address names all its samples; %s",
+			unrelated->path, path, has_perf_clock(&timeline->rec->header.evlist) ?
+			"that kernel gives no conversion, so have the runtime use the monotonic clock, and record with -k mono" :
+			"record without -k");
 	else if (unrelated)
 		pl_warn(diag, "%s: the samples have no times, so the last function at each address names all its samples; record with -k mono -T",
 			path);

@@ -13,6 +13,11 @@ int pl_timeline_locate_sources(struct pl_timeline *timeline, const struct pl_jit
 int pl_timeline_paint_code(struct pl_timeline *timeline, bool endings);
 void pl_timeline_erase_code(struct pl_timeline *timeline);
 
+/* The code that @process shares with its family through @mapping; or NULL. */
+const struct pl_layer *pl_shared_code(const struct pl_timeline *timeline,
+				      const struct pl_process *process,
+				      const struct pl_mapping *mapping);
+
 /* The first function that @process, its ancestors or the memory that they share had at @addr. */
 const struct pl_function *pl_timeline_first_function(const struct pl_timeline *timeline,
 						     const struct pl_process *process, u64 addr,

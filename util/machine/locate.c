@@ -131,8 +131,9 @@ static void consider(struct locator *locator, struct choice *choice, size_t numb
 		return;
 	if (trial.fit.objection) {
 		choice->any_rejected = true;
-		add_reason(choice, "%s (from another run: %s)", opened->source->path,
-			   trial.fit.objection);
+		add_reason(choice, "%s (from another run: %s%s)", opened->source->path,
+			   trial.fit.objection, trial.fit.is_same_file && trial.fit.has_its_addresses ?
+			   "; or on another clock: then record without -k" : "");
 	} else if (!choice->owner.source || compare_choices(&trial, choice) > 0) {
 		*choice = trial;
 	}

@@ -252,7 +252,7 @@ static int add_up(struct pl_spe_summary *summary)
 int pl_spe_summary_build(struct pl_spe_summary *summary, const struct pl_spe_view *view,
 			 struct pl_diag *diag)
 {
-	static const struct pl_spe_pass pass = { { .stage = "Adding up SPE records" }, take_op };
+	static const struct pl_spe_pass pass = { { .stage = "adding up SPE records" }, take_op };
 	struct builder builder = {
 		view, view->sort ?: view->session ? PL_SPE_SORT_SYMBOL : PL_SPE_SORT_INSTRUCTION,
 	};
