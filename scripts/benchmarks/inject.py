@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks import LITE, Bench, Timing
 
 
-def inject(bench: Bench, recording: Path, runs: int = 9) -> Timing:
+def inject(bench: Bench, recording: Path, runs: int) -> Timing:
     folder = bench.scratch / "injected"
     folder.mkdir(exist_ok=True)
 
@@ -40,8 +40,8 @@ def run(bench: Bench) -> None:
     many, long = bench.recording("node-many"), bench.recording("node-long")
     perf = bench.label(bench.reference_perf) + ", cache off"
 
-    ours = inject(bench, many)
+    ours = inject(bench, many, 9)
     dump = str(next(many.parent.glob("jit-*.dump")))
     bench.within("`inject -j`, many", ours, "cat of the dump, and cp", copy(bench, many, dump), 3)
     bench.faster("`inject -j`, many", ours, perf, stock_inject(bench, many), 50)
-    bench.within("`inject -j`, long", inject(bench, long), "cp", copy(bench, long), 1.3)
+    bench.within("`inject -j`, long", inject(bench, long, 9), "cp", copy(bench, long), 1.3)
