@@ -382,7 +382,8 @@ static int touch_function(struct pl_uses *uses, const struct pl_process *process
 static int touch_loads(struct pl_uses *uses, const struct pl_jit_owner *owner,
 		       const struct pl_process *process)
 {
-	u64 earliest = process->born.time;
+	/* At the very time of its fork, a mapping could be sorted before it, and be lost. */
+	u64 earliest = pl_add_saturating(process->born.time, 1);
 	int err = 0;
 
 	if (owner->source->clock.kind == PL_CLOCK_NONE && owner->marker)
