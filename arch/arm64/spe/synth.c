@@ -120,7 +120,12 @@ static struct pl_branch_stack branch_stack(const struct pl_spe_record *record, u
 		*word++ = 0;
 	}
 	nr = min((word - words) / 3, most);
-	return (struct pl_branch_stack){ .nr = nr, .entries = { (const u8 *)words, 3 * nr } };
+	/* The flags are laid out as a little-endian machine does, so the words must be too. */
+	for (u32 i = 0; i < 3 * nr; i++)
+		pl_store64(&words[i], words[i], PL_HOST_BIG_ENDIAN);
+	return (struct pl_branch_stack){
+		.nr = nr, .entries = { (const u8 *)words, 3 * nr, PL_HOST_BIG_ENDIAN },
+	};
 }
 
 void pl_spe_sample(const struct pl_itrace *itrace, enum pl_spe_event event,
