@@ -201,6 +201,7 @@ class Code(Annotate):
         self.assertEqual(lines("--no-source"), [])
 
     def test_a_big_endian_dump_of_another_architecture(self):
+        self.need_no_emulator()
         self.need("llvm-objdump")
         self.one_function(b"\x18\x12\x07\xfe", recording=Recording(order=">", arch="s390x"),
                           machine=EM_S390)
@@ -269,6 +270,7 @@ class Objdump(Annotate):
         self.assertFalse((self.dir / "x").exists())
 
     def test_its_failures_are_explained(self):
+        self.need_no_emulator()
         self.one_function()
         for body, message in (("echo 'no such machine' >&2; exit 1", "no such machine"),
                               ("kill -KILL $$", "Killed"), ("echo hello", "no instructions"),

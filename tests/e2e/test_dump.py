@@ -489,6 +489,7 @@ class Live(DumpCase):
                                     for input in ("flat.data", path)))
 
     def test_build_id_of_a_program_and_of_the_kernel(self):
+        self.need_no_emulator()
         self.assert_as_perf(self.need("sh"), "buildid-list")
         theirs = self.perf(self.perf_6_12(), "buildid-list", "-k", status=None)
         self.assertEqual(self.lite("buildid-list", "-k", status=theirs.returncode).out, theirs.out)

@@ -316,6 +316,7 @@ class Kernel(Symbols):
         self.assertEqual(self.script().names, ["probe", "rare"])
 
     def test_the_running_kernel_and_its_vdso(self):
+        self.need_no_emulator()
         self.need_recording()
         self.call(self.need("g++"), "-O2", SOURCE, "-o", "native")
         self.call("perf", "record", "-q", "-o", "perf.data", "-F", "4999", "./native")

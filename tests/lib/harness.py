@@ -66,6 +66,11 @@ class Case(unittest.TestCase):
     def need(self, program):
         return shutil.which(program) or self.skipTest(f"{program} is not installed")
 
+    def need_no_emulator(self):
+        """For tests of this machine's kernel, or of how programs are found and started."""
+        if "qemu-" in str(UNDER_TEST[0]):
+            self.skipTest("the program runs under an emulator")
+
     def perf_6_12(self):
         """The perf built from the kernel source, whose output we match."""
         path = CACHE / "reference/perf"
