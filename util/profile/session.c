@@ -103,7 +103,9 @@ static int open_dsos(struct pl_session *session)
 		.vmlinux = session->options.vmlinux,
 		.no_demangle = !session->options.demangle,
 		.machine = pl_header_string(header, HEADER_ARCH),
-		.release = pl_header_string(header, HEADER_OSRELEASE),
+		/* A pipe that does not tell is from before Linux 4.14, and so not from here. */
+		.release = pl_header_string(header, HEADER_OSRELEASE) ?:
+			   header->is_pipe ? "release unknown" : NULL,
 		.read_ahead = &session->kernel_symbols,
 	};
 
