@@ -15,7 +15,7 @@ struct pl_sample_id {
 	u32 cpu_reserved;
 };
 
-/* A counter, or a group of them: ->values holds pl_read_width() words for each. */
+/* A counter, or a group of them: ->values holds the same number of words for each. */
 struct pl_read {
 	u64 nr;
 	u64 time_enabled, time_running;
