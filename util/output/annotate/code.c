@@ -143,7 +143,9 @@ int pl_code_open(struct pl_code *code, const struct pl_frame *frame, const struc
 						   &code->target.is_64bit);
 	if (!code->is_jit)
 		return find_native(code, diag);
-	return frame->function ? copy_from_dump(code, reader, diag) : copy_from_injected(code, diag);
+	if (frame->function)
+		return copy_from_dump(code, reader, diag);
+	return copy_from_injected(code, diag);
 }
 
 void pl_code_close(struct pl_code *code)
