@@ -82,7 +82,7 @@ static int add_to_spots(struct pl_annotation *annotation, const struct pl_table 
 
 int pl_hot_add_latencies(struct pl_annotation *annotation, struct pl_diag *diag)
 {
-	static const struct pl_spe_pass pass = { { .stage = "Adding up latencies" }, count_op };
+	static const struct pl_spe_pass pass = { { .stage = "adding up latencies" }, count_op };
 	struct counting counting = { annotation->profile->session };
 	struct pl_spe_trace *trace = pl_session_spe(counting.session);
 	struct pl_tally tally = counting.session->tally;
