@@ -345,6 +345,22 @@ class Lifetimes(InjectCase):
         self.run_case(recording, dump, "--strict")
         self.assert_names(["parents", "childs"])
 
+    def test_a_load_by_a_child_under_another_pid_is_reported(self):
+        recording, dump = self.start()
+        recording.fork(at(2), PID + 1, PID)
+        dump.load(at(3), CODE, "childs", pid=2)
+        recording.sample(at(4), PID, CODE)
+        warning, = self.warnings(self.run_case(recording, dump))
+        self.assertIn("offset 0x28: code was loaded by pid 2,", warning)
+
+    def test_a_map_names_code_in_a_shared_memory_file(self):
+        recording, dump = self.start()
+        recording.mmap(at(1), PID, CODE, 1 << 20, "/dev/shm/code", flags=1, ino=5)
+        (self.dir / f"perf-{PID}.map").write_text(f"{CODE:x} 100 mapped\n")
+        recording.sample(at(4), PID, CODE)
+        self.run_case(recording, dump, "--strict")
+        self.assert_names(["mapped"])
+
     def test_attaching_to_both_sides_of_a_fork(self):
         dump = Dump(PID)
         dump.load(at(-9), CODE, "inherited")

@@ -206,6 +206,28 @@ void pl_timeline_erase_code(struct pl_timeline *timeline)
 	timeline->shared_code = PL_TABLE(struct shared_code, key);
 }
 
+/* In a pid namespace, a dump has other pids than the recording, so a child's loads go astray. */
+static void warn_of_strangers(const struct pl_timeline *timeline, const struct pl_jit_owner *owner,
+			      struct pl_diag *diag)
+{
+	const struct pl_process *process = owner->process;
+
+	if (!process->has_forked || owner->source->is_map)
+		return;
+	pl_vec_for_each(function, &owner->source->functions) {
+		struct pl_moment moment = load_moment(timeline, owner, function);
+
+		if (function->pid == (s32)owner->source->header.pid ||
+		    function->pid == process->pid ||
+		    find_loader(timeline, owner, function->pid, moment) != process ||
+		    may_be_shared_code(pl_process_mapping(process, function->addr, moment, NULL)))
+			continue;
+		pl_warn(diag, "%s: offset %#" PRIx64 ": code was loaded by pid %d, which the recording does not have, and is taken for process %d's; if it is a child's, record from inside their pid namespace",
+			owner->source->path, function->load, function->pid, process->pid);
+		return;
+	}
+}
+
 int pl_timeline_add_jit(struct pl_timeline *timeline, const struct pl_jit_options *options,
 			struct pl_diag *diag)
 {
@@ -217,6 +239,9 @@ int pl_timeline_add_jit(struct pl_timeline *timeline, const struct pl_jit_option
 		if (!err && !options->has_line_bias)
 			err = pl_jit_source_detect_bias(*source, diag);
 	}
-	return err ?: pl_timeline_relate_clocks(timeline, diag) ?:
-	       pl_timeline_paint_code(timeline, true);
+	err = err ?: pl_timeline_relate_clocks(timeline, diag) ?:
+	      pl_timeline_paint_code(timeline, true);
+	for (size_t i = 0; !err && i < timeline->owners.nr; i++)
+		warn_of_strangers(timeline, &timeline->owners.at[i], diag);
+	return err;
 }

@@ -43,8 +43,9 @@ static enum pl_mapping_kind classify(const char *name, bool is_shared)
 		if (pl_starts_with(name, anonymous[i]))
 			return PL_MAPPING_ANON;
 	}
-	/* Without memfd, a JIT maps a deleted file twice: to write and to run. */
-	if (!*name || (is_shared && pl_ends_with(name, " (deleted)")))
+	/* Without memfd, a JIT maps a scratch file twice: to write and to run. */
+	if (!*name ||
+	    (is_shared && (pl_ends_with(name, " (deleted)") || pl_starts_with(name, "/dev/shm/"))))
 		return PL_MAPPING_ANON;
 	if (strstr(name, "/jitted-") && pl_ends_with(name, ".so"))
 		return PL_MAPPING_INJECTED;
@@ -191,6 +192,8 @@ static struct pl_process *start_process(struct builder *builder, s32 pid, struct
 		.is_fork = is_fork,
 		.family = is_fork ? before->family : process,
 	};
+	if (is_fork)
+		before->has_forked = true;
 	if (holder->process)
 		holder->process->ended = min(holder->process->ended, born.time);
 	*holder = (struct holder){ .id = pid, .process = process };

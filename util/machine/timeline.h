@@ -41,7 +41,7 @@ struct pl_process {
 	u64 ended;			/* or UINT64_MAX */
 	struct pl_process *before;	/* its parent, or itself before the exec; or NULL */
 	u32 nr_ancestors;
-	bool is_fork;
+	bool is_fork, has_forked;
 	struct pl_process *family;	/* the oldest that it descends from by forks alone */
 	bool has_anon_code;
 	bool was_injected;		/* it maps a pack, or one of its forks does */

@@ -149,7 +149,7 @@ int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 		     const struct pl_profile_options *options, struct pl_diag *diag)
 {
 	static const struct pl_sink sink = {
-		.stage = "Adding up samples", .sample = take_sample, .commit = add_batch,
+		.stage = "adding up samples", .sample = take_sample, .commit = add_batch,
 		.expect = expect_sample,
 	};
 	struct builder builder = { profile, options };
