@@ -51,8 +51,8 @@ static int run(struct settings *settings, const struct pl_export_format *format,
 
 	if (format->is_binary && !strcmp(settings->output, "-") && isatty(STDOUT_FILENO))
 		return pl_fail(diag, "%s is not for a terminal; name a file with -o", format->name);
-	settings->export.inlines = settings->session.inlines;
-	settings->session.inlines &= !format->finds_inlines;
+	settings->export.inlines = settings->session.options.inlines;
+	settings->session.options.inlines &= !format->finds_inlines;
 	if (settings->event || !format->holds_all_events)
 		pl_event_default_itrace(&settings->session.itrace, settings->event);
 	err = pl_session_start(session, &settings->session, diag);

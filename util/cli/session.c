@@ -50,7 +50,8 @@ const struct pl_option pl_session_option_table[] = {
 const struct pl_option pl_chain_option_table[] = {
 	OPT_CALLBACK(0, "max-stack", options.max_stack, "n", "cut call chains after n frames",
 		     parse_depth),
-	OPT_FLAG(0, "inline", inlines, "show inlined functions in DWARF call chains (default)"),
+	OPT_FLAG(0, "inline", options.inlines,
+		 "show inlined functions in DWARF call chains (default)"),
 	OPT_END()
 };
 
@@ -68,8 +69,6 @@ int pl_session_start(struct pl_session *session, struct pl_session_settings *set
 
 	options->jit = pl_jit_settings_options(&settings->jit);
 	options->filter = &settings->filter;
-	options->inlining = settings->inlines ? options->inlining ?: PL_INLINE_UNWOUND :
-						PL_INLINE_NONE;
 	/* The kernel's image is also sought under --symfs. */
 	if (!err && !options->jit->symfs)
 		err = check_named_file(options->vmlinux, diag);

@@ -14,11 +14,10 @@ struct pl_session_settings {
 	struct pl_filter filter;
 	struct pl_session_options options;
 	struct pl_itrace itrace;
-	bool inlines;
 };
 
 #define PL_SESSION_DEFAULTS \
-	{ .options = { .demangle = true, .max_stack = UINT32_MAX }, .inlines = true }
+	{ .options = { .demangle = true, .inlines = true, .max_stack = UINT32_MAX } }
 
 /* Input, filters, symbols and JIT; both tables fill a struct pl_session_settings. */
 extern const struct pl_option pl_session_option_table[];

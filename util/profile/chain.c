@@ -117,16 +117,15 @@ static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struc
 {
 	const struct pl_session *session = resolver->session;
 	const struct pl_sample *sample = resolver->sampled->sample;
-	bool expand = session->options.inlining == PL_INLINE_ALL, joined = false;
-	struct pl_space space = pl_space_of(resolver, PERF_RECORD_MISC_USER, expand);
-	bool seeks_caller = has_link_register(resolver);
+	struct pl_space space = pl_space_of(resolver, PERF_RECORD_MISC_USER, false);
+	bool seeks_caller = has_link_register(resolver), joined = false;
 	struct pl_words chain = sample->callchain;
 	u32 room = session->options.max_stack;
 	int err = 0;
 
 	for (u32 i = 0; !err && room && i < chain.nr;) {
 		u64 ip = pl_word(&chain, i);
-		u32 nr = ip >= PERF_CONTEXT_MAX || seeks_caller || expand ? 0 :
+		u32 nr = ip >= PERF_CONTEXT_MAX || seeks_caller ? 0 :
 			 append_known(resolver, space, chain, i, min(room, chain.nr - i));
 
 		i += nr ?: 1;
@@ -145,7 +144,7 @@ static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struc
 			seeks_caller = false;
 			continue;
 		}
-		space = pl_space_of(resolver, cpumode_after(ip), expand);
+		space = pl_space_of(resolver, cpumode_after(ip), false);
 		if (kernel_only && space.cpumode == PERF_RECORD_MISC_USER)
 			break;
 		if (ip != PERF_CONTEXT_USER_DEFERRED)
@@ -167,8 +166,7 @@ static int append_branches(struct pl_resolver *resolver, struct pl_diag *diag)
 {
 	const struct pl_session_options *options = &resolver->session->options;
 	const struct pl_words *entries = &resolver->sampled->sample->branches.entries;
-	struct pl_space space = pl_space_of(resolver, PERF_RECORD_MISC_USER,
-				      options->inlining == PL_INLINE_ALL);
+	struct pl_space space = pl_space_of(resolver, PERF_RECORD_MISC_USER, false);
 	int err = 0;
 
 	for (u32 i = 0; !err && i <= entries->nr / 3 && resolver->chain.nr < options->max_stack;
@@ -182,7 +180,7 @@ static int append_unwound(struct pl_resolver *resolver, struct pl_diag *diag)
 	struct pl_session *session = resolver->session;
 	const struct pl_sampled *sampled = resolver->sampled;
 	struct pl_space space = pl_space_of(resolver, PERF_RECORD_MISC_USER,
-					    session->options.inlining);
+					    session->options.inlines);
 	size_t depth = session->options.max_stack;
 	int nr, err = 0;
 

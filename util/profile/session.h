@@ -41,17 +41,11 @@ struct pl_sample_source {
 	void (*free)(struct pl_sample_source *source);
 };
 
-enum pl_inlining {
-	PL_INLINE_NONE,
-	PL_INLINE_UNWOUND,	/* as perf: in chains that DWARF unwinding gave */
-	PL_INLINE_ALL,
-};
-
 struct pl_session_options {
 	const struct pl_jit_options *jit;
 	const char *kallsyms, *vmlinux;
 	bool demangle, merge_tiers;
-	enum pl_inlining inlining;
+	bool inlines;		/* as in perf, only chains that DWARF unwinding gave have them */
 	u32 max_stack;		/* UINT32_MAX: all that was recorded, and 127 unwound frames */
 	struct pl_filter *filter;
 	/* Optional. Sees every record but the samples during the scan. */
