@@ -4,7 +4,7 @@
 #include "util/cli/session.h"
 #include "util/output/annotate/annotate.h"
 #include "util/output/event-choice.h"
-#include "util/output/report/options.h"
+#include "util/output/percent.h"
 
 struct settings {
 	struct pl_session_settings session;
@@ -15,7 +15,7 @@ struct settings {
 
 static int parse_limit(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
-	return pl_percent_parse(value, text, diag);
+	return pl_percent_parse(value, text, strlen(text), diag);
 }
 
 static int parse_count(void *value, const char *text, bool negated, struct pl_diag *diag)

@@ -3,6 +3,7 @@
 #include "util/cli/dump.h"
 #include "util/cli/pager.h"
 #include "util/cli/session.h"
+#include "util/output/percent.h"
 #include "util/output/report/report.h"
 
 struct settings {
@@ -26,7 +27,7 @@ static int parse_graph(void *value, const char *text, bool negated, struct pl_di
 static int parse_limit(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
 	struct pl_report_options *report = value;
-	int err = pl_percent_parse(&report->min_percent, text, diag);
+	int err = pl_percent_parse(&report->min_percent, text, strlen(text), diag);
 
 	report->graph.min_percent = report->min_percent;
 	return err;

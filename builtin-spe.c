@@ -5,7 +5,7 @@
 #include "builtin.h"
 #include "util/cli/pager.h"
 #include "util/cli/session.h"
-#include "util/output/report/options.h"
+#include "util/output/percent.h"
 #include "util/output/spe/spe.h"
 
 struct settings {
@@ -44,7 +44,7 @@ static int parse_sort(void *value, const char *text, bool negated, struct pl_dia
 
 static int parse_limit(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
-	return pl_percent_parse(value, text, diag);
+	return pl_percent_parse(value, text, strlen(text), diag);
 }
 
 static int parse_midr(void *value, const char *text, bool negated, struct pl_diag *diag)

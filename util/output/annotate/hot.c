@@ -3,7 +3,7 @@
 
 #include "util/base/text.h"
 #include "util/output/annotate/hot.h"
-#include "util/output/report/rows.h"
+#include "util/output/percent.h"
 #include "util/profile/tiers.h"
 
 #define MAX_SUGGESTIONS 5

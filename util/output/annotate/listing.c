@@ -3,7 +3,7 @@
 #include "util/output/annotate/listing.h"
 #include "util/output/annotate/objdump.h"
 #include "util/output/annotate/targets.h"
-#include "util/output/report/rows.h"
+#include "util/output/percent.h"
 #include "util/profile/tiers.h"
 
 #define VALUE_WIDTH	8
@@ -113,18 +113,16 @@ static void put_figures(const struct listing *listing, const struct pl_hot_spot 
 							      listing->function->weight;
 	double percent = options->percent.by_count ? pl_percent(spot->weight.count, whole.count) :
 						     pl_percent(spot->weight.period, whole.period);
-	bool colour = options->colour && percent > 0.5;
 	struct pl_buffer *out = listing->out;
+	bool colour = options->colour && pl_put_percent_colour(out, percent);
 
-	if (colour)
-		pl_puts(out, percent >= 5 ? "\033[31m" : "\033[32m");
 	if (options->show_period || options->show_samples)
 		pl_put_dec(out, options->show_period ? spot->weight.period : spot->weight.count,
 			   value_width(listing), ' ');
 	else
 		pl_printf(out, "%*.2f", VALUE_WIDTH, percent);
 	if (colour)
-		pl_puts(out, "\033[m");
+		pl_puts(out, PL_COLOUR_END);
 	if (listing->annotation->has_spe)
 		put_spe(out, &spot->spe);
 	pl_puts(out, " : ");
@@ -180,7 +178,7 @@ static int put_source(struct listing *listing, u64 offset, struct pl_diag *diag)
 	pl_printf(out, ":%u", source.line);
 	ret = pl_source_line(&listing->lister->sources, source.file, source.line, &text);
 	put_source_text(out, text);
-	pl_puts(out, options->colour ? "\033[m\n" : "\n");
+	pl_puts(out, options->colour ? PL_COLOUR_END "\n" : "\n");
 	return ret;
 }
 

@@ -4,6 +4,7 @@
  * each bundle that is heavy enough is followed further.
  */
 #include "util/base/text.h"
+#include "util/output/percent.h"
 #include "util/output/report/call-graph.h"
 
 #define MARGIN	"            "
@@ -40,16 +41,6 @@ struct pl_call_graph {
 	struct pl_outfile *out;
 	struct pl_diag *diag;
 };
-
-void pl_put_percent(struct pl_buffer *out, double percent, int width, bool colour)
-{
-	colour = colour && percent > 0.5;
-	if (colour)
-		pl_puts(out, percent >= 5 ? "\033[31m" : "\033[32m");
-	pl_printf(out, "%*.2f%%", max(width - 1, 0), percent);
-	if (colour)
-		pl_puts(out, "\033[m");
-}
 
 static u32 node_at(const struct pl_call_graph *graph, const struct chain *chain, u32 depth)
 {

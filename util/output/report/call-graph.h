@@ -14,9 +14,6 @@ struct pl_call_graph *pl_call_graph_new(const struct pl_report_rows *rows, struc
 void pl_call_graph_free(struct pl_call_graph *graph);
 int pl_call_graph_put(struct pl_call_graph *graph, const struct pl_row *row, struct pl_diag *diag);
 
-/* "12.50%" with at least @width characters: red from 5, and green above a half. */
-void pl_put_percent(struct pl_buffer *out, double percent, int width, bool colour);
-
 #define PL_REPORT_FLUSH_SIZE (256 * 1024)
 
 #endif

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "util/output/percent.h"
 #include "util/output/report/options.h"
 
 static const char *const key_names[] = {
@@ -46,22 +47,6 @@ int pl_sort_order_parse(struct pl_sort_order *order, const char *text, struct pl
 	return order->nr ? 0 : pl_fail(diag, "no key is named");
 }
 
-static int parse_percent(double *percent, const char *text, size_t size, struct pl_diag *diag)
-{
-	char *end;
-
-	*percent = strtod(text, &end);
-	if (end == text || end + (*end == '%') != text + size ||
-	    !(*percent >= 0 && *percent <= 100))
-		return pl_fail(diag, "'%.*s' is not a percentage from 0 to 100", (int)size, text);
-	return 0;
-}
-
-int pl_percent_parse(double *percent, const char *text, struct pl_diag *diag)
-{
-	return parse_percent(percent, text, strlen(text), diag);
-}
-
 static bool take_graph_word(struct pl_graph_options *options, const char *text, size_t size)
 {
 	static const char *const styles[] = { "graph", "flat", "folded", "none" };
@@ -95,7 +80,7 @@ int pl_graph_options_parse(struct pl_graph_options *options, const char *text, s
 			return pl_fail(diag, "'%.*s' is not in perf-lite report; give graph, flat, folded or none, a threshold, caller or callee, and percent, period or count",
 				       (int)size, text);
 		if (!has_threshold)
-			err = parse_percent(&options->min_percent, text, size, diag);
+			err = pl_percent_parse(&options->min_percent, text, size, diag);
 		else if (size < 10 && strspn(text, "0123456789") == size)
 			options->limit = strtoul(text, NULL, 10);
 		else

@@ -50,7 +50,6 @@ struct pl_report_options {
 int pl_sort_order_parse(struct pl_sort_order *order, const char *text, struct pl_diag *diag);
 int pl_graph_options_parse(struct pl_graph_options *options, const char *text,
 			   struct pl_diag *diag);
-int pl_percent_parse(double *percent, const char *text, struct pl_diag *diag);
 
 static inline bool pl_sorts_by(const struct pl_sort_order *order, enum pl_sort_key key)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/output/percent.h"
 #include "util/output/report/call-graph.h"
 #include "util/output/report/report.h"
 #include "util/output/tracepoint.h"

@@ -111,11 +111,6 @@ static inline u64 pl_row_whole(const struct pl_report_rows *rows, const struct p
 	return rows->plan.profile->totals[pl_row_context(rows, row)->key.event].period;
 }
 
-static inline double pl_percent(u64 part, u64 whole)
-{
-	return whole ? 100.0 * (double)part / (double)whole : 0;
-}
-
 /* The least period that a branch of @row's call graph needs to be shown. */
 static inline u64 pl_row_threshold(const struct pl_report_rows *rows, const struct pl_row *row)
 {
