@@ -33,6 +33,8 @@ struct pl_bytes {
 #define __printf(fmt, args)	__attribute__((__format__(printf, fmt, args)))
 #endif
 
+#define NSEC_PER_SEC		UINT64_C(1000000000)
+
 #define BIT_ULL(nr)		(1ULL << (nr))
 #define ALIGN(x, to)		(((x) + (to) - 1) / (to) * (to))
 #define likely(x)		__builtin_expect(!!(x), 1)

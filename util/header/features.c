@@ -5,8 +5,6 @@
 #include "util/header/fields.h"
 #include "util/header/layout.h"
 
-#define NSEC_PER_SEC 1000000000
-
 static void walk_build_ids(struct pl_feature_walk *walk)
 {
 	/* Each is a BUILD_ID record: type, misc, size and a body. */

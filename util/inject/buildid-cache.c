@@ -4,6 +4,7 @@
 #include "util/base/text.h"
 #include "util/data/splice.h"
 #include "util/inject/buildid-cache.h"
+#include "util/symbol/build-id.h"
 
 static int link_or_copy(const char *from, const char *to, struct pl_diag *diag)
 {
@@ -25,11 +26,10 @@ int pl_buildid_cache_add(const char *dir, const char *path, const struct pl_buil
 {
 	char *folder __autofree = NULL, *file __autofree = NULL, *index __autofree = NULL;
 	char *entry __autofree = NULL, *target __autofree = NULL;
-	char hex[2 * PL_BUILD_ID_SIZE + 1] = "";
+	struct pl_build_id_text digits = pl_build_id_hex(id);
+	const char *hex = digits.text;
 	int err;
 
-	for (size_t i = 0; i < id->size; i++)
-		sprintf(hex + 2 * i, "%02x", id->bytes[i]);
 	folder = pl_format("%s%s/%s", dir, path, hex);
 	file = pl_format("%s%s/%s/elf", dir, path, hex);
 	index = pl_format("%s/.build-id/%.2s", dir, hex);

@@ -26,10 +26,9 @@ int pl_profile_check_samples(const struct pl_profile *profile, struct pl_diag *d
 /* Whether its periods are nanoseconds. */
 static inline bool pl_event_counts_time(const struct pl_event *event)
 {
-	enum { CPU_CLOCK, TASK_CLOCK };
-
 	return event->attr.type == PERF_TYPE_SOFTWARE &&
-	       (event->attr.config == CPU_CLOCK || event->attr.config == TASK_CLOCK);
+	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
+		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
 #endif

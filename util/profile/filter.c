@@ -5,7 +5,6 @@
 #include "util/profile/filter.h"
 
 #define FILE_SCHEME	"file://"
-#define NSEC_PER_SEC	1000000000ULL
 
 static int compare_names(const void *left, const void *right)
 {

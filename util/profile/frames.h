@@ -12,8 +12,6 @@
 #include "util/machine/timeline.h"
 #include "util/symbol/dso.h"
 
-#define PL_KERNEL_NAME "[kernel.kallsyms]"
-
 enum pl_module_kind {
 	PL_MODULE_UNKNOWN,	/* nothing was mapped there */
 	PL_MODULE_NATIVE,

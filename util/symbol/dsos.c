@@ -95,7 +95,7 @@ struct pl_dso *pl_dsos_get(struct pl_dsos *dsos, const char *path, const struct 
 
 struct pl_dso *pl_dsos_get_kernel(struct pl_dsos *dsos)
 {
-	return get(dsos, PL_DSO_KERNEL, "[kernel.kallsyms]", &dsos->options.kernel_id, 0);
+	return get(dsos, PL_DSO_KERNEL, PL_KERNEL_NAME, &dsos->options.kernel_id, 0);
 }
 
 struct pl_dso *pl_dsos_get_module(struct pl_dsos *dsos, const char *path,

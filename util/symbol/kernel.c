@@ -59,7 +59,7 @@ static int try_cached_kallsyms(struct pl_dsos *dsos)
 	int found = 0;
 
 	for (size_t i = 0; *id.text && !found && i < ARRAY_SIZE(forms); i++) {
-		char *path __autofree = pl_format("%s/[kernel.kallsyms]/%s%s",
+		char *path __autofree = pl_format("%s/" PL_KERNEL_NAME "/%s%s",
 						  dsos->options.buildid_dir, id.text, forms[i]);
 
 		found = path ? try_kallsyms(dsos, path, &unheard) : -ENOMEM;

@@ -3,7 +3,6 @@
 #include "util/jitdump/tour.h"
 #include "util/output/jitdump/print.h"
 
-#define NSEC_PER_SEC	1000000000
 #define OFFSET_COLUMNS	10
 #define TIME_COLUMNS	20
 #define KIND_COLUMNS	10

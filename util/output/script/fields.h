@@ -48,10 +48,8 @@ u32 pl_fields_of(const struct pl_field_choice *choice, const struct pl_event *ev
 /* perf prints such an event as "from => to". It tests the number as a bit, and so do we. */
 static inline bool pl_event_traces_branches(const struct pl_event *event)
 {
-	const u64 branch_instructions = 4;
-
 	return event->attr.type == PERF_TYPE_HARDWARE && event->attr.sample_period == 1 &&
-	       (event->attr.config & branch_instructions);
+	       (event->attr.config & PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
 }
 
 #endif

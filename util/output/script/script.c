@@ -7,11 +7,8 @@
 #include "util/profile/resolver.h"
 #include "util/sample/describe.h"
 
-#define NSEC_PER_SEC	1000000000ULL
 #define MAX_EVENT_WIDTH	1024
 #define FRAME_FIELDS	(PL_FIELD_SYM | PL_FIELD_SYMOFF | PL_FIELD_DSO | PL_FIELD_SRCLINE)
-
-enum { SW_PAGE_FAULTS = 2, SW_PAGE_FAULTS_MIN = 5, SW_PAGE_FAULTS_MAJ = 6 };
 
 struct layout {
 	u32 fields;
@@ -207,8 +204,8 @@ static bool has_code_address(const struct pl_event *event)
 
 	if (event->attr.type != PERF_TYPE_SOFTWARE)
 		return pl_event_traces_branches(event);
-	return config == SW_PAGE_FAULTS || config == SW_PAGE_FAULTS_MIN ||
-	       config == SW_PAGE_FAULTS_MAJ;
+	return config == PERF_COUNT_SW_PAGE_FAULTS || config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+	       config == PERF_COUNT_SW_PAGE_FAULTS_MAJ;
 }
 
 static int put_address(struct worker *worker, u32 fields, const struct pl_sampled *sampled,

@@ -3,8 +3,6 @@
 #include "util/base/text.h"
 #include "util/output/spe/spe.h"
 
-#define NSEC_PER_SEC 1000000000ULL
-
 /* New columns go at the end. */
 static const char header[] =
 	"time,cpu,pid,tid,comm,pc,el,ns,symbol,dso,srcline,operation,subclass,events,total_latency,issue_latency,translation_latency,virtual_address,tag,physical_address,branch_target,previous_target,data_source,data_source_id,counter,other_packets\n";
