@@ -9,14 +9,31 @@ static const char *const function_tags[] = {
 
 static const char *const script_tags[] = { "Eval:", "Script:" };
 
-static const char *const suffixes[] = {
+static const struct suffix {
+	const char *text;
+	enum pl_tier tier;
+} suffixes[] = {
 	/* .NET */
-	"[PreJIT]", "[ReadyToRun]", "[QuickJitted]", "[MinOptJitted]", "[Optimized]",
-	"[OptimizedTier1]", "[OptimizedTier1OSR]", "[InstrumentedTier]",
-	"[InstrumentedTierOptimized]", "[Tier0]", "[Tier1]",
+	{ "[PreJIT]", PL_TIER_BASELINE },
+	{ "[ReadyToRun]", PL_TIER_BASELINE },
+	{ "[QuickJitted]", PL_TIER_BASELINE },
+	{ "[MinOptJitted]", PL_TIER_BASELINE },
+	{ "[InstrumentedTier]", PL_TIER_BASELINE },
+	{ "[Tier0]", PL_TIER_BASELINE },
+	{ "[InstrumentedTierOptimized]", PL_TIER_MIDDLE },
+	{ "[Optimized]", PL_TIER_OPTIMISED },
+	{ "[OptimizedTier1]", PL_TIER_OPTIMISED },
+	{ "[OptimizedTier1OSR]", PL_TIER_OPTIMISED },
+	{ "[Tier1]", PL_TIER_OPTIMISED },
 	/* V8's WebAssembly */
-	"-liftoff", "-turbofan",
+	{ "-liftoff", PL_TIER_BASELINE },
+	{ "-turbofan", PL_TIER_OPTIMISED },
+	/* Every name ends in this one. */
+	{ "", PL_TIER_UNKNOWN },
 };
+
+/* V8's, in the order of the tiers. */
+static const char markers[] = "~^+*";
 
 static size_t tag_length(const char *name, const char *const *tags, size_t nr)
 {
@@ -30,16 +47,16 @@ static size_t tag_length(const char *name, const char *const *tags, size_t nr)
 /* A prime marks code that is specialised for one closure. */
 static size_t marker_length(const char *text)
 {
-	return *text && strchr("~^+*", *text) ? 1 + (text[1] == '\'') : 0;
+	return *text && strchr(markers, *text) ? 1 + (text[1] == '\'') : 0;
 }
 
-static size_t suffix_length(const char *name)
+static const struct suffix *suffix_of(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
-		if (pl_ends_with(name, suffixes[i]))
-			return strlen(suffixes[i]);
-	}
-	return 0;
+	const struct suffix *suffix = suffixes;
+
+	while (!pl_ends_with(name, suffix->text))
+		suffix++;
+	return suffix;
 }
 
 static size_t v8_tag_length(const char *name)
@@ -59,15 +76,15 @@ void pl_put_without_tier(struct pl_buffer *out, const char *name)
 			pl_put_bytes(out, name, tag);
 		name += tag + marker_length(name + tag);
 	}
-	pl_put_bytes(out, name, strlen(name) - suffix_length(name));
+	pl_put_bytes(out, name, strlen(name) - strlen(suffix_of(name)->text));
 }
 
-struct pl_bytes pl_tier_of(const char *name)
+enum pl_tier pl_tier_of(const char *name)
 {
-	size_t tag = v8_tag_length(name), suffix = suffix_length(name);
-	const char *start = name + strlen(name) - suffix;
+	enum pl_tier tier = suffix_of(name)->tier;
+	size_t tag = v8_tag_length(name);
 
-	if (suffix)
-		return (struct pl_bytes){ (const u8 *)start + 1, suffix - 1 - (*start == '[') };
-	return (struct pl_bytes){ (const u8 *)name + tag, tag ? marker_length(name + tag) : 0 };
+	if (tier || !tag || !marker_length(name + tag))
+		return tier;
+	return PL_TIER_INTERPRETED + (strchr(markers, name[tag]) - markers);
 }

@@ -7,7 +7,15 @@
 
 /* Appends @name without its tier, and no NUL: all compilations of a function give the same. */
 void pl_put_without_tier(struct pl_buffer *out, const char *name);
-/* The tier as it stands in @name: "*" or "OptimizedTier1". Empty if there is none. */
-struct pl_bytes pl_tier_of(const char *name);
+
+enum pl_tier {
+	PL_TIER_UNKNOWN,	/* the name does not say */
+	PL_TIER_INTERPRETED,
+	PL_TIER_BASELINE,
+	PL_TIER_MIDDLE,
+	PL_TIER_OPTIMISED,
+};
+
+enum pl_tier pl_tier_of(const char *name);
 
 #endif

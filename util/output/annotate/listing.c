@@ -76,7 +76,7 @@ static void put_name(const struct listing *listing, u64 address,
 	put_margin(listing);
 	pl_printf(out, "%016" PRIx64 " <", address);
 	/* Merged tiers have one name, which would not say which this is. */
-	pl_puts_safe(out, from_dump && pl_tier_of(from_dump->name).size ? from_dump->name :
+	pl_puts_safe(out, from_dump && pl_tier_of(from_dump->name) ? from_dump->name :
 									  frame->routine->name);
 	pl_puts(out, ">:\n");
 	put_margin(listing);

@@ -32,7 +32,7 @@ enum kind {
 	KERNEL,
 	NATIVE,
 	INLINED,
-	JIT,
+	JIT,	/* this and the next four are in the order of enum pl_tier */
 	INTERPRETED,
 	BASELINE,
 	MIDDLE,
@@ -57,26 +57,6 @@ static const struct {
 	[UNKNOWN]	= { "No symbol", 0xd6cdc0 },
 };
 
-static enum kind kind_of_jit_code(const char *name)
-{
-	/* The first prefix that matches counts. */
-	static const struct {
-		const char *prefix;
-		enum kind kind;
-	} tiers[] = {
-		{ "~", INTERPRETED }, { "+", MIDDLE }, { "InstrumentedTierOptimized", MIDDLE },
-		{ "*", OPTIMISED }, { "turbofan", OPTIMISED }, { "Optimized", OPTIMISED },
-		{ "Tier1", OPTIMISED },
-	};
-	struct pl_bytes tier = pl_tier_of(name);
-
-	for (size_t i = 0; tier.size && i < ARRAY_SIZE(tiers); i++) {
-		if (pl_starts_with((const char *)tier.data, tiers[i].prefix))
-			return tiers[i].kind;
-	}
-	return tier.size ? BASELINE : JIT;
-}
-
 static enum kind kind_of(const struct pl_label *label)
 {
 	const struct pl_frame *frame = label->frame;
@@ -88,7 +68,7 @@ static enum kind kind_of(const struct pl_label *label)
 	if (!frame->routine)
 		return UNKNOWN;
 	if (frame->module->kind == PL_MODULE_JIT)
-		return kind_of_jit_code(frame->routine->name);
+		return (enum kind)(JIT + pl_tier_of(frame->routine->name));
 	return frame->outer ? INLINED : NATIVE;
 }
 
