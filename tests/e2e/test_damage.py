@@ -65,7 +65,8 @@ class Replay(Case):
         for data, command in [
                 (scene, INJECT), (scene, f"script -F +srcline {HERE}"), (scene, f"report {HERE}"),
                 (scene, f"export --format flamegraph -o out/result {HERE}"),
-                (scene, "jitdump --check -v jit-77.dump"), (traced, f"spe {HERE}")]:
+                (scene, "jitdump --check -v jit-77.dump"), (traced, f"spe {HERE}"),
+                (scene, f"annotate --objdump true {HERE}")]:
             with self.subTest(command=command):
                 self.assertGreater(self.replay("given", "starve", [data], [command])[2], 10)
 

@@ -58,4 +58,11 @@ u64 pl_evlist_sample_types(const struct pl_evlist *evlist);
 /* Whether samples and the kernel's other records all have times. */
 bool pl_evlist_is_timed(const struct pl_evlist *evlist);
 
+/* Whether the event's samples stand for one sample of each counter that they carry. */
+static inline bool pl_event_has_readings(const struct pl_event *event)
+{
+	return (event->attr.sample_type & PERF_SAMPLE_READ) &&
+	       (event->attr.read_format & PERF_FORMAT_ID);
+}
+
 #endif

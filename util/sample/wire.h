@@ -190,4 +190,7 @@ enum {
 
 #define PERF_TRACING_MAGIC "\x17\x08\x44tracing"
 
+/* How the name in the kernel's own MMAP record starts. */
+#define PL_KERNEL_NAME "[kernel.kallsyms]"
+
 #endif

@@ -230,7 +230,7 @@ static int dump_record(void *context, unsigned int worker, const struct pl_recor
 {
 	struct dump *dump = context;
 
-	pl_tally_record(&dump->stats.tallies[worker], record->type);
+	pl_stats_count(&dump->stats.tallies[worker], record->type);
 	if (record->type == PERF_RECORD_SAMPLE)
 		return dump_sample(dump, worker, record, diag);
 	/* What a compressed record held is shown in its place. */

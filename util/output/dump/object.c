@@ -2,8 +2,6 @@
 #include "util/base/text.h"
 #include "util/output/dump/object.h"
 
-#define KERNEL_NAME "[kernel.kallsyms]"
-
 const struct pl_mapping *pl_object_at(const struct pl_timeline *timeline, unsigned int cpumode,
 				      s32 pid, u64 addr, struct pl_moment moment)
 {
@@ -27,8 +25,8 @@ static bool is_nameless(const char *name)
 const char *pl_object_name(const struct pl_mapping *mapping, struct pl_buffer *storage)
 {
 	/* The record appends the symbol that its page offset is the address of. */
-	if (pl_starts_with(mapping->name, KERNEL_NAME))
-		return KERNEL_NAME;
+	if (pl_starts_with(mapping->name, PL_KERNEL_NAME))
+		return PL_KERNEL_NAME;
 	if (!mapping->is_executable || !is_nameless(mapping->name))
 		return mapping->name;
 	storage->size = 0;

@@ -104,7 +104,7 @@ void pl_stats_put(const struct pl_stats *stats, struct pl_buffer *out)
 		put_event(stats, *event, out);
 }
 
-static int count_sample(struct pl_stats *stats, struct pl_tally *tally,
+static int count_sample(struct pl_stats *stats, struct pl_stats_tally *tally,
 			const struct pl_record *record, struct pl_diag *diag)
 {
 	const struct pl_event *event;
@@ -127,7 +127,7 @@ static int count_record(void *context, unsigned int worker, const struct pl_reco
 			struct pl_diag *diag)
 {
 	struct pl_stats *stats = context;
-	struct pl_tally *tally = &stats->tallies[worker];
+	struct pl_stats_tally *tally = &stats->tallies[worker];
 	const struct pl_event *event = NULL;
 	struct pl_body body;
 	int err = 0;
@@ -142,14 +142,14 @@ static int count_record(void *context, unsigned int worker, const struct pl_reco
 		tally->events[event->index].dropped += body.lost.lost;
 	else if (event)
 		tally->events[event->index].lost += body.lost.lost;
-	pl_tally_record(tally, record->type);
+	pl_stats_count(tally, record->type);
 	return 0;
 }
 
 static int count_readings(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct pl_stats *stats = context;
-	struct pl_tally *tally = &stats->tallies[worker];
+	struct pl_stats_tally *tally = &stats->tallies[worker];
 
 	pl_vec_for_each(reading, &tally->readings) {
 		const struct pl_event *event;

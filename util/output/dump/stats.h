@@ -13,7 +13,7 @@ struct pl_event_counts {
 };
 
 /* One worker's. Aligned, so that no two share a cache line. */
-struct pl_tally {
+struct pl_stats_tally {
 	u64 records[PL_NR_COUNTED_TYPES];	/* [0] has the unknown */
 	struct pl_event_counts *events;		/* by index */
 	/* From samples that carry counter values, until pl_stats_advance() has seen them. */
@@ -22,23 +22,16 @@ struct pl_tally {
 
 struct pl_stats {
 	const struct pl_recording *rec;
-	struct pl_tally tallies[PL_MAX_WORKERS];
+	struct pl_stats_tally tallies[PL_MAX_WORKERS];
 	struct pl_table last_values;		/* by id */
 };
 
 int pl_stats_init(struct pl_stats *stats, const struct pl_recording *rec);
 void pl_stats_free(struct pl_stats *stats);
 
-static inline void pl_tally_record(struct pl_tally *tally, u32 type)
+static inline void pl_stats_count(struct pl_stats_tally *tally, u32 type)
 {
 	tally->records[type < PL_NR_COUNTED_TYPES ? type : 0]++;
-}
-
-/* Whether the event's samples stand for one sample of each counter that they carry. */
-static inline bool pl_event_has_readings(const struct pl_event *event)
-{
-	return (event->attr.sample_type & PERF_SAMPLE_READ) &&
-	       (event->attr.read_format & PERF_FORMAT_ID);
 }
 
 /*
