@@ -94,6 +94,7 @@ class Figures(Annotate):
         self.assertEqual(hot_offsets(self.annotate()[0]), {0: "25.00", 2: "75.00"})
 
     def test_spe_latency_and_misses(self):
+        self.need_no_emulator()
         shutil.which("aarch64-linux-gnu-objdump") or self.need("llvm-objdump")
         load, branch = dict(pc=CODE, kind=spe.MEMORY), dict(pc=CODE + 8, kind=spe.BRANCH)
         # ldr x0, [x0]; nop; cbnz x0, back; ret

@@ -103,9 +103,9 @@ static int open_dsos(struct pl_session *session)
 		.vmlinux = session->options.vmlinux,
 		.no_demangle = !session->options.demangle,
 		.machine = pl_header_string(header, HEADER_ARCH),
-		/* A pipe that does not tell is from before Linux 4.14, and so not from here. */
+		/* Only one that lost its features may be from here without saying so. */
 		.release = pl_header_string(header, HEADER_OSRELEASE) ?:
-			   header->is_pipe ? "release unknown" : NULL,
+			   header->unfinished || header->damage ? NULL : "release unknown",
 		.read_ahead = &session->kernel_symbols,
 	};
 
