@@ -63,12 +63,6 @@ static int deliver_counters(struct feed *feed, unsigned int worker, struct pl_sa
 	return err;
 }
 
-static bool reads_counters(const struct pl_event *event)
-{
-	return (event->attr.sample_type & PERF_SAMPLE_READ) &&
-	       (event->attr.read_format & PERF_FORMAT_ID);
-}
-
 static inline int decode(const struct pl_session *session, const struct pl_record *record,
 			 struct pl_sampled *sampled, struct pl_sample *sample, struct pl_diag *diag)
 {
@@ -96,7 +90,7 @@ static int deliver(void *context, unsigned int worker, const struct pl_record *r
 	err = decode(feed->session, record, &sampled, &sample, diag);
 	if (err)
 		return err;
-	if (unlikely(reads_counters(sampled.event)))
+	if (unlikely(pl_event_has_readings(sampled.event)))
 		return deliver_counters(feed, worker, &sampled, &sample, diag);
 	return sink->sample(feed->context, worker, &sampled, diag);
 }
@@ -197,7 +191,7 @@ int pl_feed_recorded(struct pl_session *session, const struct pl_sink *sink, voi
 	if (sink->expect)
 		pass = (struct pl_pass){ sink->stage, enqueue, commit_queued };
 	pl_vec_for_each(event, &session->rec.header.evlist.events) {
-		if (reads_counters(*event)) {
+		if (pl_event_has_readings(*event)) {
 			pass = (struct pl_pass){ sink->stage, hold, deliver_held };
 			in_time_order = true;
 		}
