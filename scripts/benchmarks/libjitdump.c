@@ -30,7 +30,8 @@ static double now(void)
 
 static int compare(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
 }
 
 static double per_million(double *rounds)
@@ -41,7 +42,8 @@ static double per_million(double *rounds)
 
 int main(void)
 {
-	static char code[CODE_SIZE], record[sizeof(struct jitdump_wire_load) + sizeof(NAME) + CODE_SIZE];
+	static char code[CODE_SIZE],
+		record[sizeof(struct jitdump_wire_load) + sizeof(NAME) + CODE_SIZE];
 	const struct jitdump_function function = { NAME, code, CODE_SIZE };
 	int fd = open("bare.dump", O_WRONLY | O_CREAT | O_TRUNC, 0600);
 	double loads[ROUNDS], writes[ROUNDS];

@@ -62,7 +62,8 @@ static inline const char *read_dump(struct scratch *scratch, pid_t pid)
 	scratch->kinds = calloc(file.size / sizeof(prefix) + 1, 1);
 	scratch->offsets = calloc(file.size / sizeof(prefix) + 1, sizeof(size_t));
 	scratch->nr = 0;
-	for (size_t at = sizeof(struct jitdump_wire_header); at < file.size; at += prefix.total_size) {
+	for (size_t at = sizeof(struct jitdump_wire_header); at < file.size;
+	     at += prefix.total_size) {
 		if (file.size - at < sizeof(prefix))
 			return "!";
 		memcpy(&prefix, scratch->bytes.data + at, sizeof(prefix));

@@ -192,6 +192,13 @@ static int estimate_offsets(struct pl_timeline *timeline, struct pl_diag *diag)
 	return err;
 }
 
+static const char *cure_for_counter(const struct pl_evlist *evlist)
+{
+	if (!has_perf_clock(evlist))
+		return "record without -k";
+	return "that kernel gives no conversion, so have the runtime use the monotonic clock, and record with -k mono";
+}
+
 int pl_timeline_relate_clocks(struct pl_timeline *timeline, struct pl_diag *diag)
 {
 	const struct pl_jit_source *estimated = NULL, *unrelated = NULL;
@@ -216,9 +223,7 @@ int pl_timeline_relate_clocks(struct pl_timeline *timeline, struct pl_diag *diag
 	}
 	if (unrelated && timeline->is_timed)
 		pl_warn(diag, "%s: its times are TSC counts, which %s cannot convert, so the last function at each address names all its samples; %s",
-			unrelated->path, path, has_perf_clock(&timeline->rec->header.evlist) ?
-			"that kernel gives no conversion, so have the runtime use the monotonic clock, and record with -k mono" :
-			"record without -k");
+			unrelated->path, path, cure_for_counter(&timeline->rec->header.evlist));
 	else if (unrelated)
 		pl_warn(diag, "%s: the samples have no times, so the last function at each address names all its samples; record with -k mono -T",
 			path);

@@ -117,7 +117,7 @@ static int paint_dump(struct pl_timeline *timeline, const struct pl_jit_owner *o
 			has_loaded = true;
 		else if (has_loaded && is_private_to_other(timeline, owner, function, moment))
 			continue;
-		/* By an estimated clock, a sample at the old address may be from before the move. */
+		/* By an estimated clock, a sample at the old address may precede the move. */
 		if (old && pl_jit_clock_is_exact(owner->source)) {
 			layer = layer_for(timeline, loader, old, moment);
 			if (!layer ||

@@ -132,8 +132,10 @@ static void consider(struct locator *locator, struct choice *choice, size_t numb
 	if (trial.fit.objection) {
 		choice->any_rejected = true;
 		add_reason(choice, "%s (from another run: %s%s)", opened->source->path,
-			   trial.fit.objection, trial.fit.is_same_file && trial.fit.has_its_addresses ?
-			   "; or on another clock: then record without -k" : "");
+			   trial.fit.objection,
+			   trial.fit.is_same_file && trial.fit.has_its_addresses ?
+				   "; or on another clock: then record without -k" :
+				   "");
 	} else if (!choice->owner.source || compare_choices(&trial, choice) > 0) {
 		*choice = trial;
 	}
@@ -363,7 +365,8 @@ static int hand_over(struct locator *locator)
 		const struct opened *opened = opened_at(locator, *number);
 
 		if (!opened->is_used && !err &&
-		    !(opened->best && locator->choices.at[opened->best - 1].owner.process->was_injected))
+		    !(opened->best &&
+		      locator->choices.at[opened->best - 1].owner.process->was_injected))
 			pl_warn(locator->diag, "%s: not used, since it suits no process in %s; check that both are from one run",
 				opened->source->path, locator->timeline->rec->file.path);
 	}

@@ -90,7 +90,8 @@ static bool is_in_doubt(const struct pl_process *process, const struct pl_layer 
 	const struct pl_jit_clock *clock = &place->function->source->clock;
 	const struct slip earliest = { .early = clock->early }, latest = { .late = clock->late };
 	struct pl_span early = PL_WHOLE_SPAN, late = PL_WHOLE_SPAN;
-	const struct pl_stroke *first = find_stroke(process, shared, addr, moment, earliest, &early);
+	const struct pl_stroke *first = find_stroke(process, shared, addr, moment, earliest,
+						    &early);
 	const struct pl_stroke *last = find_stroke(process, shared, addr, moment, latest, &late);
 
 	early.from = early.from ? pl_add_saturating(early.from, clock->early) : 0;

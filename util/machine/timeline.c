@@ -269,7 +269,8 @@ static void apply_exit(struct builder *builder, const struct change *change)
 
 static void mark_injected(struct pl_process *process)
 {
-	for (; process && !process->was_injected; process = process->is_fork ? process->before : NULL)
+	for (; process && !process->was_injected;
+	     process = process->is_fork ? process->before : NULL)
 		process->was_injected = true;
 }
 

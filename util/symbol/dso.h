@@ -17,7 +17,6 @@
 #include "util/base/diag.h"
 #include "util/sample/record.h"
 
-#define PL_KERNEL_NAME		"[kernel.kallsyms]"
 #define PL_MAX_INLINE_DEPTH	64
 
 struct pl_dso;

@@ -65,8 +65,9 @@ static void follow(const struct pl_call_graph *graph, struct bundle *bundle)
 	for (const struct chain *chain = first + 1; chain < first + bundle->nr; chain++) {
 		u32 depth = bundle->from + 1, end = min(bundle->to, chain->length);
 
-		while (depth < end && (chain->sites[depth] == first->sites[depth] ||
-				       node_at(graph, chain, depth) == node_at(graph, first, depth)))
+		while (depth < end &&
+		       (chain->sites[depth] == first->sites[depth] ||
+			node_at(graph, chain, depth) == node_at(graph, first, depth)))
 			depth++;
 		bundle->to = depth;
 	}
