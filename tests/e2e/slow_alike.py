@@ -28,5 +28,6 @@ class Real(test_alike.AlikeCase):
                    [f"spe --raw input {view}" for view in ("", "-D", "--csv")])
 
     def test_node_with_stack_dumps(self):
-        self.check([self.record("node", "-k", "mono", "-F", "199", "--call-graph", "dwarf")],
-                   [f"{command} -i node/perf.data" for command in ON_A_RECORDING[1:]])
+        # -B and --symfs keep out the running kernel, which an emulator does not share.
+        self.check([self.record("node", "-B", "-k", "mono", "-F", "199", "--call-graph", "dwarf")],
+                   [f"{command} -i node/perf.data --symfs /" for command in ON_A_RECORDING[1:]])

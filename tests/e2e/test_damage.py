@@ -65,6 +65,7 @@ class Replay(Case):
         for data, command in [
                 (scene, INJECT), (scene, f"script -F +srcline {HERE}"), (scene, f"report {HERE}"),
                 (scene, f"export --format flamegraph -o out/result {HERE}"),
+                (scene, f"export --format pprof -o out/result {HERE}"),
                 (scene, "jitdump --check -v jit-77.dump"), (traced, f"spe {HERE}"),
                 (scene, f"annotate --objdump true {HERE}")]:
             with self.subTest(command=command):

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """report -D, --stats and --header, evlist and buildid-list, against stock perf."""
+import platform
 import random
 import re
 import struct
@@ -410,6 +411,8 @@ class Damaged(DumpCase):
         self.assertIn(f"offset {data.index(b'host'):#x}: the HOSTNAME feature is damaged", done.err)
 
     def test_format_that_crashes_libtraceevent_is_left_out(self):
+        if "aarch64" in platform.machine() + str(UNDER_TEST[0]):
+            self.skipTest("a division by zero does not trap on arm64")
         rec = Recording([Event(pd.USUAL | pd.ID, [id], type=2, config=id, name=f"demo:e{id}")
                          for id in (1, 2, 3)])
         rec.features[1] = tracing_data(rec, "+%-")
