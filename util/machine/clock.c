@@ -196,7 +196,7 @@ static const char *cure_for_counter(const struct pl_evlist *evlist)
 {
 	if (!has_perf_clock(evlist))
 		return "record without -k";
-	return "that kernel gives no conversion, so have the runtime use the monotonic clock, and record with -k mono";
+	return "have the runtime use the monotonic clock, and record with -k mono";
 }
 
 int pl_timeline_relate_clocks(struct pl_timeline *timeline, struct pl_diag *diag)
