@@ -90,14 +90,14 @@ u64 pl_pack_function_offset(const struct pl_pack *pack, size_t number)
 	return symbol->offset + (symbol->has_code ? pack->text_addr : pl_pack_codeless_addr(pack));
 }
 
-static u64 hash_contents(const struct pl_pack *pack, u64 hash)
+static u64 hash_contents(const struct pl_pack *pack)
 {
 	const struct pl_buffer *parts[] = {
 		&pack->text, &pack->strings, &pack->debug.line, &pack->eh_frame.frames,
 	};
+	u64 hash = pl_hash_word(0, pack->target.machine << 2 | pack->target.is_64bit << 1 |
+				   pl_is_big_endian(pack->target.swap));
 
-	hash = pl_hash_word(hash, pack->target.machine << 2 | pack->target.is_64bit << 1 |
-				  pl_is_big_endian(pack->target.swap));
 	for (size_t i = 0; i < pack->symbols.nr; i++)
 		hash = pl_hash_word(pl_hash_word(hash, pl_pack_function_offset(pack, i)),
 				    pack->symbols.at[i].size);
@@ -109,6 +109,7 @@ static u64 hash_contents(const struct pl_pack *pack, u64 hash)
 int pl_pack_finish(struct pl_pack *pack, u64 text_addr)
 {
 	u8 digest[ALIGN(PL_BUILD_ID_SIZE, 8)];
+	u64 hash;
 	int err;
 
 	pack->text_addr = text_addr;
@@ -116,8 +117,9 @@ int pl_pack_finish(struct pl_pack *pack, u64 text_addr)
 	      pl_eh_frame_finish(&pack->eh_frame, pl_pack_tables_addr(pack), text_addr);
 	if (err)
 		return err;
+	hash = hash_contents(pack);
 	for (size_t at = 0; at < sizeof(digest); at += 8)
-		pl_store64(digest + at, hash_contents(pack, at), pl_needs_swap(true));
+		pl_store64(digest + at, pl_hash_word(hash, at), pl_needs_swap(true));
 	memcpy(pack->build_id.bytes, digest, PL_BUILD_ID_SIZE);
 	pack->build_id.size = PL_BUILD_ID_SIZE;
 	return 0;

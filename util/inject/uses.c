@@ -18,7 +18,7 @@
 
 struct memo {
 	struct pl_span span;	/* starts no earlier than the touch that was noted */
-	const struct pl_process *process;
+	u32 process;		/* its index */
 	enum pl_jit_status status;
 };
 
@@ -153,7 +153,7 @@ static struct memo *new_memo(struct touch *touch, u64 addr, const struct pl_plac
 	do
 		*slot_of(touch, line) = number;
 	while (++line <= last >> LINE_SHIFT);
-	toucher->memos[number] = (struct memo){ place->span, touch->process, place->status };
+	toucher->memos[number] = (struct memo){ place->span, touch->process->index, place->status };
 	return &toucher->memos[number];
 }
 
@@ -185,7 +185,7 @@ static inline const struct memo *touch_address(struct touch *touch, u64 addr)
 			&touch->toucher->memos[*slot_of(touch, (addr >> LINE_SHIFT) + next)];
 
 		if (likely(pl_span_holds(&memo->span, addr, touch->moment.time) &&
-			   memo->process == touch->process))
+			   memo->process == touch->process->index))
 			return memo;
 	}
 	return look_up(touch, addr);
@@ -339,9 +339,11 @@ static int touch_record(void *context, unsigned int worker, const struct pl_reco
 		return touch.err;
 
 	type = event->attr.sample_type;
+	/* The sample's own address is the one that misses the cache: start on it, end with it. */
+	__builtin_prefetch(&touch.toucher->memos[*slot_of(&touch, sample.ip >> LINE_SHIFT)]);
+	touch_callchain(&touch, sample.callchain);
 	if ((type & PERF_SAMPLE_IP) && (!mode || mode == PERF_RECORD_MISC_USER))
 		touch.toucher->account.samples[touch_address(&touch, sample.ip)->status]++;
-	touch_callchain(&touch, sample.callchain);
 	if (type & PERF_SAMPLE_ADDR)
 		touch_if_jit(&touch, sample.addr);
 	for (u32 i = 0; (type & PERF_SAMPLE_BRANCH_STACK) && i < sample.branches.nr; i++) {

@@ -45,6 +45,10 @@ void pl_jit_source_free(struct pl_jit_source *source)
 	free(source);
 }
 
+/* After a function this close behind the last, its neighbours are likely to be wanted too. */
+#define NEAR		2048
+#define NEIGHBOURS	16384
+
 static int fail_changed(const struct pl_function *function, struct pl_diag *diag)
 {
 	return pl_fail_at(diag, function->source->path, function->load,
@@ -56,9 +60,11 @@ static int read_record(struct pl_jit_reader *reader, const struct pl_function *f
 		       u32 distance, u32 id, struct pl_jit_record *record, struct pl_bytes *body,
 		       struct pl_diag *diag)
 {
-	int err = pl_jitdump_seek(&reader->dump, function->load - distance,
-				  function->load + function->load_size, record, diag);
+	u64 start = function->load - distance, end = function->load + function->load_size;
+	u64 limit = end + (start - reader->last_end < NEAR ? NEIGHBOURS : 0);
+	int err = pl_jitdump_seek(&reader->dump, start, limit, record, diag);
 
+	reader->last_end = end;
 	if (!err && record->prefix.id != id)
 		return fail_changed(function, diag);
 	return err ?: pl_jitdump_body(&reader->dump, record, body, diag);

@@ -78,6 +78,7 @@ struct pl_jit_reader {
 	/* private */
 	const struct pl_jit_source *source;
 	struct pl_jitdump dump;
+	u64 last_end;
 	struct pl_buffer name_storage, debug_info;
 };
 
