@@ -13,11 +13,13 @@
 /* How many bytes around the address an answer is entered for. */
 #define MEMO_REACH	2048
 #define MAX_TRAIL	128
+#define MAX_WAITING	32
 /* Above this, an arm64 return address on the stack holds a signature. */
 #define ARM64_ADDRESS_BITS 48
 
 struct memo {
 	struct pl_span span;	/* starts no earlier than the touch that was noted */
+	u64 offset;		/* of that touch; else 0 */
 	u32 process;		/* its index */
 	enum pl_jit_status status;
 };
@@ -32,20 +34,6 @@ struct trail {
 	} known[MAX_TRAIL + 1];	/* when touching the first so many again would add nothing */
 };
 
-struct pl_toucher {
-	struct pl_table table;
-	struct pl_jit_account account;
-	/* The last sample's process. */
-	s32 pid;
-	const struct pl_process *process;
-	struct pl_span process_span;
-	struct trail trail;
-	/* Two small tables stay in the cache where one of whole answers would not. */
-	u16 slots[NR_SLOTS];
-	u32 nr_memos;
-	struct memo memos[NR_MEMOS];
-};
-
 /* A thread at a moment. */
 struct touch {
 	const struct pl_uses *uses;
@@ -54,6 +42,26 @@ struct touch {
 	s32 tid;
 	struct pl_moment moment;
 	int err;
+};
+
+struct pl_toucher {
+	struct pl_table table;
+	struct pl_jit_account account;
+	/* The last sample's process. */
+	s32 pid;
+	const struct pl_process *process;
+	struct pl_span process_span;
+	struct trail trail;
+	/* Samples' own addresses, which miss the CPU's cache, wait so that they miss it together. */
+	u32 nr_waiting;
+	struct waiting {
+		struct touch touch;
+		u64 addr;
+	} waiting[MAX_WAITING];
+	/* Two small tables stay in the cache where one of whole answers would not. */
+	u16 slots[NR_SLOTS];
+	u32 nr_memos;
+	struct memo memos[NR_MEMOS];
 };
 
 static inline u32 hash_bits(u64 value, int bits)
@@ -153,7 +161,8 @@ static struct memo *new_memo(struct touch *touch, u64 addr, const struct pl_plac
 	do
 		*slot_of(touch, line) = number;
 	while (++line <= last >> LINE_SHIFT);
-	toucher->memos[number] = (struct memo){ place->span, touch->process->index, place->status };
+	toucher->memos[number] = (struct memo){ place->span, 0, touch->process->index,
+						place->status };
 	return &toucher->memos[number];
 }
 
@@ -167,7 +176,8 @@ static __attribute__((__noinline__)) const struct memo *look_up(struct touch *to
 	memo = new_memo(touch, addr, &place);
 	if (!place.function && !place.vacated)
 		return memo;
-	/* A touch that is no later than this one must still be noted. */
+	/* A touch that is no later than this one, in time or in the file, must still be noted. */
+	memo->offset = moment.offset;
 	memo->span.from = max(memo->span.from, pl_add_saturating(moment.time, 1));
 	if (note_use(&touch->toucher->table,
 		     &(struct pl_use){ pl_use_key(touch->process, &place), place.code.until,
@@ -185,7 +195,8 @@ static inline const struct memo *touch_address(struct touch *touch, u64 addr)
 			&touch->toucher->memos[*slot_of(touch, (addr >> LINE_SHIFT) + next)];
 
 		if (likely(pl_span_holds(&memo->span, addr, touch->moment.time) &&
-			   memo->process == touch->process->index))
+			   memo->process == touch->process->index &&
+			   memo->offset <= touch->moment.offset))
 			return memo;
 	}
 	return look_up(touch, addr);
@@ -195,6 +206,36 @@ static inline void touch_if_jit(struct touch *touch, u64 addr)
 {
 	if (may_be_jit(touch->uses, addr))
 		touch_address(touch, addr);
+}
+
+static int count_waiting(struct pl_toucher *toucher)
+{
+	struct waiting *end = toucher->waiting + toucher->nr_waiting;
+	int err = 0;
+
+	for (struct waiting *at = toucher->waiting; at < end; at++) {
+		const struct memo *memo =
+			&toucher->memos[*slot_of(&at->touch, at->addr >> LINE_SHIFT)];
+
+		__builtin_prefetch(memo);
+		__builtin_prefetch(&memo->status);
+	}
+	for (struct waiting *at = toucher->waiting; at < end; at++) {
+		toucher->account.samples[touch_address(&at->touch, at->addr)->status]++;
+		err = err ?: at->touch.err;
+	}
+	toucher->nr_waiting = 0;
+	return err;
+}
+
+static inline void touch_and_count(struct touch *touch, u64 addr)
+{
+	struct pl_toucher *toucher = touch->toucher;
+
+	__builtin_prefetch(slot_of(touch, addr >> LINE_SHIFT));
+	toucher->waiting[toucher->nr_waiting++] = (struct waiting){ *touch, addr };
+	if (toucher->nr_waiting == MAX_WAITING)
+		touch->err = count_waiting(toucher);
 }
 
 /* Whether there is a process to look in. */
@@ -233,7 +274,7 @@ int pl_uses_touch(struct pl_uses *uses, unsigned int worker, s32 pid, s32 tid, u
 	if (!start_touch(&touch, uses, worker, pid, tid, moment))
 		return touch.err;
 	if (counts)
-		touch.toucher->account.samples[touch_address(&touch, addr)->status]++;
+		touch_and_count(&touch, addr);
 	else
 		touch_if_jit(&touch, addr);
 	return touch.err;
@@ -246,6 +287,11 @@ static inline void touch_words(struct touch *touch, const struct pl_words *words
 		touch_if_jit(touch, pl_word(words, i));
 }
 
+static inline u64 differ(const struct trail *trail, const struct pl_words *raw, size_t depth)
+{
+	return trail->words[depth] ^ pl_word(raw, raw->nr - 1 - depth);
+}
+
 static inline void touch_callchain(struct touch *touch, struct pl_words chain)
 {
 	struct trail *trail = &touch->toucher->trail;
@@ -253,7 +299,11 @@ static inline void touch_callchain(struct touch *touch, struct pl_words chain)
 	const struct pl_words raw = { chain.data, chain.nr };
 	u64 time = touch->moment.time;
 
-	while (depth < shared && trail->words[depth] == pl_word(&raw, raw.nr - 1 - depth))
+	while (depth + 4 <= shared &&
+	       !(differ(trail, &raw, depth) | differ(trail, &raw, depth + 1) |
+		 differ(trail, &raw, depth + 2) | differ(trail, &raw, depth + 3)))
+		depth += 4;
+	while (depth < shared && !differ(trail, &raw, depth))
 		depth++;
 	if (trail->process != touch->process || time < trail->known[depth].from ||
 	    time >= trail->known[depth].until) {
@@ -324,6 +374,7 @@ static int touch_record(void *context, unsigned int worker, const struct pl_reco
 	const struct pl_recording *rec = uses->timeline->rec;
 	const struct pl_event *event;
 	struct pl_sample sample;
+	struct pl_words chain;
 	struct touch touch;
 	u64 type;
 	int err;
@@ -339,11 +390,17 @@ static int touch_record(void *context, unsigned int worker, const struct pl_reco
 		return touch.err;
 
 	type = event->attr.sample_type;
-	/* The sample's own address is the one that misses the cache: start on it, end with it. */
-	__builtin_prefetch(&touch.toucher->memos[*slot_of(&touch, sample.ip >> LINE_SHIFT)]);
-	touch_callchain(&touch, sample.callchain);
-	if ((type & PERF_SAMPLE_IP) && (!mode || mode == PERF_RECORD_MISC_USER))
-		touch.toucher->account.samples[touch_address(&touch, sample.ip)->status]++;
+	chain = sample.callchain;
+	if ((type & PERF_SAMPLE_IP) && (!mode || mode == PERF_RECORD_MISC_USER)) {
+		touch_and_count(&touch, sample.ip);
+		/* As a rule, the chain starts with its context and that address again. */
+		if (chain.nr >= 2 && pl_word(&chain, 0) == PERF_CONTEXT_USER &&
+		    pl_word(&chain, 1) == sample.ip)
+			chain = (struct pl_words){
+				chain.data + 2 * sizeof(u64), chain.nr - 2, chain.swap
+			};
+	}
+	touch_callchain(&touch, chain);
 	if (type & PERF_SAMPLE_ADDR)
 		touch_if_jit(&touch, sample.addr);
 	for (u32 i = 0; (type & PERF_SAMPLE_BRANCH_STACK) && i < sample.branches.nr; i++) {
@@ -436,10 +493,11 @@ int pl_uses_gather(struct pl_uses *uses)
 	int err = 0;
 
 	for (unsigned int worker = 0; worker < PL_MAX_WORKERS; worker++) {
-		const struct pl_toucher *toucher = uses->touchers[worker];
+		struct pl_toucher *toucher = uses->touchers[worker];
 
 		if (!toucher)
 			continue;
+		err = err ?: count_waiting(toucher);
 		pl_jit_account_add(&uses->account, &toucher->account);
 		pl_table_for_each(struct pl_use, use, &toucher->table)
 			err = err ?: note_use(&all, use);
