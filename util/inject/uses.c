@@ -52,7 +52,7 @@ struct pl_toucher {
 	const struct pl_process *process;
 	struct pl_span process_span;
 	struct trail trail;
-	/* Samples' own addresses, which miss the CPU's cache, wait so that they miss it together. */
+	/* Samples' own addresses miss the CPU's cache. They wait, to miss it together. */
 	u32 nr_waiting;
 	struct waiting {
 		struct touch touch;
