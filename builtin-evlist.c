@@ -36,7 +36,8 @@ int cmd_evlist(int argc, const char **argv)
 	if (pl_parse_options(&command_line, &settings, argc, argv, &status) < 0)
 		return status;
 	if (settings.style.groups && (settings.style.attrs || settings.style.frequency)) {
-		pl_diag_finish(&diag, pl_fail(&diag, "--group cannot go with --verbose or --freq; give one of them"));
+		pl_set_error(&diag, "--group cannot go with --verbose or --freq; give one of them");
+		pl_diag_finish(&diag, -EINVAL);
 		return PL_EXIT_USAGE;
 	}
 	err = pl_input_open(&settings.input, &rec, &diag) ?:

@@ -16,7 +16,8 @@ static const struct pl_option options[] = {
 	OPT_COUNT('v', "verbose", verbose, "list line tables too; with --check, give advice too"),
 	OPT_FLAG(0, "stats", stats, "sum up functions, bytes, reused addresses and records"),
 	OPT_FLAG(0, "perf-map", perf_map, "print the functions as a perf map"),
-	OPT_FLAG(0, "check", check, "report what breaks the specification or trips perf, and fail if any"),
+	OPT_FLAG(0, "check", check,
+		 "report what breaks the specification or trips perf, and fail if any"),
 	OPT_END()
 };
 

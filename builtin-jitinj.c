@@ -17,7 +17,8 @@ static const struct pl_option options[] = {
 	OPT_GROUP(input, pl_input_options),
 	OPT_STRING('o', "output", inject.output, "file", "output file name (default: -, a pipe)"),
 	OPT_FLAG('j', "jit", inject.jit, "merge jitdump files and perf maps into the recording"),
-	OPT_STRING(0, "jit-out", inject.pack_dir, "dir", "put the packs here, not beside the output"),
+	OPT_STRING(0, "jit-out", inject.pack_dir, "dir",
+		   "put the packs here, not beside the output"),
 	OPT_FLAG(0, "jit-all", inject.all, "keep every function, not only the sampled ones"),
 	OPT_FLAG(0, "jit-split", inject.split, "write a jitted-PID-N.so for each function"),
 	OPT_GROUP(jit, pl_jit_option_table),
@@ -42,7 +43,8 @@ static int inject(struct settings *settings)
 
 	if (!settings->inject.jit && has_jit_options(settings)) {
 		diag.stream = stderr;
-		pl_diag_finish(&diag, pl_fail(&diag, "the --jit-* options do nothing without -j; add it"));
+		pl_set_error(&diag, "the --jit-* options do nothing without -j; add it");
+		pl_diag_finish(&diag, -EINVAL);
 		return PL_EXIT_USAGE;
 	}
 	err = pl_input_open(&settings->input, &rec, &diag);

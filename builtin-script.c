@@ -33,7 +33,8 @@ static const struct pl_option options[] = {
 	OPT_FLAG(0, "show-lost-events", script.show_lost, "print where records were lost"),
 	OPT_FLAG(0, "header", header.header, "print the header first"),
 	OPT_FLAG(0, "header-only", header.header_only, "print the header and nothing else"),
-	OPT_FLAG('I', "show-info", header.full_header, "with the header, print topology and caches too"),
+	OPT_FLAG('I', "show-info", header.full_header,
+		 "with the header, print topology and caches too"),
 	OPT_END()
 };
 

@@ -204,7 +204,8 @@ TEST_F(writer, a_dead_process_dump_is_replaced_but_not_a_live_one)
 	void *marker;
 	int fd;
 
-	ASSERT_TRUE(write_file(OWN_PATH(), "what some other writer has put here, longer than a header"));
+	ASSERT_TRUE(write_file(OWN_PATH(),
+			       "what some other writer has put here, longer than a header"));
 	fd = open(OWN_PATH(), O_RDONLY);
 	marker = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
 	EXPECT_EQ(-EBUSY, OPEN(&self->dump));

@@ -320,7 +320,8 @@ static void warn_unusable(struct locator *locator, struct choice *choice)
 	pl_warn(locator->diag, "process %d (%s): found no usable %s; tried %s%s; name its folder with --jit-dir, or the file with --jit-dump",
 		process->pid, process->comm ?: "unnamed",
 		marker ? pl_basename(marker->name) : choice->is_map ? "perf map" : "dump",
-		pl_buffer_string(&choice->reasons), choice->nr_reasons > MAX_REASONS ? " and more" : "");
+		pl_buffer_string(&choice->reasons),
+		choice->nr_reasons > MAX_REASONS ? " and more" : "");
 }
 
 static int adopt(struct locator *locator, const struct choice *choice)

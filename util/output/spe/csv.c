@@ -4,8 +4,7 @@
 #include "util/output/spe/spe.h"
 
 /* New columns go at the end. */
-static const char header[] =
-	"time,cpu,pid,tid,comm,pc,el,ns,symbol,dso,srcline,operation,subclass,events,total_latency,issue_latency,translation_latency,virtual_address,tag,physical_address,branch_target,previous_target,data_source,data_source_id,counter,other_packets\n";
+#define HEADING "time,cpu,pid,tid,comm,pc,el,ns,symbol,dso,srcline,operation,subclass,events,total_latency,issue_latency,translation_latency,virtual_address,tag,physical_address,branch_target,previous_target,data_source,data_source_id,counter,other_packets\n"
 
 struct stretch {
 	size_t start, size;
@@ -244,7 +243,7 @@ int pl_spe_print_csv(const struct pl_spe_view *view, struct pl_outfile *out, str
 {
 	static const struct pl_spe_pass pass = { { .commit = write_batch }, put_row };
 	struct csv csv = { view, out };
-	int err = pl_outfile_write(out, header, strlen(header), diag) ?:
+	int err = pl_outfile_write(out, HEADING, strlen(HEADING), diag) ?:
 		  pl_spe_pass_in_time_order(view->trace, &pass, &csv, diag);
 
 	for (struct worker *worker = csv.workers; worker < csv.workers + PL_MAX_WORKERS; worker++) {

@@ -1,0 +1,410 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds the functions that samples touch. This runs for every word of every call chain. */
+#include "arch/arch.h"
+#include "util/data/pass.h"
+#include "util/inject/touch.h"
+
+/* A bitmap of hashed 64 KiB granules that hold any JIT code, small enough for the first cache. */
+#define GRANULE_SHIFT	16
+#define GRANULE_BITS	16
+/* Each 64 bytes of code have a slot, which points to the answer that holds at their start. */
+#define LINE_SHIFT	6
+#define NR_SLOTS	65536
+#define NR_MEMOS	16384
+/* How many bytes around the address an answer is entered for. */
+#define MEMO_REACH	2048
+#define MAX_TRAIL	128
+#define MAX_WAITING	32
+/* Above this, an arm64 return address on the stack holds a signature. */
+#define ARM64_ADDRESS_BITS 48
+
+struct memo {
+	struct pl_span span;	/* starts no earlier than the touch that was noted */
+	u64 offset;		/* of that touch; else 0 */
+	u32 process;		/* its index */
+	enum pl_jit_status status;
+};
+
+/* The last call chain from its root, most of which the next is likely to repeat. */
+struct trail {
+	const struct pl_process *process;
+	u32 nr;
+	u64 words[MAX_TRAIL];	/* in the file's byte order */
+	struct {
+		u64 from, until;
+	} known[MAX_TRAIL + 1];	/* when touching the first so many again would add nothing */
+};
+
+/* A thread at a moment. */
+struct touch {
+	const struct pl_uses *uses;
+	struct pl_toucher *toucher;
+	const struct pl_process *process;
+	s32 tid;
+	struct pl_moment moment;
+	int err;
+};
+
+struct pl_toucher {
+	struct pl_table table;
+	struct pl_jit_account account;
+	/* The last sample's process. */
+	s32 pid;
+	const struct pl_process *process;
+	struct pl_span process_span;
+	struct trail trail;
+	/* Samples' own addresses miss the CPU's cache. They wait, to miss it together. */
+	u32 nr_waiting;
+	struct waiting {
+		struct touch touch;
+		u64 addr;
+	} waiting[MAX_WAITING];
+	/* Two small tables stay in the cache where one of whole answers would not. */
+	u16 slots[NR_SLOTS];
+	u32 nr_memos;
+	struct memo memos[NR_MEMOS];
+};
+
+static inline u32 hash_bits(u64 value, int bits)
+{
+	return value * 0x9e3779b97f4a7c15ULL >> (64 - bits);
+}
+
+static inline bool may_be_jit(const struct pl_uses *uses, u64 addr)
+{
+	u32 bit = hash_bits(addr >> GRANULE_SHIFT, GRANULE_BITS);
+
+	return uses->granules[bit / 64] & BIT_ULL(bit % 64);
+}
+
+static void mark_granules(struct pl_uses *uses, const struct pl_function *function)
+{
+	u64 last = (function->addr + function->size - 1) >> GRANULE_SHIFT;
+
+	for (u64 granule = function->addr >> GRANULE_SHIFT; granule <= last; granule++) {
+		u32 bit = hash_bits(granule, GRANULE_BITS);
+
+		uses->granules[bit / 64] |= BIT_ULL(bit % 64);
+	}
+}
+
+int pl_touchers_init(struct pl_uses *uses)
+{
+	const char *arch = pl_header_string(&uses->timeline->rec->header, HEADER_ARCH);
+
+	uses->pointer_mask = pl_arch_find(arch) == &pl_arch_arm64 ?
+			     BIT_ULL(ARM64_ADDRESS_BITS) - 1 : UINT64_MAX;
+	uses->granules = calloc(BIT_ULL(GRANULE_BITS) / 64, sizeof(u64));
+	if (!uses->granules)
+		return -ENOMEM;
+	pl_vec_for_each(source, &uses->timeline->sources) {
+		pl_vec_for_each(function, &(*source)->functions)
+			mark_granules(uses, function);
+	}
+	return 0;
+}
+
+static inline u16 *slot_of(const struct touch *touch, u64 line)
+{
+	return &touch->toucher->slots[(line + hash_bits(touch->process->index, 16)) % NR_SLOTS];
+}
+
+static struct memo *new_memo(struct touch *touch, u64 addr, const struct pl_place *place)
+{
+	struct pl_toucher *toucher = touch->toucher;
+	u64 first = max(place->span.start, pl_sub_saturating(addr, MEMO_REACH));
+	u64 last = min(place->span.end - 1, pl_add_saturating(addr, MEMO_REACH));
+	u16 number = toucher->nr_memos++ % NR_MEMOS;
+	u64 line = (first >> LINE_SHIFT) + !!(first % BIT_ULL(LINE_SHIFT));
+
+	do
+		*slot_of(touch, line) = number;
+	while (++line <= last >> LINE_SHIFT);
+	toucher->memos[number] = (struct memo){ place->span, 0, touch->process->index,
+						place->status };
+	return &toucher->memos[number];
+}
+
+static __attribute__((__noinline__)) const struct memo *look_up(struct touch *touch, u64 addr)
+{
+	struct pl_moment moment = touch->moment;
+	struct pl_place place;
+	struct memo *memo;
+
+	pl_timeline_find(touch->uses->timeline, touch->process, addr, moment, &place);
+	memo = new_memo(touch, addr, &place);
+	if (!place.function && !place.vacated)
+		return memo;
+	/* A touch that is no later than this one, in time or in the file, must still be noted. */
+	memo->offset = moment.offset;
+	memo->span.from = max(memo->span.from, pl_add_saturating(moment.time, 1));
+	if (pl_use_note(&touch->toucher->table,
+		     &(struct pl_use){ pl_use_key(touch->process, &place), place.code.until,
+				       moment.time, moment.offset, moment.offset == PL_BY_TIME,
+				       touch->tid }))
+		touch->err = -ENOMEM;
+	return memo;
+}
+
+static inline const struct memo *touch_address(struct touch *touch, u64 addr)
+{
+	/* Code that starts within a line is in the next line's slot. */
+	for (int next = 0; next < 2; next++) {
+		const struct memo *memo =
+			&touch->toucher->memos[*slot_of(touch, (addr >> LINE_SHIFT) + next)];
+
+		if (likely(pl_span_holds(&memo->span, addr, touch->moment.time) &&
+			   memo->process == touch->process->index &&
+			   memo->offset <= touch->moment.offset))
+			return memo;
+	}
+	return look_up(touch, addr);
+}
+
+static inline void touch_if_jit(struct touch *touch, u64 addr)
+{
+	if (may_be_jit(touch->uses, addr))
+		touch_address(touch, addr);
+}
+
+static int count_waiting(struct pl_toucher *toucher)
+{
+	struct waiting *end = toucher->waiting + toucher->nr_waiting;
+	int err = 0;
+
+	for (struct waiting *at = toucher->waiting; at < end; at++) {
+		const struct memo *memo =
+			&toucher->memos[*slot_of(&at->touch, at->addr >> LINE_SHIFT)];
+
+		__builtin_prefetch(memo);
+		__builtin_prefetch(&memo->status);
+	}
+	for (struct waiting *at = toucher->waiting; at < end; at++) {
+		toucher->account.samples[touch_address(&at->touch, at->addr)->status]++;
+		err = err ?: at->touch.err;
+	}
+	toucher->nr_waiting = 0;
+	return err;
+}
+
+static inline void touch_and_count(struct touch *touch, u64 addr)
+{
+	struct pl_toucher *toucher = touch->toucher;
+
+	__builtin_prefetch(slot_of(touch, addr >> LINE_SHIFT));
+	toucher->waiting[toucher->nr_waiting++] = (struct waiting){ *touch, addr };
+	if (toucher->nr_waiting == MAX_WAITING)
+		touch->err = count_waiting(toucher);
+}
+
+/* Whether there is a process to look in. */
+static inline bool start_touch(struct touch *touch, struct pl_uses *uses, unsigned int worker,
+			       s32 pid, s32 tid, struct pl_moment moment)
+{
+	struct pl_toucher *toucher = uses->touchers[worker];
+
+	*touch = (struct touch){ .uses = uses, .tid = tid, .moment = moment };
+	if (unlikely(!toucher)) {
+		toucher = calloc(1, sizeof(*toucher));
+		if (!toucher) {
+			touch->err = -ENOMEM;
+			return false;
+		}
+		toucher->table = PL_TABLE(struct pl_use, key);
+		uses->touchers[worker] = toucher;
+	}
+	if (unlikely(toucher->pid != pid ||
+		     !pl_span_holds(&toucher->process_span, 0, moment.time))) {
+		toucher->pid = pid;
+		toucher->process_span = PL_WHOLE_SPAN;
+		toucher->process = pl_timeline_process(uses->timeline, pid, moment,
+						       &toucher->process_span);
+	}
+	touch->toucher = toucher;
+	touch->process = toucher->process;
+	return touch->process;
+}
+
+int pl_uses_touch(struct pl_uses *uses, unsigned int worker, s32 pid, s32 tid, u64 addr,
+		  struct pl_moment moment, bool counts)
+{
+	struct touch touch;
+
+	if (!start_touch(&touch, uses, worker, pid, tid, moment))
+		return touch.err;
+	if (counts)
+		touch_and_count(&touch, addr);
+	else
+		touch_if_jit(&touch, addr);
+	return touch.err;
+}
+
+/* Context markers and kernel addresses lie where no process has code, and need no care. */
+static inline void touch_words(struct touch *touch, const struct pl_words *words)
+{
+	for (u32 i = 0; i < words->nr; i++)
+		touch_if_jit(touch, pl_word(words, i));
+}
+
+static inline u64 differ(const struct trail *trail, const struct pl_words *raw, size_t depth)
+{
+	return trail->words[depth] ^ pl_word(raw, raw->nr - 1 - depth);
+}
+
+static inline void touch_callchain(struct touch *touch, struct pl_words chain)
+{
+	struct trail *trail = &touch->toucher->trail;
+	u32 nr = min(chain.nr, MAX_TRAIL), shared = min(nr, trail->nr), depth = 0;
+	const struct pl_words raw = { chain.data, chain.nr };
+	u64 time = touch->moment.time;
+
+	while (depth + 4 <= shared &&
+	       !(differ(trail, &raw, depth) | differ(trail, &raw, depth + 1) |
+		 differ(trail, &raw, depth + 2) | differ(trail, &raw, depth + 3)))
+		depth += 4;
+	while (depth < shared && !differ(trail, &raw, depth))
+		depth++;
+	if (trail->process != touch->process || time < trail->known[depth].from ||
+	    time >= trail->known[depth].until) {
+		depth = 0;
+		trail->process = touch->process;
+		trail->known[0].until = UINT64_MAX;
+	}
+	for (; depth < nr; depth++) {
+		u64 addr = pl_word(&chain, chain.nr - 1 - depth);
+		u64 from = trail->known[depth].from, until = trail->known[depth].until;
+
+		if (may_be_jit(touch->uses, addr)) {
+			const struct memo *memo = touch_address(touch, addr);
+
+			from = max(from, memo->span.from);
+			until = min(until, memo->span.until);
+		}
+		trail->words[depth] = pl_word(&raw, raw.nr - 1 - depth);
+		trail->known[depth + 1].from = from;
+		trail->known[depth + 1].until = until;
+	}
+	trail->nr = nr;
+	chain.nr -= nr;
+	touch_words(touch, &chain);
+}
+
+/* An unwinder also looks just before a return address, in case the call ended its function. */
+static void touch_return_address(struct touch *touch, u64 word)
+{
+	word &= touch->uses->pointer_mask;
+	touch_if_jit(touch, word);
+	touch_if_jit(touch, word - 1);
+}
+
+/* Without unwinding, any register or word of the stack may be a return address. */
+static void touch_stack(struct touch *touch, const struct pl_sample *sample, bool swap)
+{
+	const struct pl_regs *regs = &sample->user_regs;
+	size_t size = regs->abi & PERF_SAMPLE_REGS_ABI_32 ? 4 : 8;
+
+	for (u32 i = 0; i < regs->values.nr; i++)
+		touch_return_address(touch, pl_word(&regs->values, i));
+	for (size_t at = 0; at + size <= sample->user_stack_used; at += size)
+		touch_return_address(touch, pl_load(sample->user_stack.data + at, size, swap));
+}
+
+static int touch_deferred(struct pl_uses *uses, unsigned int worker, const struct pl_record *record,
+			  struct pl_diag *diag)
+{
+	struct pl_body body;
+	struct touch touch;
+	int err = pl_recording_body(uses->timeline->rec, record, NULL, &body, diag);
+
+	if (err)
+		return err;
+	if (start_touch(&touch, uses, worker, body.id.pid, body.id.tid,
+			pl_timeline_moment(uses->timeline, body.id.time, record->offset)))
+		touch_words(&touch, &body.deferred.ips);
+	return touch.err;
+}
+
+static int touch_record(void *context, unsigned int worker, const struct pl_record *record,
+			struct pl_diag *diag)
+{
+	const u64 stack_dump = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	unsigned int mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	struct pl_uses *uses = context;
+	const struct pl_recording *rec = uses->timeline->rec;
+	const struct pl_event *event;
+	struct pl_sample sample;
+	struct pl_words chain;
+	struct touch touch;
+	u64 type;
+	int err;
+
+	if (record->type != PERF_RECORD_SAMPLE)
+		return record->type == PERF_RECORD_CALLCHAIN_DEFERRED ?
+		       touch_deferred(uses, worker, record, diag) : 0;
+	err = pl_recording_sample(rec, record, &event, &sample, diag);
+	if (err)
+		return err;
+	if (!start_touch(&touch, uses, worker, sample.id.pid, sample.id.tid,
+			 pl_timeline_moment(uses->timeline, sample.id.time, record->offset)))
+		return touch.err;
+
+	type = event->attr.sample_type;
+	chain = sample.callchain;
+	if ((type & PERF_SAMPLE_IP) && (!mode || mode == PERF_RECORD_MISC_USER)) {
+		touch_and_count(&touch, sample.ip);
+		/* As a rule, the chain starts with its context and that address again. */
+		if (chain.nr >= 2 && pl_word(&chain, 0) == PERF_CONTEXT_USER &&
+		    pl_word(&chain, 1) == sample.ip)
+			chain = (struct pl_words){
+				chain.data + 2 * sizeof(u64), chain.nr - 2, chain.swap
+			};
+	}
+	touch_callchain(&touch, chain);
+	if (type & PERF_SAMPLE_ADDR)
+		touch_if_jit(&touch, sample.addr);
+	for (u32 i = 0; (type & PERF_SAMPLE_BRANCH_STACK) && i < sample.branches.nr; i++) {
+		touch_if_jit(&touch, pl_word(&sample.branches.entries, 3 * i));
+		touch_if_jit(&touch, pl_word(&sample.branches.entries, 3 * i + 1));
+	}
+	if ((type & stack_dump) == stack_dump)
+		touch_stack(&touch, &sample, rec->header.swap);
+	return touch.err;
+}
+
+int pl_uses_touch_samples(struct pl_uses *uses, struct pl_diag *diag)
+{
+	const struct pl_pass pass = { .stage = "finding the sampled functions",
+				      .record = touch_record };
+
+	return pl_pass_in_file_order(uses->timeline->rec, &pass, uses, diag);
+}
+
+int pl_touchers_collect(struct pl_uses *uses, struct pl_table *all)
+{
+	int err = 0;
+
+	for (unsigned int worker = 0; worker < PL_MAX_WORKERS; worker++) {
+		struct pl_toucher *toucher = uses->touchers[worker];
+
+		if (!toucher)
+			continue;
+		err = err ?: count_waiting(toucher);
+		pl_jit_account_add(&uses->account, &toucher->account);
+		pl_table_for_each(struct pl_use, use, &toucher->table)
+			err = err ?: pl_use_note(all, use);
+	}
+	pl_touchers_free(uses);
+	return err;
+}
+
+void pl_touchers_free(struct pl_uses *uses)
+{
+	for (unsigned int worker = 0; worker < PL_MAX_WORKERS; worker++) {
+		if (uses->touchers[worker])
+			pl_table_free(&uses->touchers[worker]->table);
+		free(uses->touchers[worker]);
+		uses->touchers[worker] = NULL;
+	}
+	free(uses->granules);
+	uses->granules = NULL;
+}
