@@ -81,7 +81,7 @@ static const char *conflict_in(const struct settings *settings)
 	if (settings->csv && settings->dump)
 		return "--csv and -D ask for different outputs; give one of them";
 	if ((settings->csv || settings->dump) && (sort || settings->view.min_percent))
-		return "--sort and --percent-limit shape the table; omit them with --csv and -D";
+		return "--sort and --percent-limit are for the table; omit them with --csv or -D";
 	if (!settings->raw && settings->dump)
 		return "-D is for --raw; the packets of a recording are in perf-lite report -D";
 	if (!settings->raw && settings->midr)
