@@ -39,8 +39,9 @@ static int parse_percent_type(void *value, const char *text, bool negated, struc
 			return 0;
 		}
 	}
-	return pl_fail(diag, "'%s' is not local-period, local-hits, global-period or global-hits",
-		       text);
+	return pl_fail_usage(diag,
+			     "'%s' is not local-period, local-hits, global-period or global-hits",
+			     text);
 }
 
 #define PL_SETTINGS struct settings

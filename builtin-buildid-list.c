@@ -28,7 +28,8 @@ static const struct pl_command_line command_line = {
 static int print_id(struct pl_build_id id, const char *owner, struct pl_diag *diag)
 {
 	if (!id.size)
-		return pl_fail(diag, "%s: no build id was found; link with --build-id", owner);
+		return pl_fail_refused(diag, "%s: no build id was found; link with --build-id",
+				       owner);
 	puts(pl_build_id_hex(&id).text);
 	return 0;
 }

@@ -36,9 +36,9 @@ int cmd_evlist(int argc, const char **argv)
 	if (pl_parse_options(&command_line, &settings, argc, argv, &status) < 0)
 		return status;
 	if (settings.style.groups && (settings.style.attrs || settings.style.frequency)) {
-		pl_set_error(&diag, "--group cannot go with --verbose or --freq; give one of them");
-		pl_diag_finish(&diag, -EINVAL);
-		return PL_EXIT_USAGE;
+		err = pl_fail_usage(&diag,
+				    "--group cannot go with --verbose or --freq; give one of them");
+		return pl_diag_finish(&diag, err);
 	}
 	err = pl_input_open(&settings.input, &rec, &diag) ?:
 	      pl_list_events(&rec, &settings.style, &text, &diag) ?:

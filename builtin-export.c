@@ -16,7 +16,7 @@ struct settings {
 static int parse_value(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
 	if (!text || (strcmp(text, "period") && strcmp(text, "count")))
-		return pl_fail(diag, "choose period or count");
+		return pl_fail_usage(diag, "choose period or count");
 	*(bool *)value = !strcmp(text, "count");
 	return 0;
 }
@@ -50,7 +50,8 @@ static int run(struct settings *settings, const struct pl_export_format *format,
 	int err;
 
 	if (format->is_binary && !strcmp(settings->output, "-") && isatty(STDOUT_FILENO))
-		return pl_fail(diag, "%s is not for a terminal; name a file with -o", format->name);
+		return pl_fail_refused(diag, "%s is not for a terminal; name a file with -o",
+				       format->name);
 	settings->export.inlines = settings->session.options.inlines;
 	settings->session.options.inlines &= !format->finds_inlines;
 	if (settings->event || !format->holds_all_events)

@@ -28,11 +28,12 @@ static const struct pl_command_line command_line = {
 static int check_usage(const struct settings *settings, int nr_files, struct pl_diag *diag)
 {
 	if (settings->stats + settings->perf_map + settings->check > 1)
-		return pl_fail(diag, "--stats, --perf-map and --check exclude each other; choose one");
+		return pl_fail_usage(diag,
+				     "--stats, --perf-map and --check exclude each other; choose one");
 	if (!nr_files)
-		return pl_fail(diag, "no file to read; name a jit-PID.dump");
+		return pl_fail_usage(diag, "no file to read; name a jit-PID.dump");
 	if (nr_files > 1 && !settings->check)
-		return pl_fail(diag, "only --check takes several files; name one");
+		return pl_fail_usage(diag, "only --check takes several files; name one");
 	return 0;
 }
 
@@ -47,8 +48,9 @@ int cmd_jitdump(int argc, const char **argv)
 	argc = pl_parse_options(&command_line, &settings, argc, argv, &status);
 	if (argc < 0)
 		return status;
-	if (pl_diag_finish(&diag, check_usage(&settings, argc, &diag)))
-		return PL_EXIT_USAGE;
+	err = check_usage(&settings, argc, &diag);
+	if (err)
+		return pl_diag_finish(&diag, err);
 	diag.verbose = settings.verbose;
 	print = settings.check ? pl_jitdump_print_check : settings.stats ? pl_jitdump_print_stats :
 		settings.perf_map ? pl_jitdump_print_map : pl_jitdump_print_list;

@@ -43,9 +43,8 @@ static int inject(struct settings *settings)
 
 	if (!settings->inject.jit && has_jit_options(settings)) {
 		diag.stream = stderr;
-		pl_set_error(&diag, "the --jit-* options do nothing without -j; add it");
-		pl_diag_finish(&diag, -EINVAL);
-		return PL_EXIT_USAGE;
+		err = pl_fail_usage(&diag, "the --jit-* options do nothing without -j; add it");
+		return pl_diag_finish(&diag, err);
 	}
 	err = pl_input_open(&settings->input, &rec, &diag);
 	return pl_diag_finish(&diag,

@@ -37,7 +37,8 @@ static int parse_separator(void *value, const char *text, bool negated, struct p
 {
 	*(const char **)value = text;
 	return *text && *text != '.' ? 0 :
-	       pl_fail(diag, "the separator can be neither empty nor '.', which replaces it in names");
+	       pl_fail_usage(diag,
+			     "the separator can be neither empty nor '.', which replaces it in names");
 }
 
 #define PL_SETTINGS struct settings

@@ -38,8 +38,9 @@ static int parse_sort(void *value, const char *text, bool negated, struct pl_dia
 		*(enum pl_spe_sort *)value = keys[i].sort;
 		return 0;
 	}
-	return pl_fail(diag, "'%s' is no key; give one of symbol, srcline, instruction, dcacheline and dso",
-		       text);
+	return pl_fail_usage(diag,
+			     "'%s' is no key; give one of symbol, srcline, instruction, dcacheline and dso",
+			     text);
 }
 
 static int parse_limit(void *value, const char *text, bool negated, struct pl_diag *diag)
@@ -141,8 +142,9 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	if (settings->view.trace)
 		return print(settings, diag);
 	return pl_recording_check(&session->rec, diag) ?:
-	       pl_fail(diag, "%s: holds no Arm SPE trace; record with -e arm_spe//, or use perf-lite report",
-		       session->rec.file.path);
+	       pl_fail_refused(diag,
+			       "%s: holds no Arm SPE trace; record with -e arm_spe//, or use perf-lite report",
+			       session->rec.file.path);
 }
 
 int cmd_spe(int argc, const char **argv)
@@ -159,7 +161,7 @@ int cmd_spe(int argc, const char **argv)
 	if (conflict_in(&settings)) {
 		diag.stream = stderr;
 		pl_session_finish(&session, &settings.session,
-				  pl_fail(&diag, "%s", conflict_in(&settings)), &diag);
+				  pl_fail_usage(&diag, "%s", conflict_in(&settings)), &diag);
 		return PL_EXIT_USAGE;
 	}
 	err = settings.raw ? run_raw(&settings, &diag) : run(&settings, &session, &diag);

@@ -40,18 +40,22 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
-static int refuse(const char *what, const char *word)
+static int refuse(enum pl_error_kind kind, const char *what, const char *word)
 {
 	struct pl_diag diag = { .stream = stderr };
 
-	return pl_diag_finish(&diag, pl_fail(&diag, "%s '%s'; see 'perf-lite help'", what, word));
+	pl_set_error(&diag, kind, "%s '%s'; see 'perf-lite help'", what, word);
+	return pl_diag_finish(&diag, -EINVAL);
 }
 
 static int run_command(int argc, const char **argv)
 {
 	const struct command *command = find_command(argv[0]);
 
-	return command ? command->run(argc, argv) : refuse("unknown command", argv[0]);
+	/* As in perf, an unknown command gives status 1. */
+	if (!command)
+		return refuse(PL_ERROR_REFUSED, "unknown command", argv[0]);
+	return command->run(argc, argv);
 }
 
 static int cmd_help(int argc, const char **argv)
@@ -89,8 +93,7 @@ static int run_command_line(int argc, const char **argv)
 			setenv("PERF_BUILDID_DIR", *++argv, 1);
 			argc--;
 		} else {
-			refuse("unknown or incomplete option", *argv);
-			return PL_EXIT_USAGE;
+			return refuse(PL_ERROR_USAGE, "unknown or incomplete option", *argv);
 		}
 	}
 	if (argc)

@@ -107,7 +107,7 @@ void fuzz_perf_map(struct pl_bytes input)
 
 	write_file("perf-77.map", input);
 	if (pl_jit_source_open(&source, "perf-77.map", &diag)) {
-		require(*diag.error);
+		require(*diag.error.text);
 	} else {
 		pl_vec_for_each(function, &source->functions) {
 			require(!pl_jit_reader_read(&reader, function, PL_JIT_CODE, &diag));

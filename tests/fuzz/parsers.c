@@ -96,7 +96,8 @@ void fuzz_feature(struct pl_bytes input)
 		pl_put32(pl_header_extend_feature(&header, HEADER_NRCPUS), 2);
 	pl_put_bytes(pl_header_extend_feature(&header, id), bytes.data, bytes.size);
 	require(!pl_env_load(&env, &header));
-	require(!pl_feature_print(&header, &env, id, true, &text, "input", &diag) || *diag.error);
+	require(!pl_feature_print(&header, &env, id, true, &text, "input", &diag) ||
+		*diag.error.text);
 	require_harmless(text.data, text.size);
 	if (!pl_feature_decode(&header, &env, id, &fields)) {
 		require(!pl_feature_encode(&header, &env, id, &fields, &again));

@@ -142,7 +142,8 @@ static int run(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct counting *counting = context;
 
-	return counting->job[worker] >= 500 ? pl_fail(diag, "job %d", counting->job[worker]) : 0;
+	return counting->job[worker] >= 500 ? pl_fail_refused(diag, "job %d",
+							      counting->job[worker]) : 0;
 }
 
 static int commit(void *context, unsigned int worker, struct pl_diag *diag)
@@ -161,7 +162,7 @@ TEST(workers_commit_in_order_up_to_the_first_failure)
 
 	setenv("PERF_LITE_THREADS", "7", 1);
 	EXPECT_EQ(-EINVAL, pl_work_run(&work, &counting, &diag));
-	EXPECT_STREQ("job 500", diag.error);
+	EXPECT_STREQ("job 500", diag.error.text);
 	EXPECT_EQ(501, counting.nr_committed);
 	EXPECT_TRUE(counting.in_order);
 }

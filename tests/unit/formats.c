@@ -435,7 +435,7 @@ static const char *check_records(const struct pl_recording *rec, struct pl_diag 
 			       record_survives(&record, &event->attr, swap) != 1))
 			return pl_record_name(record.type);
 	}
-	return walk.offset == rec->end ? NULL : diag->error;
+	return walk.offset == rec->end ? NULL : diag->error.text;
 }
 
 static const char *check_recording(const char *path, struct pl_diag *diag)
@@ -444,7 +444,7 @@ static const char *check_recording(const char *path, struct pl_diag *diag)
 
 	if (pl_recording_open(&rec, path, true, diag) ||
 	    pl_recording_scan(&rec, NULL, NULL, diag) || pl_recording_check(&rec, diag))
-		return diag->error;
+		return diag->error.text;
 	pl_vec_for_each(event, &rec.header.evlist.events) {
 		if (!attr_survives((*event)->raw_attr, rec.header.swap))
 			return "an attr";

@@ -86,7 +86,7 @@ static inline void pl_patch(struct pl_buffer *buffer, size_t offset, u64 value, 
 
 static inline void pl_put_align(struct pl_buffer *buffer, size_t alignment)
 {
-	pl_put_fill(buffer, 0, ALIGN(buffer->size, alignment) - buffer->size);
+	pl_put_fill(buffer, 0, roundup(buffer->size, alignment) - buffer->size);
 }
 
 /* A string with its NUL. */

@@ -4,19 +4,30 @@
 
 #include "util/base/diag.h"
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 
 #define PROGRESS_DELAY_MS	500
 #define PROGRESS_INTERVAL_MS	100
 
-void pl_set_error(struct pl_diag *diag, const char *fmt, ...)
+#define WARNING_ID(name, id) [PL_WARN_##name] = id,
+
+const char *pl_warning_id(enum pl_warning warning)
 {
-	char text[sizeof(diag->error)];	/* the old message may be an argument */
+	static const char *const ids[] = { PL_WARNINGS(WARNING_ID) };
+
+	return ids[warning];
+}
+
+void pl_set_error(struct pl_diag *diag, enum pl_error_kind kind, const char *fmt, ...)
+{
+	/* The old message may be one of the arguments, so the new one is made beside it. */
+	struct pl_error error = { .kind = kind };
 	va_list args;
 
 	va_start(args, fmt);
-	vsnprintf(text, sizeof(text), fmt, args);
+	vsnprintf(error.text, sizeof(error.text), fmt, args);
 	va_end(args);
-	memcpy(diag->error, text, strlen(text) + 1);
+	diag->error = error;
 }
 
 static const char *cure_for(int error)
@@ -42,8 +53,14 @@ int pl_set_errno(struct pl_diag *diag, const char *path, const char *action)
 {
 	int error = errno;
 
-	pl_set_error(diag, "%s: cannot %s: %m%s", path, action, cure_for(error));
+	pl_set_error(diag, PL_ERROR_IO, "%s: cannot %s: %m%s", path, action, cure_for(error));
 	return -error;
+}
+
+static const char *make_safe(struct pl_buffer *line, const char *text)
+{
+	pl_puts_safe(line, text);
+	return line->failed || !*text ? "out of memory" : pl_buffer_string(line);
 }
 
 static void print_line(struct pl_diag *diag, const char *prefix, const char *text)
@@ -53,39 +70,36 @@ static void print_line(struct pl_diag *diag, const char *prefix, const char *tex
 	if (!diag->stream)
 		return;
 	pl_progress_clear(diag);
-	pl_puts_safe(&line, text);
-	fprintf(diag->stream, "%s%s\n", prefix,
-		line.failed || !*text ? "out of memory" : pl_buffer_string(&line));
+	fprintf(diag->stream, "%s%s\n", prefix, make_safe(&line, text));
 }
 
-static __printf(3, 0) void print_formatted(struct pl_diag *diag, const char *prefix,
-					   const char *fmt, va_list args)
+void pl_warn(struct pl_diag *diag, enum pl_warning warning, const char *fmt, ...)
 {
 	PL_SCOPED_BUFFER(text);
-
-	pl_vprintf(&text, fmt, args);
-	print_line(diag, prefix, pl_buffer_string(&text));
-}
-
-void pl_warn(struct pl_diag *diag, const char *fmt, ...)
-{
+	PL_SCOPED_BUFFER(line);
 	va_list args;
 
 	diag->nr_warnings++;
 	va_start(args, fmt);
-	print_formatted(diag, "perf-lite: warning: ", fmt, args);
+	pl_vprintf(&text, fmt, args);
 	va_end(args);
+	if (diag->sink)
+		diag->sink->take(diag->sink, warning, make_safe(&line, pl_buffer_string(&text)));
+	else
+		print_line(diag, "perf-lite: warning: ", pl_buffer_string(&text));
 }
 
 void pl_note(struct pl_diag *diag, const char *fmt, ...)
 {
+	PL_SCOPED_BUFFER(text);
 	va_list args;
 
 	if (diag->quiet)
 		return;
 	va_start(args, fmt);
-	print_formatted(diag, "perf-lite: ", fmt, args);
+	pl_vprintf(&text, fmt, args);
 	va_end(args);
+	print_line(diag, "perf-lite: ", pl_buffer_string(&text));
 }
 
 void pl_progress(struct pl_diag *diag, const char *stage, u64 done, u64 total)
@@ -97,30 +111,34 @@ void pl_progress(struct pl_diag *diag, const char *stage, u64 done, u64 total)
 		return;
 	clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
 	now = clock.tv_sec * 1000ULL + clock.tv_nsec / 1000000;
-	if (!diag->progress_due)
-		diag->progress_due = isatty(fileno(diag->stream)) ? now + PROGRESS_DELAY_MS : ~0ULL;
-	if (now < diag->progress_due)
+	if (!diag->progress.due)
+		diag->progress.due = isatty(fileno(diag->stream)) ? now + PROGRESS_DELAY_MS : ~0ULL;
+	if (now < diag->progress.due)
 		return;
-	diag->progress_due = now + PROGRESS_INTERVAL_MS;
-	diag->progress_shown = true;
+	diag->progress.due = now + PROGRESS_INTERVAL_MS;
+	diag->progress.shown = true;
 	fprintf(diag->stream, "\rperf-lite: %s: %.0f%%\033[K", stage,
 		100.0 * (double)done / (double)max(total, 1));
 }
 
 void pl_progress_clear(struct pl_diag *diag)
 {
-	if (diag->progress_shown)
+	if (diag->progress.shown)
 		fputs("\r\033[K", diag->stream);
-	diag->progress_shown = false;
+	diag->progress.shown = false;
 }
 
 int pl_diag_finish(struct pl_diag *diag, int err)
 {
+	const char *text = diag->error.text;
+
 	pl_progress_clear(diag);
 	if (err >= 0)
 		return EXIT_SUCCESS;
-	print_line(diag, "perf-lite: error: ",
-		   err != -ENOMEM && diag->error[0] ? diag->error :
-		   err == -ENOMEM ? "out of memory" : strerror(-err));
-	return EXIT_FAILURE;
+	if (err == -ENOMEM)
+		text = "out of memory";
+	else if (!*text)
+		text = strerror(-err);
+	print_line(diag, "perf-lite: error: ", text);
+	return err != -ENOMEM && diag->error.kind == PL_ERROR_USAGE ? PL_EXIT_USAGE : EXIT_FAILURE;
 }

@@ -39,9 +39,9 @@ static int adopt(struct pl_file *file, int fd, const char *path, struct pl_diag 
 	if (fstat(fd, &file->stat)) {
 		err = pl_fail_errno(diag, path, "examine");
 	} else if (is_hollow(fd, &file->stat)) {
-		err = pl_fail(diag,
-			      "%s: a sparse file, past the limit of %d times the room it takes; check the path, or copy it with cp --sparse=never",
-			      path, MAX_SPARSE_RATIO);
+		err = pl_fail_limit(diag,
+				    "%s: a sparse file, past the limit of %d times the room it takes; check the path, or copy it with cp --sparse=never",
+				    path, MAX_SPARSE_RATIO);
 	} else {
 		file->size = file->stat.st_size;
 		file->path = strdup(path);
@@ -66,7 +66,7 @@ int pl_file_open(struct pl_file *file, const char *path, struct pl_diag *diag)
 			return err;
 		pl_file_close(file);
 	}
-	return pl_fail(diag, "%s: not a regular file; check the path", path);
+	return pl_fail_refused(diag, "%s: not a regular file; check the path", path);
 }
 
 static const char *temporary_dir(void)
@@ -124,8 +124,8 @@ int pl_file_open_stream(struct pl_file *file, const char *path, struct pl_diag *
 	if (S_ISFIFO(stream.stat.st_mode) || S_ISSOCK(stream.stat.st_mode))
 		return spool(file, &stream, diag);
 	if (!S_ISREG(stream.stat.st_mode))
-		return pl_fail(diag, "%s: neither a file nor a pipe; name a file with -i",
-			       stream.path);
+		return pl_fail_refused(diag, "%s: neither a file nor a pipe; name a file with -i",
+				       stream.path);
 	*file = stream;
 	stream.path = NULL;
 	return 0;
@@ -142,8 +142,9 @@ void pl_file_close(struct pl_file *file)
 int pl_file_check_owner(const struct pl_file *file, struct pl_diag *diag)
 {
 	if (file->stat.st_uid && file->stat.st_uid != geteuid())
-		return pl_fail(diag, "%s: not owned by current user or root; use -f to override",
-			       file->path);
+		return pl_fail_refused(diag,
+				       "%s: not owned by current user or root; use -f to override",
+				       file->path);
 	return 0;
 }
 
@@ -156,8 +157,8 @@ int pl_file_read(const struct pl_file *file, void *to, size_t size, u64 offset,
 		if (got > 0)
 			done += got;
 		else if (!got)
-			return pl_fail_at(diag, file->path, offset + done,
-					  "the file shrank while it was read; run again once nothing changes it");
+			return pl_fail_damage_at(diag, file->path, offset + done,
+						 "the file shrank while it was read; run again once nothing changes it");
 		else if (errno != EINTR)
 			return pl_fail_errno(diag, file->path, "read");
 	}

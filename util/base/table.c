@@ -97,7 +97,7 @@ void pl_table_free(struct pl_table *table)
 
 static u8 *pool_allocate(struct pl_pool *pool, size_t size)
 {
-	size = ALIGN(size, 8);
+	size = roundup(size, 8);
 	if (size > pool->room_size) {
 		size_t usual = min(POOL_BLOCK_MIN + 32 * pool->items.nr, POOL_BLOCK_MAX);
 		u8 *block = malloc(max(size, usual));

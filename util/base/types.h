@@ -36,15 +36,24 @@ struct pl_bytes {
 #define NSEC_PER_SEC		UINT64_C(1000000000)
 
 #define BIT_ULL(nr)		(1ULL << (nr))
-#define ALIGN(x, to)		(((x) + (to) - 1) / (to) * (to))
+#define roundup(x, to)		(((x) + (to) - 1) / (to) * (to))
 #define likely(x)		__builtin_expect(!!(x), 1)
 #define unlikely(x)		__builtin_expect(!!(x), 0)
 #define fallthrough		__attribute__((__fallthrough__))
 #define __cleanup(fn)		__attribute__((__cleanup__(fn)))
 
-/* These evaluate their arguments twice. */
-#define min(a, b)		((a) < (b) ? (a) : (b))
-#define max(a, b)		((a) > (b) ? (a) : (b))
+#define ___PASTE(a, b)		a##b
+#define __PASTE(a, b)		___PASTE(a, b)
+#define __UNIQUE_ID(prefix)	__PASTE(__PASTE(__UNIQUE_ID_, prefix), __COUNTER__)
+
+/* As in the kernel, min() and max() evaluate each argument once. */
+#define __pick(op, a, b, first, second) ({					\
+	typeof(1 ? (a) : (b)) first = (a), second = (b);			\
+										\
+	first op second ? first : second;					\
+})
+#define min(a, b)		__pick(<, a, b, __UNIQUE_ID(a_), __UNIQUE_ID(b_))
+#define max(a, b)		__pick(>, a, b, __UNIQUE_ID(a_), __UNIQUE_ID(b_))
 #define cmp_int(a, b)		(((a) > (b)) - ((a) < (b)))
 
 /* `char *name __autofree = NULL;` is freed when it leaves its scope. */

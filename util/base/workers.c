@@ -40,6 +40,16 @@ unsigned int pl_nr_workers(void)
 	return min(nr, PL_MAX_WORKERS);
 }
 
+void *__pl_per_worker_alloc(size_t size, unsigned int *nr)
+{
+	unsigned int wanted = pl_nr_workers();
+	size_t total = wanted * roundup(size, PL_CACHE_LINE);
+	void *states = aligned_alloc(PL_CACHE_LINE, total);
+
+	*nr = states ? wanted : 0;
+	return states ? memset(states, 0, total) : NULL;
+}
+
 static int claim(struct worker *worker, u64 *job, struct pl_diag *diag)
 {
 	struct crew *crew = worker->crew;
@@ -80,7 +90,7 @@ static bool finish(struct crew *crew, u64 job, int err, const struct pl_diag *di
 	if (err && job < crew->failed_job) {
 		crew->failed_job = job;
 		crew->err = err;
-		memcpy(crew->diag->error, diag->error, sizeof(diag->error));
+		crew->diag->error = diag->error;
 	}
 	if (crew->turn == job)
 		__atomic_store_n(&crew->turn, job + 1, __ATOMIC_RELAXED);

@@ -63,14 +63,15 @@ static int take_letter(struct pl_itrace *itrace, const char **pos, struct pl_dia
 	if (letter == 'i' && take_number(pos, &number)) {
 		/* A period of zero is every record, in any unit. */
 		if (!take_unit(pos) && number)
-			return pl_fail(diag, "an SPE trace has no period in time; give one in records, as in i100i");
+			return pl_fail_usage(diag,
+					     "an SPE trace has no period in time; give one in records, as in i100i");
 		itrace->period = number ?: 1;
 	} else if (letter == 'l') {
 		if (!take_number(pos, &number))
 			number = MAX_BRANCHES;
 		if (!number || number > MAX_BRANCHES)
-			return pl_fail(diag, "the size after 'l' must be from 1 to %d",
-				       MAX_BRANCHES);
+			return pl_fail_usage(diag, "the size after 'l' must be from 1 to %d",
+					     MAX_BRANCHES);
 		itrace->nr_branches = number;
 	} else if (strchr(foreign_letters, letter)) {
 		if (take_number(pos, &number) && letter == 'y')
@@ -78,8 +79,9 @@ static int take_letter(struct pl_itrace *itrace, const char **pos, struct pl_dia
 		while ((**pos == '+' || **pos == '-') && islower((u8)(*pos)[1]))
 			*pos += 2;
 	} else if (!events_of(letter) && letter != ' ' && letter != ',') {
-		return pl_fail(diag, "'%c' is no kind of sample; choose among f, m, t, b, a, M, i and l",
-			       letter);
+		return pl_fail_usage(diag,
+				     "'%c' is no kind of sample; choose among f, m, t, b, a, M, i and l",
+				     letter);
 	}
 	return 0;
 }

@@ -78,11 +78,11 @@ static void list_no_commands(const struct parser *parser)
 static int refuse(struct parser *parser, const char *flag, int length)
 {
 	if (is_lacking(parser, flag, length))
-		return pl_fail(&parser->diag,
-			       "perf's option '%.*s' is not in perf-lite %s; use perf for it",
-			       length, flag, parser->line->name);
-	return pl_fail(&parser->diag, "unknown option '%.*s'; see 'perf-lite %s -h'", length, flag,
-		       parser->line->name);
+		return pl_fail_usage(&parser->diag,
+				     "perf's option '%.*s' is not in perf-lite %s; use perf for it",
+				     length, flag, parser->line->name);
+	return pl_fail_usage(&parser->diag, "unknown option '%.*s'; see 'perf-lite %s -h'", length,
+			     flag, parser->line->name);
 }
 
 static int store(struct parser *parser, const struct pl_option *option, const char *text,
@@ -105,7 +105,8 @@ static int store(struct parser *parser, const struct pl_option *option, const ch
 	else
 		err = pl_vec_push(list, text);
 	if (err == -EINVAL)
-		pl_set_error(&parser->diag, "option '--%s': %s", option->name, parser->diag.error);
+		return pl_fail_usage(&parser->diag, "option '--%s': %s", option->name,
+				     parser->diag.error.text);
 	return err;
 }
 
@@ -116,15 +117,17 @@ static int apply(struct parser *parser, const struct pl_option *option, const ch
 
 	if (negated && option->parse && option->value_name &&
 	    option->argument == PL_ARGUMENT_REQUIRED)
-		return pl_fail(&parser->diag, "option '--%s' cannot be turned off; leave it out",
-			       option->name);
+		return pl_fail_usage(&parser->diag,
+				     "option '--%s' cannot be turned off; leave it out",
+				     option->name);
 	if (!option->value_name || negated) {
 		if (text)
-			return pl_fail(&parser->diag, "option '--%s' takes no value", option->name);
+			return pl_fail_usage(&parser->diag, "option '--%s' takes no value",
+					     option->name);
 	} else if (!text && option->argument == PL_ARGUMENT_REQUIRED) {
 		if (!has_next)
-			return pl_fail(&parser->diag, "option '--%s' needs a value: <%s>",
-				       option->name, option->value_name);
+			return pl_fail_usage(&parser->diag, "option '--%s' needs a value: <%s>",
+					     option->name, option->value_name);
 		text = *parser->next++;
 	} else if (!text && option->argument == PL_ARGUMENT_OPTIONAL) {
 		if (has_next && **parser->next != '-')
@@ -201,8 +204,8 @@ static int parse_word(struct parser *parser, const char *word)
 	if (!nr || is_lacking(parser, word, length + 2))
 		return refuse(parser, word, length + 2);
 	if (nr > 1)
-		return pl_fail(&parser->diag, "option '--%.*s' is ambiguous; spell it out",
-			       (int)length, name);
+		return pl_fail_usage(&parser->diag, "option '--%.*s' is ambiguous; spell it out",
+				     (int)length, name);
 	return apply(parser, found, name[length] ? name + length + 1 : NULL, negated);
 }
 
@@ -233,10 +236,13 @@ int pl_parse_options(const struct pl_command_line *line, void *settings, int arg
 	if (parser.answer)
 		parser.answer(&parser);
 	else if (!err && nr_operands > line->max_operands)
-		err = pl_fail(&parser.diag, "unexpected argument '%s'; see 'perf-lite %s -h'",
-			      argv[line->max_operands], line->name);
+		err = pl_fail_usage(&parser.diag,
+				    "unexpected argument '%s'; see 'perf-lite %s -h'",
+				    argv[line->max_operands], line->name);
 	pl_vec_free(&parser.options);
-	*status = pl_diag_finish(&parser.diag, err) ? PL_EXIT_USAGE : EXIT_SUCCESS;
+	/* Even a file that an option names and that cannot be read is the command line's fault. */
+	parser.diag.error.kind = PL_ERROR_USAGE;
+	*status = pl_diag_finish(&parser.diag, err);
 	return err || parser.answer ? -1 : nr_operands;
 }
 
@@ -247,7 +253,8 @@ int pl_parse_integer(const char *text, s64 least, s64 most, s64 *value, struct p
 	errno = 0;
 	*value = strtoll(text, &end, 0);
 	if (errno || end == text || *end || *value < least || *value > most)
-		return pl_fail(diag, "'%s' is not a whole number from %" PRId64 " to %" PRId64,
-			       text, least, most);
+		return pl_fail_usage(diag,
+				     "'%s' is not a whole number from %" PRId64 " to %" PRId64,
+				     text, least, most);
 	return 0;
 }

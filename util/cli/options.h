@@ -72,9 +72,6 @@ struct pl_command_line {
 	const char *lacking;
 };
 
-/* The exit status for a wrong command line, as perf's. */
-#define PL_EXIT_USAGE 129
-
 /*
  * Fills @settings, and moves the operands to the front of @argv. Returns their
  * number; or -1 when the command should end with *@status, after help or a

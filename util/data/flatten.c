@@ -73,9 +73,9 @@ static int emit_unpacked(struct flattener *flat, const char *path, u64 offset)
 		    pl_record_is_compressed(record.type) ||
 		    (record.size <= unpacked->size - at &&
 		     pl_record_payload_size(&record, flat->rec->header.swap))) {
-			err = pl_fail_at(flat->diag, path, offset,
-					 "this compressed record holds an impossible one, of type %u and size %u; record again",
-					 record.type, record.size);
+			err = pl_fail_damage_at(flat->diag, path, offset,
+						"this compressed record holds an impossible one, of type %u and size %u; record again",
+						record.type, record.size);
 			break;
 		}
 		if (record.size > unpacked->size - at)
@@ -96,8 +96,8 @@ static int unpack(struct flattener *flat, const char *path, const struct pl_reco
 	int err;
 
 	if (pl_body_decode(record, NULL, flat->rec->header.swap, &body))
-		return pl_fail_at(flat->diag, path, record->offset,
-				  "this compressed record is shorter than it says; record again");
+		return pl_fail_damage_at(flat->diag, path, record->offset,
+					 "this compressed record is shorter than it says; record again");
 	in = (ZSTD_inBuffer){ body.compressed.data.data, body.compressed.data.size, 0 };
 	flat->allowance += (u64)PL_MAX_UNPACK_RATIO * record->size;
 	do {
@@ -109,13 +109,13 @@ static int unpack(struct flattener *flat, const char *path, const struct pl_reco
 			return -ENOMEM;
 		result = ZSTD_decompressStream(flat->zstd, &out, &in);
 		if (ZSTD_isError(result))
-			return pl_fail_at(flat->diag, path, record->offset,
-					  "zstd cannot decode this record (%s); copy the file again, or record again",
-					  ZSTD_getErrorName(result));
+			return pl_fail_damage_at(flat->diag, path, record->offset,
+						 "zstd cannot decode this record (%s); copy the file again, or record again",
+						 ZSTD_getErrorName(result));
 		if (out.pos > flat->allowance)
-			return pl_fail_at(flat->diag, path, record->offset,
-					  "the data unpacks to more than the limit of %d times its size; record without -z",
-					  PL_MAX_UNPACK_RATIO);
+			return pl_fail_limit_at(flat->diag, path, record->offset,
+						"the data unpacks to more than the limit of %d times its size; record without -z",
+						PL_MAX_UNPACK_RATIO);
 		flat->allowance -= out.pos;
 		flat->unpacked.size += out.pos;
 		err = emit_unpacked(flat, path, record->offset);
@@ -153,8 +153,8 @@ static int flatten_file(struct flattener *flat, const struct pl_file *file, u64 
 	}
 	if (!ret && flat->unpacked.size) {
 		walk.cut = true;
-		ret = pl_fail_at(flat->diag, file->path, end,
-				 "the compressed data ends inside a record; copy the file again, or record again");
+		ret = pl_fail_damage_at(flat->diag, file->path, end,
+					"the compressed data ends inside a record; copy the file again, or record again");
 	}
 	return pl_recording_note_damage(flat->rec, &walk, ret, flat->diag);
 }

@@ -17,7 +17,7 @@
  */
 int pl_recording_flatten(struct pl_recording *rec, struct pl_diag *diag);
 
-/* Turns the -EINVAL that ended @walk into ->damage, or a warning if perf was killed. */
+/* Turns the -EBADMSG that ended @walk into ->damage, or a warning if perf was killed. */
 int pl_recording_note_damage(struct pl_recording *rec, const struct pl_walk *walk, int err,
 			     struct pl_diag *diag);
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/data/flatten.h"
 
 static const char *default_input(void)
@@ -26,9 +27,9 @@ static int open_file(struct pl_recording *rec, const char *path, struct pl_diag 
 		if (!inner)
 			return -ENOMEM;
 		if (access(inner, F_OK))
-			return pl_fail(diag,
-				       "%s: a folder, but not one that perf record made; name the recording with -i",
-				       path);
+			return pl_fail_refused(diag,
+					       "%s: a folder, but not one that perf record made; name the recording with -i",
+					       path);
 	}
 	/* What is in a folder came with it, and may be a FIFO that nobody writes to. */
 	err = inner ? pl_file_open(&rec->file, inner, diag) :
@@ -87,7 +88,7 @@ int pl_recording_open(struct pl_recording *rec, const char *path, bool force, st
 	rec->start = header->data.offset;
 	rec->end = rec->start + (rec->killed ? room : min(header->data.size, room));
 	if (rec->killed)
-		pl_warn(diag,
+		pl_warn(diag, PL_WARN_RECORDING_KILLED,
 			"%s: offset 0x30: the data size is 0, as when perf record is killed; its whole records are used, but build ids and other features are lost; end perf record with SIGINT or SIGTERM",
 			rec->file.path);
 	if (header->data.size > room) {
@@ -119,16 +120,16 @@ void pl_recording_close(struct pl_recording *rec)
 int pl_recording_note_damage(struct pl_recording *rec, const struct pl_walk *walk, int err,
 			     struct pl_diag *diag)
 {
-	if (err != -EINVAL)
+	if (!pl_is_bad_input(err))
 		return err;
 	if (rec->killed && walk->cut) {
-		pl_warn(diag,
+		pl_warn(diag, PL_WARN_RECORD_CUT,
 			"%s: offset %#" PRIx64 ": the last record was cut short, and is left out",
 			walk->window.file->path, walk->offset);
 		return 0;
 	}
 	free(rec->damage);
-	rec->damage = strdup(diag->error);
+	rec->damage = strdup(diag->error.text);
 	return rec->damage ? 0 : -ENOMEM;
 }
 
@@ -136,7 +137,7 @@ int pl_recording_check(const struct pl_recording *rec, struct pl_diag *diag)
 {
 	const char *damage = rec->damage ?: rec->header.damage;
 
-	return damage ? pl_fail(diag, "%s", damage) : 0;
+	return damage ? pl_fail_damage(diag, "%s", damage) : 0;
 }
 
 struct pl_origin pl_recording_origin(const struct pl_recording *rec, u64 offset)
@@ -162,7 +163,8 @@ void pl_recording_blame(const struct pl_recording *rec, u64 offset, struct pl_di
 	va_start(args, fmt);
 	vsnprintf(cause, sizeof(cause), fmt, args);
 	va_end(args);
-	pl_set_error(diag, "%s: offset %#" PRIx64 ": %s%s; copy the file again, or record again",
+	pl_set_error(diag, PL_ERROR_DAMAGE,
+		     "%s: offset %#" PRIx64 ": %s%s; copy the file again, or record again",
 		     origin.path, origin.file_offset,
 		     origin.packed ? "inside this compressed record, " : "", cause);
 }

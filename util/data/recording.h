@@ -60,7 +60,7 @@ int pl_recording_open(struct pl_recording *rec, const char *path, bool force,
 		      struct pl_diag *diag);
 void pl_recording_close(struct pl_recording *rec);
 
-/* Returns 0 or an error; -EINVAL counts as damage at that record. */
+/* Returns 0 or an error; -EBADMSG counts as damage at that record. */
 typedef int (*pl_visit_fn)(void *context, const struct pl_record *record, struct pl_diag *diag);
 
 /*
@@ -78,7 +78,7 @@ struct pl_origin pl_recording_origin(const struct pl_recording *rec, u64 offset)
 /* Sets "FILE: offset N: ..." for the record at @offset, with the cure for damage. */
 void pl_recording_blame(const struct pl_recording *rec, u64 offset, struct pl_diag *diag,
 			const char *fmt, ...) __printf(4, 5);
-#define pl_recording_fail(...) (pl_recording_blame(__VA_ARGS__), -EINVAL)
+#define pl_recording_fail(...) (pl_recording_blame(__VA_ARGS__), -EBADMSG)
 
 /* Decoding with located errors. Both are safe on any thread; @event may be NULL. */
 int pl_recording_sample(const struct pl_recording *rec, const struct pl_record *record,

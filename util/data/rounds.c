@@ -92,7 +92,7 @@ int pl_rounds_next(struct pl_rounds *rounds, struct pl_spot *spot)
 int pl_rounds_check(const struct pl_rounds *rounds, struct pl_diag *diag)
 {
 	if (rounds->error)
-		pl_set_error(diag, "%s", rounds->failure.error);
+		diag->error = rounds->failure.error;
 	return rounds->error;
 }
 

@@ -4,8 +4,8 @@
 static int cut_short(struct pl_walk *walk, struct pl_diag *diag)
 {
 	walk->cut = true;
-	return pl_fail_at(diag, walk->window.file->path, walk->offset,
-			  "the data ends inside this record; copy the file again, or record again");
+	return pl_fail_damage_at(diag, walk->window.file->path, walk->offset,
+				 "the data ends inside this record; copy the file again, or record again");
 }
 
 int __pl_walk_next(struct pl_walk *walk, struct pl_record *record, struct pl_diag *diag)
@@ -23,9 +23,9 @@ int __pl_walk_next(struct pl_walk *walk, struct pl_record *record, struct pl_dia
 		return err;
 	*record = pl_record_at(data, walk->offset, walk->swap);
 	if (record->size < PL_RECORD_HEADER_SIZE || !record->type)
-		return pl_fail_at(diag, walk->window.file->path, walk->offset,
-				  "no record can have type %u and size %u; copy the file again, or record again",
-				  record->type, record->size);
+		return pl_fail_damage_at(diag, walk->window.file->path, walk->offset,
+					 "no record can have type %u and size %u; copy the file again, or record again",
+					 record->type, record->size);
 	if (record->size > left)
 		return cut_short(walk, diag);
 	err = pl_window_get(&walk->window, walk->offset, record->size, &record->data, diag);

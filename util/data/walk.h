@@ -29,7 +29,7 @@ static inline void pl_walk_start(struct pl_walk *walk, const struct pl_file *fil
 
 int __pl_walk_next(struct pl_walk *walk, struct pl_record *record, struct pl_diag *diag);
 
-/* 1 with a record, valid until the next call; 0 at the end; -EINVAL for damage. */
+/* 1 with a record, valid until the next call; 0 at the end; -EBADMSG for damage. */
 static inline int pl_walk_next(struct pl_walk *walk, struct pl_record *record,
 			       struct pl_diag *diag)
 {

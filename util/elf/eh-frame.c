@@ -14,7 +14,7 @@ int pl_eh_frame_next(struct pl_eh_frame_reader *reader, struct pl_fde *fde)
 	struct pl_cursor *in = &reader->in, rest;
 	struct pl_frame_table table = {
 		{ in->start, in->end - in->start },
-		reader->addr + ALIGN(reader->size, JITDUMP_UNWIND_ALIGN),
+		reader->addr + roundup(reader->size, JITDUMP_UNWIND_ALIGN),
 		in->swap,
 		reader->is_64bit,
 	};
@@ -96,7 +96,7 @@ int pl_eh_frame_add(struct pl_eh_frame *table, const struct pl_fde *fde, u64 off
 
 size_t pl_eh_frame_header_size(const struct pl_eh_frame *table)
 {
-	return ALIGN(HEADER_SIZE + 8 * table->index.nr, ENTRY_ALIGN);
+	return roundup(HEADER_SIZE + 8 * table->index.nr, ENTRY_ALIGN);
 }
 
 size_t pl_eh_frame_size(const struct pl_eh_frame *table)

@@ -24,7 +24,7 @@ static u64 note_addr(const struct pl_pack *pack)
 
 u64 pl_pack_tables_addr(const struct pl_pack *pack)
 {
-	return ALIGN(note_addr(pack) + NOTE_SIZE, 8);
+	return roundup(note_addr(pack) + NOTE_SIZE, 8);
 }
 
 /* A section with an address lies at that offset; the others follow. Returns its index. */
@@ -47,7 +47,7 @@ static size_t add_section(struct writer *writer, const char *name, GElf_Shdr hea
 	header.sh_name = writer->section_names.size;
 	pl_put_string(&writer->section_names, name);
 	header.sh_addralign = header.sh_addralign ?: 1;
-	header.sh_offset = header.sh_addr ?: ALIGN(writer->end, header.sh_addralign);
+	header.sh_offset = header.sh_addr ?: roundup(writer->end, header.sh_addralign);
 	if (header.sh_type == SHT_NOBITS) {
 		writer->end = header.sh_offset;
 	} else {
@@ -144,7 +144,7 @@ static void set_header(struct writer *writer, size_t section_names)
 	header.e_machine = target->machine;
 	header.e_version = EV_CURRENT;
 	header.e_phoff = target->is_64bit ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
-	header.e_shoff = ALIGN(writer->end, 8);
+	header.e_shoff = roundup(writer->end, 8);
 	header.e_shstrndx = section_names;
 	writer->failed = !gelf_update_ehdr(writer->elf, &header);
 }
@@ -204,8 +204,8 @@ int pl_pack_write(struct pl_pack *pack, struct pl_outfile *out, struct pl_diag *
 		else if (errno)
 			err = pl_fail_errno(diag, out->path, "write");
 		else
-			err = pl_fail(diag, "%s: libelf cannot write it: %s", out->path,
-				      elf_errmsg(-1));
+			err = pl_fail_io(diag, "%s: libelf cannot write it: %s", out->path,
+					 elf_errmsg(-1));
 	}
 	elf_end(writer.elf);
 	pl_buffer_free(&writer.section_names);

@@ -54,7 +54,7 @@ long pl_pack_add(struct pl_pack *pack, const struct pl_function *function,
 	/* perf passes over a symbol without a name. */
 	pl_put_string(&pack->strings, *reader->name ? reader->name : "[unnamed]");
 	if (symbol.has_code) {
-		symbol.offset = offset == PL_PACK_NEXT ? ALIGN(pack->text.size, FUNCTION_ALIGN) :
+		symbol.offset = offset == PL_PACK_NEXT ? roundup(pack->text.size, FUNCTION_ALIGN) :
 							 offset;
 		pl_put_fill(&pack->text, 0, symbol.offset - pack->text.size);
 		pl_put_bytes(&pack->text, reader->code.data, reader->code.size);
@@ -62,7 +62,7 @@ long pl_pack_add(struct pl_pack *pack, const struct pl_function *function,
 					 symbol.size) ?:
 		      add_unwinding(pack, function, reader, symbol.offset);
 	} else {
-		symbol.offset = ALIGN(pack->codeless_size, FUNCTION_ALIGN);
+		symbol.offset = roundup(pack->codeless_size, FUNCTION_ALIGN);
 		pack->codeless_size = symbol.offset + symbol.size;
 	}
 	err = err ?: pl_buffer_status(&pack->text) ?: pl_buffer_status(&pack->strings) ?:
@@ -75,12 +75,12 @@ u64 pl_pack_head_size(const struct pl_pack *pack)
 	u64 end = pl_pack_tables_addr(pack) + pl_eh_frame_header_size(&pack->eh_frame) +
 		  pl_eh_frame_size(&pack->eh_frame);
 
-	return ALIGN(end, FUNCTION_ALIGN);
+	return roundup(end, FUNCTION_ALIGN);
 }
 
 u64 pl_pack_codeless_addr(const struct pl_pack *pack)
 {
-	return ALIGN(pack->text_addr + pack->text.size, FUNCTION_ALIGN);
+	return roundup(pack->text_addr + pack->text.size, FUNCTION_ALIGN);
 }
 
 u64 pl_pack_function_offset(const struct pl_pack *pack, size_t number)
@@ -108,7 +108,7 @@ static u64 hash_contents(const struct pl_pack *pack)
 
 int pl_pack_finish(struct pl_pack *pack, u64 text_addr)
 {
-	u8 digest[ALIGN(PL_BUILD_ID_SIZE, 8)];
+	u8 digest[roundup(PL_BUILD_ID_SIZE, 8)];
 	u64 hash;
 	int err;
 

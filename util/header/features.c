@@ -301,7 +301,7 @@ static int walk_feature(struct pl_feature_walk *walk, unsigned int id)
 	}
 	/* Padding, and what is newer than we are. */
 	pl_take_bytes(walk, pl_cursor_left(&walk->in));
-	return walk->no_memory ? -ENOMEM : walk->in.failed ? -EINVAL : 0;
+	return walk->no_memory ? -ENOMEM : walk->in.failed ? -EBADMSG : 0;
 }
 
 int pl_feature_decode(const struct pl_header *header, const struct pl_env *env, unsigned int id,
@@ -340,13 +340,14 @@ int pl_feature_print(const struct pl_header *header, const struct pl_env *env, u
 		return 0;
 	}
 	err = walk_feature(&walk, id);
-	if (err != -EINVAL)
+	if (err != -EBADMSG)
 		return err;
 	if (out->size && out->data[out->size - 1] != '\n')
 		pl_putc(out, '\n');
-	return pl_fail_at(diag, path, header->features[id].offset + pl_cursor_offset(&walk.in),
-			  "the %s feature is damaged; copy the file again, or record again",
-			  features[id].name);
+	return pl_fail_damage_at(diag, path,
+				 header->features[id].offset + pl_cursor_offset(&walk.in),
+				 "the %s feature is damaged; copy the file again, or record again",
+				 features[id].name);
 }
 
 static int compare_pmus(const void *a, const void *b)

@@ -82,7 +82,7 @@ struct pl_fields {
 
 /* NULL for a feature that we have no layout for. */
 const char *pl_feature_name(unsigned int id);
-/* 0, -ENOMEM, or -EINVAL for damage. @env is the header's own. */
+/* 0, -ENOMEM, or -EBADMSG for damage. @env is the header's own. */
 int pl_feature_decode(const struct pl_header *header, const struct pl_env *env, unsigned int id,
 		      struct pl_fields *fields);
 int pl_feature_encode(const struct pl_header *header, const struct pl_env *env, unsigned int id,

@@ -13,10 +13,10 @@ void pl_header_free(struct pl_header *header)
 
 int pl_header_note_damage(struct pl_header *header, int err, const struct pl_diag *diag)
 {
-	if (err != -EINVAL)
+	if (!pl_is_bad_input(err))
 		return err;
 	if (!header->damage)
-		header->damage = strdup(diag->error);
+		header->damage = strdup(diag->error.text);
 	return header->damage ? 0 : -ENOMEM;
 }
 
@@ -73,8 +73,8 @@ int pl_header_add_event(struct pl_header *header, struct pl_bytes attr, struct p
 			const char *path, u64 offset, struct pl_diag *diag)
 {
 	if (header->evlist.events.nr == PL_MAX_EVENTS)
-		return pl_fail_at(diag, path, offset,
-				  "more events than the limit of %d; record fewer at a time",
-				  PL_MAX_EVENTS);
+		return pl_fail_limit_at(diag, path, offset,
+					"more events than the limit of %d; record fewer at a time",
+					PL_MAX_EVENTS);
 	return pl_evlist_add(&header->evlist, attr, ids);
 }

@@ -75,7 +75,7 @@ struct pl_header {
 /* Reads all of the file form's header; of the pipe form's, only the magic. */
 int pl_header_read(struct pl_header *header, const struct pl_file *file, struct pl_diag *diag);
 void pl_header_free(struct pl_header *header);
-/* Keeps the message of the first -EINVAL in ->damage, and returns any other error. */
+/* Keeps the message of the first -EBADMSG in ->damage, and returns any other error. */
 int pl_header_note_damage(struct pl_header *header, int err, const struct pl_diag *diag);
 
 static inline bool pl_header_has(const struct pl_header *header, unsigned int id)

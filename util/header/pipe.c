@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The header of the pipe form: the same things as records. */
+#include "util/base/warnings.h"
 #include "util/header/layout.h"
 
 /* What perf 6.12 knows. It stops at any other feature in a pipe, but not in a file. */
@@ -14,9 +15,9 @@ static int absorb_attr(struct pl_header *header, const struct pl_record *record,
 	size_t size = left < PL_ATTR_SIZE_MIN ? 0 : pl_attr_claimed_size(attr, header->swap);
 
 	if (size < PL_ATTR_SIZE_MIN || size > left || size > PL_ATTR_SIZE_MAX)
-		return pl_fail_at(diag, path, record->offset,
-				  "impossible attr size %zu in an ATTR record of %u bytes; record again",
-				  size, record->size);
+		return pl_fail_damage_at(diag, path, record->offset,
+					 "impossible attr size %zu in an ATTR record of %u bytes; record again",
+					 size, record->size);
 	return pl_header_add_event(header, (struct pl_bytes){ attr, size },
 				   (struct pl_words){ attr + size, (left - size) / 8,
 						      header->swap },
@@ -31,8 +32,8 @@ static int absorb_feature(struct pl_header *header, const struct pl_record *reco
 
 	if (pl_body_decode(record, NULL, header->swap, &body) ||
 	    (body.feature.id >= HEADER_FEAT_BITS && body.feature.data.size))
-		return pl_fail_at(diag, path, record->offset,
-				  "a FEATURE record has no valid feature number; record again");
+		return pl_fail_damage_at(diag, path, record->offset,
+					 "a FEATURE record has no valid feature number; record again");
 	/* An empty record ends the features. */
 	if (!body.feature.data.size && !pl_feature_is_flag(body.feature.id))
 		return 0;
@@ -52,16 +53,16 @@ int pl_header_read_tracing_record(struct pl_header *header, const struct pl_reco
 	struct pl_body body;
 
 	if (pl_body_decode(record, NULL, header->swap, &body))
-		return pl_fail_at(diag, file->path, record->offset,
-				  "a record of tracing data has no room for its size; record again");
+		return pl_fail_damage_at(diag, file->path, record->offset,
+					 "a record of tracing data has no room for its size; record again");
 	/* perf's data follows the record; simpleperf's starts inside it. */
 	if (!size || record->type == SIMPLEPERF_RECORD_TRACING_DATA) {
 		start -= body.tail.size;
 		size = min(size + body.tail.size, body.tracing_data_size);
 	}
 	if (size > PL_MAX_SECTION_SIZE)
-		return pl_fail_at(diag, file->path, record->offset,
-				  "the tracing data is larger than the limit of 1 GiB; record again");
+		return pl_fail_limit_at(diag, file->path, record->offset,
+					"the tracing data is larger than the limit of 1 GiB; record again");
 	feature->offset = start;
 	feature->data.size = 0;
 	return pl_file_read_into(file, &feature->data, size, start, diag);
@@ -113,9 +114,9 @@ static int put_attr(const struct pl_event *event, struct pl_buffer *out, struct 
 	pl_put_bytes(out, event->ids.data, 8UL * event->ids.nr);
 	err = pl_record_end(out, start);
 	if (err == -E2BIG)
-		return pl_fail(diag,
-			       "event %u has %u ids, too many for a pipe; write a file with -o",
-			       event->index, event->ids.nr);
+		return pl_fail_limit(diag,
+				     "event %u has %u ids, too many for a pipe; write a file with -o",
+				     event->index, event->ids.nr);
 	return err;
 }
 
@@ -157,7 +158,7 @@ static void put_features(const struct pl_header *header, struct pl_buffer *out,
 			data = mend_command_line(header, &mended);
 		out->failed |= mended.failed;
 		if ((id >= FEATURE_END_6_12 && !is_newer) || put_feature(out, id, data) == -E2BIG)
-			pl_warn(diag,
+			pl_warn(diag, PL_WARN_FEATURE_LEFT_OUT,
 				"feature %u (%zu bytes) is left out, since perf could not read it from a pipe; write a file with -o to keep it",
 				id, data.size);
 	}
@@ -175,7 +176,7 @@ static void put_tracing_data(const struct pl_buffer *data, struct pl_buffer *out
 	static const u8 pad[4];
 	struct pl_body body = {
 		.type = PERF_RECORD_HEADER_TRACING_DATA,
-		.tracing_data_size = ALIGN(data->size, 8),
+		.tracing_data_size = roundup(data->size, 8),
 		.tail = { pad, sizeof(pad) },
 	};
 

@@ -35,7 +35,7 @@ static int refuse_foreign(const struct pl_file *file, const u8 *start, struct pl
 		if (!memcmp(start, kinds[i].magic, strlen(kinds[i].magic)))
 			what = kinds[i].what;
 	}
-	return pl_fail_at(diag, file->path, 0, "%s", what);
+	return pl_fail_damage_at(diag, file->path, 0, "%s", what);
 }
 
 /* @at is where the file names the section. */
@@ -47,16 +47,16 @@ static int read_section(struct reader *reader, const char *what, u64 at, struct 
 	if (!extent.size)
 		return 0;
 	if (extent.offset > file->size || extent.size > file->size - extent.offset)
-		return pl_fail_at(reader->diag, file->path, at,
-				  "%s (%" PRIu64 " bytes at %#" PRIx64
-				  ") runs past the end of the file; " RECOPY,
-				  what, extent.size, extent.offset);
+		return pl_fail_damage_at(reader->diag, file->path, at,
+					 "%s (%" PRIu64 " bytes at %#" PRIx64
+					 ") runs past the end of the file; " RECOPY, what,
+					 extent.size, extent.offset);
 	if (extent.size > PL_MAX_SECTION_SIZE)
-		return pl_fail_at(reader->diag, file->path, at,
-				  "%s is larger than the limit of 1 GiB; " RECOPY, what);
+		return pl_fail_limit_at(reader->diag, file->path, at,
+					"%s is larger than the limit of 1 GiB; " RECOPY, what);
 	if (extent.size > reader->budget)
-		return pl_fail_at(reader->diag, file->path, at,
-				  "%s overlaps other sections; " RECOPY, what);
+		return pl_fail_damage_at(reader->diag, file->path, at,
+					 "%s overlaps other sections; " RECOPY, what);
 	reader->budget -= extent.size;
 	return pl_file_read_into(file, to, extent.size, extent.offset, reader->diag);
 }
@@ -85,12 +85,13 @@ static int read_events(struct reader *reader, const struct file_header *front)
 
 	if (front->attr_size < PL_ATTR_SIZE_MIN + EXTENT_SIZE ||
 	    front->attr_size > PL_ATTR_SIZE_MAX + EXTENT_SIZE)
-		return pl_fail_at(reader->diag, reader->file->path, 16,
-				  "impossible attr size %" PRIu64 "; " RECOPY, front->attr_size);
+		return pl_fail_damage_at(reader->diag, reader->file->path, 16,
+					 "impossible attr size %" PRIu64 "; " RECOPY,
+					 front->attr_size);
 	if (front->attrs.size / front->attr_size > PL_MAX_EVENTS)
-		return pl_fail_at(reader->diag, reader->file->path, 24,
-				  "more events than the limit of %d; record fewer at a time",
-				  PL_MAX_EVENTS);
+		return pl_fail_limit_at(reader->diag, reader->file->path, 24,
+					"more events than the limit of %d; record fewer at a time",
+					PL_MAX_EVENTS);
 	err = read_section(reader, "the attr section", 24, front->attrs, &attrs);
 	for (size_t at = 0; !err && attrs.size - at >= front->attr_size; at += front->attr_size)
 		err = read_event(reader, attrs.data + at, front->attr_size - EXTENT_SIZE,
@@ -173,10 +174,9 @@ static int read_sections(struct reader *reader, struct file_header *front)
 	int err;
 
 	if (front->data.offset < front->size || front->data.offset > reader->file->size)
-		return pl_fail_at(reader->diag, reader->file->path, 40,
-				  "the records start at %#" PRIx64
-				  ", outside the file's body; " RECOPY,
-				  front->data.offset);
+		return pl_fail_damage_at(reader->diag, reader->file->path, 40,
+					 "the records start at %#" PRIx64
+					 ", outside the file's body; " RECOPY, front->data.offset);
 	header->data = front->data;
 	err = read_events(reader, front);
 	if (!err)
@@ -211,15 +211,15 @@ int pl_header_read(struct pl_header *header, const struct pl_file *file, struct 
 	codec = pl_decoder(start, size, header->swap);
 	code_file_header(&codec, &front);
 	if (codec.bad_field)
-		return pl_fail_at(diag, file->path, size,
-				  "the file ends inside its header; " RECOPY);
+		return pl_fail_damage_at(diag, file->path, size,
+					 "the file ends inside its header; " RECOPY);
 	if (front.size == PIPE_HEADER_SIZE) {
 		header->is_pipe = true;
 		header->data = (struct pl_extent){ front.size, file->size - front.size };
 		return 0;
 	}
 	if (front.size != FILE_HEADER_SIZE_OLD && front.size < FILE_HEADER_SIZE)
-		return pl_fail_at(diag, file->path, 8,
-				  "impossible header size %" PRIu64 "; " RECOPY, front.size);
+		return pl_fail_damage_at(diag, file->path, 8,
+					 "impossible header size %" PRIu64 "; " RECOPY, front.size);
 	return read_sections(&reader, &front);
 }

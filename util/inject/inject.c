@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/inject/buildid-cache.h"
 #include "util/inject/inject.h"
 #include "util/inject/merge.h"
@@ -38,8 +39,9 @@ static int open_output(struct injection *injection)
 				  injection->rec->file.stat.st_mode, injection->diag);
 
 	if (!err && injection->out.direct && isatty(injection->out.fd))
-		return pl_fail(injection->diag, "%s: a terminal cannot take a recording; name a file with -o",
-			       injection->out.path);
+		return pl_fail_refused(injection->diag,
+				       "%s: a terminal cannot take a recording; name a file with -o",
+				       injection->out.path);
 	return err;
 }
 
@@ -95,20 +97,23 @@ static int judge(struct injection *injection)
 	pl_timeline_warn_lost(timeline, diag);
 	pl_spe_trace_warn(&injection->spe, diag);
 	if (!timeline->nr_announced && account->samples[PL_JIT_NO_DUMP])
-		pl_warn(diag, "%s: %" PRIu64 " sample%s in anonymous code of a process that announced no dump and left no perf map; turn on the runtime's perf support (such as node --perf-prof), or use --jit-dump",
+		pl_warn(diag, PL_WARN_JIT_NOT_ENABLED,
+			"%s: %" PRIu64 " sample%s in anonymous code of a process that announced no dump and left no perf map; turn on the runtime's perf support (such as node --perf-prof), or use --jit-dump",
 			path, account->samples[PL_JIT_NO_DUMP],
 			account->samples[PL_JIT_NO_DUMP] == 1 ? " lies" : "s lie");
 
 	pl_jit_account_describe(account, &text);
 	if (timeline->nr_announced && !named_any && (unnamed || !timeline->sources.nr))
-		return pl_fail(diag, "%s: dumps were announced, but nothing could be named (%s), so nothing is written; %s",
-			       path, pl_buffer_string(&text), timeline->nr_missing ?
-			       "find this run's dumps with --jit-dir or --jit-dump" :
-			       "see with perf-lite jitdump that the dumps are whole and from this run, and record without -k if their clock is not the monotonic one");
+		return pl_fail_refused(diag,
+				       "%s: dumps were announced, but nothing could be named (%s), so nothing is written; %s",
+				       path, pl_buffer_string(&text), timeline->nr_missing ?
+				       "find this run's dumps with --jit-dir or --jit-dump" :
+				       "see with perf-lite jitdump that the dumps are whole and from this run, and record without -k if their clock is not the monotonic one");
 	if (injection->options->strict && (diag->nr_warnings || unnamed || in_doubt))
-		return pl_fail(diag, "%s: something was repaired or lost (%u warning%s; %s), so nothing is written; mend that, or leave out --strict",
-			       path, diag->nr_warnings, pl_plural(diag->nr_warnings),
-			       pl_buffer_string(&text));
+		return pl_fail_refused(diag,
+				       "%s: something was repaired or lost (%u warning%s; %s), so nothing is written; mend that, or leave out --strict",
+				       path, diag->nr_warnings, pl_plural(diag->nr_warnings),
+				       pl_buffer_string(&text));
 	return 0;
 }
 
@@ -116,8 +121,9 @@ static int judge(struct injection *injection)
 static int check_strict(const struct injection *injection)
 {
 	if (injection->options->strict && injection->diag->nr_warnings)
-		return pl_fail(injection->diag, "%s: something was repaired or lost, as the warnings say; mend that, or leave out --strict",
-			       injection->rec->file.path);
+		return pl_fail_refused(injection->diag,
+				       "%s: something was repaired or lost, as the warnings say; mend that, or leave out --strict",
+				       injection->rec->file.path);
 	return 0;
 }
 
@@ -147,8 +153,9 @@ static void cache_packs(struct injection *injection)
 		err = err ?: pl_buildid_cache_add(dir, (*planned)->path, &(*planned)->pack.build_id,
 						  injection->diag);
 	if (err)
-		pl_warn(injection->diag, "the packs are not in the build-id cache, so perf archive will miss them: %s with --buildid-dir",
-			err == -ENOMEM ? "out of memory" : injection->diag->error);
+		pl_warn(injection->diag, PL_WARN_PACK_NOT_CACHED,
+			"the packs are not in the build-id cache, so perf archive will miss them: %s with --buildid-dir",
+			err == -ENOMEM ? "out of memory" : injection->diag->error.text);
 }
 
 static void summarise(const struct injection *injection)

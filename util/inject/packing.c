@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "arch/arch.h"
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/inject/packing.h"
 #include "util/inject/room.h"
 #include "util/profile/frames.h"
@@ -334,7 +335,8 @@ int pl_packing_build(struct pl_packing *packing, struct pl_diag *diag)
 	}
 	pl_room_free(&builder.room);
 	if (!err && builder.nr_without_tables)
-		pl_warn(diag, "no free addresses were near enough for the unwind tables of %zu functions, so perf will step through them by frame pointers; perf-lite's own commands use the tables",
+		pl_warn(diag, PL_WARN_PACK_NO_TABLES,
+			"no free addresses were near enough for the unwind tables of %zu functions, so perf will step through them by frame pointers; perf-lite's own commands use the tables",
 			builder.nr_without_tables);
 	return err;
 }
@@ -366,9 +368,9 @@ static int write_pack(struct pl_packing *packing, struct pl_planned_pack *planne
 		return -ENOMEM;
 	/* Its name can be foreseen, and the output's folder may be everybody's. */
 	if (!lstat(folder, &info) && S_ISLNK(info.st_mode))
-		return pl_fail(diag,
-			       "%s: a symbolic link is in the way; remove it, or use --jit-out",
-			       folder);
+		return pl_fail_refused(diag,
+				       "%s: a symbolic link is in the way; remove it, or use --jit-out",
+				       folder);
 	return pl_make_dirs(folder, diag) ?: pl_outfile_create(&out, path, mode, diag) ?:
 	       pl_pack_write(&planned->pack, &out, diag) ?: pl_outfile_commit(&out, diag);
 }

@@ -106,10 +106,11 @@ static int parse_block(struct parser *parser, struct pl_buffer *text, u64 offset
 		size_t size = strcspn(line, "\r\n");
 
 		if (!line[size] && (line + size < start + text->size || size > MAX_LINE))
-			return pl_fail_at(diag, parser->source->path, offset + (line - start),
-					  "not a perf map, since this line %s; save it as plain ASCII or UTF-8 text",
-					  size > MAX_LINE ? "is longer than the limit of 1 MiB" :
-							    "holds a NUL");
+			return pl_fail_limit_at(diag, parser->source->path,
+						offset + (line - start),
+						"not a perf map, since this line %s; save it as plain ASCII or UTF-8 text",
+						size > MAX_LINE ? "is longer than the limit of 1 MiB" :
+						"holds a NUL");
 		if (!line[size]) {
 			memmove(text->data, line, size);
 			text->size = size;
@@ -140,8 +141,8 @@ int pl_jit_source_index_map(struct pl_jit_source *source, const struct pl_file *
 	err = err ?: finish_function(&parser);
 	pl_buffer_free(&parser.name);
 	if (!err && !source->functions.nr && source->findings.of[PL_FINDING_MAP_LINE].count)
-		return pl_fail_at(diag, source->path,
-				  source->findings.of[PL_FINDING_MAP_LINE].offset,
-				  "neither a jitdump nor a perf map, whose lines are 'START SIZE NAME' in hexadecimal; check the path");
+		return pl_fail_damage_at(diag, source->path,
+					 source->findings.of[PL_FINDING_MAP_LINE].offset,
+					 "neither a jitdump nor a perf map, whose lines are 'START SIZE NAME' in hexadecimal; check the path");
 	return err;
 }

@@ -32,18 +32,20 @@ int pl_jitdump_open(struct pl_jitdump *dump, const char *path, struct pl_diag *d
 	if (err)
 		return err;
 	if (dump->file.size >= sizeof(header->magic) && !pl_is_jitdump((const u8 *)header))
-		return pl_fail_at(diag, path, 0, "not a jitdump (no JiTD magic); check the path");
+		return pl_fail_damage_at(diag, path, 0,
+					 "not a jitdump (no JiTD magic); check the path");
 	dump->swap = header->magic != JITDUMP_MAGIC;
 	if (dump->swap)
 		swap_header(header);
 	if (dump->file.size < sizeof(*header) || dump->file.size < header->total_size)
-		return pl_fail_at(diag, path, dump->file.size,
-				  "the dump is %s; let the process exit by itself, so that it flushes the dump",
-				  dump->file.size ? "cut short inside its header" : "empty");
+		return pl_fail_damage_at(diag, path, dump->file.size,
+					 "the dump is %s; let the process exit by itself, so that it flushes the dump",
+					 dump->file.size ? "cut short inside its header" : "empty");
 	if (header->total_size < sizeof(*header))
-		return pl_fail_at(diag, path, offsetof(struct jitdump_wire_header, total_size),
-				  "impossible header size %u; copy the dump again",
-				  header->total_size);
+		return pl_fail_damage_at(diag, path,
+					 offsetof(struct jitdump_wire_header, total_size),
+					 "impossible header size %u; copy the dump again",
+					 header->total_size);
 
 	if (header->version != JITDUMP_VERSION)
 		pl_findings_add(&dump->findings, PL_FINDING_VERSION,
@@ -192,8 +194,8 @@ int pl_jitdump_seek(struct pl_jitdump *dump, u64 offset, u64 limit, struct pl_ji
 	if (ret < 0)
 		return ret;
 	if (!ret || !is_consistent(record))
-		return pl_fail_at(diag, dump->file.path, offset,
-				  "the dump changed while it was read; run again on a copy");
+		return pl_fail_damage_at(diag, dump->file.path, offset,
+					 "the dump changed while it was read; run again on a copy");
 	return 0;
 }
 

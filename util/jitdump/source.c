@@ -51,8 +51,8 @@ void pl_jit_source_free(struct pl_jit_source *source)
 
 static int fail_changed(const struct pl_function *function, struct pl_diag *diag)
 {
-	return pl_fail_at(diag, function->source->path, function->load,
-			  "the dump changed while it was read; run again on a copy");
+	return pl_fail_damage_at(diag, function->source->path, function->load,
+				 "the dump changed while it was read; run again on a copy");
 }
 
 /* Reads the record @distance before the function's load. One read takes in all up to its end. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/machine/account.h"
 
 static const char *const phrases[PL_NR_JIT_STATUSES] = {
@@ -96,7 +97,7 @@ static void warn_of_kind(const struct pl_timeline *timeline, int kind, bool stri
 		pl_printf(&line, " (%" PRIu64 " times in %" PRIu64 " file%s)", count, nr_files,
 			  pl_plural(nr_files));
 	if (text->severity >= (strict ? PL_REPAIR : PL_GUESS))
-		pl_warn(diag, "%s; %s", pl_buffer_string(&line), text->cure);
+		pl_warn(diag, PL_WARN_DUMP_FAULT, "%s; %s", pl_buffer_string(&line), text->cure);
 	else if (diag->verbose)
 		pl_note(diag, "%s", pl_buffer_string(&line));
 }
@@ -114,6 +115,7 @@ void pl_timeline_warn_lost(const struct pl_timeline *timeline, struct pl_diag *d
 	u64 lost = max(timeline->lost_events, timeline->lost_samples);
 
 	if (lost)
-		pl_warn(diag, "%s: the kernel lost %" PRIu64 " sample%s or other record%s while recording; record with a larger buffer (-m) or a lower rate (-F)",
+		pl_warn(diag, PL_WARN_RECORDS_LOST,
+			"%s: the kernel lost %" PRIu64 " sample%s or other record%s while recording; record with a larger buffer (-m) or a lower rate (-F)",
 			timeline->rec->file.path, lost, pl_plural(lost), pl_plural(lost));
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Relating a dump's clock to the recording's. */
+#include "util/base/warnings.h"
 #include "util/data/walk.h"
 #include "util/machine/code.h"
 #include "util/machine/spe.h"
@@ -222,14 +223,17 @@ int pl_timeline_relate_clocks(struct pl_timeline *timeline, struct pl_diag *diag
 			estimated = source;
 	}
 	if (unrelated && timeline->is_timed)
-		pl_warn(diag, "%s: its times are TSC counts, which %s cannot convert, so the last function at each address names all its samples; %s",
+		pl_warn(diag, PL_WARN_DUMP_CLOCK,
+			"%s: its times are TSC counts, which %s cannot convert, so the last function at each address names all its samples; %s",
 			unrelated->path, path, cure_for_counter(&timeline->rec->header.evlist));
 	else if (unrelated)
-		pl_warn(diag, "%s: the samples have no times, so the last function at each address names all its samples; record with -k mono -T",
+		pl_warn(diag, PL_WARN_DUMP_CLOCK,
+			"%s: the samples have no times, so the last function at each address names all its samples; record with -k mono -T",
 			path);
 	if (!estimated)
 		return 0;
-	pl_warn(diag, "%s: not recorded on the dump's clock, so samples at reused addresses are placed by an estimate; record with -k mono",
+	pl_warn(diag, PL_WARN_DUMP_CLOCK,
+		"%s: not recorded on the dump's clock, so samples at reused addresses are placed by an estimate; record with -k mono",
 		path);
 	return estimate_offsets(timeline, diag);
 }

@@ -4,6 +4,7 @@
  * mappings do not hide it. A stroke without a function ends what it covers:
  * a file was mapped there, or the code moved away.
  */
+#include "util/base/warnings.h"
 #include "util/machine/code.h"
 
 /* Code in memory that a family of processes shares, whichever of them compiled it. */
@@ -222,7 +223,8 @@ static void warn_of_strangers(const struct pl_timeline *timeline, const struct p
 		    find_loader(timeline, owner, function->pid, moment) != process ||
 		    may_be_shared_code(pl_process_mapping(process, function->addr, moment, NULL)))
 			continue;
-		pl_warn(diag, "%s: offset %#" PRIx64 ": code was loaded by pid %d, which the recording does not have, and is taken for process %d's; if it is a child's, record from inside their pid namespace",
+		pl_warn(diag, PL_WARN_DUMP_FOREIGN_PID,
+			"%s: offset %#" PRIx64 ": code was loaded by pid %d, which the recording does not have, and is taken for process %d's; if it is a child's, record from inside their pid namespace",
 			owner->source->path, function->load, function->pid, process->pid);
 		return;
 	}

@@ -30,7 +30,8 @@ int pl_spare_inputs(const struct pl_timeline *timeline, const char *path, struct
 	pl_vec_for_each(source, &timeline->sources)
 		is_input |= is_same_file(&(*source)->stat, &info);
 	if (is_input)
-		return pl_fail(diag, "%s: the output is one of the inputs, which are never changed; choose another name with -o",
-			       strcmp(path, "-") ? path : "<stdout>");
+		return pl_fail_refused(diag,
+				       "%s: the output is one of the inputs, which are never changed; choose another name with -o",
+				       strcmp(path, "-") ? path : "<stdout>");
 	return 0;
 }

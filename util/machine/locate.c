@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Giving each process its dumps and its map. */
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/machine/code.h"
 #include "util/machine/search.h"
 
@@ -66,7 +67,7 @@ static long open_once(struct locator *locator, const char *path)
 	if (locator->opened.nr > nr) {
 		err = pl_jit_source_open(&opened->source, path, &diag);
 		if (err && err != -ENOMEM)
-			opened->error = strdup(diag.error);
+			opened->error = strdup(diag.error.text);
 		if (err && !opened->error)
 			return -ENOMEM;
 	}
@@ -188,7 +189,7 @@ static int open_explicit(struct locator *locator, const char *path)
 	}
 	opened = opened_at(locator, number);
 	if (!opened->source)
-		return pl_fail(locator->diag, "%s", opened->error);
+		return pl_fail_refused(locator->diag, "%s", opened->error);
 	opened->is_explicit = true;
 	return pl_vec_push(&locator->explicit, number);
 }
@@ -317,7 +318,8 @@ static void warn_unusable(struct locator *locator, struct choice *choice)
 		return;
 	if (locator->nr_warnings++ >= MAX_WARNINGS && !locator->diag->verbose)
 		return;
-	pl_warn(locator->diag, "process %d (%s): found no usable %s; tried %s%s; name its folder with --jit-dir, or the file with --jit-dump",
+	pl_warn(locator->diag, PL_WARN_DUMP_MISSING,
+		"process %d (%s): found no usable %s; tried %s%s; name its folder with --jit-dir, or the file with --jit-dump",
 		process->pid, process->comm ?: "unnamed",
 		marker ? pl_basename(marker->name) : choice->is_map ? "perf map" : "dump",
 		pl_buffer_string(&choice->reasons),
@@ -360,7 +362,8 @@ static int hand_over(struct locator *locator)
 			warn_unusable(locator, choice);
 	}
 	if (locator->nr_warnings > MAX_WARNINGS && !locator->diag->verbose)
-		pl_warn(locator->diag, "%u more dumps or maps are missing or unusable; -v lists them",
+		pl_warn(locator->diag, PL_WARN_DUMP_MISSING,
+			"%u more dumps or maps are missing or unusable; -v lists them",
 			locator->nr_warnings - MAX_WARNINGS);
 	pl_vec_for_each(number, &locator->explicit) {
 		const struct opened *opened = opened_at(locator, *number);
@@ -368,7 +371,8 @@ static int hand_over(struct locator *locator)
 		if (!opened->is_used && !err &&
 		    !(opened->best &&
 		      locator->choices.at[opened->best - 1].owner.process->was_injected))
-			pl_warn(locator->diag, "%s: not used, since it suits no process in %s; check that both are from one run",
+			pl_warn(locator->diag, PL_WARN_DUMP_UNUSED,
+				"%s: not used, since it suits no process in %s; check that both are from one run",
 				opened->source->path, locator->timeline->rec->file.path);
 	}
 	return err;

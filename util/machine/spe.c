@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finding a recording's SPE buffers, and the side-band records that explain them. */
 #include "arch/arm64/spe/info.h"
+#include "util/base/warnings.h"
 #include "util/data/walk.h"
 #include "util/machine/spe-reader.h"
 
@@ -227,8 +228,9 @@ int pl_spe_trace_open_raw(struct pl_spe_trace *trace, const struct pl_file *file
 		return err;
 	/* Its buffers would decode, as damage and nameless records. */
 	if (!strcmp(magic, "PERFILE2") || !strcmp(magic, "2ELIFREP"))
-		return pl_fail(diag, "%s: is a recording, not a bare SPE buffer; give it with -i",
-			       file->path);
+		return pl_fail_refused(diag,
+				       "%s: is a recording, not a bare SPE buffer; give it with -i",
+				       file->path);
 	return buffer.size ? pl_vec_push(&trace->buffers, buffer) : 0;
 }
 
@@ -242,8 +244,9 @@ void pl_spe_trace_free(struct pl_spe_trace *trace)
 static void warn_of_flag(const char *path, u64 count, const char *what, struct pl_diag *diag)
 {
 	if (count)
-		pl_warn(diag, "%s: the kernel flagged %" PRIu64 " stretch%s of the SPE trace %s",
-			path, count, count == 1 ? "" : "es", what);
+		pl_warn(diag, PL_WARN_SPE_FLAGGED,
+			"%s: the kernel flagged %" PRIu64 " stretch%s of the SPE trace %s", path,
+			count, count == 1 ? "" : "es", what);
 }
 
 void pl_spe_trace_warn(const struct pl_spe_trace *trace, struct pl_diag *diag)
@@ -255,7 +258,8 @@ void pl_spe_trace_warn(const struct pl_spe_trace *trace, struct pl_diag *diag)
 	if (!trace->is_present)
 		return;
 	if (counts->damaged)
-		pl_warn(diag, "%s: offset %#" PRIx64 ": left out %" PRIu64 " incomplete or damaged SPE record%s, from this buffer on%s",
+		pl_warn(diag, PL_WARN_SPE_DAMAGED,
+			"%s: offset %#" PRIx64 ": left out %" PRIu64 " incomplete or damaged SPE record%s, from this buffer on%s",
 			path, counts->first_damage, counts->damaged, pl_plural(counts->damaged),
 			timeline ? "; report -D shows the packets" : "; -D shows the packets");
 	warn_of_flag(path, trace->nr_truncated,
@@ -270,10 +274,12 @@ void pl_spe_trace_warn(const struct pl_spe_trace *trace, struct pl_diag *diag)
 	if (!timeline)
 		return;
 	if (counts->without_time && trace->is_timed)
-		pl_warn(diag, "%s: %" PRIu64 " SPE record%s without a time took that of the buffer; record with arm_spe/ts_enable=1/",
+		pl_warn(diag, PL_WARN_SPE_NO_TIME,
+			"%s: %" PRIu64 " SPE record%s without a time took that of the buffer; record with arm_spe/ts_enable=1/",
 			path, counts->without_time, pl_plural(counts->without_time));
 	if (counts->without_thread)
-		pl_warn(diag, "%s: no context packet or switch record gives the thread of %" PRIu64 " SPE record%s, which may be misplaced; record as root on a kernel with CONFIG_PID_IN_CONTEXTIDR, or with --switch-events",
+		pl_warn(diag, PL_WARN_SPE_NO_THREAD,
+			"%s: no context packet or switch record gives the thread of %" PRIu64 " SPE record%s, which may be misplaced; record as root on a kernel with CONFIG_PID_IN_CONTEXTIDR, or with --switch-events",
 			path, counts->without_thread, pl_plural(counts->without_thread));
 	if (trace->skew)
 		pl_note(diag, "%s: SPE times were moved by %+.6f s, onto the clock that -k chose",

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Processes, threads and mappings, from the side-band records. */
+#include "util/base/warnings.h"
 #include "util/machine/code.h"
 
 /* Looking for an address walks back through every fork and exec. */
@@ -386,7 +387,7 @@ int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl
 	timeline->is_timed = pl_evlist_is_timed(&rec->header.evlist);
 	err = err ?: apply_changes(&builder) ?: seal(timeline);
 	if (builder.has_orphans)
-		pl_warn(diag,
+		pl_warn(diag, PL_WARN_FORKS_TOO_DEEP,
 			"%s: forks nest deeper than the limit of %d, so inherited code is unnamed past that depth; record for a shorter time",
 			rec->file.path, MAX_ANCESTORS);
 	pl_vec_free(&builder.changes);

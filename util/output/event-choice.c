@@ -44,8 +44,9 @@ int pl_event_find(const struct pl_session *session, const char *name,
 	}
 	if (nr_stems == 1)
 		return 0;
-	return pl_fail(diag, "%s: %s event is called '%s'; choose from %s", session->rec.file.path,
-		       nr_stems ? "more than one" : "no", name, pl_buffer_string(&list));
+	return pl_fail_refused(diag, "%s: %s event is called '%s'; choose from %s",
+			       session->rec.file.path, nr_stems ? "more than one" : "no", name,
+			       pl_buffer_string(&list));
 }
 
 int pl_profile_check_samples(const struct pl_profile *profile, struct pl_diag *diag)
@@ -53,9 +54,9 @@ int pl_profile_check_samples(const struct pl_profile *profile, struct pl_diag *d
 	if (profile->entries.nr)
 		return 0;
 	return pl_recording_check(&profile->session->rec, diag) ?:
-	       pl_fail(diag,
-		       "%s: no samples to show; check --event and the filters, or record for longer",
-		       profile->session->rec.file.path);
+	       pl_fail_refused(diag,
+			       "%s: no samples to show; check --event and the filters, or record for longer",
+			       profile->session->rec.file.path);
 }
 
 int pl_event_choose(const struct pl_profile *profile, const struct pl_event **event,

@@ -9,7 +9,8 @@ int pl_percent_parse(double *percent, const char *text, size_t size, struct pl_d
 	*percent = strtod(text, &end);
 	if (end == text || end + (*end == '%') != text + size ||
 	    !(*percent >= 0 && *percent <= 100))
-		return pl_fail(diag, "'%.*s' is not a percentage from 0 to 100", (int)size, text);
+		return pl_fail_usage(diag, "'%.*s' is not a percentage from 0 to 100", (int)size,
+				     text);
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/header/features.h"
 #include "util/output/dump/rehearse.h"
 #include "util/output/tracepoint.h"
@@ -135,11 +136,10 @@ static int parse_formats(struct pl_tracepoints *tracepoints, const struct pl_hea
 		if (errno == ENOMEM)
 			return -ENOMEM;
 		if (is_tracepoint && !parsed)
-			pl_warn(diag,
-				"%s: offset %#" PRIx64
+			pl_warn(diag, PL_WARN_TRACEPOINT_FORMAT, "%s: offset %#" PRIx64
 				": the tracing data has no usable format for tracepoint %" PRIu64
-				", so its fields are not shown; record again",
-				path, header->features[HEADER_TRACING_DATA].offset, attr->config);
+				", so its fields are not shown; record again", path,
+				header->features[HEADER_TRACING_DATA].offset, attr->config);
 		if (pl_vec_push(&tracepoints->formats, parsed))
 			return -ENOMEM;
 	}

@@ -51,7 +51,7 @@ int pl_names_parse(struct pl_names *names, const char *text, struct pl_diag *dia
 		      add_name(names, item, size);
 	}
 	pl_vec_sort(names, compare_names);
-	return err ?: names->nr ? 0 : pl_fail(diag, "'%s' names nothing", text);
+	return err ?: names->nr ? 0 : pl_fail_usage(diag, "'%s' names nothing", text);
 }
 
 bool pl_names_hold(const struct pl_names *names, const char *name)
@@ -92,7 +92,7 @@ int pl_ranges_parse(struct pl_ranges *ranges, const char *text, struct pl_diag *
 		if (!take(&next, ','))
 			break;
 	}
-	return pl_fail(diag, "'%s' is not a list of numbers such as 0,2-5", text);
+	return pl_fail_usage(diag, "'%s' is not a list of numbers such as 0,2-5", text);
 }
 
 /* Leaves *@time as it is if no number comes. */
@@ -172,12 +172,14 @@ static int bind_times(struct pl_filter *filter, const struct pl_recording *rec,
 	pl_code(&feature, all.first);
 	pl_code(&feature, all.last);
 	if (in_percent && (!all.last || all.last < all.first || all.last > INT64_MAX))
-		return pl_fail(diag, "%s: the header lacks the times of the first and last sample; give --time in seconds",
-			       rec->file.path);
+		return pl_fail_refused(diag,
+				       "%s: the header lacks the times of the first and last sample; give --time in seconds",
+				       rec->file.path);
 	do {
 		if (!(in_percent ? take_slice(&text, &all, &range) : take_times(&text, &range)))
-			return pl_fail(diag, "option '--time': cannot read '%s'; give START,STOP in seconds, or a slice such as 10%%/2 or 0%%-10%%",
-				       filter->time_text);
+			return pl_fail_refused(diag,
+					       "option '--time': cannot read '%s'; give START,STOP in seconds, or a slice such as 10%%/2 or 0%%-10%%",
+					       filter->time_text);
 		if (pl_vec_push(&filter->times, range))
 			return -ENOMEM;
 		text += strspn(text, " ");
@@ -189,11 +191,13 @@ int pl_filter_bind(struct pl_filter *filter, const struct pl_recording *rec, u64
 		   struct pl_diag *diag)
 {
 	if (filter->cpus.nr && !(sample_types & PERF_SAMPLE_CPU))
-		return pl_fail(diag, "%s: the samples have no CPU for --cpu to choose by; record with --sample-cpu",
-			       rec->file.path);
+		return pl_fail_refused(diag,
+				       "%s: the samples have no CPU for --cpu to choose by; record with --sample-cpu",
+				       rec->file.path);
 	if (filter->time_text && !(sample_types & PERF_SAMPLE_TIME))
-		return pl_fail(diag, "%s: the samples have no time for --time to choose by; record with -T",
-			       rec->file.path);
+		return pl_fail_refused(diag,
+				       "%s: the samples have no time for --time to choose by; record with -T",
+				       rec->file.path);
 	return filter->time_text ? bind_times(filter, rec, diag) : 0;
 }
 

@@ -4,7 +4,7 @@
 #include "util/profile/frame-cache.h"
 
 #define HUGE_PAGE_SIZE	(2UL << 20)
-#define CACHE_SIZE	ALIGN(sizeof(struct pl_frame_cache), HUGE_PAGE_SIZE)
+#define CACHE_SIZE	roundup(sizeof(struct pl_frame_cache), HUGE_PAGE_SIZE)
 /* The callers further out are mostly those of the sample before, and so at hand. */
 #define EXPECTED_WORDS	5
 

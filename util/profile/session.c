@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/profile/session.h"
 
 struct deferred {
@@ -208,7 +209,8 @@ static void warn_of_trace(const struct pl_session *session, struct pl_diag *diag
 	pl_vec_for_each(landmark, &session->rec.landmarks) {
 		if (landmark->type != PERF_RECORD_AUXTRACE)
 			continue;
-		pl_warn(diag, "%s: its hardware trace is not decoded, so only the other samples are shown; use perf for it",
+		pl_warn(diag, PL_WARN_TRACE_NOT_DECODED,
+			"%s: its hardware trace is not decoded, so only the other samples are shown; use perf for it",
 			session->rec.file.path);
 		return;
 	}
@@ -230,17 +232,20 @@ void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 
 	pl_jit_account_describe(&tally->jit, &account);
 	if (pl_jit_account_unnamed(&tally->jit) || tally->jit.samples[PL_JIT_IN_DOUBT])
-		pl_warn(diag, "%s: %s", path, pl_buffer_string(&account));
+		pl_warn(diag, PL_WARN_JIT_UNNAMED, "%s: %s", path, pl_buffer_string(&account));
 	else if (diag->verbose && pl_jit_account_named(&tally->jit))
 		pl_note(diag, "%s: %s", path, pl_buffer_string(&account));
 	if (tally->unnamed)
-		pl_warn(diag, "%s: %" PRIu64 " of %" PRIu64 " sample%s unnamed, in native code without a symbol; install debug symbols, or give --symfs or --kallsyms",
+		pl_warn(diag, PL_WARN_NATIVE_UNNAMED,
+			"%s: %" PRIu64 " of %" PRIu64 " sample%s unnamed, in native code without a symbol; install debug symbols, or give --symfs or --kallsyms",
 			path, tally->unnamed, tally->samples, tally->samples == 1 ? " is" :
 			tally->unnamed == 1 ? "s is" : "s are");
 	if (tally->unjoined)
-		pl_warn(diag, "%s: the deferred call chain of %" PRIu64 " sample%s never came; only the kernel's part is shown",
+		pl_warn(diag, PL_WARN_CHAIN_NEVER_CAME,
+			"%s: the deferred call chain of %" PRIu64 " sample%s never came; only the kernel's part is shown",
 			path, tally->unjoined, pl_plural(tally->unjoined));
 	if (tally->not_unwound)
-		pl_warn(diag, "%s: only the stacks of x86-64 and arm64 can be unwound; %" PRIu64 " sample%s no user call chain",
+		pl_warn(diag, PL_WARN_NOT_UNWOUND,
+			"%s: only the stacks of x86-64 and arm64 can be unwound; %" PRIu64 " sample%s no user call chain",
 			path, tally->not_unwound, tally->not_unwound == 1 ? " has" : "s have");
 }

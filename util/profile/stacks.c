@@ -15,7 +15,7 @@ static size_t stack_size(size_t depth)
 
 static size_t item_size(size_t depth)
 {
-	return sizeof(struct pl_weight) + ALIGN(stack_size(depth), sizeof(u64));
+	return sizeof(struct pl_weight) + roundup(stack_size(depth), sizeof(u64));
 }
 
 static struct pl_weight *item_of(const struct pl_buffer *buffer, struct pl_slot slot)

@@ -46,7 +46,7 @@ int pl_evlist_add(struct pl_evlist *evlist, struct pl_bytes raw_attr, struct pl_
 	u8 *copy;
 
 	if (raw_attr.size < PL_ATTR_SIZE_MIN)
-		return -EINVAL;
+		return -EBADMSG;
 	event = calloc(1, sizeof(*event) + raw_attr.size + ids_size);
 	if (!event || pl_vec_push(&evlist->events, event)) {
 		free(event);

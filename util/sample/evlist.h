@@ -30,7 +30,7 @@ struct pl_evlist {
 	bool ambiguous;
 };
 
-/* Copies @raw_attr and @ids. Returns 0, -ENOMEM, or -EINVAL if the attr is too short. */
+/* Copies @raw_attr and @ids. Returns 0, -ENOMEM, or -EBADMSG if the attr is too short. */
 int pl_evlist_add(struct pl_evlist *evlist, struct pl_bytes raw_attr, struct pl_words ids);
 /* For an id that the file gives elsewhere than beside its attr. */
 int pl_evlist_add_id(struct pl_evlist *evlist, u64 id, const struct pl_event *event);

@@ -46,8 +46,8 @@ struct pl_build_id pl_running_kernel_id(void)
 	while (pl_cursor_left(&notes)) {
 		u64 name_size = pl_get32(&notes), id_size = pl_get32(&notes);
 		u32 type = pl_get32(&notes);
-		const u8 *name = pl_get_bytes(&notes, ALIGN(name_size, 4));
-		const u8 *id = pl_get_bytes(&notes, ALIGN(id_size, 4));
+		const u8 *name = pl_get_bytes(&notes, roundup(name_size, 4));
+		const u8 *id = pl_get_bytes(&notes, roundup(id_size, 4));
 
 		if (!notes.failed && type == NT_GNU_BUILD_ID && name_size == sizeof(ELF_NOTE_GNU) &&
 		    !memcmp(name, ELF_NOTE_GNU, name_size))

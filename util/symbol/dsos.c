@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The set of dsos, and its warnings. */
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/symbol/internal.h"
 
 /* A moved folder of injected files would give thousands. */
@@ -9,7 +10,7 @@
 struct entry {
 	struct key {
 		u64 path_number, kind, start;
-		u8 id[ALIGN(PL_BUILD_ID_SIZE, 8)];
+		u8 id[roundup(PL_BUILD_ID_SIZE, 8)];
 	} key;
 	struct pl_dso *dso;
 };
@@ -146,7 +147,7 @@ void pl_dsos_warn(struct pl_dsos *dsos, struct pl_diag *diag)
 	u64 nr_left = 0;
 
 	if (dsos->kallsyms_warning)
-		pl_warn(diag, "%s", dsos->kallsyms_warning);
+		pl_warn(diag, PL_WARN_KERNEL_UNNAMED, "%s", dsos->kallsyms_warning);
 	free(dsos->kallsyms_warning);
 	dsos->kallsyms_warning = NULL;
 
@@ -155,7 +156,7 @@ void pl_dsos_warn(struct pl_dsos *dsos, struct pl_diag *diag)
 
 		if (!warning)
 			return;
-		pl_warn(diag, "%s", warning);
+		pl_warn(diag, PL_WARN_FILE_UNUSABLE, "%s", warning);
 	}
 	pl_table_for_each(struct entry, entry, &dsos->by_key) {
 		if (entry->dso && entry->dso->warning && !entry->dso->warned) {
@@ -164,6 +165,7 @@ void pl_dsos_warn(struct pl_dsos *dsos, struct pl_diag *diag)
 		}
 	}
 	if (nr_left)
-		pl_warn(diag, "%" PRIu64 " more file%s could not be used either", nr_left,
+		pl_warn(diag, PL_WARN_FILE_UNUSABLE,
+			"%" PRIu64 " more file%s could not be used either", nr_left,
 			pl_plural(nr_left));
 }

@@ -180,7 +180,7 @@ bool pl_module_append(const struct pl_image *image, const GElf_Shdr *header, u64
 	if (!(header->sh_flags & SHF_ALLOC) || !(header->sh_flags & SHF_EXECINSTR) ||
 	    pl_starts_with(pl_image_section_name(image, header), ".init"))
 		return false;
-	*start = ALIGN(*size, header->sh_addralign ?: 1);
+	*start = roundup(*size, header->sh_addralign ?: 1);
 	*size = *start + header->sh_size;
 	return true;
 }

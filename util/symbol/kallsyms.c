@@ -25,8 +25,9 @@ static int read_text(const struct pl_kallsyms *kallsyms, struct pl_buffer *text,
 		if (kallsyms->is_unwanted)
 			return -ECANCELED;
 		if (max(file.size, text->size) > MAX_KALLSYMS_SIZE)
-			return pl_fail(diag, "%s: too large for a list of kernel symbols; check the path",
-				       path);
+			return pl_fail_limit(diag,
+					     "%s: too large for a list of kernel symbols; check the path",
+					     path);
 		got = read(file.fd, room, BLOCK_SIZE);
 		if (!got) {
 			*room = 0;

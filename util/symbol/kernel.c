@@ -37,11 +37,13 @@ static int try_kallsyms(struct pl_dsos *dsos, const char *path, struct pl_diag *
 	    !pl_read_ahead_take(dsos->options.read_ahead, &dsos->kallsyms))
 		err = pl_kallsyms_read(&dsos->kallsyms, path, why);
 	if (!err && !symbols->entries.nr)
-		err = pl_fail(why, "%s: no addresses, so the kernel has no symbols; read it as root, or set kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1",
-			      path);
+		err = pl_fail_refused(why,
+				      "%s: no addresses, so the kernel has no symbols; read it as root, or set kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1",
+				      path);
 	if (!err && reference && !pl_symtab_address_of(symbols, reference, &listed))
-		err = pl_fail(why, "%s: no symbol %s to place the kernel by; give the recorded kernel's list with --kallsyms",
-			      path, reference);
+		err = pl_fail_refused(why,
+				      "%s: no symbol %s to place the kernel by; give the recorded kernel's list with --kallsyms",
+				      path, reference);
 	if (err) {
 		pl_kallsyms_free(&dsos->kallsyms);
 		return err == -ENOMEM ? err : 0;
@@ -78,13 +80,14 @@ static int read_kallsyms(struct pl_dsos *dsos)
 	else if (pl_kernel_is_running(options))
 		found = try_kallsyms(dsos, PL_HOST_KALLSYMS, &why);
 	else
-		pl_set_error(&why, "the recorded kernel (%s) is not the one that runs here, so it has no symbols; use --kallsyms or --vmlinux",
+		pl_set_error(&why, PL_ERROR_REFUSED,
+			     "the recorded kernel (%s) is not the one that runs here, so it has no symbols; use --kallsyms or --vmlinux",
 			     options->release ?: "release unknown");
 	if (!found && !options->kallsyms)
 		found = try_cached_kallsyms(dsos);
 	if (found)
 		return min(found, 0);
-	return pl_keep_warning(&dsos->kallsyms_warning, "%s", why.error);
+	return pl_keep_warning(&dsos->kallsyms_warning, "%s", why.error.text);
 }
 
 /* Whether @listed, "[snd_hda]", is the module at @path, ".../snd-hda.ko.xz" or "[snd_hda]". */

@@ -28,8 +28,9 @@ static int check_code(const struct pl_annotation *annotation, struct pl_diag *di
 		if (err || !obstacle.size)
 			return err;
 	}
-	return pl_fail(diag, "no code for '%.500s': %s",
-		       annotation->chosen.at[0]->frame->routine->name, pl_buffer_string(&obstacle));
+	return pl_fail_refused(diag, "no code for '%.500s': %s",
+			       annotation->chosen.at[0]->frame->routine->name,
+			       pl_buffer_string(&obstacle));
 }
 
 int pl_annotation_build(struct pl_annotation *annotation, const struct pl_profile *profile,

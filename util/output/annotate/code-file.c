@@ -85,9 +85,9 @@ int pl_code_write_file(struct pl_code *code, struct pl_bytes bytes, struct pl_di
 	elf_version(EV_CURRENT);
 	elf = elf_begin(code->copy.fd, ELF_C_WRITE, NULL);
 	if (!elf || !write_elf(elf, code, bytes))
-		err = pl_fail(diag,
-			      "cannot copy '%.200s' for objdump: %s; check its address in the dump, and the room in $TMPDIR",
-			      code->frame->routine->name, elf_errmsg(-1));
+		err = pl_fail_io(diag,
+				 "cannot copy '%.200s' for objdump: %s; check its address in the dump, and the room in $TMPDIR",
+				 code->frame->routine->name, elf_errmsg(-1));
 	elf_end(elf);
 	return err;
 }

@@ -93,7 +93,8 @@ static int copy_from_file(struct pl_code *code, const struct pl_image *image, u6
 
 static int fail_changed(const struct pl_frame *frame, struct pl_diag *diag)
 {
-	return pl_fail(diag, "%s: it changed while it was read; run again", frame->module->path);
+	return pl_fail_damage(diag, "%s: it changed while it was read; run again",
+			      frame->module->path);
 }
 
 /* In the injected file, its calls would lead nowhere. */

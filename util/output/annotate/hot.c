@@ -134,10 +134,10 @@ static int refuse_symbol(const struct pl_annotation *annotation, int likeness, s
 	for (size_t i = 0; i < nr; i++)
 		pl_printf(&others, "%s'%.200s'", i ? ", " : "these have: ",
 			  annotation->chosen.at[i]->frame->routine->name);
-	return pl_fail(diag, "%s: no function called '%s' has samples of %s; %s",
-		       annotation->profile->session->rec.file.path, annotation->options->symbol,
-		       annotation->event->name,
-		       nr ? pl_buffer_string(&others) : "'perf-lite report' lists those that have");
+	return pl_fail_refused(diag, "%s: no function called '%s' has samples of %s; %s",
+			       annotation->profile->session->rec.file.path,
+			       annotation->options->symbol, annotation->event->name,
+			       nr ? pl_buffer_string(&others) : "'perf-lite report' lists those that have");
 }
 
 static double share_of(const struct pl_annotation *annotation, size_t number)
@@ -153,9 +153,10 @@ static int apply_limits(struct pl_annotation *annotation, struct pl_diag *diag)
 	size_t nr = pl_bisect(i, all, share_of(annotation, i) < options->min_percent);
 
 	if (!nr)
-		return pl_fail(diag, "%s: the hottest function has %.2f%%; lower --percent-limit",
-			       annotation->profile->session->rec.file.path,
-			       share_of(annotation, 0));
+		return pl_fail_refused(diag,
+				       "%s: the hottest function has %.2f%%; lower --percent-limit",
+				       annotation->profile->session->rec.file.path,
+				       share_of(annotation, 0));
 	if (options->max_functions) {
 		nr = min(nr, options->max_functions);
 	} else if (!options->symbol && options->min_percent < 0 &&
@@ -206,10 +207,10 @@ int pl_hot_choose(struct pl_annotation *annotation, struct pl_diag *diag)
 			return -ENOMEM;
 	}
 	if (!annotation->chosen.nr)
-		return pl_fail(diag,
-			       "%s: no sample of %s lies in a known function; install debug symbols, or give --symfs or --jit-dir",
-			       annotation->profile->session->rec.file.path,
-			       annotation->event->name);
+		return pl_fail_refused(diag,
+				       "%s: no sample of %s lies in a known function; install debug symbols, or give --symfs or --jit-dir",
+				       annotation->profile->session->rec.file.path,
+				       annotation->event->name);
 	pl_vec_sort(&annotation->chosen, hottest_first);
 	if (symbol && likeness < HAS_THE_WORD)
 		return refuse_symbol(annotation, likeness, diag);

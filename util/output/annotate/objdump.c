@@ -124,8 +124,9 @@ static int blame_child(struct child *child, const struct pl_code *code, int stat
 	if (!*said)
 		said = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) :
 		       status ? "it failed without a word" : "it printed no instructions";
-	return err ?: pl_fail(diag, "%s cannot disassemble '%.200s': %.*s; " CURE, child->argv[0],
-			      code->frame->routine->name, (int)min(strcspn(said, "\n"), 500), said);
+	return err ?: pl_fail_io(diag, "%s cannot disassemble '%.200s': %.*s; " CURE,
+				 child->argv[0], code->frame->routine->name,
+				 (int)min(strcspn(said, "\n"), 500), said);
 }
 
 static int run_child(struct child *child, const char *const *programs,
@@ -140,7 +141,7 @@ static int run_child(struct child *child, const char *const *programs,
 		return err;
 	err = spawn(child, programs);
 	if (err)
-		return pl_fail(diag, "cannot run %s: %s; " CURE, programs[0], strerror(err));
+		return pl_fail_io(diag, "cannot run %s: %s; " CURE, programs[0], strerror(err));
 	if (TEMP_FAILURE_RETRY(waitpid(child->pid, &status, 0)) < 0)
 		return pl_fail_errno(diag, child->argv[0], "wait for it");
 	err = read_back(&child->output, &disassembly->output, diag) ?: parse(disassembly, code);

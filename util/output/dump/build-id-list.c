@@ -98,8 +98,8 @@ static int find_known(struct pl_recording *rec, struct object_list *known, struc
 	pl_vec_sort(known, compare_objects);
 	if (feature->data.size - position < PL_RECORD_HEADER_SIZE)
 		return 0;
-	err = pl_fail_at(diag, rec->file.path, feature->offset + position,
-			 "the list of build ids is damaged; copy the file again, or record again");
+	err = pl_fail_damage_at(diag, rec->file.path, feature->offset + position,
+				"the list of build ids is damaged; copy the file again, or record again");
 	return pl_header_note_damage(&rec->header, err, diag);
 }
 

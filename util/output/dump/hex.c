@@ -51,7 +51,7 @@ static inline void fill_row(u8 *row, u16 offset, const u8 *data)
 
 void pl_put_hex_rows(struct pl_buffer *out, const u8 *data, u16 size)
 {
-	u8 *row = pl_buffer_extend(out, ALIGN(size, ROW_BYTES) / ROW_BYTES * ROW_SIZE);
+	u8 *row = pl_buffer_extend(out, roundup(size, ROW_BYTES) / ROW_BYTES * ROW_SIZE);
 	size_t rest = size % ROW_BYTES, whole = size - rest;
 	u8 last[ROW_BYTES];
 

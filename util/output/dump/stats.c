@@ -171,7 +171,7 @@ int pl_stats_run(const struct pl_recording *rec, struct pl_buffer *out, struct p
 	int err = pl_stats_init(&stats, rec) ?: pl_pass_in_file_order(rec, &pass, &stats, diag);
 
 	/* After damage too: the counts are then of what precedes it. */
-	if (!err || err == -EINVAL)
+	if (!err || pl_is_bad_input(err))
 		pl_stats_put(&stats, out);
 	return err;
 }

@@ -31,9 +31,10 @@ int pl_export_format_find(const char *name, const char *path,
 			return 0;
 	}
 	if (name)
-		return pl_fail(diag, "'%s' is not a format; choose folded, flamegraph or pprof",
-			       name);
-	return pl_fail(diag,
-		       "%s: the name does not tell the format; end it in .folded, .svg or .pb.gz, or give --format",
-		       path);
+		return pl_fail_refused(diag,
+				       "'%s' is not a format; choose folded, flamegraph or pprof",
+				       name);
+	return pl_fail_refused(diag,
+			       "%s: the name does not tell the format; end it in .folded, .svg or .pb.gz, or give --format",
+			       path);
 }

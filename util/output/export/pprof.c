@@ -177,9 +177,10 @@ static int put_types(struct writer *writer)
 		put_number(&writer->body, PROFILE_PERIOD, total.period / total.count);
 	}
 	if (writer->nr_columns > MAX_EVENTS)
-		return pl_fail(writer->diag,
-			       "%s: %u events have samples, and a pprof file takes %u; choose one with --event",
-			       profile->session->rec.file.path, writer->nr_columns, MAX_EVENTS);
+		return pl_fail_limit(writer->diag,
+				     "%s: %u events have samples, and a pprof file takes %u; choose one with --event",
+				     profile->session->rec.file.path, writer->nr_columns,
+				     MAX_EVENTS);
 	return 0;
 }
 

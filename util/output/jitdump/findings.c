@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/jitdump/check.h"
 #include "util/output/jitdump/print.h"
 
@@ -28,7 +29,8 @@ void pl_jitdump_warn(const char *path, const struct pl_findings *findings, struc
 		if (!entry.where.count || entry.text->severity < PL_GUESS)
 			continue;
 		put_entry(&line, path, &entry);
-		pl_warn(diag, "%s", line.failed ? entry.text->cause : pl_buffer_string(&line));
+		pl_warn(diag, PL_WARN_DUMP_FAULT, "%s",
+			line.failed ? entry.text->cause : pl_buffer_string(&line));
 	}
 }
 

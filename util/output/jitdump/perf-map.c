@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/jitdump/source.h"
 #include "util/output/jitdump/print.h"
 
@@ -20,8 +21,7 @@ static int warn_of_overlaps(const struct pl_jit_source *source, struct pl_diag *
 		end = max(end, range->key + range->value);
 	}
 	if (nr)
-		pl_warn(diag,
-			"%s: memory is reused by %" PRIu64
+		pl_warn(diag, PL_WARN_MAP_REUSE, "%s: memory is reused by %" PRIu64
 			" function%s, which a perf map cannot tell from the earlier ones; 'perf-lite inject -j' can",
 			source->path, nr, pl_plural(nr));
 	return 0;

@@ -39,12 +39,13 @@ int pl_sort_order_parse(struct pl_sort_order *order, const char *text, struct pl
 		if (size == strlen("overhead") && pl_starts_with(text, "overhead") && !order->nr)
 			continue;
 		if (key < 0)
-			return pl_fail(diag, "the key '%.*s' is not in perf-lite report; give comm, pid, tid, cpu, dso, symbol, srcline or trace",
-				       (int)size, text);
+			return pl_fail_usage(diag,
+					     "the key '%.*s' is not in perf-lite report; give comm, pid, tid, cpu, dso, symbol, srcline or trace",
+					     (int)size, text);
 		if (!pl_sorts_by(order, key))
 			order->keys[order->nr++] = key;
 	}
-	return order->nr ? 0 : pl_fail(diag, "no key is named");
+	return order->nr ? 0 : pl_fail_usage(diag, "no key is named");
 }
 
 static bool take_graph_word(struct pl_graph_options *options, const char *text, size_t size)
@@ -77,14 +78,16 @@ int pl_graph_options_parse(struct pl_graph_options *options, const char *text, s
 		if (take_graph_word(options, text, size))
 			continue;
 		if (!isdigit((u8)*text) && *text != '.')
-			return pl_fail(diag, "'%.*s' is not in perf-lite report; give graph, flat, folded or none, a threshold, caller or callee, and percent, period or count",
-				       (int)size, text);
+			return pl_fail_usage(diag,
+					     "'%.*s' is not in perf-lite report; give graph, flat, folded or none, a threshold, caller or callee, and percent, period or count",
+					     (int)size, text);
 		if (!has_threshold)
 			err = pl_percent_parse(&options->min_percent, text, size, diag);
 		else if (size < 10 && strspn(text, "0123456789") == size)
 			options->limit = strtoul(text, NULL, 10);
 		else
-			err = pl_fail(diag, "'%.*s' is not a number of branches", (int)size, text);
+			err = pl_fail_usage(diag, "'%.*s' is not a number of branches", (int)size,
+					    text);
 		has_threshold = true;
 	}
 	return err;

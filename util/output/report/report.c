@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/output/percent.h"
 #include "util/output/report/call-graph.h"
 #include "util/output/report/report.h"
@@ -90,8 +91,9 @@ int pl_report_profile(struct pl_profile *profile, struct pl_session *session,
 	};
 
 	if (options->graph.is_asked && options->graph.style != PL_GRAPH_NONE && !plan.graphs)
-		return pl_fail(diag, "%s: the samples have no call chains for -g to show; record with -g",
-			       session->rec.file.path);
+		return pl_fail_refused(diag,
+				       "%s: the samples have no call chains for -g to show; record with -g",
+				       session->rec.file.path);
 	if (!options->sort.is_asked && has_only_tracepoints(session))
 		options->sort = (struct pl_sort_order){ { PL_SORT_TRACE }, 1 };
 	return pl_sorts_by(&options->sort, PL_SORT_TRACE) ?
@@ -322,7 +324,8 @@ static int put_tables(struct report *report, struct pl_diag *diag)
 		any |= profile->totals[event].count;
 	}
 	if (!any)
-		pl_warn(diag, "%s: no samples to show", profile->session->rec.file.path);
+		pl_warn(diag, PL_WARN_NO_SAMPLES, "%s: no samples to show",
+			profile->session->rec.file.path);
 	if (!report->options->quiet)
 		pl_puts(&report->text, "#\n# (Tip: --merge-tiers gives one row to all compilations of a JIT function)\n#\n");
 	return err ?: pl_outfile_flush(report->out, &report->text, diag);

@@ -63,10 +63,12 @@ static int find_field(const char *text, size_t size, u32 *bit, struct pl_diag *d
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(lacking); i++) {
 		if (is_word(lacking[i], text, size))
-			return pl_fail(diag, "perf's field '%s' is not in perf-lite script; use perf for it",
-				       lacking[i]);
+			return pl_fail_usage(diag,
+					     "perf's field '%s' is not in perf-lite script; use perf for it",
+					     lacking[i]);
 	}
-	return pl_fail(diag, "unknown field '%.*s'; see perf-lite-script(1)", (int)size, text);
+	return pl_fail_usage(diag, "unknown field '%.*s'; see perf-lite-script(1)", (int)size,
+			     text);
 }
 
 static int parse_change(struct pl_field_change *change, const char *text, struct pl_diag *diag)
@@ -91,7 +93,7 @@ static int parse_change(struct pl_field_change *change, const char *text, struct
 		change->removed = removes ? change->removed | bit : change->removed & ~bit;
 	}
 	if (adjusts && change->replaces)
-		return pl_fail(diag, "fields with and without + or - cannot be mixed");
+		return pl_fail_usage(diag, "fields with and without + or - cannot be mixed");
 	return 0;
 }
 
@@ -114,11 +116,12 @@ int pl_fields_parse(struct pl_field_choice *choice, const char *text, struct pl_
 		while (first < OTHER_TYPES && !is_word(type_names[first], text, colon - text))
 			first++;
 		if (first == OTHER_TYPES)
-			return pl_fail(diag, "'%.*s' is not one of the event types hw, sw, trace, raw and break",
-				       (int)(colon - text), text);
+			return pl_fail_usage(diag,
+					     "'%.*s' is not one of the event types hw, sw, trace, raw and break",
+					     (int)(colon - text), text);
 		last = first;
 	} else if (!*text) {
-		return pl_fail(diag, "no field is named");
+		return pl_fail_usage(diag, "no field is named");
 	}
 	err = parse_change(&change, colon ? colon + 1 : text, diag);
 	for (size_t type = first; !err && type <= last; type++)
@@ -144,16 +147,18 @@ int pl_fields_check(const struct pl_field_choice *choice, const struct pl_sessio
 
 		if ((added & PL_FIELD_SYMOFF) && !(all & PL_FIELD_SYM) &&
 		    change_for(choice, *event)->replaces)
-			return pl_fail(diag, "the field symoff needs sym; add it to -F");
+			return pl_fail_refused(diag, "the field symoff needs sym; add it to -F");
 		if ((added & PL_FIELD_SRCLINE) && !(all & PL_FIELD_IP) &&
 		    change_for(choice, *event)->replaces)
-			return pl_fail(diag, "the field srcline needs ip; add it to -F");
+			return pl_fail_refused(diag, "the field srcline needs ip; add it to -F");
 		asked |= added;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		if ((asked & fields[i].bit) && fields[i].needs && !(types & fields[i].needs))
-			return pl_fail(diag, "%s: the samples have no %s to print; record with %s",
-				       session->rec.file.path, fields[i].name, fields[i].flag);
+			return pl_fail_refused(diag,
+					       "%s: the samples have no %s to print; record with %s",
+					       session->rec.file.path, fields[i].name,
+					       fields[i].flag);
 	}
 	return 0;
 }
