@@ -5,7 +5,7 @@
 
 #include "util/data/writer.h"
 #include "util/inject/uses.h"
-#include "util/machine/spe.h"
+#include "util/auxtrace/spe/trace.h"
 
 /* Touches each record's instruction, and the addresses that it leads to. */
 int pl_uses_touch_spe(struct pl_uses *uses, struct pl_spe_trace *trace, struct pl_diag *diag);

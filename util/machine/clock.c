@@ -3,7 +3,7 @@
 #include "util/base/warnings.h"
 #include "util/data/walk.h"
 #include "util/machine/code.h"
-#include "util/machine/spe.h"
+#include "util/auxtrace/spe/trace.h"
 
 /* The offset, recording minus dump, lies in [least, most]. */
 struct bounds {

@@ -4,7 +4,7 @@
 #define PL_PROFILE_SPE_SOURCE_H
 
 #include "arch/arm64/spe/synth.h"
-#include "util/machine/spe.h"
+#include "util/auxtrace/spe/trace.h"
 #include "util/profile/resolver.h"
 
 /* If the recording has such a trace, adds the events that @itrace asks for, and their source. */

@@ -3,7 +3,7 @@
 #include "arch/arm64/spe/info.h"
 #include "util/base/warnings.h"
 #include "util/data/walk.h"
-#include "util/machine/spe-reader.h"
+#include "util/auxtrace/spe/reader.h"
 
 enum {
 	PERF_AUX_FLAG_TRUNCATED	= 1,

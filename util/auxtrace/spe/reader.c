@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/machine/spe-reader.h"
+#include "util/auxtrace/spe/reader.h"
 
 /* Both neighbours of a cut work it out from the same bytes, and so agree on it. */
 static size_t find_cut(const struct pl_buffer *bytes, size_t at, u64 position)

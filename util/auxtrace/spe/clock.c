@@ -5,7 +5,7 @@
  * hands over a stretch of trace just after its last record, which tells by
  * how much.
  */
-#include "util/machine/spe-reader.h"
+#include "util/auxtrace/spe/reader.h"
 
 #define NR_PROBES	64
 /* How late a prompt handover can be, in nanoseconds; smaller skews cannot be seen. */

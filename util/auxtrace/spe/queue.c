@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/machine/spe-queue.h"
+#include "util/auxtrace/spe/queue.h"
 
 static int decode_piece(struct pl_spe_queue *queue, struct pl_diag *diag)
 {

@@ -3,12 +3,12 @@
  * Private to spe*.c: the operations of one CPU or thread, in order. While one
  * piece is being merged, any worker may decode the next.
  */
-#ifndef PL_MACHINE_SPE_QUEUE_H
-#define PL_MACHINE_SPE_QUEUE_H
+#ifndef PL_AUXTRACE_SPE_QUEUE_H
+#define PL_AUXTRACE_SPE_QUEUE_H
 
 #include <pthread.h>
 
-#include "util/machine/spe-reader.h"
+#include "util/auxtrace/spe/reader.h"
 
 struct pl_spe_piece {
 	PL_VEC(struct pl_spe_op) ops;

@@ -4,8 +4,8 @@
  * and time that the timeline needs to say what it ran. Memory follows the
  * number of buffers and context switches, never that of records.
  */
-#ifndef PL_MACHINE_SPE_H
-#define PL_MACHINE_SPE_H
+#ifndef PL_AUXTRACE_SPE_TRACE_H
+#define PL_AUXTRACE_SPE_TRACE_H
 
 #include "arch/arm64/spe/source.h"
 #include "util/data/pass.h"

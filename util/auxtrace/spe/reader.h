@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Private to spe*.c: decoding a piece of a buffer, and placing its records. */
-#ifndef PL_MACHINE_SPE_READER_H
-#define PL_MACHINE_SPE_READER_H
+#ifndef PL_AUXTRACE_SPE_READER_H
+#define PL_AUXTRACE_SPE_READER_H
 
-#include "util/machine/spe.h"
+#include "util/auxtrace/spe/trace.h"
 
 /* Each decodes alone, so that any number of threads gives the same records. */
 #define PL_SPE_PIECE_SIZE ((u64)128 * 1024)

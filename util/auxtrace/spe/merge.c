@@ -4,7 +4,7 @@
  * on theirs. With a batch goes a share of the decoding for later ones.
  */
 #include "util/data/rounds.h"
-#include "util/machine/spe-queue.h"
+#include "util/auxtrace/spe/queue.h"
 
 #define BATCH_ITEMS	1024
 #define LOOK_AHEAD	8

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The pass in file order: each worker reads and decodes pieces of its own. */
-#include "util/machine/spe-reader.h"
+#include "util/auxtrace/spe/reader.h"
 
 struct job {
 	const struct pl_spe_buffer *buffer;
