@@ -16,7 +16,7 @@ struct known_frame {
 };
 
 void pl_frames_init(struct pl_frames *frames, const struct pl_timeline *timeline,
-		    struct pl_dsos *dsos)
+		    struct pl_map_dsos *dsos)
 {
 	*frames = (struct pl_frames){
 		.timeline = timeline,
@@ -82,7 +82,7 @@ static int set_module(struct pl_frames *frames, struct pl_frame *frame, enum pl_
 	module.path = pl_frames_string(frames, path);
 	module.name = pl_frames_string(frames, name);
 	if (frame->dso && frame->mapping)
-		module.build_id = frame->mapping->build_id;
+		module.build_id = pl_map_build_id(frames->dsos, frame->mapping);
 	if (module.path && module.name)
 		frame->module = intern(frames, &frames->modules, &module, sizeof(module));
 	return frame->module ? 0 : -ENOMEM;
@@ -219,17 +219,16 @@ static int name_kernel_code(struct pl_namer *namer, struct pl_frame *frame)
 		return set_module(frames, frame, PL_MODULE_KERNEL, mapping->name, mapping->name) ?:
 		       set_routine(namer, frame, mapping->name, NULL, mapping->start);
 	}
-	if (mapping && (mapping->name[0] == '/' || mapping->name[0] == '[') &&
-	    !pl_starts_with(mapping->name, PL_KERNEL_NAME)) {
+	if (mapping && pl_map_is_module(mapping)) {
+		bool has_id = pl_map_build_id(frames->dsos, mapping).size;
 		const char *name = kernel_module_name(namer, mapping->name);
 
-		frame->dso = pl_dsos_get_module(frames->dsos, mapping->name, &mapping->build_id,
-						mapping->start);
+		frame->dso = pl_map_dso(frames->dsos, mapping);
 		return set_module(frames, frame, PL_MODULE_KERNEL,
-				  mapping->build_id.size ? mapping->name : name, name) ?:
+				  has_id ? mapping->name : name, name) ?:
 		       find_symbol(namer, frame);
 	}
-	frame->dso = pl_dsos_get_kernel(frames->dsos);
+	frame->dso = pl_map_kernel_dso(frames->dsos);
 	err = set_module(frames, frame, PL_MODULE_KERNEL, PL_KERNEL_NAME, PL_KERNEL_NAME) ?:
 	      find_symbol(namer, frame);
 	return err || mapping || frame->routine ? err : set_unknown_module(frames, frame);
@@ -246,8 +245,8 @@ static int name_file_code(struct pl_namer *namer, const struct pl_process *proce
 
 	if (mapping->kind == PL_MAPPING_ANON)
 		return set_module(frames, frame, PL_MODULE_NATIVE, mapping->name, name);
-	frame->dso = pl_dsos_get(frames->dsos, mapping->name, &mapping->build_id);
-	frame->place = frame->ip - mapping->start + mapping->pgoff;
+	frame->dso = pl_map_dso(frames->dsos, mapping);
+	frame->place = pl_map_place(mapping, frame->ip);
 	/* perf's inject gives each compilation a file, which would keep them apart. */
 	if (is_jit && frames->merge_tiers && pl_starts_with(name, "jitted-"))
 		err = set_dump_module(namer, frame, mapping->process->pid, process);
@@ -350,8 +349,8 @@ int pl_frames_widen(struct pl_frames *frames, u64 *ip, struct pl_place *place)
 	if (!mapping || mapping->kind == PL_MAPPING_ANON ||
 	    mapping->process == &frames->timeline->kernel)
 		return 0;
-	in_file = *ip - mapping->start + mapping->pgoff;
-	dso = pl_dsos_get(frames->dsos, mapping->name, &mapping->build_id);
+	in_file = pl_map_place(mapping, *ip);
+	dso = pl_map_dso(frames->dsos, mapping);
 	ret = dso ? pl_dso_symbol(dso, in_file, &symbol) : -ENOMEM;
 	if (ret <= 0 || in_file - symbol.start >= symbol.sole_size || in_file - symbol.start > *ip)
 		return min(ret, 0);

@@ -10,7 +10,7 @@
 #include <pthread.h>
 
 #include "util/machine/timeline.h"
-#include "util/symbol/dso.h"
+#include "util/profile/map-dso.h"
 
 enum pl_module_kind {
 	PL_MODULE_UNKNOWN,	/* nothing was mapped there */
@@ -59,7 +59,7 @@ struct pl_frame {
 
 struct pl_frames {
 	const struct pl_timeline *timeline;
-	struct pl_dsos *dsos;
+	struct pl_map_dsos *dsos;
 	bool demangle, merge_tiers;
 	PL_VEC(struct pl_frame *) by_id;	/* only while no thread adds any */
 	/* private */
@@ -78,7 +78,7 @@ struct pl_namer {
 };
 
 void pl_frames_init(struct pl_frames *frames, const struct pl_timeline *timeline,
-		    struct pl_dsos *dsos);
+		    struct pl_map_dsos *dsos);
 void pl_frames_free(struct pl_frames *frames);
 /* The one copy of @text; NULL without memory. */
 const char *pl_frames_string(struct pl_frames *frames, const char *text);

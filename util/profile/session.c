@@ -58,99 +58,26 @@ static int note_record(void *context, const struct pl_record *record, struct pl_
 	return err ?: options->visit ? options->visit(options->context, record, diag) : 0;
 }
 
-static int compare_entries(const void *left, const void *right)
-{
-	const struct pl_build_id_entry *a = left, *b = right;
-
-	return strcmp(a->name, b->name);
-}
-
-/* Mappings that came without a build id get the header's; so does the kernel. */
-static int spread_build_ids(struct pl_session *session, struct pl_build_id *kernel_id)
-{
-	PL_SCOPED_VEC(struct pl_build_id_entry, entries);
-	struct pl_build_id_entry entry;
-
-	for (size_t at = 0; pl_header_next_build_id(&session->rec.header, &at, &entry);) {
-		if (entry.cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
-		    entry.cpumode == PERF_RECORD_MISC_GUEST_USER)
-			continue;
-		if (entry.cpumode == PERF_RECORD_MISC_KERNEL &&
-		    (!strcmp(entry.name, PL_KERNEL_NAME) || strstr(entry.name, "vmlinux")))
-			*kernel_id = entry.id;
-		if (pl_vec_push(&entries, entry))
-			return -ENOMEM;
-	}
-	pl_vec_sort(&entries, compare_entries);
-	pl_vec_for_each(mapping, &session->timeline.mappings) {
-		const struct pl_build_id_entry *found;
-
-		if (mapping->build_id.size || !entries.nr)
-			continue;
-		entry.name = mapping->name;
-		found = bsearch(&entry, entries.at, entries.nr, sizeof(entry), compare_entries);
-		if (found)
-			mapping->build_id = found->id;
-	}
-	return 0;
-}
-
-static int open_dsos(struct pl_session *session)
-{
-	const struct pl_header *header = &session->rec.header;
-	struct pl_dsos_options options = {
-		.symfs = session->options.jit->symfs,
-		.kallsyms = session->options.kallsyms,
-		.vmlinux = session->options.vmlinux,
-		.no_demangle = !session->options.demangle,
-		.machine = pl_header_string(header, HEADER_ARCH),
-		/* Only one that lost its features may be from here without saying so. */
-		.release = pl_header_string(header, HEADER_OSRELEASE) ?:
-			   header->unfinished || header->damage ? NULL : "release unknown",
-		.read_ahead = &session->kernel_symbols,
-	};
-
-	session->folder = pl_dirname(session->rec.file.path);
-	options.folder = session->folder;
-	if (!session->folder || spread_build_ids(session, &options.kernel_id))
-		return -ENOMEM;
-	pl_vec_for_each(mapping, &session->timeline.mappings) {
-		if (mapping->process != &session->timeline.kernel ||
-		    !pl_starts_with(mapping->name, PL_KERNEL_NAME))
-			continue;
-		options.kernel_name = mapping->name;
-		options.kernel_reference = mapping->pgoff;
-		if (mapping->build_id.size)
-			options.kernel_id = mapping->build_id;
-		mapping->build_id = options.kernel_id;
-	}
-	session->dsos = pl_dsos_new(&options);
-	return session->dsos ? 0 : -ENOMEM;
-}
-
-static void read_kernel_symbols_ahead(struct pl_session *session)
-{
-	const struct pl_header *header = &session->rec.header;
-	bool samples_kernel = false;
-
-	pl_vec_for_each(event, &header->evlist.events)
-		samples_kernel |= !pl_attr_has(&(*event)->attr, PL_ATTR_EXCLUDE_KERNEL);
-	if (samples_kernel && !session->options.kallsyms && !session->options.vmlinux)
-		pl_read_ahead_start(&session->kernel_symbols,
-				    pl_header_string(header, HEADER_OSRELEASE));
-}
-
 int pl_session_load(struct pl_session *session, const struct pl_session_options *options,
 		    struct pl_diag *diag)
 {
+	const struct pl_map_dsos_options files = {
+		.symfs = options->jit->symfs,
+		.kallsyms = options->kallsyms,
+		.vmlinux = options->vmlinux,
+		.demangle = options->demangle,
+	};
 	int err;
 
 	session->options = *options;
 	session->deferred = PL_TABLE(struct deferred, key);
-	read_kernel_symbols_ahead(session);
+	session->dsos = pl_map_dsos_new(&session->rec, &files);
+	if (!session->dsos)
+		return -ENOMEM;
 	err = pl_timeline_build(&session->timeline, &session->rec, note_record, session, diag) ?:
 	      pl_header_name_events(&session->rec.header) ?:
-	      pl_timeline_add_jit(&session->timeline, options->jit, diag) ?: open_dsos(session);
+	      pl_timeline_add_jit(&session->timeline, options->jit, diag);
+	err = err ?: pl_map_dsos_attach(session->dsos, &session->timeline);
 	if (err)
 		return err;
 	pl_vec_for_each(event, &session->rec.header.evlist.events) {
@@ -168,14 +95,12 @@ void pl_session_free(struct pl_session *session)
 	if (session->source)
 		session->source->free(session->source);
 	pl_frames_free(&session->frames);
-	pl_dsos_free(session->dsos);
-	pl_read_ahead_stop(&session->kernel_symbols);
+	pl_map_dsos_free(session->dsos);
 	pl_timeline_free(&session->timeline);
 	pl_recording_close(&session->rec);
 	pl_vec_free(&session->events);
 	pl_table_free(&session->deferred);
 	pl_pool_free(&session->deferred_chains);
-	free(session->folder);
 }
 
 int pl_session_add_event(struct pl_session *session, struct pl_event *event)
@@ -195,7 +120,7 @@ u64 pl_session_sample_types(const struct pl_session *session)
 
 const char *pl_session_kernel_function(void *session, u64 *address)
 {
-	struct pl_dso *kernel = pl_dsos_get_kernel(((struct pl_session *)session)->dsos);
+	struct pl_dso *kernel = pl_map_kernel_dso(((struct pl_session *)session)->dsos);
 	struct pl_symbol symbol;
 
 	if (!kernel || pl_dso_symbol(kernel, *address, &symbol) <= 0)
@@ -223,7 +148,7 @@ void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 	PL_SCOPED_BUFFER(account);
 
 	pl_timeline_warn_findings(&session->timeline, false, diag);
-	pl_dsos_warn(session->dsos, diag);
+	pl_map_dsos_warn(session->dsos, diag);
 	pl_timeline_warn_lost(&session->timeline, diag);
 	if (session->source)
 		session->source->warn(session->source, diag);

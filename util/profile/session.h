@@ -6,7 +6,7 @@
 #include "util/base/workers.h"
 #include "util/machine/account.h"
 #include "util/profile/filter.h"
-#include "util/symbol/read-ahead.h"
+#include "util/profile/map-dso.h"
 
 struct pl_session;
 
@@ -57,7 +57,7 @@ struct pl_session {
 	struct pl_recording rec;
 	struct pl_session_options options;
 	struct pl_timeline timeline;
-	struct pl_dsos *dsos;
+	struct pl_map_dsos *dsos;
 	struct pl_frames frames;
 	/* The header's, then any that a source adds; ->index is the place here. */
 	PL_VEC(const struct pl_event *) events;
@@ -72,8 +72,6 @@ struct pl_session {
 	} tally;
 
 	/* private */
-	char *folder;
-	struct pl_read_ahead kernel_symbols;
 	struct pl_table deferred;
 	struct pl_pool deferred_chains;
 };

@@ -21,7 +21,7 @@ struct function_tables {
 
 struct pl_sample_unwinder {
 	const struct pl_timeline *timeline;
-	struct pl_dsos *dsos;
+	struct pl_map_dsos *dsos;
 	struct pl_unwinder *stepper;	/* NULL for an architecture that we cannot unwind */
 	struct pl_jit_reader reader;
 	struct pl_table by_function;
@@ -102,8 +102,8 @@ static int ask_timeline(struct pl_sample_unwinder *self, u64 address, struct rec
 	};
 	/* V8 also logs its builtins, which lie in the executable. */
 	if (recent->is_code && mapping && mapping->kind != PL_MAPPING_ANON) {
-		recent->code.dso = pl_dsos_get(self->dsos, mapping->name, &mapping->build_id);
-		recent->code.place = mapping->pgoff - mapping->start;
+		recent->code.dso = pl_map_dso(self->dsos, mapping);
+		recent->code.place = pl_map_place(mapping, 0);
 		if (!recent->code.dso)
 			return -ENOMEM;
 	}
@@ -136,7 +136,7 @@ static int find_code(void *context, u64 address, struct pl_unwind_code *code)
 }
 
 struct pl_sample_unwinder *pl_sample_unwinder_new(const struct pl_timeline *timeline,
-						  struct pl_dsos *dsos)
+						  struct pl_map_dsos *dsos)
 {
 	const struct pl_frame_abi *abi = abi_of(timeline->rec);
 	struct pl_sample_unwinder *self = calloc(1, sizeof(*self));

@@ -3,8 +3,7 @@
 #ifndef PL_PROFILE_UNWIND_H
 #define PL_PROFILE_UNWIND_H
 
-#include "util/machine/timeline.h"
-#include "util/symbol/dso.h"
+#include "util/profile/map-dso.h"
 
 /* One for each thread. */
 struct pl_sample_unwinder;
@@ -20,7 +19,7 @@ bool pl_can_unwind(const struct pl_recording *rec);
 
 /* NULL without memory. */
 struct pl_sample_unwinder *pl_sample_unwinder_new(const struct pl_timeline *timeline,
-						  struct pl_dsos *dsos);
+						  struct pl_map_dsos *dsos);
 void pl_sample_unwinder_free(struct pl_sample_unwinder *self);
 
 /*
