@@ -36,7 +36,7 @@ static int add_unwinding(struct pl_pack *pack, const struct pl_function *functio
 			return -ENOMEM;
 	}
 	if (ret)
-		pl_findings_add(&reader->findings, PL_FINDING_BAD_UNWINDING,
+		pl_findings_add(&function->source->findings, PL_FINDING_BAD_UNWINDING,
 				function->load - function->unwinding);
 	return 0;
 }

@@ -145,7 +145,6 @@ static int add_function(struct builder *builder, struct pl_planned_pack *planned
 	long number = pl_jit_reader_read(reader, kept->function, parts, builder->diag) ?:
 		      pl_pack_add(&planned->pack, kept->function, reader, offset);
 
-	pl_jit_source_take_findings(kept->function->source, &reader->findings);
 	kept->pack = planned;
 	kept->number = number;
 	return min(number, 0);

@@ -71,3 +71,13 @@ const struct pl_finding_text pl_finding_texts[PL_NR_FINDING_KINDS] = {
 		"the runtime should keep newlines out of names",
 	},
 };
+
+void pl_findings_merge(struct pl_findings *total, const struct pl_findings *part)
+{
+	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++) {
+		if (!part->of[kind].count)
+			continue;
+		pl_findings_add(total, kind, part->of[kind].offset);
+		total->of[kind].count += part->of[kind].count - 1;
+	}
+}

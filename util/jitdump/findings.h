@@ -55,4 +55,7 @@ static inline void pl_findings_add(struct pl_findings *findings, enum pl_finding
 		finding->offset = offset;
 }
 
+/* Adds @part to @total. */
+void pl_findings_merge(struct pl_findings *total, const struct pl_findings *part);
+
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns a dump's records into its list of functions. */
 #include "util/base/sweep.h"
-#include "util/jitdump/source.h"
+#include "util/jitdump/internal.h"
 
 /* Threads that write without a lock can put other records between a table and its load. */
 #define MAX_PENDING 8

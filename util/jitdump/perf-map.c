@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "util/base/text.h"
-#include "util/jitdump/source.h"
+#include "util/jitdump/internal.h"
 
 #define MAX_LINE	(1 << 20)
 #define BLOCK_SIZE	(128 * 1024)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opening a source, and reading its functions' contents. */
 #include "util/base/text.h"
-#include "util/jitdump/source.h"
+#include "util/jitdump/internal.h"
 
 #define BIAS_VOTERS 128
 
@@ -20,9 +20,11 @@ int pl_jit_source_open(struct pl_jit_source **result, const char *path, struct p
 	PL_SCOPED_FILE(file);
 	int err = -ENOMEM;
 
-	if (source)
+	if (source) {
 		source->path = strdup(path);
-	if (source && source->path)
+		source->cache = pl_jit_cache_new();
+	}
+	if (source && source->path && source->cache)
 		err = pl_file_open(&file, path, diag) ?: is_map(&file, &source->is_map, diag);
 	if (!err) {
 		source->stat = file.stat;
@@ -41,6 +43,7 @@ void pl_jit_source_free(struct pl_jit_source *source)
 		return;
 	pl_vec_free(&source->functions);
 	pl_pool_free(&source->names);
+	pl_jit_cache_free(source->cache);
 	free(source->path);
 	free(source);
 }
@@ -136,14 +139,15 @@ static int read_parts(struct pl_jit_reader *reader, const struct pl_function *fu
 					      reader->dump.swap, code, &reader->findings) : 0;
 }
 
-int pl_jit_reader_read(struct pl_jit_reader *reader, const struct pl_function *function,
-		       unsigned int parts, struct pl_diag *diag)
+int pl_jit_reader_parse(struct pl_jit_reader *reader, const struct pl_function *function,
+			unsigned int parts, struct pl_diag *diag)
 {
 	const struct pl_jit_source *source = function->source;
 	struct pl_bias_votes votes = {};
 	struct pl_jit_code code;
 	int err;
 
+	reader->findings = (struct pl_findings){};
 	reader->code.size = 0;
 	reader->eh_frame.size = 0;
 	reader->lines.rows.nr = 0;
@@ -160,6 +164,20 @@ int pl_jit_reader_read(struct pl_jit_reader *reader, const struct pl_function *f
 		pl_jit_lines_vote(&reader->lines, &code, &votes);
 	return pl_jit_lines_settle(&reader->lines, &code,
 				   pl_bias_proven(&votes, source->line_bias));
+}
+
+int pl_jit_reader_read(struct pl_jit_reader *reader, const struct pl_function *function,
+		       unsigned int parts, struct pl_diag *diag)
+{
+	struct pl_jit_source *source = function->source;
+	int err = pl_jit_reader_parse(reader, function, parts, diag);
+
+	if (parts & PL_JIT_LINES) {
+		pthread_mutex_lock(&source->cache->lock);
+		pl_findings_merge(&source->findings, &reader->findings);
+		pthread_mutex_unlock(&source->cache->lock);
+	}
+	return err;
 }
 
 void pl_jit_reader_free(struct pl_jit_reader *reader)

@@ -47,16 +47,12 @@ struct pl_jit_source {
 	bool line_bias_forced;
 	struct pl_jit_clock clock;
 	u32 number;				/* among the timeline's */
+	struct pl_jit_cache *cache;
 };
 
 /* Tells a dump from a map by its content if @path does not end in .dump or .map. */
 int pl_jit_source_open(struct pl_jit_source **result, const char *path, struct pl_diag *diag);
 void pl_jit_source_free(struct pl_jit_source *source);
-
-/* Private to this folder. */
-int pl_jit_source_index_dump(struct pl_jit_source *source, struct pl_diag *diag);
-int pl_jit_source_index_map(struct pl_jit_source *source, const struct pl_file *file,
-			    struct pl_diag *diag);
 
 enum {
 	PL_JIT_CODE	= 1,

@@ -63,17 +63,6 @@ void pl_jit_account_describe(const struct pl_jit_account *account, struct pl_buf
 	describe_parts(account, PL_JIT_NO_DUMP, PL_JIT_OUTSIDE, out);
 }
 
-void pl_jit_source_take_findings(struct pl_jit_source *source, struct pl_findings *findings)
-{
-	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++) {
-		if (!findings->of[kind].count)
-			continue;
-		pl_findings_add(&source->findings, kind, findings->of[kind].offset);
-		source->findings.of[kind].count += findings->of[kind].count - 1;
-		findings->of[kind].count = 0;
-	}
-}
-
 static void warn_of_kind(const struct pl_timeline *timeline, int kind, bool strict,
 			 struct pl_diag *diag)
 {

@@ -17,9 +17,6 @@ u64 pl_jit_account_unnamed(const struct pl_jit_account *account);
 /* "12 JIT samples: 9 named (...), 1 in doubt, 2 unnamed (...)". */
 void pl_jit_account_describe(const struct pl_jit_account *account, struct pl_buffer *out);
 
-/* Adds what a pl_jit_reader found to the source that it read, and clears it there. */
-void pl_jit_source_take_findings(struct pl_jit_source *source, struct pl_findings *findings);
-
 /*
  * Warns of the sources' findings, once for each kind. Harmless repairs are
  * warnings only if @strict, and notes with -v.

@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "util/base/text.h"
-#include "util/machine/account.h"
+#include "util/jitdump/position.h"
 #include "util/profile/frames.h"
 #include "util/profile/tiers.h"
 #include "util/symbol/demangle.h"
@@ -150,18 +150,6 @@ static int find_symbol(struct pl_namer *namer, struct pl_frame *frame)
 	return set_routine(namer, frame, symbol.name, frame->module->name, symbol.start);
 }
 
-static int read_function(struct pl_namer *namer, const struct pl_function *function,
-			 unsigned int parts, struct pl_diag *diag)
-{
-	int err = pl_jit_reader_read(&namer->reader, function, parts, diag);
-
-	namer->lines_of = !err && (parts & PL_JIT_LINES) ? function : NULL;
-	pthread_mutex_lock(&namer->frames->lock);
-	pl_jit_source_take_findings(function->source, &namer->reader.findings);
-	pthread_mutex_unlock(&namer->frames->lock);
-	return err;
-}
-
 static int name_jit_code(struct pl_namer *namer, const struct pl_process *process,
 			 struct pl_frame *frame, struct pl_diag *diag)
 {
@@ -174,7 +162,7 @@ static int name_jit_code(struct pl_namer *namer, const struct pl_process *proces
 
 	frame->offset = frame->ip - function->addr;
 	frame->size = function->size;
-	err = err ?: namer->lines_of == function ? 0 : read_function(namer, function, 0, diag);
+	err = err ?: pl_jit_reader_read(&namer->reader, function, 0, diag);
 	if (err)
 		return err;
 	name = namer->reader.name;
@@ -394,21 +382,16 @@ int pl_frame_get(struct pl_namer *namer, const struct pl_process *process, u64 i
 static int jit_source(struct pl_namer *namer, const struct pl_frame *frame,
 		      struct pl_source_frame *source, struct pl_diag *diag)
 {
-	const struct pl_jit_line *line;
+	struct pl_jit_position position;
+	int ret = pl_jit_positions(&namer->reader, frame->function, frame->offset, 0, &position, 1,
+				   diag);
 
-	if (!frame->function->debug_info)
-		return 0;
-	if (namer->lines_of != frame->function) {
-		int err = read_function(namer, frame->function, PL_JIT_LINES, diag);
-
-		if (err)
-			return err;
-	}
-	line = pl_jit_lines_find(&namer->reader.lines, frame->offset);
-	if (!line)
-		return 0;
+	if (ret <= 0)
+		return ret;
 	*source = (struct pl_source_frame){
-		frame->routine->name, pl_frames_string(namer->frames, line->file), line->line,
+		.function = frame->routine->name,
+		.file = pl_frames_string(namer->frames, position.file),
+		.line = position.line,
 	};
 	return source->file ? 1 : -ENOMEM;
 }

@@ -73,7 +73,6 @@ struct pl_namer {
 	struct pl_frames *frames;
 	struct pl_jit_reader reader;
 	/* private */
-	const struct pl_function *lines_of;
 	struct pl_buffer name, text;
 };
 
