@@ -24,6 +24,7 @@ enum jitdump_record_id {
 	JITDUMP_DEBUG_INFO	= 2,
 	JITDUMP_CLOSE		= 3,
 	JITDUMP_UNWINDING	= 4,
+	JITDUMP_INLINES		= 827346260,	/* an extension, which perf passes over */
 };
 
 struct jitdump_wire_header {
@@ -86,6 +87,35 @@ struct jitdump_wire_unwinding {
 	uint64_t unwinding_size;	/* of both */
 	uint64_t eh_frame_hdr_size;
 	uint64_t mapped_size;		/* how much of it the process has in memory */
+};
+
+/*
+ * Belongs to the next load, and says which functions were inlined where.
+ * Followed by its ranges, its positions, and its strings, each with its NUL.
+ */
+struct jitdump_wire_inlines {
+	struct jitdump_wire_prefix prefix;
+	uint64_t code_addr;
+	uint64_t nr_ranges;
+	uint64_t nr_positions;
+	uint64_t nr_strings;
+};
+
+/* Holds from @offset in the code up to the next range, or to the end. */
+struct jitdump_wire_range {
+	uint32_t offset;
+	uint32_t position;
+};
+
+/* Lines and columns count from 1, and are 0 where they are unknown. */
+struct jitdump_wire_position {
+	int32_t caller;		/* the position of the inlined call, or -1 */
+	uint32_t function;	/* a string */
+	int32_t file;		/* a string, or -1 */
+	uint32_t function_line;
+	uint32_t function_column;
+	uint32_t line;
+	uint32_t column;
 };
 
 #endif
