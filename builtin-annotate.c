@@ -2,8 +2,8 @@
 #include "builtin.h"
 #include "util/cli/pager.h"
 #include "util/cli/session.h"
+#include "util/hist/events.h"
 #include "util/output/annotate/annotate.h"
-#include "util/output/event-choice.h"
 #include "util/output/percent.h"
 
 struct settings {

@@ -3,8 +3,8 @@
 
 #include "builtin.h"
 #include "util/cli/session.h"
+#include "util/hist/events.h"
 #include "util/machine/inputs.h"
-#include "util/output/event-choice.h"
 #include "util/output/export/export.h"
 
 struct settings {

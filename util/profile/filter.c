@@ -223,10 +223,10 @@ bool pl_filter_takes_frame(const struct pl_filter *filter, const struct pl_frame
 {
 	char address[24];
 
-	if (!pl_names_hold(&filter->dsos, frame->module->name) &&
-	    !pl_names_hold(&filter->dsos, frame->module->path))
+	if (!pl_names_hold(&filter->dsos, frame->object->name) &&
+	    !pl_names_hold(&filter->dsos, frame->object->path))
 		return false;
-	if (pl_names_hold(&filter->symbols, frame->routine ? frame->routine->name : ""))
+	if (pl_names_hold(&filter->symbols, frame->symbol ? frame->symbol->name : ""))
 		return true;
 	snprintf(address, sizeof(address), "0x%" PRIx64, frame->ip);
 	return pl_names_hold(&filter->symbols, address);

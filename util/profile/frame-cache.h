@@ -89,7 +89,7 @@ static inline const struct pl_link *pl_recall_frame(struct pl_frame_cache *cache
 
 static inline struct pl_link pl_link_to(const struct pl_frame *frame)
 {
-	return (struct pl_link){ frame, frame->id, frame->status, frame->routine };
+	return (struct pl_link){ frame, frame->id, frame->status, frame->symbol };
 }
 
 /* NULL without memory. */

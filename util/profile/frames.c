@@ -8,7 +8,7 @@
 #include "util/symbol/demangle.h"
 
 #define MAX_NAME_PREFIX	64
-#define FRAME_KEY_SIZE	offsetof(struct pl_frame, module)
+#define FRAME_KEY_SIZE	offsetof(struct pl_frame, object)
 
 struct known_frame {
 	u8 key[FRAME_KEY_SIZE];
@@ -33,8 +33,8 @@ void pl_frames_free(struct pl_frames *frames)
 	pl_vec_free(&frames->by_id);
 	pl_table_free(&frames->by_key);
 	pl_pool_free(&frames->strings);
-	pl_pool_free(&frames->modules);
-	pl_pool_free(&frames->routines);
+	pl_pool_free(&frames->objects);
+	pl_pool_free(&frames->symbols);
 }
 
 void pl_namer_free(struct pl_namer *namer)
@@ -72,20 +72,20 @@ static const char *intern_text(struct pl_frames *frames, struct pl_buffer *buffe
 	return buffer->failed ? NULL : pl_frames_string(frames, text);
 }
 
-static int set_module(struct pl_frames *frames, struct pl_frame *frame, enum pl_module_kind kind,
+static int set_object(struct pl_frames *frames, struct pl_frame *frame, enum pl_object_kind kind,
 		      const char *path, const char *name)
 {
-	struct pl_module module = { .kind = kind };
+	struct pl_object object = { .kind = kind };
 
 	if (!path || !name)
 		return -ENOMEM;
-	module.path = pl_frames_string(frames, path);
-	module.name = pl_frames_string(frames, name);
+	object.path = pl_frames_string(frames, path);
+	object.name = pl_frames_string(frames, name);
 	if (frame->dso && frame->mapping)
-		module.build_id = pl_map_build_id(frames->dsos, frame->mapping);
-	if (module.path && module.name)
-		frame->module = intern(frames, &frames->modules, &module, sizeof(module));
-	return frame->module ? 0 : -ENOMEM;
+		object.build_id = pl_map_build_id(frames->dsos, frame->mapping);
+	if (object.path && object.name)
+		frame->object = intern(frames, &frames->objects, &object, sizeof(object));
+	return frame->object ? 0 : -ENOMEM;
 }
 
 void pl_put_pack_name(struct pl_buffer *out, const char *comm)
@@ -96,7 +96,7 @@ void pl_put_pack_name(struct pl_buffer *out, const char *comm)
 }
 
 /* Named like the pack that inject would write, which other tools take for JIT code. */
-static int set_dump_module(struct pl_namer *namer, struct pl_frame *frame, s32 pid,
+static int set_dump_object(struct pl_namer *namer, struct pl_frame *frame, s32 pid,
 			   const struct pl_process *process)
 {
 	const char *path;
@@ -106,36 +106,36 @@ static int set_dump_module(struct pl_namer *namer, struct pl_frame *frame, s32 p
 	start = namer->text.size;
 	pl_put_pack_name(&namer->text, process->comm);
 	path = intern_text(namer->frames, &namer->text);
-	return set_module(namer->frames, frame, PL_MODULE_JIT, path, path ? path + start : NULL);
+	return set_object(namer->frames, frame, PL_OBJECT_JIT, path, path ? path + start : NULL);
 }
 
 /* perf's names for anonymous code, whether or not there is such a map. */
-static int set_map_module(struct pl_frames *frames, struct pl_frame *frame)
+static int set_map_object(struct pl_frames *frames, struct pl_frame *frame)
 {
 	char path[32], name[32];
 
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", frame->jit_pid);
 	snprintf(name, sizeof(name), "[JIT] tid %d", frame->jit_pid);
-	return set_module(frames, frame, PL_MODULE_JIT, path, name);
+	return set_object(frames, frame, PL_OBJECT_JIT, path, name);
 }
 
-static int set_routine(struct pl_namer *namer, struct pl_frame *frame, const char *name,
+static int set_symbol(struct pl_namer *namer, struct pl_frame *frame, const char *name,
 		       const void *scope, u64 start)
 {
 	struct pl_frames *frames = namer->frames;
-	struct pl_routine routine = { .scope = scope, .start = start };
+	struct pl_frame_symbol symbol = { .scope = scope, .start = start };
 
-	if (frames->merge_tiers && frame->module->kind == PL_MODULE_JIT) {
+	if (frames->merge_tiers && frame->object->kind == PL_OBJECT_JIT) {
 		pl_put_without_tier(&namer->text, name);
-		routine = (struct pl_routine){
-			intern_text(frames, &namer->text), .scope = frame->module->name,
+		symbol = (struct pl_frame_symbol){
+			intern_text(frames, &namer->text), .scope = frame->object->name,
 		};
 	} else {
-		routine.name = pl_frames_string(frames, name);
+		symbol.name = pl_frames_string(frames, name);
 	}
-	if (routine.name)
-		frame->routine = intern(frames, &frames->routines, &routine, sizeof(routine));
-	return frame->routine ? 0 : -ENOMEM;
+	if (symbol.name)
+		frame->symbol = intern(frames, &frames->symbols, &symbol, sizeof(symbol));
+	return frame->symbol ? 0 : -ENOMEM;
 }
 
 static int find_symbol(struct pl_namer *namer, struct pl_frame *frame)
@@ -147,7 +147,7 @@ static int find_symbol(struct pl_namer *namer, struct pl_frame *frame)
 		return ret;
 	frame->offset = frame->place - symbol.start;
 	frame->size = symbol.size;
-	return set_routine(namer, frame, symbol.name, frame->module->name, symbol.start);
+	return set_symbol(namer, frame, symbol.name, frame->object->name, symbol.start);
 }
 
 static int name_jit_code(struct pl_namer *namer, const struct pl_process *process,
@@ -157,8 +157,8 @@ static int name_jit_code(struct pl_namer *namer, const struct pl_process *proces
 	struct pl_frames *frames = namer->frames;
 	bool is_map = function->source->is_map;
 	const char *name;
-	int err = is_map ? set_map_module(frames, frame) :
-			   set_dump_module(namer, frame, frame->jit_pid, process);
+	int err = is_map ? set_map_object(frames, frame) :
+			   set_dump_object(namer, frame, frame->jit_pid, process);
 
 	frame->offset = frame->ip - function->addr;
 	frame->size = function->size;
@@ -170,7 +170,7 @@ static int name_jit_code(struct pl_namer *namer, const struct pl_process *proces
 	if (frames->demangle && !is_map && pl_demangle(&namer->name, name))
 		name = pl_buffer_string(&namer->name);
 	return pl_buffer_status(&namer->name) ?:
-	       set_routine(namer, frame, name, function->source,
+	       set_symbol(namer, frame, name, function->source,
 			   is_map ? function->addr : function->load);
 }
 
@@ -188,11 +188,11 @@ static const char *kernel_module_name(struct pl_namer *namer, const char *path)
 	return intern_text(namer->frames, &namer->text);
 }
 
-static int set_unknown_module(struct pl_frames *frames, struct pl_frame *frame)
+static int set_unknown_object(struct pl_frames *frames, struct pl_frame *frame)
 {
 	frame->dso = NULL;
-	frame->module = NULL;
-	return set_module(frames, frame, PL_MODULE_UNKNOWN, "[unknown]", "[unknown]");
+	frame->object = NULL;
+	return set_object(frames, frame, PL_OBJECT_UNKNOWN, "[unknown]", "[unknown]");
 }
 
 static int name_kernel_code(struct pl_namer *namer, struct pl_frame *frame)
@@ -204,22 +204,22 @@ static int name_kernel_code(struct pl_namer *namer, struct pl_frame *frame)
 	if (mapping && mapping->kind == PL_MAPPING_KSYMBOL) {
 		frame->offset = frame->ip - mapping->start;
 		frame->size = mapping->end - mapping->start;
-		return set_module(frames, frame, PL_MODULE_KERNEL, mapping->name, mapping->name) ?:
-		       set_routine(namer, frame, mapping->name, NULL, mapping->start);
+		return set_object(frames, frame, PL_OBJECT_KERNEL, mapping->name, mapping->name) ?:
+		       set_symbol(namer, frame, mapping->name, NULL, mapping->start);
 	}
 	if (mapping && pl_map_is_module(mapping)) {
 		bool has_id = pl_map_build_id(frames->dsos, mapping).size;
 		const char *name = kernel_module_name(namer, mapping->name);
 
 		frame->dso = pl_map_dso(frames->dsos, mapping);
-		return set_module(frames, frame, PL_MODULE_KERNEL,
+		return set_object(frames, frame, PL_OBJECT_KERNEL,
 				  has_id ? mapping->name : name, name) ?:
 		       find_symbol(namer, frame);
 	}
 	frame->dso = pl_map_kernel_dso(frames->dsos);
-	err = set_module(frames, frame, PL_MODULE_KERNEL, PL_KERNEL_NAME, PL_KERNEL_NAME) ?:
+	err = set_object(frames, frame, PL_OBJECT_KERNEL, PL_KERNEL_NAME, PL_KERNEL_NAME) ?:
 	      find_symbol(namer, frame);
-	return err || mapping || frame->routine ? err : set_unknown_module(frames, frame);
+	return err || mapping || frame->symbol ? err : set_unknown_object(frames, frame);
 }
 
 static int name_file_code(struct pl_namer *namer, const struct pl_process *process,
@@ -232,14 +232,14 @@ static int name_file_code(struct pl_namer *namer, const struct pl_process *proce
 	int err;
 
 	if (mapping->kind == PL_MAPPING_ANON)
-		return set_module(frames, frame, PL_MODULE_NATIVE, mapping->name, name);
+		return set_object(frames, frame, PL_OBJECT_NATIVE, mapping->name, name);
 	frame->dso = pl_map_dso(frames->dsos, mapping);
 	frame->place = pl_map_place(mapping, frame->ip);
 	/* perf's inject gives each compilation a file, which would keep them apart. */
 	if (is_jit && frames->merge_tiers && pl_starts_with(name, "jitted-"))
-		err = set_dump_module(namer, frame, mapping->process->pid, process);
+		err = set_dump_object(namer, frame, mapping->process->pid, process);
 	else
-		err = set_module(frames, frame, is_jit ? PL_MODULE_JIT : PL_MODULE_NATIVE,
+		err = set_object(frames, frame, is_jit ? PL_OBJECT_JIT : PL_OBJECT_NATIVE,
 				 mapping->name, name);
 	return err ?: find_symbol(namer, frame);
 }
@@ -254,8 +254,8 @@ static int name_frame(struct pl_namer *namer, const struct pl_process *process,
 		return name_kernel_code(namer, frame);
 	if (frame->mapping)
 		return name_file_code(namer, process, frame);
-	return frame->jit_pid ? set_map_module(namer->frames, frame) :
-				set_unknown_module(namer->frames, frame);
+	return frame->jit_pid ? set_map_object(namer->frames, frame) :
+				set_unknown_object(namer->frames, frame);
 }
 
 static const struct pl_frame *find_known(struct pl_frames *frames, const struct pl_frame *key)
@@ -303,20 +303,20 @@ static const struct pl_frame *publish(struct pl_frames *frames, struct pl_frame 
 static const struct pl_frame *publish_inlined(struct pl_frames *frames, struct pl_frame *frame)
 {
 	struct pl_source_frame source[PL_MAX_INLINE_DEPTH];
-	const struct pl_routine *host = frame->routine;
+	const struct pl_frame_symbol *host = frame->symbol;
 	int nr = pl_dso_source(frame->dso, frame->place, source, ARRAY_SIZE(source));
 
 	if (nr < 0)
 		return NULL;
 	for (frame->level = max(nr - 1, 0); ; frame->level--) {
-		struct pl_routine routine = { .host = host };
+		struct pl_frame_symbol symbol = { .host = host };
 
 		frame->outer = publish(frames, frame);
 		if (!frame->outer || !frame->level)
 			return frame->outer;
-		routine.name = pl_frames_string(frames, source[frame->level - 1].function ?: "??");
-		frame->routine = intern(frames, &frames->routines, &routine, sizeof(routine));
-		if (!routine.name || !frame->routine)
+		symbol.name = pl_frames_string(frames, source[frame->level - 1].function ?: "??");
+		frame->symbol = intern(frames, &frames->symbols, &symbol, sizeof(symbol));
+		if (!symbol.name || !frame->symbol)
 			return NULL;
 	}
 }
@@ -374,7 +374,7 @@ int pl_frame_get(struct pl_namer *namer, const struct pl_process *process, u64 i
 	err = name_frame(namer, process, &frame, diag);
 	if (err)
 		return err;
-	*found = frame.expanded && frame.dso && frame.routine ?
+	*found = frame.expanded && frame.dso && frame.symbol ?
 		 publish_inlined(namer->frames, &frame) : publish(namer->frames, &frame);
 	return *found ? 0 : -ENOMEM;
 }
@@ -389,7 +389,7 @@ static int jit_source(struct pl_namer *namer, const struct pl_frame *frame,
 	if (ret <= 0)
 		return ret;
 	*source = (struct pl_source_frame){
-		.function = frame->routine->name,
+		.function = frame->symbol->name,
 		.file = pl_frames_string(namer->frames, position.file),
 		.line = position.line,
 	};
@@ -426,15 +426,15 @@ int pl_put_frame_line(struct pl_namer *namer, const struct pl_frame *frame, stru
 		pl_puts_safe(out,
 			     flags & PL_LINE_FULL_PATH ? source.file : pl_basename(source.file));
 		pl_printf(out, ":%u", source.line);
-	} else if (frame->module->kind == PL_MODULE_UNKNOWN) {
+	} else if (frame->object->kind == PL_OBJECT_UNKNOWN) {
 		pl_puts(out, "??:0");
-	} else if (frame->routine && (flags & PL_LINE_OR_SYMBOL)) {
-		pl_puts_safe(out, frame->routine->name);
+	} else if (frame->symbol && (flags & PL_LINE_OR_SYMBOL)) {
+		pl_puts_safe(out, frame->symbol->name);
 		pl_printf(out, "+%" PRIu64, frame->offset);
 	} else {
-		if (frame->dso && frame->module->kind != PL_MODULE_KERNEL)
+		if (frame->dso && frame->object->kind != PL_OBJECT_KERNEL)
 			ret = pl_dso_address(frame->dso, frame->place, &address);
-		pl_puts_safe(out, frame->module->name);
+		pl_puts_safe(out, frame->object->name);
 		pl_printf(out, "[%" PRIx64 "]", address);
 	}
 	return min(ret, 0);

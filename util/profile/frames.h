@@ -12,26 +12,26 @@
 #include "util/machine/timeline.h"
 #include "util/profile/map-dso.h"
 
-enum pl_module_kind {
-	PL_MODULE_UNKNOWN,	/* nothing was mapped there */
-	PL_MODULE_NATIVE,
-	PL_MODULE_KERNEL,
-	PL_MODULE_JIT,
+enum pl_object_kind {
+	PL_OBJECT_UNKNOWN,	/* nothing was mapped there */
+	PL_OBJECT_NATIVE,
+	PL_OBJECT_KERNEL,
+	PL_OBJECT_JIT,
 };
 
 /* What perf calls a shared object. */
-struct pl_module {
+struct pl_object {
 	const char *path;	/* as script prints it */
 	const char *name;	/* as report does */
 	struct pl_build_id build_id;
-	u8 kind;		/* enum pl_module_kind */
+	u8 kind;		/* enum pl_object_kind */
 	u8 pad[2];
 };
 
 /* A symbol, or one compilation of a JIT function; with merged tiers, all of them. */
-struct pl_routine {
+struct pl_frame_symbol {
 	const char *name;
-	const struct pl_routine *host;	/* that it was inlined into; or NULL */
+	const struct pl_frame_symbol *host;	/* that it was inlined into; or NULL */
 	/* private: what tells it from others of that name */
 	const void *scope;
 	u64 start;
@@ -48,8 +48,8 @@ struct pl_frame {
 	u8 expanded;			/* its inlined functions are frames of their own */
 	u8 level;			/* how many of those lie inside this one */
 
-	const struct pl_module *module;		/* never NULL */
-	const struct pl_routine *routine;	/* NULL if it has no name */
+	const struct pl_object *object;		/* never NULL */
+	const struct pl_frame_symbol *symbol;	/* NULL if it has no name */
 	const struct pl_frame *outer;		/* if it is inlined: its caller, at the same ip */
 	struct pl_dso *dso;			/* NULL unless the code is from a file */
 	u64 place;				/* in the dso; else the ip */
@@ -65,7 +65,7 @@ struct pl_frames {
 	/* private */
 	pthread_mutex_t lock;
 	struct pl_table by_key;
-	struct pl_pool strings, modules, routines;
+	struct pl_pool strings, objects, symbols;
 };
 
 /* One thread's means of naming. All zeroes, with ->frames set, is a fresh one. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/hist/events.h"
 #include "util/output/annotate/code.h"
 #include "util/output/annotate/listing.h"
-#include "util/output/event-choice.h"
 
 /* Most of the time is objdump's, so several run at once. */
 struct printing {
@@ -29,7 +29,7 @@ static int check_code(const struct pl_annotation *annotation, struct pl_diag *di
 			return err;
 	}
 	return pl_fail_refused(diag, "no code for '%.500s': %s",
-			       annotation->chosen.at[0]->frame->routine->name,
+			       annotation->chosen.at[0]->frame->symbol->name,
 			       pl_buffer_string(&obstacle));
 }
 

@@ -4,7 +4,7 @@
 #define PL_OUTPUT_ANNOTATE_ANNOTATE_H
 
 #include "util/base/outfile.h"
-#include "util/profile/profile.h"
+#include "util/hist/profile.h"
 
 #define PL_ANNOTATE_DEFAULT_FUNCTIONS 10
 

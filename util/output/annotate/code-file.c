@@ -87,7 +87,7 @@ int pl_code_write_file(struct pl_code *code, struct pl_bytes bytes, struct pl_di
 	if (!elf || !write_elf(elf, code, bytes))
 		err = pl_fail_io(diag,
 				 "cannot copy '%.200s' for objdump: %s; check its address in the dump, and the room in $TMPDIR",
-				 code->frame->routine->name, elf_errmsg(-1));
+				 code->frame->symbol->name, elf_errmsg(-1));
 	elf_end(elf);
 	return err;
 }

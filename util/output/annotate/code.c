@@ -47,19 +47,19 @@ int pl_code_put_obstacle(struct pl_buffer *out, const struct pl_frame *frame)
 	} else if (!frame->dso) {
 		pl_puts(out,
 			"the kernel generated it, and its code is in no file; for BPF, try 'bpftool prog dump jited'");
-	} else if (frame->module->kind == PL_MODULE_JIT) {
+	} else if (frame->object->kind == PL_OBJECT_JIT) {
 		found = open_injected(&image, frame);
 		if (!found)
 			pl_puts(out,
 				"it was injected from a perf map, which holds names but no code; have the runtime write a jitdump");
 	} else {
 		found = pl_dso_code_path(frame->dso, &path);
-		if (!found && !strcmp(frame->module->name, PL_KERNEL_NAME))
+		if (!found && !strcmp(frame->object->name, PL_KERNEL_NAME))
 			pl_puts(out,
 				"kallsyms holds names but no code; give the kernel's image with --vmlinux");
 		else if (!found)
 			pl_printf(out, "%s was not found; say where it is with --symfs",
-				  frame->module->path);
+				  frame->object->path);
 	}
 	return pl_buffer_status(out) ?: min(found, 0);
 }
@@ -94,7 +94,7 @@ static int copy_from_file(struct pl_code *code, const struct pl_image *image, u6
 static int fail_changed(const struct pl_frame *frame, struct pl_diag *diag)
 {
 	return pl_fail_damage(diag, "%s: it changed while it was read; run again",
-			      frame->module->path);
+			      frame->object->path);
 }
 
 /* In the injected file, its calls would lead nowhere. */
@@ -138,7 +138,7 @@ int pl_code_open(struct pl_code *code, const struct pl_frame *frame, const struc
 		 struct pl_jit_reader *reader, struct pl_diag *diag)
 {
 	*code = (struct pl_code){
-		frame, .size = frame->size, .is_jit = frame->module->kind == PL_MODULE_JIT,
+		frame, .size = frame->size, .is_jit = frame->object->kind == PL_OBJECT_JIT,
 	};
 	code->target.machine = pl_arch_elf_machine(pl_header_string(header, HEADER_ARCH),
 						   &code->target.is_64bit);

@@ -16,7 +16,7 @@ static struct pl_hot_key key_of(const struct pl_frame *frame)
 	if (frame->function)
 		return (struct pl_hot_key){ frame->function->source, frame->function->load };
 	return (struct pl_hot_key){
-		frame->dso ? (const void *)frame->dso : frame->routine,
+		frame->dso ? (const void *)frame->dso : frame->symbol,
 		frame->place - frame->offset,
 	};
 }
@@ -28,7 +28,7 @@ int pl_hot_spot(struct pl_annotation *annotation, const struct pl_frame *frame,
 	struct pl_hot_function *function = pl_table_find(&annotation->functions, &key);
 
 	*spot = NULL;
-	if (!frame->routine || !function || !function->is_chosen)
+	if (!frame->symbol || !function || !function->is_chosen)
 		return 0;
 	*spot = pl_table_add(&function->spots, &frame->offset);
 	return *spot ? 0 : -ENOMEM;
@@ -43,7 +43,7 @@ static int add_up_functions(struct pl_annotation *annotation)
 		struct pl_hot_key key = key_of(frame);
 		struct pl_hot_function *function;
 
-		if (entry->stack->event != annotation->event->index || !frame->routine)
+		if (entry->stack->event != annotation->event->index || !frame->symbol)
 			continue;
 		function = pl_table_add(&annotation->functions, &key);
 		if (!function)
@@ -55,24 +55,24 @@ static int add_up_functions(struct pl_annotation *annotation)
 }
 
 /* What report shows as one row ranks as one. */
-static int add_up_routines(struct pl_annotation *annotation)
+static int add_up_symbols(struct pl_annotation *annotation)
 {
 	struct row {
-		const struct pl_routine *routine;
+		const struct pl_frame_symbol *symbol;
 		u64 period;
 	} *row;
-	struct pl_table rows __cleanup(pl_table_free) = PL_TABLE(struct row, routine);
+	struct pl_table rows __cleanup(pl_table_free) = PL_TABLE(struct row, symbol);
 
 	pl_table_for_each(struct pl_hot_function, function, &annotation->functions) {
-		row = pl_table_add(&rows, &function->frame->routine);
+		row = pl_table_add(&rows, &function->frame->symbol);
 		if (!row)
 			return -ENOMEM;
 		row->period += function->weight.period;
-		function->routine_number = pl_table_number(&rows, row);
+		function->symbol_number = pl_table_number(&rows, row);
 	}
 	pl_table_for_each(struct pl_hot_function, function, &annotation->functions) {
-		row = pl_table_at(&rows, function->routine_number);
-		function->routine_period = row->period;
+		row = pl_table_at(&rows, function->symbol_number);
+		function->symbol_period = row->period;
 	}
 	return 0;
 }
@@ -101,7 +101,7 @@ static int find_likeness(struct pl_annotation *annotation, const char *symbol)
 	int best = UNLIKE;
 
 	pl_table_for_each(struct pl_hot_function, function, &annotation->functions) {
-		const char *name = function->frame->routine->name;
+		const char *name = function->frame->symbol->name;
 
 		plain.size = 0;
 		pl_put_without_tier(&plain, name);
@@ -121,8 +121,8 @@ static int hottest_first(const void *left, const void *right)
 	const struct pl_hot_function *a = *(struct pl_hot_function *const *)left;
 	const struct pl_hot_function *b = *(struct pl_hot_function *const *)right;
 
-	return cmp_int(b->routine_period, a->routine_period) ?:
-	       cmp_int(a->routine_number, b->routine_number) ?:
+	return cmp_int(b->symbol_period, a->symbol_period) ?:
+	       cmp_int(a->symbol_number, b->symbol_number) ?:
 	       cmp_int(b->weight.period, a->weight.period) ?: cmp_int(a, b);
 }
 
@@ -133,7 +133,7 @@ static int refuse_symbol(const struct pl_annotation *annotation, int likeness, s
 
 	for (size_t i = 0; i < nr; i++)
 		pl_printf(&others, "%s'%.200s'", i ? ", " : "these have: ",
-			  annotation->chosen.at[i]->frame->routine->name);
+			  annotation->chosen.at[i]->frame->symbol->name);
 	return pl_fail_refused(diag, "%s: no function called '%s' has samples of %s; %s",
 			       annotation->profile->session->rec.file.path,
 			       annotation->options->symbol, annotation->event->name,
@@ -142,7 +142,7 @@ static int refuse_symbol(const struct pl_annotation *annotation, int likeness, s
 
 static double share_of(const struct pl_annotation *annotation, size_t number)
 {
-	return pl_percent(annotation->chosen.at[number]->routine_period,
+	return pl_percent(annotation->chosen.at[number]->symbol_period,
 			  annotation->profile->totals[annotation->event->index].period);
 }
 
@@ -197,7 +197,7 @@ int pl_hot_choose(struct pl_annotation *annotation, struct pl_diag *diag)
 	int likeness;
 
 	annotation->functions = PL_TABLE(struct pl_hot_function, key);
-	if (add_up_functions(annotation) || add_up_routines(annotation))
+	if (add_up_functions(annotation) || add_up_symbols(annotation))
 		return -ENOMEM;
 	likeness = symbol ? find_likeness(annotation, symbol) : UNLIKE;
 	if (likeness < 0)

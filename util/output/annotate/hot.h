@@ -30,8 +30,8 @@ struct pl_hot_function {
 	bool is_chosen;
 	struct pl_table spots;		/* if it is */
 	/* private */
-	u64 routine_period;		/* with merged tiers, that of all compilations */
-	size_t routine_number;
+	u64 symbol_period;		/* with merged tiers, that of all compilations */
+	size_t symbol_number;
 	int likeness;			/* to the symbol asked for */
 };
 

@@ -51,7 +51,7 @@ static void put_heading(const struct listing *listing)
 	for (size_t i = 0; listing->annotation->has_spe && i < ARRAY_SIZE(spe_titles); i++)
 		pl_printf(out, "%*s", SPE_WIDTH, spe_titles[i]);
 	pl_puts(out, " |\tSource code & Disassembly of ");
-	pl_puts_safe(out, function->frame->module->name);
+	pl_puts_safe(out, function->frame->object->name);
 	pl_puts(out, " for ");
 	pl_puts_safe(out, listing->annotation->event->name);
 	pl_printf(out, " (%" PRIu64 " samples, percent: %s %s)\n", function->weight.count,
@@ -77,7 +77,7 @@ static void put_name(const struct listing *listing, u64 address,
 	pl_printf(out, "%016" PRIx64 " <", address);
 	/* Merged tiers have one name, which would not say which this is. */
 	pl_puts_safe(out, from_dump && pl_tier_of(from_dump->name) ? from_dump->name :
-									  frame->routine->name);
+									  frame->symbol->name);
 	pl_puts(out, ">:\n");
 	put_margin(listing);
 	pl_printf(out, "%.2f%% of the event, %" PRIu64 " bytes",

@@ -125,7 +125,7 @@ static int blame_child(struct child *child, const struct pl_code *code, int stat
 		said = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) :
 		       status ? "it failed without a word" : "it printed no instructions";
 	return err ?: pl_fail_io(diag, "%s cannot disassemble '%.200s': %.*s; " CURE,
-				 child->argv[0], code->frame->routine->name,
+				 child->argv[0], code->frame->symbol->name,
 				 (int)min(strcspn(said, "\n"), 500), said);
 }
 

@@ -95,8 +95,8 @@ static int name_in_process(const struct pl_targets *targets, u64 address, struct
 			continue;
 		err = pl_frame_get(targets->namer, targets->process, address, PERF_RECORD_MISC_USER,
 				   &place, false, &frame, diag);
-		if (!err && frame->routine)
-			*name = (struct name){ frame->routine->name, frame->offset };
+		if (!err && frame->symbol)
+			*name = (struct name){ frame->symbol->name, frame->offset };
 		return err;
 	}
 	return 0;
@@ -127,7 +127,7 @@ static int find_name(const struct pl_targets *targets, u64 address, struct name 
 	if (offset >= code->size)
 		return code->is_jit ? name_in_process(targets, address, name, diag) :
 				      name_in_file(code, address, name);
-	*name = (struct name){ offset ? "" : code->frame->routine->name, offset };
+	*name = (struct name){ offset ? "" : code->frame->symbol->name, offset };
 	return 0;
 }
 

@@ -4,7 +4,7 @@
 #define PL_OUTPUT_EXPORT_EXPORT_H
 
 #include "util/base/outfile.h"
-#include "util/profile/profile.h"
+#include "util/hist/profile.h"
 
 #define PL_EXPORT_FLUSH_SIZE ((size_t)256 * 1024)
 

@@ -5,7 +5,7 @@
  */
 #include "util/base/hash.h"
 #include "util/base/text.h"
-#include "util/output/event-choice.h"
+#include "util/hist/events.h"
 #include "util/output/export/flamegraph.h"
 #include "util/profile/tiers.h"
 
@@ -65,10 +65,10 @@ static enum kind kind_of(const struct pl_label *label)
 		return THREAD;
 	if (frame->cpumode == PERF_RECORD_MISC_KERNEL)
 		return KERNEL;
-	if (!frame->routine)
+	if (!frame->symbol)
 		return UNKNOWN;
-	if (frame->module->kind == PL_MODULE_JIT)
-		return (enum kind)(JIT + pl_tier_of(frame->routine->name));
+	if (frame->object->kind == PL_OBJECT_JIT)
+		return (enum kind)(JIT + pl_tier_of(frame->symbol->name));
 	return frame->outer ? INLINED : NATIVE;
 }
 
@@ -209,7 +209,7 @@ static int put_labels(struct pl_buffer *out, const struct pl_paths *paths)
 	pl_puts(out, "\"labels\":[");
 	for (size_t i = 0; module >= 0 && i < paths->labels.nr; i++) {
 		const struct pl_label *label = pl_paths_label(paths, i);
-		const char *name = label->frame ? label->frame->module->name : "";
+		const char *name = label->frame ? label->frame->object->name : "";
 
 		module = pl_pool_add(&modules, name, strlen(name));
 		pl_puts(out, i ? ",\n[\"" : "\n[\"");

@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "util/base/text.h"
-#include "util/output/event-choice.h"
+#include "util/hist/events.h"
 #include "util/output/export/paths.h"
 #include "util/output/export/steps.h"
 
@@ -49,7 +49,7 @@ static long add_label(struct builder *builder, const struct pl_frame *frame)
 	if (builder->style == PL_PATHS_FOLDED)
 		make_foldable(&builder->text, !frame);
 	else if (frame)
-		key.module = frame->module;
+		key.object = frame->object;
 	key.text = pl_pool_string(&paths->texts, builder->text.data, builder->text.size);
 	builder->text.size = 0;
 	label = key.text ? pl_table_add(&paths->labels, &key) : NULL;

@@ -3,12 +3,12 @@
 #ifndef PL_OUTPUT_EXPORT_PATHS_H
 #define PL_OUTPUT_EXPORT_PATHS_H
 
-#include "util/profile/profile.h"
+#include "util/hist/profile.h"
 
 struct pl_label {
 	struct pl_label_key {
 		const char *text;		/* safe to print */
-		const struct pl_module *module;	/* NULL for a thread, or if modules do not count */
+		const struct pl_object *object;	/* NULL for a thread, or if modules do not count */
 	} key;
 	const struct pl_frame *frame;	/* one of those that bear it; NULL for a thread */
 	u32 rank;			/* in the order of their texts */

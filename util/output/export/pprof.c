@@ -5,7 +5,7 @@
 
 #include "util/base/text.h"
 #include "util/header/features.h"
-#include "util/output/event-choice.h"
+#include "util/hist/events.h"
 #include "util/output/export/export.h"
 #include "util/output/export/steps.h"
 #include "util/sample/describe.h"
@@ -52,7 +52,7 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
 /* JIT code has one for each process, around all of it. */
 struct mapping {
 	struct mapping_key {
-		const struct pl_module *module;
+		const struct pl_object *object;
 		const struct pl_mapping *recorded;	/* NULL for JIT code */
 	} key;
 	u64 start, limit;
@@ -209,7 +209,7 @@ static int put_times(struct writer *writer)
 static struct mapping *add_mapping(struct writer *writer, const struct pl_frame *frame)
 {
 	struct mapping_key key = {
-		frame->module, frame->module->kind == PL_MODULE_JIT ? NULL : frame->mapping,
+		frame->object, frame->object->kind == PL_OBJECT_JIT ? NULL : frame->mapping,
 	};
 	struct mapping *mapping = pl_table_add(&writer->mappings, &key);
 
@@ -231,7 +231,7 @@ static int add_main_mapping(struct writer *writer)
 	const struct pl_frame *first = NULL;
 
 	pl_vec_for_each(frame, &writer->profile->frames) {
-		if ((*frame)->module->kind == PL_MODULE_NATIVE && (*frame)->dso &&
+		if ((*frame)->object->kind == PL_OBJECT_NATIVE && (*frame)->dso &&
 		    (!first || pl_moment_after(first->mapping->moment, (*frame)->mapping->moment)))
 			first = *frame;
 	}
@@ -240,7 +240,7 @@ static int add_main_mapping(struct writer *writer)
 
 static void put_mapping(struct writer *writer, const struct mapping *mapping)
 {
-	const struct pl_module *module = mapping->key.module;
+	const struct pl_object *object = mapping->key.object;
 	struct pl_buffer *message = &writer->message;
 
 	put_number(message, MAPPING_ID, pl_table_number(&writer->mappings, mapping) + 1);
@@ -248,8 +248,8 @@ static void put_mapping(struct writer *writer, const struct mapping *mapping)
 	put_number(message, MAPPING_LIMIT, mapping->limit);
 	put_number(message, MAPPING_OFFSET,
 		   mapping->key.recorded ? mapping->key.recorded->pgoff : 0);
-	put_number(message, MAPPING_FILE, string(writer, module->path));
-	pl_put_build_id(&writer->text, &module->build_id);
+	put_number(message, MAPPING_FILE, string(writer, object->path));
+	pl_put_build_id(&writer->text, &object->build_id);
 	put_number(message, MAPPING_BUILD_ID, take_string(writer));
 	put_number(message, MAPPING_HAS_FUNCTIONS, mapping->has_functions);
 	put_number(message, MAPPING_HAS_FILES, mapping->has_lines);
@@ -310,7 +310,7 @@ static bool is_left_bare(const struct pl_frame *frame)
 {
 	const char *path;
 
-	return frame->module->kind == PL_MODULE_NATIVE && frame->module->build_id.size &&
+	return frame->object->kind == PL_OBJECT_NATIVE && frame->object->build_id.size &&
 	       !pl_dso_code_path(frame->dso, &path);
 }
 

@@ -9,12 +9,12 @@ struct pl_steps pl_steps_of(const struct pl_profile *profile, const struct pl_st
 	const struct pl_frame *first = stack->depth ? profile->frames.at[stack->chain[0]] : NULL;
 	u32 skipped = 0;
 
-	if (first && first->ip == leaf->ip && first->module == leaf->module)
+	if (first && first->ip == leaf->ip && first->object == leaf->object)
 		return steps;
 	/* A precise event's chain starts a little after its address, as a rule in one function. */
 	while (first && first->outer && skipped + 1 < stack->depth)
 		first = profile->frames.at[stack->chain[++skipped]];
-	if (first && first->routine == leaf->routine && first->module == leaf->module) {
+	if (first && first->symbol == leaf->symbol && first->object == leaf->object) {
 		steps.chain += skipped + 1;
 		steps.nr -= skipped + 1;
 	}
@@ -38,17 +38,17 @@ int pl_step_source(struct pl_namer *namer, const struct pl_frame *frame, bool is
 
 void pl_put_step_name(struct pl_buffer *out, const struct pl_frame *frame)
 {
-	const char *module = frame->module->name;
+	const char *object = frame->object->name;
 
-	if (frame->routine && *frame->routine->name) {
-		pl_puts_safe(out, frame->routine->name);
+	if (frame->symbol && *frame->symbol->name) {
+		pl_puts_safe(out, frame->symbol->name);
 		if (frame->outer)
 			pl_puts(out, " (inlined)");
-	} else if (*module == '[') {
-		pl_puts_safe(out, module);
+	} else if (*object == '[') {
+		pl_puts_safe(out, object);
 	} else {
 		pl_putc(out, '[');
-		pl_puts_safe(out, module);
+		pl_puts_safe(out, object);
 		pl_putc(out, ']');
 	}
 }

@@ -3,7 +3,7 @@
 #ifndef PL_OUTPUT_EXPORT_STEPS_H
 #define PL_OUTPUT_EXPORT_STEPS_H
 
-#include "util/profile/profile.h"
+#include "util/hist/profile.h"
 
 struct pl_steps {
 	const u32 *chain;

@@ -150,11 +150,11 @@ static void put_name(const struct pl_call_graph *graph, const struct bundle *bun
 	const struct pl_frame *frame =
 		pl_rows_site(graph->rows, bundle->chains->sites[depth])->frame;
 
-	if (!frame->routine) {
+	if (!frame->symbol) {
 		pl_printf(graph->text, "%#" PRIx64, frame->ip);
 		return;
 	}
-	pl_puts_safe(graph->text, frame->routine->name);
+	pl_puts_safe(graph->text, frame->symbol->name);
 	pl_puts(graph->text, frame->outer ? " (inlined)" : "");
 }
 

@@ -154,17 +154,17 @@ static void measure(struct report *report, const struct pl_row *row)
 {
 	const struct pl_context *context = pl_row_context(&report->rows, row);
 	const struct pl_class *class = pl_row_class(&report->rows, row);
-	const struct pl_routine *routine = class->frame->routine;
+	const struct pl_frame_symbol *symbol = class->frame->symbol;
 	size_t comm = max(strlen(context->last_comm), strlen(context->key.comm ?: ""));
 
 	widen(report, PL_SORT_COMM, comm);
 	widen(report, PL_SORT_PID, THREAD_NUMBER_WIDTH + comm);
 	widen(report, PL_SORT_TID, THREAD_NUMBER_WIDTH + comm);
-	widen(report, PL_SORT_DSO, strlen(class->frame->module->name));
-	if (!routine && !report->options->separator && !report->filter->dsos.nr)
+	widen(report, PL_SORT_DSO, strlen(class->frame->object->name));
+	if (!symbol && !report->options->separator && !report->filter->dsos.nr)
 		widen(report, PL_SORT_DSO, ADDRESS_WIDTH);
 	widen(report, PL_SORT_SYMBOL,
-	      LEVEL_WIDTH + (routine ? strlen(routine->name) : 2 + ADDRESS_WIDTH));
+	      LEVEL_WIDTH + (symbol ? strlen(symbol->name) : 2 + ADDRESS_WIDTH));
 	widen(report, PL_SORT_SRCLINE, strlen(class->key.line ?: ""));
 	widen(report, PL_SORT_TRACE, strlen(context->key.trace ?: ""));
 }
@@ -215,12 +215,12 @@ static void put_number(struct report *report, const struct pl_row *row, int colu
 
 static void put_symbol(struct pl_buffer *text, const struct pl_class *class)
 {
-	const struct pl_routine *routine = class->key.routine;
+	const struct pl_frame_symbol *symbol = class->key.symbol;
 
 	pl_puts(text, (char []){ '[', pl_frame_level(class->frame), ']', ' ', 0 });
-	if (routine) {
-		pl_puts_safe(text, routine->name);
-		pl_puts(text, routine->host ? " (inlined)" : "");
+	if (symbol) {
+		pl_puts_safe(text, symbol->name);
+		pl_puts(text, symbol->host ? " (inlined)" : "");
 	} else {
 		pl_puts(text, class->key.address ? "0x" : "");
 		pl_put_hex(text, class->key.address, ADDRESS_WIDTH, '0');
@@ -240,7 +240,7 @@ static void put_key(struct report *report, const struct pl_row *row, int column)
 	} else if (column == PL_SORT_CPU) {
 		pl_printf(text, "%.3d", context->key.cpu);
 	} else if (column == PL_SORT_DSO) {
-		pl_puts_safe(text, class->key.module);
+		pl_puts_safe(text, class->key.object);
 	} else if (column == PL_SORT_SYMBOL) {
 		put_symbol(text, class);
 	} else if (column == PL_SORT_SRCLINE) {

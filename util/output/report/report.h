@@ -4,8 +4,8 @@
 #define PL_OUTPUT_REPORT_REPORT_H
 
 #include "util/base/outfile.h"
+#include "util/hist/profile.h"
 #include "util/output/report/options.h"
-#include "util/profile/profile.h"
 
 /* Builds the profile that a report with @options needs, and settles the default keys. */
 int pl_report_profile(struct pl_profile *profile, struct pl_session *session,

@@ -45,8 +45,8 @@ static int find_line(struct builder *builder, const struct pl_frame *frame, cons
 
 static u64 offset_in_file(const struct pl_frame *frame)
 {
-	bool in_kernel_module = frame->module->kind == PL_MODULE_KERNEL && frame->mapping &&
-				strcmp(frame->module->name, PL_KERNEL_NAME);
+	bool in_kernel_module = frame->object->kind == PL_OBJECT_KERNEL && frame->mapping &&
+				strcmp(frame->object->name, PL_KERNEL_NAME);
 
 	return in_kernel_module ? frame->ip - frame->mapping->start : frame->place;
 }
@@ -63,11 +63,11 @@ static long add_class(struct builder *builder, const struct pl_frame *frame, boo
 	memset(&key, 0, sizeof(key));
 	key.is_hidden = !pl_filter_takes_frame(rows->plan.profile->session->options.filter, frame);
 	if (pl_sorts_by(sort, PL_SORT_DSO))
-		key.module = frame->module->name;
+		key.object = frame->object->name;
 	if (pl_sorts_by(sort, PL_SORT_SYMBOL)) {
-		key.routine = frame->routine;
+		key.symbol = frame->symbol;
 		/* perf gives a sample's own address as a file offset, and a caller's as it is. */
-		key.address = frame->routine ? 0 : is_leaf ? offset_in_file(frame) : frame->ip;
+		key.address = frame->symbol ? 0 : is_leaf ? offset_in_file(frame) : frame->ip;
 	}
 	if (pl_sorts_by(sort, PL_SORT_SRCLINE) && !key.is_hidden &&
 	    (is_leaf || rows->plan.children)) {
@@ -89,11 +89,11 @@ static long add_node(struct pl_report_rows *rows, const struct pl_frame *frame)
 	struct node *node;
 
 	memset(&key, 0, sizeof(key));
-	if (!frame->routine) {
-		key.name = frame->module;
+	if (!frame->symbol) {
+		key.name = frame->object;
 		key.address = frame->ip;
 	} else {
-		key.name = frame->outer ? (const void *)frame->routine->name : frame->routine;
+		key.name = frame->outer ? (const void *)frame->symbol->name : frame->symbol;
 	}
 	return add_number(&rows->nodes, &key, &node);
 }
@@ -266,7 +266,7 @@ static int find_starts(struct pl_report_rows *rows)
 
 static bool is_unmapped(const struct pl_report_rows *rows, const struct pl_row *row)
 {
-	return pl_row_class(rows, row)->frame->module->kind == PL_MODULE_UNKNOWN;
+	return pl_row_class(rows, row)->frame->object->kind == PL_OBJECT_UNKNOWN;
 }
 
 static int compare_by_key(const struct pl_report_rows *rows, enum pl_sort_key key,
@@ -284,10 +284,10 @@ static int compare_by_key(const struct pl_report_rows *rows, enum pl_sort_key ke
 		return cmp_int(a->cpu, b->cpu);
 	case PL_SORT_DSO:
 		return cmp_int(is_unmapped(rows, left), is_unmapped(rows, right)) ?:
-		       strcmp(x->module, y->module);
+		       strcmp(x->object, y->object);
 	case PL_SORT_SYMBOL:
-		return x->routine && y->routine ? strcmp(x->routine->name, y->routine->name) :
-		       cmp_int(!x->routine, !y->routine) ?: cmp_int(x->address, y->address);
+		return x->symbol && y->symbol ? strcmp(x->symbol->name, y->symbol->name) :
+		       cmp_int(!x->symbol, !y->symbol) ?: cmp_int(x->address, y->address);
 	case PL_SORT_SRCLINE:
 		return strcmp(x->line, y->line);
 	case PL_SORT_TRACE:

@@ -3,8 +3,8 @@
 #ifndef PL_OUTPUT_REPORT_ROWS_H
 #define PL_OUTPUT_REPORT_ROWS_H
 
+#include "util/hist/profile.h"
 #include "util/output/report/options.h"
-#include "util/profile/profile.h"
 
 /* Frames that the report cannot tell apart are one site. */
 struct pl_site {
@@ -18,8 +18,8 @@ struct pl_site {
 /* The part of a row that comes from a frame. What is not sorted by is zero. */
 struct pl_class {
 	struct pl_class_key {
-		const char *module;
-		const struct pl_routine *routine;
+		const char *object;
+		const struct pl_frame_symbol *symbol;
 		u64 address;		/* of code that has no name */
 		const char *line;	/* safe to print */
 		u64 is_hidden;

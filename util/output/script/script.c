@@ -100,17 +100,17 @@ static void put_start(struct pl_buffer *out, const struct script *script,
 
 static void put_symbol(struct pl_buffer *out, const struct pl_frame *frame, bool with_offset)
 {
-	pl_puts_safe(out, frame->routine ? frame->routine->name : "[unknown]");
-	if (frame->routine && with_offset) {
+	pl_puts_safe(out, frame->symbol ? frame->symbol->name : "[unknown]");
+	if (frame->symbol && with_offset) {
 		pl_puts(out, "+0x");
 		pl_put_hex(out, frame->offset, 0, ' ');
 	}
 }
 
-static void put_module(struct pl_buffer *out, const struct pl_frame *frame)
+static void put_object(struct pl_buffer *out, const struct pl_frame *frame)
 {
 	pl_puts(out, " (");
-	pl_puts_safe(out, frame->module->path);
+	pl_puts_safe(out, frame->object->path);
 	pl_putc(out, ')');
 }
 
@@ -126,8 +126,8 @@ static int format_frame(const struct script *script, struct worker *worker,
 		put_symbol(out, frame, fields & PL_FIELD_SYMOFF);
 	}
 	if ((fields & PL_FIELD_DSO) && !frame->outer)
-		put_module(out, frame);
-	if ((fields & PL_FIELD_SRCLINE) && frame->module->kind != PL_MODULE_UNKNOWN) {
+		put_object(out, frame);
+	if ((fields & PL_FIELD_SRCLINE) && frame->object->kind != PL_OBJECT_UNKNOWN) {
 		pl_puts(out, "\n  ");
 		err = pl_put_frame_line(&worker->resolver->namer, frame, out,
 					script->options->full_source_path ? PL_LINE_FULL_PATH : 0,
@@ -223,7 +223,7 @@ static int put_address(struct worker *worker, u32 fields, const struct pl_sample
 		put_symbol(&worker->text, frame, fields & PL_FIELD_SYMOFF);
 	}
 	if (!err && (fields & PL_FIELD_DSO))
-		put_module(&worker->text, frame);
+		put_object(&worker->text, frame);
 	return err;
 }
 
@@ -282,7 +282,7 @@ static int put_branch_end(struct worker *worker, u32 fields, u64 address, struct
 	if (!err && by_name)
 		put_symbol(&worker->text, frame, true);
 	if (!err && (fields & PL_FIELD_DSO))
-		put_module(&worker->text, frame);
+		put_object(&worker->text, frame);
 	return err;
 }
 

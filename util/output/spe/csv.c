@@ -87,9 +87,9 @@ static int format_frame(const struct csv *csv, struct worker *worker, const stru
 		pl_printf(&worker->raw, "%s:%u",
 			  csv->view->full_source_path ? source.file : pl_basename(source.file),
 			  source.line);
-	put_text_cell(worker, out, frame->routine ? frame->routine->name : NULL);
+	put_text_cell(worker, out, frame->symbol ? frame->symbol->name : NULL);
 	put_text_cell(worker, out,
-		      frame->module->kind == PL_MODULE_UNKNOWN ? NULL : frame->module->name);
+		      frame->object->kind == PL_OBJECT_UNKNOWN ? NULL : frame->object->name);
 	put_text_cell(worker, out, pl_buffer_string(&worker->raw));
 	while (worker->frames.nr <= frame->id)
 		worker->frames.at[worker->frames.nr++] = (struct stretch){};

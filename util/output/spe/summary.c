@@ -109,10 +109,10 @@ static int key_of_frame(enum pl_spe_sort sort, struct worker *worker, const stru
 	struct pl_namer *namer = &worker->resolver->namer;
 	int err;
 
-	*key = (struct pl_spe_row_key){ .module = frame->module->name };
+	*key = (struct pl_spe_row_key){ .object = frame->object->name };
 	switch (sort) {
 	case PL_SPE_SORT_SYMBOL:
-		key->what = frame->routine;
+		key->what = frame->symbol;
 		return 0;
 	case PL_SPE_SORT_SRCLINE:
 		worker->text.size = 0;
@@ -121,9 +121,9 @@ static int key_of_frame(enum pl_spe_sort sort, struct worker *worker, const stru
 		key->what = pl_frames_string(namer->frames, pl_buffer_string(&worker->text));
 		return err ?: key->what ? pl_buffer_status(&worker->text) : -ENOMEM;
 	case PL_SPE_SORT_INSTRUCTION:
-		key->what = frame->routine;
+		key->what = frame->symbol;
 		key->address = frame->place;
-		if (!frame->dso || frame->module->kind == PL_MODULE_KERNEL)
+		if (!frame->dso || frame->object->kind == PL_OBJECT_KERNEL)
 			return 0;
 		err = pl_dso_address(frame->dso, frame->place, &key->address);
 		return min(err, 0);

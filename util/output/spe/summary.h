@@ -32,8 +32,8 @@ struct pl_spe_stats {
 
 struct pl_spe_row {
 	struct pl_spe_row_key {
-		const void *what;	/* a routine, or an interned source line */
-		const char *module;
+		const void *what;	/* a symbol, or an interned source line */
+		const char *object;
 		u64 address;		/* of an instruction in its module, or of a cache line */
 		s64 pid;		/* of a cache line; -1 for the kernel's, or if unknown */
 	} key;

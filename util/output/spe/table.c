@@ -38,28 +38,28 @@ struct table {
 };
 
 /* A JIT function's name, which stands in for a missing line, may have slashes too. */
-static const char *without_folders(const char *line, const struct pl_routine *routine)
+static const char *without_folders(const char *line, const struct pl_frame_symbol *symbol)
 {
-	if (routine && pl_starts_with(line, routine->name) && line[strlen(routine->name)] == '+')
+	if (symbol && pl_starts_with(line, symbol->name) && line[strlen(symbol->name)] == '+')
 		return line;
 	return pl_basename(line);
 }
 
 static void put_first_name(struct table *table, const struct pl_spe_row *row)
 {
-	const struct pl_routine *routine = row->frame ? row->frame->routine : NULL;
+	const struct pl_frame_symbol *symbol = row->frame ? row->frame->symbol : NULL;
 	struct pl_buffer *text = &table->text;
 
 	switch (table->summary.sort) {
 	case PL_SPE_SORT_SYMBOL:
-		pl_puts_safe(text, routine ? routine->name : "[unknown]");
+		pl_puts_safe(text, symbol ? symbol->name : "[unknown]");
 		break;
 	case PL_SPE_SORT_SRCLINE:
 		pl_puts(text, table->view->full_source_path ? row->key.what :
-			      without_folders(row->key.what, routine));
+			      without_folders(row->key.what, symbol));
 		break;
 	case PL_SPE_SORT_DSO:
-		pl_puts_safe(text, row->key.module);
+		pl_puts_safe(text, row->key.object);
 		break;
 	case PL_SPE_SORT_INSTRUCTION:
 	case PL_SPE_SORT_DCACHELINE:
@@ -67,10 +67,10 @@ static void put_first_name(struct table *table, const struct pl_spe_row *row)
 	default:
 		pl_puts(text, "0x");
 		pl_put_hex(text, row->key.address, 0, ' ');
-		if (!routine)
+		if (!symbol)
 			break;
 		pl_putc(text, ' ');
-		pl_puts_safe(text, routine->name);
+		pl_puts_safe(text, symbol->name);
 		pl_puts(text, "+0x");
 		pl_put_hex(text, row->frame->offset, 0, ' ');
 	}
@@ -84,8 +84,8 @@ static int add_line(struct table *table, const struct pl_spe_row *row)
 	for (size_t i = 0; i < table->nr_names; i++) {
 		if (!i)
 			put_first_name(table, row);
-		else if (row->key.module)
-			pl_puts_safe(text, row->key.module);
+		else if (row->key.object)
+			pl_puts_safe(text, row->key.object);
 		else if (row->key.pid != -1)
 			pl_put_int(text, row->key.pid, 0);
 		else

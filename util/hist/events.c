@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
-#include "util/output/event-choice.h"
+#include "util/hist/events.h"
 
 #define MAX_LIST_SIZE 1000
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/hash.h"
-#include "util/profile/stacks.h"
+#include "util/hist/stacks.h"
 
 #define LOOK_AHEAD 8
 

@@ -4,10 +4,10 @@
  * come in batches, and each is fetched while those before it are compared.
  * Private to this folder.
  */
-#ifndef PL_PROFILE_STACKS_H
-#define PL_PROFILE_STACKS_H
+#ifndef PL_HIST_STACKS_H
+#define PL_HIST_STACKS_H
 
-#include "util/profile/profile.h"
+#include "util/hist/profile.h"
 #include "util/profile/resolver.h"
 
 struct pl_stack_batch {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/hist/stacks.h"
 #include "util/profile/resolver.h"
-#include "util/profile/stacks.h"
 
 /* Workers resolve their batches in parallel; adding them up in order keeps the result fixed. */
 struct worker {

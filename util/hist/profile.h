@@ -4,8 +4,8 @@
  * are views of it. It is the same with any number of threads, and its size
  * follows the distinct stacks. It points into the session.
  */
-#ifndef PL_PROFILE_PROFILE_H
-#define PL_PROFILE_PROFILE_H
+#ifndef PL_HIST_PROFILE_H
+#define PL_HIST_PROFILE_H
 
 #include "util/profile/session.h"
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The event that a view of one event shows. */
-#ifndef PL_OUTPUT_EVENT_CHOICE_H
-#define PL_OUTPUT_EVENT_CHOICE_H
+#ifndef PL_HIST_EVENTS_H
+#define PL_HIST_EVENTS_H
 
 #include "arch/arm64/spe/synth.h"
-#include "util/profile/profile.h"
+#include "util/hist/profile.h"
 
 /*
  * Unless --itrace was given: all of SPE's events if --event has a @name to find among them,
