@@ -1,21 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """inject -j beside perf's and beside cp."""
-import shutil
 from pathlib import Path
 
-from benchmarks import LITE, Bench, Timing
-
-
-def inject(bench: Bench, recording: Path, runs: int) -> Timing:
-    folder = bench.scratch / "injected"
-    folder.mkdir(exist_ok=True)
-
-    def empty() -> None:
-        shutil.rmtree(folder)
-        folder.mkdir()
-
-    return bench.time([LITE, "--buildid-dir", "/dev/null", "inject", "-j", "-i", recording, "-o",
-                       folder / "perf.data"], runs, empty)
+from benchmarks import Bench, Timing
 
 
 def copy(bench: Bench, recording: Path, also_read: str = "") -> Timing:
@@ -40,8 +27,8 @@ def run(bench: Bench) -> None:
     many, long = bench.recording("node-many"), bench.recording("node-long")
     perf = bench.label(bench.reference_perf) + ", cache off"
 
-    ours = inject(bench, many, 9)
+    ours = bench.inject(many, 9)
     dump = str(next(many.parent.glob("jit-*.dump")))
     bench.within("`inject -j`, many", ours, "cat of the dump, and cp", copy(bench, many, dump), 3)
     bench.faster("`inject -j`, many", ours, perf, stock_inject(bench, many), 50)
-    bench.within("`inject -j`, long", inject(bench, long, 9), "cp", copy(bench, long), 1.3)
+    bench.within("`inject -j`, long", bench.inject(long, 9), "cp", copy(bench, long), 1.3)

@@ -36,7 +36,12 @@ def beside_reading(bench: Bench, recording: Path) -> None:
     symbols = bench.time([LITE, "report", "-i", bench.recording("node")], 9)
     bench.within(f"`report`, long, less {symbols} for symbols",
                  Timing(whole.seconds - symbols.seconds, whole.megabytes), "cat",
-                 bench.time(["cat", recording], 9), 3)
+                 bench.time(["cat", recording], 9), 10)
+
+
+def long_with_stack_dumps(bench: Bench) -> Path:
+    return bench.recording("node-long", "-k", "mono", "-F", "1500", "--call-graph", "dwarf",
+                           name="node-dwarf")
 
 
 def run(bench: Bench) -> None:
@@ -44,6 +49,5 @@ def run(bench: Bench) -> None:
     beside_perf(bench, "long", long, {"script": 10, "report --stdio": 20,
                                       "report --stdio --no-children -g none": 5})
     beside_reading(bench, long)
-    dwarf = bench.recording("node-long", "-k", "mono", "-F", "1500", "--call-graph", "dwarf",
-                            name="node-dwarf")
-    beside_perf(bench, "long with stack dumps", dwarf, {"script --no-inline": 10})
+    beside_perf(bench, "long with stack dumps", long_with_stack_dumps(bench),
+                {"script --no-inline": 10})

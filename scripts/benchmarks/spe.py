@@ -9,8 +9,10 @@ from benchmarks import LITE, TOP, Bench
 RECORDS, LARGE_RECORDS, MOST_MEGABYTES = 500_000, 3 * 2**30 // 64, 200
 
 
-def generated(folder: Path, records: int) -> Path:
+def generated(bench: Bench, parent: Path, records: int) -> Path:
     """Records of 64 bytes from 8 CPUs, all over a copy of our own program."""
+    records = bench.size(records)
+    folder = parent / f"spe-{records}"
     if not (folder / "perf.data").exists():
         folder.mkdir(parents=True, exist_ok=True)
         shutil.copy(LITE, folder / "program")
@@ -21,18 +23,17 @@ def generated(folder: Path, records: int) -> Path:
 
 
 def run(bench: Bench) -> None:
-    recording, perf = generated(bench.inputs / "spe", RECORDS), bench.reference_perf
+    recording, perf = generated(bench, bench.inputs, RECORDS), bench.reference_perf
     for job, goal in [("report -D", 15), ("script", 5), ("report --stdio", 10)]:
         command = [*job.split(), "-i", str(recording)]
         bench.faster(f"`{job}`, SPE", bench.time([LITE, *command], 9), bench.label(perf),
                      bench.time([*perf, *command], 2), goal)
 
-    large = generated(bench.scratch / "spe-large", LARGE_RECORDS)
+    large = generated(bench, bench.scratch, LARGE_RECORDS)
     for job in ["report", "script", "spe", "spe --csv"]:
         ours = bench.time([LITE, *job.split(), "-i", large], 1)
         small = bench.time([LITE, *job.split(), "-i", recording], 3)
-        verdict = "" if ours.megabytes < MOST_MEGABYTES else ", missed"
         bench.row(f"`{job}`, 3 GB of SPE", ours, f"a hundredth of it ({small.megabytes:.0f} MB)",
                   small, f"{ours.seconds / small.seconds:.0f}× its time",
-                  f"under {MOST_MEGABYTES} MB{verdict}")
+                  bench.goal(f"under {MOST_MEGABYTES} MB", ours.megabytes < MOST_MEGABYTES))
     shutil.rmtree(large.parent)

@@ -3,14 +3,25 @@
 import shutil
 import sys
 from pathlib import Path
+from typing import Optional
 
-from benchmarks import LITE, Bench
+from benchmarks import CACHE, LITE, Bench, Timing
 from benchmarks.profile import injected_by_perf
 
 
-def exports(bench: Bench, recording: Path, samply: str) -> None:
-    theirs = bench.time([samply, "import", "--save-only", "--no-open", "-o", "profile.json.gz",
-                         recording], 3)
+def samply_import(bench: Bench, recording: Path, runs: int) -> Optional[Timing]:
+    samply = shutil.which("samply") or shutil.which(f"{CACHE}/samply/bin/samply")
+    if not samply:
+        print("samply is not installed, so the rows beside it are left out", file=sys.stderr)
+        return None
+    return bench.time([samply, "import", "--save-only", "--no-open", "-o", "profile.json.gz",
+                       recording], runs)
+
+
+def exports(bench: Bench, recording: Path) -> None:
+    theirs = samply_import(bench, recording, 3)
+    if not theirs:
+        return
     for name in ("folded", "flamegraph", "pprof"):
         ours = bench.time([LITE, "export", "--format", name, "-i", recording, "-o", "exported"])
         bench.faster(f"`export --format {name}`, long", ours, "samply import", theirs, 5)
@@ -27,10 +38,5 @@ def annotation(bench: Bench, recording: Path) -> None:
 
 def run(bench: Bench) -> None:
     long = bench.recording("node-long")
-    cache = Path(bench.reference_perf[0]).parents[1]
-    samply = shutil.which("samply") or shutil.which(f"{cache}/samply/bin/samply")
-    if samply:
-        exports(bench, long, samply)
-    else:
-        print("samply is not installed; the exports are left out", file=sys.stderr)
+    exports(bench, long)
     annotation(bench, long)

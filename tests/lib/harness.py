@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+from itertools import zip_longest
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[2]
@@ -63,6 +64,12 @@ class Case(unittest.TestCase):
     def lite(self, *arguments, **options):
         return self.call(*UNDER_TEST, *arguments, **options)
 
+    def assert_same_lines(self, ours, theirs):
+        """Shows only the first line that differs, as a diff of long outputs takes minutes."""
+        pairs = zip_longest(ours.splitlines(keepends=True), theirs.splitlines(keepends=True))
+        for number, (our_line, their_line) in enumerate(pairs, 1):
+            self.assertEqual(our_line, their_line, f"line {number}")
+
     def need(self, program):
         return shutil.which(program) or self.skipTest(f"{program} is not installed")
 
@@ -77,6 +84,14 @@ class Case(unittest.TestCase):
         if not path.exists() or " 6.12" not in self.call(path, "--version").out:
             self.skipTest("perf 6.12 is not built; scripts/reference-perf builds it")
         return path
+
+    def release(self):
+        """The program of the last release, whose output and files we keep to."""
+        done = self.call(TOP / "scripts/reference-release", status=None, timeout=600)
+        if done.returncode == SKIP_STATUS:
+            self.skipTest(done.err.strip())
+        self.assertEqual(done.returncode, 0, done.err)
+        return Path(done.out.strip(), "perf-lite")
 
     def perfs(self):
         """The installed perf and the one built from the kernel source, if they are there."""
