@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "builtin.h"
+#include "util/attach/inputs.h"
 #include "util/cli/session.h"
 #include "util/hist/events.h"
-#include "util/machine/inputs.h"
 #include "util/output/export/export.h"
 
 struct settings {

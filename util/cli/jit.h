@@ -3,8 +3,8 @@
 #ifndef PL_CLI_JIT_H
 #define PL_CLI_JIT_H
 
+#include "util/attach/attach.h"
 #include "util/cli/options.h"
-#include "util/machine/timeline.h"
 
 struct pl_jit_settings {
 	struct pl_string_list dirs, dumps;
@@ -13,7 +13,7 @@ struct pl_jit_settings {
 
 extern const struct pl_option pl_jit_option_table[];
 
-/* The settings as the timeline takes them. */
+/* The settings as pl_attach() takes them. */
 const struct pl_jit_options *pl_jit_settings_options(struct pl_jit_settings *settings);
 void pl_jit_settings_free(struct pl_jit_settings *settings);
 

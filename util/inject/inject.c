@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
+#include "util/attach/inputs.h"
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 #include "util/inject/buildid-cache.h"
 #include "util/inject/inject.h"
 #include "util/inject/merge.h"
 #include "util/inject/spe.h"
-#include "util/machine/inputs.h"
 
 struct injection {
 	struct pl_recording *rec;
@@ -15,6 +15,7 @@ struct injection {
 	struct pl_diag *diag;
 	struct pl_outfile out;
 	struct pl_timeline timeline;
+	struct pl_attachment *attachment;
 	struct pl_spe_trace spe;
 	struct pl_uses uses;
 	struct pl_packing packing;
@@ -89,24 +90,26 @@ static int judge(struct injection *injection)
 	u64 unnamed = pl_jit_account_unnamed(account), in_doubt = account->samples[PL_JIT_IN_DOUBT];
 	bool named_any = pl_jit_account_named(account) || in_doubt || was_injected(timeline) ||
 			 (injection->uses.table.nr && !injection->packing.all);
+	u32 nr_announced = pl_attachment_nr_announced(injection->attachment);
+	u32 nr_missing = pl_attachment_nr_missing(injection->attachment);
 	const char *path = injection->rec->file.path;
 	struct pl_diag *diag = injection->diag;
 	PL_SCOPED_BUFFER(text);
 
-	pl_timeline_warn_findings(timeline, injection->options->strict, diag);
-	pl_timeline_warn_lost(timeline, diag);
+	pl_attachment_warn(injection->attachment, injection->options->strict, diag);
+	pl_warn_of_lost_records(timeline, diag);
 	pl_spe_trace_warn(&injection->spe, diag);
-	if (!timeline->nr_announced && account->samples[PL_JIT_NO_DUMP])
+	if (!nr_announced && account->samples[PL_JIT_NO_DUMP])
 		pl_warn(diag, PL_WARN_JIT_NOT_ENABLED,
 			"%s: %" PRIu64 " sample%s in anonymous code of a process that announced no dump and left no perf map; turn on the runtime's perf support (such as node --perf-prof), or use --jit-dump",
 			path, account->samples[PL_JIT_NO_DUMP],
 			account->samples[PL_JIT_NO_DUMP] == 1 ? " lies" : "s lie");
 
 	pl_jit_account_describe(account, &text);
-	if (timeline->nr_announced && !named_any && (unnamed || !timeline->sources.nr))
+	if (nr_announced && !named_any && (unnamed || !timeline->sources.nr))
 		return pl_fail_refused(diag,
 				       "%s: dumps were announced, but nothing could be named (%s), so nothing is written; %s",
-				       path, pl_buffer_string(&text), timeline->nr_missing ?
+				       path, pl_buffer_string(&text), nr_missing ?
 				       "find this run's dumps with --jit-dir or --jit-dump" :
 				       "see with perf-lite jitdump that the dumps are whole and from this run, and record without -k if their clock is not the monotonic one");
 	if (injection->options->strict && (diag->nr_warnings || unnamed || in_doubt))
@@ -193,7 +196,7 @@ static int prepare_jit(struct injection *injection, const struct pl_jit_options 
 	return pl_timeline_build(&injection->timeline, injection->rec, note_record, injection,
 				 diag) ?:
 	       pl_recording_check(injection->rec, diag) ?:
-	       pl_timeline_add_jit(&injection->timeline, jit_options, diag) ?:
+	       pl_attach(&injection->attachment, &injection->timeline, jit_options, diag) ?:
 	       open_output(injection) ?: find_uses(injection) ?:
 	       pl_packing_build(&injection->packing, diag) ?: judge(injection) ?:
 	       write_packs(injection) ?:
@@ -224,6 +227,7 @@ int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
 	pl_uses_free(&injection.uses);
 	pl_spe_trace_free(&injection.spe);
 	pl_timeline_free(&injection.timeline);
+	pl_attachment_free(injection.attachment);
 	pl_outfile_close(&injection.out);
 	return err;
 }

@@ -3,7 +3,7 @@
 #ifndef PL_INJECT_INJECT_H
 #define PL_INJECT_INJECT_H
 
-#include "util/machine/timeline.h"
+#include "util/attach/attach.h"
 
 struct pl_inject_options {
 	const char *output;		/* "-" writes the pipe form to standard output */

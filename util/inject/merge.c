@@ -306,10 +306,10 @@ static int insert_anchor(struct merger *merger, struct insertion anchor)
 	int err = insert(merger, &anchor);
 	u64 since = anchor.time;
 
-	pl_vec_for_each(stroke, &anchor.process->mappings.strokes) {
-		struct insertion again = just_after(stroke->value);
+	pl_vec_for_each(region, &anchor.process->mappings.regions) {
+		struct insertion again = just_after(region->value);
 
-		if (err || stroke->end <= anchor.start || stroke->start >= anchor.end ||
+		if (err || region->end <= anchor.start || region->start >= anchor.end ||
 		    again.time < since)
 			continue;
 		anchor.tid = again.tid;

@@ -8,8 +8,8 @@
 #ifndef PL_INJECT_USES_H
 #define PL_INJECT_USES_H
 
+#include "util/attach/account.h"
 #include "util/base/workers.h"
-#include "util/machine/account.h"
 
 /* As a moment's offset: not at a record, but before the first one that is later in time. */
 #define PL_BY_TIME UINT64_MAX

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Painting JIT code into the timeline. It has layers of its own, so that anonymous
- * mappings do not hide it. A stroke without a function ends what it covers:
- * a file was mapped there, or the code moved away.
+ * Building the index of JIT code. It has layers of its own, so that anonymous mappings do not
+ * hide it. A region without a function ends what it covers: a file was mapped there, or the code
+ * moved away.
  */
 #include "util/base/warnings.h"
-#include "util/machine/code.h"
+#include "util/machine/internal.h"
 
 /* Code in memory that a family of processes shares, whichever of them compiled it. */
 struct shared_code {
@@ -15,28 +15,33 @@ struct shared_code {
 	struct pl_layer layer;
 };
 
-static bool may_be_shared_code(const struct pl_mapping *mapping)
+static struct shared_key key_of(const struct pl_process *process, const struct pl_mapping *mapping)
 {
-	return mapping && mapping->is_shared && mapping->kind == PL_MAPPING_ANON;
+	return (struct shared_key){ .family = process->family->index, .ino = mapping->ino };
 }
 
-const struct pl_layer *pl_shared_code(const struct pl_timeline *timeline,
-				      const struct pl_process *process,
+const struct pl_layer *pl_code_shared(const struct pl_code *code, const struct pl_process *process,
 				      const struct pl_mapping *mapping)
 {
 	const struct shared_code *shared;
+	struct shared_key key;
 
-	if (!may_be_shared_code(mapping))
+	if (!pl_mapping_is_shared_memory(mapping))
 		return NULL;
-	shared = pl_table_find(&timeline->shared_code,
-			       &(struct shared_key){ process->family->index, mapping->ino });
+	key = key_of(process, mapping);
+	shared = pl_table_find(&code->shared, &key);
 	return shared ? &shared->layer : NULL;
 }
 
-/* After a fork, parent and child may both write to one dump. */
-static struct pl_process *find_loader(const struct pl_timeline *timeline,
-				      const struct pl_jit_owner *owner, s32 pid,
-				      struct pl_moment moment)
+static bool is_in_shared_memory(const struct pl_process *process, u64 addr, struct pl_moment moment)
+{
+	return pl_mapping_is_shared_memory(pl_process_mapping(process, addr, moment, NULL));
+}
+
+/* The process that loaded a function. After a fork, parent and child may both write to one dump. */
+static const struct pl_process *find_loader(const struct pl_timeline *timeline,
+					    const struct pl_jit_owner *owner, s32 pid,
+					    struct pl_moment moment)
 {
 	struct pl_span span = PL_WHOLE_SPAN;
 	const struct pl_process *process;
@@ -44,206 +49,213 @@ static struct pl_process *find_loader(const struct pl_timeline *timeline,
 	if (pid == (s32)owner->source->header.pid)
 		return owner->process;
 	process = pl_timeline_process(timeline, pid, moment, &span);
-	/* An estimate may put a child's load before its fork. */
-	if (!process && !pl_jit_clock_is_exact(owner->source))
-		process = pl_timeline_process(timeline, pid,
-					      (struct pl_moment){ span.until, UINT64_MAX }, NULL);
-	if (!process || process->family != owner->process->family)
-		return owner->process;
-	return timeline->processes.at[process->index];
+	/* An estimated clock may put a child's load before its fork. */
+	if (!process && !pl_jit_clock_is_exact(owner->source)) {
+		moment = (struct pl_moment){ .time = span.until, .offset = UINT64_MAX };
+		process = pl_timeline_process(timeline, pid, moment, NULL);
+	}
+	return process && process->family == owner->process->family ? process : owner->process;
 }
 
-static struct pl_layer *layer_for(struct pl_timeline *timeline, struct pl_process *loader,
-				  u64 addr, struct pl_moment moment)
+/* Puts @function, or nothing if it is NULL, in the layer that holds @addr for @loader. */
+static int add_region(struct pl_code *code, const struct pl_process *loader, u64 addr, u32 size,
+		      struct pl_moment moment, const struct pl_function *function)
 {
-	const struct pl_mapping *mapping;
-	struct shared_code *shared;
+	struct pl_process_code *own = &code->processes[loader->index];
+	const struct pl_mapping *mapping = NULL;
+	struct pl_layer *layer = &own->loads;
 
-	loader->has_code = true;
-	if (!loader->family->has_shared_code)
-		return &loader->code;
-	mapping = pl_process_mapping(loader, addr, moment, NULL);
-	if (!may_be_shared_code(mapping))
-		return &loader->code;
-	shared = pl_table_add(&timeline->shared_code,
-			      &(struct shared_key){ loader->family->index, mapping->ino });
-	return shared ? &shared->layer : NULL;
+	own->has_loads = true;
+	if (loader->family->has_shared_code)
+		mapping = pl_process_mapping(loader, addr, moment, NULL);
+	if (pl_mapping_is_shared_memory(mapping)) {
+		struct shared_key key = key_of(loader, mapping);
+		struct shared_code *shared = pl_table_add(&code->shared, &key);
+
+		if (!shared)
+			return -ENOMEM;
+		layer = &shared->layer;
+	}
+	return pl_layer_add(layer, addr, addr + size, moment, function);
 }
 
 static struct pl_moment load_moment(const struct pl_timeline *timeline,
 				    const struct pl_jit_owner *owner,
 				    const struct pl_function *function)
 {
-	struct pl_moment earliest = owner->marker ? owner->marker->moment : owner->process->born;
-	struct pl_moment moment = {};
+	u64 time;
 
 	if (owner->source->clock.kind == PL_CLOCK_NONE)
-		return earliest;
-	moment.time = pl_timeline_jit_time(timeline, owner->source, function->time);
+		return owner->marker ? owner->marker->moment : owner->process->born;
+	time = pl_timeline_jit_time(timeline, owner->source, function->time);
 	/* What was mapped when perf attached has time 0, and must stay below every load. */
-	moment.time = max(moment.time, 1);
-	return moment;
+	return (struct pl_moment){ .time = time ?: 1 };
 }
 
 /*
- * If perf attached after a fork, both sides own the dump, and nothing says that
- * they are kin. Whether the other side loaded @function, into memory of its own.
+ * If perf attached after a fork, both sides own the dump, and nothing says that they are related.
+ * This tells whether the other side loaded @function, into memory of its own.
  */
-static bool is_private_to_other(const struct pl_timeline *timeline,
-				const struct pl_jit_owner *owner,
+static bool is_private_to_other(const struct pl_code *code, const struct pl_jit_owner *owner,
 				const struct pl_function *function, struct pl_moment moment)
 {
-	const struct pl_process *other = pl_timeline_process(timeline, function->pid, moment, NULL);
+	const struct pl_process *other;
 
-	return other && other->family != owner->process->family && other->dump == owner->source &&
-	       !may_be_shared_code(pl_process_mapping(owner->process, function->addr, moment,
-						      NULL));
+	other = pl_timeline_process(code->timeline, function->pid, moment, NULL);
+	return other && other->family != owner->process->family &&
+	       pl_code_of(code, other)->dump == owner->source &&
+	       !is_in_shared_memory(owner->process, function->addr, moment);
 }
 
-static int paint_dump(struct pl_timeline *timeline, const struct pl_jit_owner *owner)
+static int add_function(struct pl_code *code, const struct pl_jit_owner *owner,
+			const struct pl_function *function, struct pl_moment moment)
 {
-	struct pl_layer *own = &owner->process->code;
-	bool has_loaded = false;	/* from then on, the owner inherits nothing */
+	const struct pl_process *loader = find_loader(code->timeline, owner, function->pid, moment);
+	int err = 0;
 
-	if (pl_vec_reserve(&own->strokes, own->strokes.nr + owner->source->functions.nr +
-			   owner->process->mappings.strokes.nr))
-		return -ENOMEM;
+	/* By an estimated clock, a sample at the old address may precede the move. */
+	if (function->moved_from && pl_jit_clock_is_exact(owner->source))
+		err = add_region(code, loader, function->moved_from, function->size, moment, NULL);
+	return err ?: add_region(code, loader, function->addr, function->size, moment, function);
+}
+
+static int add_dump(struct pl_code *code, const struct pl_jit_owner *owner)
+{
+	struct pl_layer *own = &code->processes[owner->process->index].loads;
+	bool has_loaded = false;	/* from then on, the owner inherits nothing */
+	int err;
+
+	err = pl_vec_reserve(&own->regions, own->regions.nr + owner->source->functions.nr +
+					    owner->process->mappings.regions.nr);
 	pl_vec_for_each(function, &owner->source->functions) {
-		struct pl_moment moment = load_moment(timeline, owner, function);
-		struct pl_process *loader = find_loader(timeline, owner, function->pid, moment);
-		u64 old = function->moved_from, new = function->addr;
-		struct pl_layer *layer;
+		struct pl_moment moment = load_moment(code->timeline, owner, function);
 
 		if (function->pid == owner->process->pid)
 			has_loaded = true;
-		else if (has_loaded && is_private_to_other(timeline, owner, function, moment))
+		else if (has_loaded && is_private_to_other(code, owner, function, moment))
 			continue;
-		/* By an estimated clock, a sample at the old address may precede the move. */
-		if (old && pl_jit_clock_is_exact(owner->source)) {
-			layer = layer_for(timeline, loader, old, moment);
-			if (!layer ||
-			    pl_layer_paint(layer, old, old + function->size, moment, NULL))
-				return -ENOMEM;
-		}
-		layer = layer_for(timeline, loader, new, moment);
-		if (!layer || pl_layer_paint(layer, new, new + function->size, moment, function))
-			return -ENOMEM;
+		err = err ?: add_function(code, owner, function, moment);
 	}
-	return 0;
+	return err;
 }
 
-/* A map has no times: a later line simply wins. */
-static int paint_map(const struct pl_jit_owner *owner)
+/* A map has no times, so a later line wins. */
+static int add_map(struct pl_code *code, const struct pl_jit_owner *owner)
 {
-	owner->process->has_map = true;
+	struct pl_process_code *own = &code->processes[owner->process->index];
+
+	own->has_map = true;
 	pl_vec_for_each(function, &owner->source->functions) {
-		if (pl_layer_paint(&owner->process->map_names, function->addr,
-				   function->addr + function->size, (struct pl_moment){}, function))
+		if (pl_layer_add(&own->map_names, function->addr, function->addr + function->size,
+				 (struct pl_moment){}, function))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-static int paint_endings(struct pl_process *process)
+/* Ends the functions of @process wherever it maps a file. */
+static int add_endings(struct pl_layer *loads, const struct pl_process *process)
 {
-	pl_vec_for_each(stroke, &process->mappings.strokes) {
-		const struct pl_mapping *mapping = stroke->value;
-		struct pl_moment before = { stroke->moment.time, stroke->moment.offset - 1 };
+	pl_vec_for_each(region, &process->mappings.regions) {
+		const struct pl_mapping *mapping = region->value;
+		struct pl_moment before = region->moment;
 
+		before.offset--;
 		/* mprotect() reports a file again, but leaves its code in place. */
 		if (mapping->kind == PL_MAPPING_ANON ||
 		    (mapping->kind == PL_MAPPING_FILE &&
-		     pl_mapping_continues(mapping, pl_process_mapping(process, stroke->start,
+		     pl_mapping_continues(mapping, pl_process_mapping(process, region->start,
 								      before, NULL))))
 			continue;
-		if (pl_layer_paint(&process->code, stroke->start, stroke->end, stroke->moment,
-				   NULL))
+		if (pl_layer_add(loads, region->start, region->end, region->moment, NULL))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-int pl_timeline_paint_code(struct pl_timeline *timeline, bool endings)
+/* The parent of @process must be finished already. */
+static int finish_process(struct pl_code *code, const struct pl_process *process,
+			  enum pl_code_lifetime lifetime)
 {
+	struct pl_process_code *own = &code->processes[process->index];
 	int err = 0;
 
-	pl_timeline_erase_code(timeline);
-	pl_vec_for_each(mapping, &timeline->mappings) {
-		if (may_be_shared_code(mapping) && mapping->process && mapping->process->family)
-			mapping->process->family->has_shared_code = true;
-	}
-	pl_vec_for_each(owner, &timeline->owners) {
-		if (!owner->source->is_map)
-			owner->process->dump = owner->source;
-	}
-	pl_vec_for_each(owner, &timeline->owners)
-		err = err ?: owner->source->is_map ? paint_map(owner) : paint_dump(timeline, owner);
-	pl_vec_for_each(entry, &timeline->processes) {
-		struct pl_process *process = *entry;
+	if (process->is_fork) {
+		const struct pl_process_code *parent = pl_code_of(code, process->before);
 
-		if (process->is_fork) {
-			process->dump = process->dump ?: process->before->dump;
-			process->has_code |= process->before->has_code;
-			process->has_map |= process->before->has_map;
-		}
-		if (!err && process->has_code && endings)
-			err = paint_endings(process);
-		err = err ?: pl_layer_seal(&process->code) ?: pl_layer_seal(&process->map_names);
+		own->dump = own->dump ?: parent->dump;
+		own->has_loads |= parent->has_loads;
+		own->has_map |= parent->has_map;
 	}
-	pl_table_for_each(struct shared_code, shared, &timeline->shared_code)
+	if (own->has_loads && lifetime == PL_CODE_ENDS)
+		err = add_endings(&own->loads, process);
+	err = err ?: pl_layer_seal(&own->loads);
+	return err ?: pl_layer_seal(&own->map_names);
+}
+
+int pl_code_build(struct pl_code **result, const struct pl_timeline *timeline,
+		  const struct pl_jit_owner *owners, size_t nr_owners,
+		  enum pl_code_lifetime lifetime)
+{
+	struct pl_code *code;
+	int err = 0;
+
+	code = calloc(1, sizeof(*code) + timeline->processes.nr * sizeof(code->processes[0]));
+	*result = code;
+	if (!code)
+		return -ENOMEM;
+	code->timeline = timeline;
+	code->shared = PL_TABLE(struct shared_code, key);
+	for (size_t i = 0; i < nr_owners; i++) {
+		if (!owners[i].source->is_map)
+			code->processes[owners[i].process->index].dump = owners[i].source;
+	}
+	for (size_t i = 0; !err && i < nr_owners; i++) {
+		if (owners[i].source->is_map)
+			err = add_map(code, &owners[i]);
+		else
+			err = add_dump(code, &owners[i]);
+	}
+	pl_vec_for_each(process, &timeline->processes)
+		err = err ?: finish_process(code, *process, lifetime);
+	pl_table_for_each(struct shared_code, shared, &code->shared)
 		err = err ?: pl_layer_seal(&shared->layer);
 	return err;
 }
 
-void pl_timeline_erase_code(struct pl_timeline *timeline)
+void pl_code_free(struct pl_code *code)
 {
-	pl_vec_for_each(process, &timeline->processes) {
-		pl_layer_free(&(*process)->code);
-		pl_layer_free(&(*process)->map_names);
+	if (!code)
+		return;
+	for (size_t i = 0; i < code->timeline->processes.nr; i++) {
+		pl_layer_free(&code->processes[i].loads);
+		pl_layer_free(&code->processes[i].map_names);
 	}
-	pl_table_for_each(struct shared_code, shared, &timeline->shared_code)
+	pl_table_for_each(struct shared_code, shared, &code->shared)
 		pl_layer_free(&shared->layer);
-	pl_table_free(&timeline->shared_code);
-	timeline->shared_code = PL_TABLE(struct shared_code, key);
+	pl_table_free(&code->shared);
+	free(code);
 }
 
 /* In a pid namespace, a dump has other pids than the recording, so a child's loads go astray. */
-static void warn_of_strangers(const struct pl_timeline *timeline, const struct pl_jit_owner *owner,
-			      struct pl_diag *diag)
+void pl_code_warn_of_foreign_pids(const struct pl_code *code, const struct pl_jit_owner *owner,
+				  struct pl_diag *diag)
 {
 	const struct pl_process *process = owner->process;
 
 	if (!process->has_forked || owner->source->is_map)
 		return;
 	pl_vec_for_each(function, &owner->source->functions) {
-		struct pl_moment moment = load_moment(timeline, owner, function);
+		struct pl_moment moment = load_moment(code->timeline, owner, function);
 
 		if (function->pid == (s32)owner->source->header.pid ||
 		    function->pid == process->pid ||
-		    find_loader(timeline, owner, function->pid, moment) != process ||
-		    may_be_shared_code(pl_process_mapping(process, function->addr, moment, NULL)))
+		    find_loader(code->timeline, owner, function->pid, moment) != process ||
+		    is_in_shared_memory(process, function->addr, moment))
 			continue;
 		pl_warn(diag, PL_WARN_DUMP_FOREIGN_PID,
 			"%s: offset %#" PRIx64 ": code was loaded by pid %d, which the recording does not have, and is taken for process %d's; if it is a child's, record from inside their pid namespace",
 			owner->source->path, function->load, function->pid, process->pid);
 		return;
 	}
-}
-
-int pl_timeline_add_jit(struct pl_timeline *timeline, const struct pl_jit_options *options,
-			struct pl_diag *diag)
-{
-	int err = pl_timeline_locate_sources(timeline, options, diag);
-
-	pl_vec_for_each(source, &timeline->sources) {
-		(*source)->line_bias = options->line_bias;
-		(*source)->line_bias_forced = options->has_line_bias;
-		if (!err && !options->has_line_bias)
-			err = pl_jit_source_detect_bias(*source, diag);
-	}
-	err = err ?: pl_timeline_relate_clocks(timeline, diag) ?:
-	      pl_timeline_paint_code(timeline, true);
-	for (size_t i = 0; !err && i < timeline->owners.nr; i++)
-		warn_of_strangers(timeline, &timeline->owners.at[i], diag);
-	return err;
 }

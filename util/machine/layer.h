@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Who held an address at a time. Strokes are painted over the address space,
- * each hiding what it covers. Once sealed, a layer never changes, and any
- * thread may ask it. It takes O(n) memory, and O(log² n) time for a question,
- * however often addresses are reused.
+ * Who held an address at a time. A layer is a set of regions: ranges of addresses, each of which
+ * hides what it covers from its moment on. Once sealed, a layer never changes, and any thread may
+ * ask it. It takes O(n) memory, and O(log² n) time for a question, however often addresses are
+ * reused.
  */
 #ifndef PL_MACHINE_LAYER_H
 #define PL_MACHINE_LAYER_H
@@ -15,7 +15,7 @@ struct pl_moment {
 	u64 time, offset;
 };
 
-#define PL_END_OF_TIME ((struct pl_moment){ UINT64_MAX, UINT64_MAX })
+#define PL_END_OF_TIME ((struct pl_moment){ .time = UINT64_MAX, .offset = UINT64_MAX })
 
 static inline bool pl_moment_after(struct pl_moment a, struct pl_moment b)
 {
@@ -27,7 +27,7 @@ struct pl_span {
 	u64 start, end, from, until;
 };
 
-#define PL_WHOLE_SPAN ((struct pl_span){ 0, UINT64_MAX, 0, UINT64_MAX })
+#define PL_WHOLE_SPAN ((struct pl_span){ .end = UINT64_MAX, .until = UINT64_MAX })
 
 static inline bool pl_span_holds(const struct pl_span *span, u64 addr, u64 time)
 {
@@ -43,7 +43,7 @@ static inline void pl_span_narrow(struct pl_span *span, const struct pl_span *to
 	span->until = min(span->until, to->until);
 }
 
-struct pl_stroke {
+struct pl_region {
 	u64 start, end;
 	struct pl_moment moment;
 	const void *value;
@@ -51,33 +51,29 @@ struct pl_stroke {
 
 /* All zeroes is an empty layer. */
 struct pl_layer {
-	PL_VEC(struct pl_stroke) strokes;
-	/* private */
-	size_t nr_edges;
-	u64 *edges; /* every start and end, sorted; cell i lies between edges i and i + 1 */
-	u32 *first;		/* the first stroke over each cell */
-	u32 *nodes;		/* where each node's pieces start */
-	struct pl_piece *pieces;
-	u64 levels;		/* of the tree, that hold any piece */
+	PL_VEC(struct pl_region) regions;	/* sealing sorts them by moment */
+	struct pl_layer_index *index;		/* NULL until it is sealed, or if it is empty */
 };
 
-/* In any order; of those at one moment, the last wins. */
-static inline int pl_layer_paint(struct pl_layer *layer, u64 start, u64 end,
-				 struct pl_moment moment, const void *value)
+/* Extents may be added in any order. Of those with one moment, the last one added wins. */
+static inline int pl_layer_add(struct pl_layer *layer, u64 start, u64 end,
+			       struct pl_moment moment, const void *value)
 {
-	struct pl_stroke stroke = { start, end, moment, value };
+	struct pl_region region = { .start = start, .end = end, .moment = moment, .value = value };
 
-	return start < end ? pl_vec_push(&layer->strokes, stroke) : 0;
+	return start < end ? pl_vec_push(&layer->regions, region) : 0;
 }
 
 int pl_layer_seal(struct pl_layer *layer);
 void pl_layer_free(struct pl_layer *layer);
 
-/* The stroke that shows at @addr, or NULL. Either way, narrows @span to where that holds. */
-const struct pl_stroke *pl_layer_find(const struct pl_layer *layer, u64 addr,
+/* The region that shows at @addr, or NULL. Either way, narrows @span to where that holds. */
+const struct pl_region *pl_layer_find(const struct pl_layer *layer, u64 addr,
 				      struct pl_moment moment, struct pl_span *span);
-/* The first stroke ever painted over @addr, or NULL. Narrows @span's addresses only. */
-const struct pl_stroke *pl_layer_first(const struct pl_layer *layer, u64 addr,
+/* The first region that ever covered @addr, or NULL. Narrows @span's addresses only. */
+const struct pl_region *pl_layer_first(const struct pl_layer *layer, u64 addr,
 				       struct pl_span *span);
+/* How many regions have come by @moment. */
+size_t pl_layer_nr_until(const struct pl_layer *layer, struct pl_moment moment);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What JIT code lay at an address at a time, how sure that is, or why there was none. */
-#include "util/machine/code.h"
+#include "util/machine/internal.h"
 
 static void narrow_addresses(struct pl_span *span, const struct pl_span *to)
 {
@@ -8,17 +8,31 @@ static void narrow_addresses(struct pl_span *span, const struct pl_span *to)
 	span->end = min(span->end, to->end);
 }
 
-/* An ancestor's counts too, unless it came more than @late after the fork. */
-static const struct pl_stroke *first_stroke(const struct pl_process *process,
-					    const struct pl_layer *shared, u64 addr, u64 late,
+/* A question about one address of one process. */
+struct query {
+	const struct pl_code *code;
+	const struct pl_process *process;
+	const struct pl_layer *shared;	/* the code that its family has there; or NULL */
+	u64 addr;
+};
+
+static const struct pl_layer *loads_of(const struct query *query, const struct pl_process *process)
+{
+	return &pl_code_of(query->code, process)->loads;
+}
+
+/* The first region at the address. An ancestor's counts if it came by @late after the fork. */
+static const struct pl_region *first_region(const struct query *query, u64 late,
 					    struct pl_span *span)
 {
-	const struct pl_stroke *first = shared ? pl_layer_first(shared, addr, span) : NULL;
+	const struct pl_process *process = query->process;
+	const struct pl_region *first = NULL, *older;
 
-	first = first ?: pl_layer_first(&process->code, addr, span);
+	if (query->shared)
+		first = pl_layer_first(query->shared, query->addr, span);
+	first = first ?: pl_layer_first(loads_of(query, process), query->addr, span);
 	for (; process->is_fork; process = process->before) {
-		const struct pl_stroke *older = pl_layer_first(&process->before->code, addr, span);
-
+		older = pl_layer_first(loads_of(query, process->before), query->addr, span);
 		if (older && older->value &&
 		    older->moment.time <= pl_add_saturating(process->born.time, late) &&
 		    (!first || pl_moment_after(first->moment, older->moment)))
@@ -27,19 +41,23 @@ static const struct pl_stroke *first_stroke(const struct pl_process *process,
 	return first;
 }
 
-const struct pl_function *pl_timeline_first_function(const struct pl_timeline *timeline,
-						     const struct pl_process *process, u64 addr,
-						     struct pl_moment moment)
+const struct pl_function *pl_code_first_function(const struct pl_code *code,
+						 const struct pl_process *process, u64 addr,
+						 struct pl_moment moment)
 {
-	const struct pl_mapping *mapping = pl_process_mapping(process, addr, moment, NULL);
+	struct query query = { .code = code, .process = process, .addr = addr };
 	struct pl_span span = PL_WHOLE_SPAN;
-	const struct pl_stroke *first;
+	const struct pl_mapping *mapping;
+	const struct pl_region *first;
 
+	if (!pl_code_of(code, process)->dump)
+		return NULL;
 	/* In a file, the code was there and could run before it was logged. */
+	mapping = pl_process_mapping(process, addr, moment, NULL);
 	if (mapping && mapping->kind != PL_MAPPING_ANON)
 		return NULL;
-	first = first_stroke(process, pl_shared_code(timeline, process, mapping), addr,
-			     UINT64_MAX, &span);
+	query.shared = pl_code_shared(code, process, mapping);
+	first = first_region(&query, UINT64_MAX, &span);
 	return first ? first->value : NULL;
 }
 
@@ -50,49 +68,50 @@ struct slip {
 
 static struct pl_moment slipped(struct pl_moment moment, struct slip slip)
 {
-	if (slip.early)
-		return (struct pl_moment){ pl_sub_saturating(moment.time, slip.early), 0 };
-	if (slip.late)
-		return (struct pl_moment){ pl_add_saturating(moment.time, slip.late), UINT64_MAX };
+	if (slip.early) {
+		moment.time = pl_sub_saturating(moment.time, slip.early);
+		moment.offset = 0;
+	} else if (slip.late) {
+		moment.time = pl_add_saturating(moment.time, slip.late);
+		moment.offset = UINT64_MAX;
+	}
 	return moment;
 }
 
-/* The latest stroke among the process's own, those that it inherited and those that it shares. */
-static const struct pl_stroke *find_stroke(const struct pl_process *process,
-					   const struct pl_layer *shared, u64 addr,
-					   struct pl_moment moment, struct slip slip,
-					   struct pl_span *span)
+/* The latest region among the process's own, those that it inherited and those that it shares. */
+static const struct pl_region *find_region(const struct query *query, struct pl_moment moment,
+					   struct slip slip, struct pl_span *span)
 {
-	const struct pl_stroke *stroke, *other;
-	const struct pl_process *heir = process;
+	const struct pl_jit_source *dump = query->process->dump;
+	const struct pl_process *heir = query->process;
+	const struct pl_region *region, *other = NULL;
 	struct pl_span inherited = PL_WHOLE_SPAN;
 
 	moment = slipped(moment, slip);
-	stroke = pl_layer_find(&process->code, addr, moment, span);
-	for (; !stroke && heir->is_fork; heir = heir->before)
-		stroke = pl_layer_find(&heir->before->code, addr, slipped(heir->born, slip),
-				       &inherited);
+	region = pl_layer_find(loads_of(query, heir), query->addr, moment, span);
+	for (; !region && heir->is_fork; heir = heir->before)
+		region = pl_layer_find(loads_of(query, heir->before), query->addr,
+				       slipped(heir->born, slip), &inherited);
 	narrow_addresses(span, &inherited);
-	other = shared ? pl_layer_find(shared, addr, moment, span) : NULL;
-	if (other && (!stroke || !pl_moment_after(stroke->moment, other->moment)))
-		stroke = other;
-	if (stroke || !process->dump || pl_jit_clock_is_exact(process->dump))
-		return stroke;
+	if (query->shared)
+		other = pl_layer_find(query->shared, query->addr, moment, span);
+	if (other && (!region || !pl_moment_after(region->moment, other->moment)))
+		region = other;
+	if (region || pl_jit_clock_is_exact(dump))
+		return region;
 	/* By a clock that is only estimated, "before the first load" means nothing. */
-	stroke = first_stroke(process, shared, addr, process->dump->clock.late, span);
-	return stroke && stroke->value ? stroke : NULL;
+	region = first_region(query, dump->clock.late, span);
+	return region && region->value ? region : NULL;
 }
 
 /* Whether another function would show, had the sample come as early or late as it may have. */
-static bool is_in_doubt(const struct pl_process *process, const struct pl_layer *shared, u64 addr,
-			struct pl_moment moment, struct pl_place *place)
+static bool is_in_doubt(const struct query *query, struct pl_moment moment, struct pl_place *place)
 {
 	const struct pl_jit_clock *clock = &place->function->source->clock;
 	const struct slip earliest = { .early = clock->early }, latest = { .late = clock->late };
 	struct pl_span early = PL_WHOLE_SPAN, late = PL_WHOLE_SPAN;
-	const struct pl_stroke *first = find_stroke(process, shared, addr, moment, earliest,
-						    &early);
-	const struct pl_stroke *last = find_stroke(process, shared, addr, moment, latest, &late);
+	const struct pl_region *first = find_region(query, moment, earliest, &early);
+	const struct pl_region *last = find_region(query, moment, latest, &late);
 
 	early.from = early.from ? pl_add_saturating(early.from, clock->early) : 0;
 	early.until = pl_add_saturating(early.until, clock->early);
@@ -105,35 +124,35 @@ static bool is_in_doubt(const struct pl_process *process, const struct pl_layer 
 	       (last && last->value && last->value != place->function);
 }
 
-static const struct pl_function *find_in_maps(const struct pl_process *process, u64 addr,
-					      struct pl_span *span)
+static const struct pl_function *find_in_maps(const struct query *query, struct pl_span *span)
 {
-	for (;; process = process->before) {
-		const struct pl_stroke *stroke = pl_layer_find(&process->map_names, addr,
-							       PL_END_OF_TIME, span);
+	for (const struct pl_process *process = query->process;; process = process->before) {
+		const struct pl_layer *names = &pl_code_of(query->code, process)->map_names;
+		const struct pl_region *region;
 
-		if (stroke || !process->is_fork)
-			return stroke ? stroke->value : NULL;
+		region = pl_layer_find(names, query->addr, PL_END_OF_TIME, span);
+		if (region)
+			return region->value;
+		if (!process->is_fork)
+			return NULL;
 	}
 }
 
-static enum pl_jit_status why_unnamed(const struct pl_timeline *timeline,
-				      const struct pl_process *process,
-				      const struct pl_layer *shared, u64 addr, u64 time,
-				      struct pl_span *span)
+static enum pl_jit_status why_unnamed(const struct query *query, u64 time, struct pl_span *span)
 {
-	const struct pl_jit_source *dump = process->dump;
-	const struct pl_stroke *first = first_stroke(process, shared, addr, 0, span);
+	const struct pl_jit_source *dump = query->process->dump;
+	const struct pl_region *first;
 	u64 cut;
 
 	if (!dump)
-		return process->has_map ? PL_JIT_OUTSIDE : PL_JIT_NO_DUMP;
+		return query->process->has_map ? PL_JIT_OUTSIDE : PL_JIT_NO_DUMP;
+	first = first_region(query, 0, span);
 	if (first && first->value && first->moment.time > time)
 		return PL_JIT_BEFORE_LOAD;
 	if (!dump->findings.of[PL_FINDING_CUT].count &&
 	    !dump->findings.of[PL_FINDING_DAMAGED].count)
 		return PL_JIT_OUTSIDE;
-	cut = pl_timeline_jit_time(timeline, dump, dump->last_time);
+	cut = pl_timeline_jit_time(query->code->timeline, dump, dump->last_time);
 	if (time < cut) {
 		span->until = min(span->until, cut);
 		return PL_JIT_OUTSIDE;
@@ -145,8 +164,8 @@ static enum pl_jit_status why_unnamed(const struct pl_timeline *timeline,
 void pl_timeline_find(const struct pl_timeline *timeline, const struct pl_process *process,
 		      u64 addr, struct pl_moment moment, struct pl_place *place)
 {
-	const struct pl_stroke *stroke = NULL;
-	const struct pl_layer *shared = NULL;
+	struct query query = { .code = timeline->code, .process = process, .addr = addr };
+	const struct pl_region *region = NULL;
 	bool is_file;
 
 	*place = (struct pl_place){ .span = PL_WHOLE_SPAN, .code = PL_WHOLE_SPAN };
@@ -156,14 +175,14 @@ void pl_timeline_find(const struct pl_timeline *timeline, const struct pl_proces
 	is_file = place->mapping && place->mapping->kind != PL_MAPPING_ANON;
 
 	if (process->dump) {
-		shared = pl_shared_code(timeline, process, place->mapping);
-		stroke = find_stroke(process, shared, addr, moment, (struct slip){}, &place->code);
-		place->function = stroke ? stroke->value : NULL;
-		if (shared)
+		query.shared = pl_code_shared(query.code, process, place->mapping);
+		region = find_region(&query, moment, (struct slip){}, &place->code);
+		place->function = region ? region->value : NULL;
+		if (query.shared)
 			narrow_addresses(&place->code, &place->span);
 	}
 	if (!place->function && !is_file && process->has_map) {
-		place->function = find_in_maps(process, addr, &place->code);
+		place->function = find_in_maps(&query, &place->code);
 		narrow_addresses(&place->code, &place->span);
 	}
 	pl_span_narrow(&place->span, &place->code);
@@ -171,17 +190,17 @@ void pl_timeline_find(const struct pl_timeline *timeline, const struct pl_proces
 	if (place->function && place->function->source->is_map) {
 		place->status = PL_JIT_FROM_MAP;
 	} else if (place->function) {
-		place->status = !pl_jit_clock_is_exact(place->function->source) &&
-				is_in_doubt(process, shared, addr, moment, place) ?
-				PL_JIT_IN_DOUBT : PL_JIT_FROM_DUMP;
+		place->status = PL_JIT_FROM_DUMP;
+		if (!pl_jit_clock_is_exact(place->function->source) &&
+		    is_in_doubt(&query, moment, place))
+			place->status = PL_JIT_IN_DOUBT;
 	} else if (is_file) {
-		place->status = place->mapping->kind == PL_MAPPING_INJECTED ? PL_JIT_INJECTED :
-									      PL_JIT_NOT;
+		if (place->mapping->kind == PL_MAPPING_INJECTED)
+			place->status = PL_JIT_INJECTED;
 	} else if (place->mapping || process->dump || process->has_map) {
-		place->vacated = stroke && !stroke->moment.offset;
+		place->vacated = region && !region->moment.offset;
 		if (place->vacated)
 			narrow_addresses(&place->code, &place->span);
-		place->status = why_unnamed(timeline, process, shared, addr, moment.time,
-					    &place->span);
+		place->status = why_unnamed(&query, moment.time, &place->span);
 	}
 }

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Processes, threads and mappings, from the side-band records. */
+/*
+ * Building the timeline. The scan turns each side-band record into a change. The changes are then
+ * sorted by time and applied, which yields the processes, their threads and their mappings.
+ */
 #include "util/base/warnings.h"
-#include "util/machine/code.h"
+#include "util/machine/internal.h"
 
 /* Looking for an address walks back through every fork and exec. */
 #define MAX_ANCESTORS 1000
@@ -111,7 +114,10 @@ static int note_body(struct builder *builder, const struct pl_record *record,
 {
 	struct pl_timeline *timeline = builder->timeline;
 	struct change change = {
-		body->type, body->misc, record->size, { body->id.time, record->offset }
+		.type = body->type,
+		.misc = body->misc,
+		.size = record->size,
+		.moment = { .time = body->id.time, .offset = record->offset },
 	};
 	int err = 0;
 
@@ -160,10 +166,13 @@ static int note_record(void *context, const struct pl_record *record, struct pl_
 	struct pl_body body;
 	int err = 0;
 
-	if (record->type < PERF_RECORD_USER_TYPE_START || record->type == PERF_RECORD_TIME_CONV)
-		err = pl_recording_body(builder->timeline->rec, record, NULL, &body, diag) ?:
-		      note_body(builder, record, &body);
-	return err ?: builder->visit ? builder->visit(builder->context, record, diag) : 0;
+	if (record->type < PERF_RECORD_USER_TYPE_START || record->type == PERF_RECORD_TIME_CONV) {
+		err = pl_recording_body(builder->timeline->rec, record, NULL, &body, diag);
+		err = err ?: note_body(builder, record, &body);
+	}
+	if (!err && builder->visit)
+		err = builder->visit(builder->context, record, diag);
+	return err;
 }
 
 static struct pl_process *start_process(struct builder *builder, s32 pid, struct pl_moment born,
@@ -184,6 +193,7 @@ static struct pl_process *start_process(struct builder *builder, s32 pid, struct
 	}
 	*process = (struct pl_process){
 		.index = timeline->processes.nr - 1,
+		.space = timeline->processes.nr - 1,
 		.pid = pid,
 		.comm = is_fork ? before->comm : NULL,
 		.born = born,
@@ -211,7 +221,12 @@ static struct pl_process *current_process(struct builder *builder, s32 pid)
 
 static int name_thread(struct builder *builder, const struct change *change, const char *comm)
 {
-	struct pl_thread thread = { change->pid, change->tid, comm, change->moment };
+	struct pl_thread thread = {
+		.pid = change->pid,
+		.tid = change->tid,
+		.comm = comm,
+		.since = change->moment,
+	};
 	struct holder *holder = pl_table_add(&builder->tids, &change->tid);
 
 	if (!holder)
@@ -253,7 +268,9 @@ static int apply_fork(struct builder *builder, const struct change *change)
 			process = start_process(builder, change->pid, change->moment, process,
 						true);
 	}
-	return process ? name_thread(builder, change, creator ? creator->comm : NULL) : -ENOMEM;
+	if (!process)
+		return -ENOMEM;
+	return name_thread(builder, change, creator ? creator->comm : NULL);
 }
 
 /* Threads can outlive their leader: the process ends with the last of them. */
@@ -290,10 +307,12 @@ static int apply_mapping(struct builder *builder, const struct change *change)
 		return -ENOMEM;
 	mapping->process = process;
 	process->has_anon_code |= mapping->kind == PL_MAPPING_ANON && mapping->is_executable;
+	if (process->family && pl_mapping_is_shared_memory(mapping))
+		process->family->has_shared_code = true;
 	if (mapping->kind == PL_MAPPING_INJECTED)
 		mark_injected(process);
-	return pl_layer_paint(&process->mappings, mapping->start, mapping->end, mapping->moment,
-			      mapping);
+	return pl_layer_add(&process->mappings, mapping->start, mapping->end, mapping->moment,
+			    mapping);
 }
 
 static int apply_changes(struct builder *builder)
@@ -308,7 +327,8 @@ static int apply_changes(struct builder *builder)
 		u64 time = change->moment.time == UINT64_MAX ? 0 : change->moment.time;
 
 		change->moment = pl_timeline_moment(builder->timeline, time, change->moment.offset);
-		order.at[order.nr] = (struct pl_keyed){ change->moment.time, order.nr };
+		order.at[order.nr].key = change->moment.time;
+		order.at[order.nr].value = order.nr;
 		order.nr++;
 	}
 	err = pl_sort_keyed(order.at, order.nr);
@@ -343,15 +363,6 @@ static int compare_threads(const void *left, const void *right)
 	       pl_moment_after(a->since, b->since) - pl_moment_after(b->since, a->since);
 }
 
-bool pl_mapping_continues(const struct pl_mapping *mapping, const struct pl_mapping *old)
-{
-	if (!old || old->kind != mapping->kind)
-		return false;
-	return mapping->kind == PL_MAPPING_ANON ||
-	       (old->name == mapping->name && old->ino == mapping->ino &&
-		old->start - old->pgoff == mapping->start - mapping->pgoff);
-}
-
 static int seal(struct pl_timeline *timeline)
 {
 	if (pl_layer_seal(&timeline->kernel.mappings))
@@ -380,12 +391,18 @@ int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl
 
 	*timeline = (struct pl_timeline){
 		.rec = rec,
-		.kernel = { .index = UINT32_MAX, .pid = -1, .ended = UINT64_MAX },
+		.kernel = {
+			.index = UINT32_MAX,
+			.space = UINT32_MAX,
+			.pid = -1,
+			.ended = UINT64_MAX,
+		},
 	};
 	err = pl_recording_scan(rec, note_record, &builder, diag);
 	/* Only now, since a pipe's events can come anywhere. */
 	timeline->is_timed = pl_evlist_is_timed(&rec->header.evlist);
-	err = err ?: apply_changes(&builder) ?: seal(timeline);
+	err = err ?: apply_changes(&builder);
+	err = err ?: seal(timeline);
 	if (builder.has_orphans)
 		pl_warn(diag, PL_WARN_FORKS_TOO_DEEP,
 			"%s: forks nest deeper than the limit of %d, so inherited code is unnamed past that depth; record for a shorter time",
@@ -396,15 +413,77 @@ int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl
 	return err;
 }
 
+/* A fork that adds nothing of its own sees what its parent had when it was born. */
+static bool only_inherits(const struct pl_timeline *timeline, const struct pl_process *process)
+{
+	const struct pl_process_code *own = pl_code_of(timeline->code, process);
+
+	return process->is_fork && process->dump == process->before->dump &&
+	       (!process->dump || pl_jit_clock_is_exact(process->dump)) &&
+	       !process->mappings.regions.nr && !own->loads.regions.nr &&
+	       !own->map_names.regions.nr;
+}
+
+/* Forks share a space if their parent changed nothing between their births. */
+static int share_spaces(struct pl_timeline *timeline)
+{
+	struct last_fork {
+		const struct pl_process *process;
+		size_t nr_regions;
+	} *forks __autofree = calloc(timeline->processes.nr + 1, sizeof(*forks));
+
+	if (!forks)
+		return -ENOMEM;
+	pl_vec_for_each(entry, &timeline->processes) {
+		struct pl_process *process = *entry, *parent = process->before;
+		struct last_fork *last;
+		size_t nr;
+
+		if (!only_inherits(timeline, process))
+			continue;
+		if (only_inherits(timeline, parent)) {
+			process->space = parent->space;
+			continue;
+		}
+		nr = pl_layer_nr_until(&parent->mappings, process->born) +
+		     pl_layer_nr_until(&pl_code_of(timeline->code, parent)->loads, process->born);
+		last = &forks[parent->index];
+		if (last->process && last->nr_regions == nr)
+			process->space = last->process->space;
+		*last = (struct last_fork){ .process = process, .nr_regions = nr };
+	}
+	return 0;
+}
+
+int pl_timeline_add_code(struct pl_timeline *timeline, const struct pl_jit_owner *owners,
+			 size_t nr_owners, struct pl_diag *diag)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < nr_owners; i++) {
+		err = pl_vec_push(&timeline->owners, owners[i]);
+		if (!err && owners[i].source->number == timeline->sources.nr)
+			err = pl_vec_push(&timeline->sources, owners[i].source);
+	}
+	err = err ?: pl_code_build(&timeline->code, timeline, owners, nr_owners, PL_CODE_ENDS);
+	if (err)
+		return err;
+	pl_vec_for_each(process, &timeline->processes) {
+		(*process)->dump = pl_code_of(timeline->code, *process)->dump;
+		(*process)->has_map = pl_code_of(timeline->code, *process)->has_map;
+	}
+	pl_vec_for_each(owner, &timeline->owners)
+		pl_code_warn_of_foreign_pids(timeline->code, owner, diag);
+	return share_spaces(timeline);
+}
+
 void pl_timeline_free(struct pl_timeline *timeline)
 {
-	pl_timeline_erase_code(timeline);
+	pl_code_free(timeline->code);
 	pl_vec_for_each(process, &timeline->processes) {
 		pl_layer_free(&(*process)->mappings);
 		free(*process);
 	}
-	pl_vec_for_each(source, &timeline->sources)
-		pl_jit_source_free(*source);
 	pl_layer_free(&timeline->kernel.mappings);
 	pl_vec_free(&timeline->processes);
 	pl_vec_free(&timeline->by_pid);
@@ -413,60 +492,4 @@ void pl_timeline_free(struct pl_timeline *timeline)
 	pl_vec_free(&timeline->sources);
 	pl_vec_free(&timeline->owners);
 	pl_pool_free(&timeline->names);
-}
-
-/* Narrows @span to the times between two changes, either of which may be absent. */
-static void narrow_between(struct pl_span *span, const struct pl_moment *last,
-			   const struct pl_moment *next)
-{
-	if (span && last)
-		span->from = max(span->from, last->time + !!last->offset);
-	if (span && next)
-		span->until = min(span->until, next->time);
-}
-
-const struct pl_process *pl_timeline_process(const struct pl_timeline *timeline, s32 pid,
-					     struct pl_moment moment, struct pl_span *span)
-{
-	struct pl_process *const *all = timeline->by_pid.at;
-	size_t nr = timeline->by_pid.nr;
-	size_t next = pl_bisect(i, nr, all[i]->pid > pid ||
-				(all[i]->pid == pid && pl_moment_after(all[i]->born, moment)));
-	const struct pl_process *process = next && all[next - 1]->pid == pid ? all[next - 1] : NULL;
-
-	narrow_between(span, process ? &process->born : NULL,
-		       next < nr && all[next]->pid == pid ? &all[next]->born : NULL);
-	return process;
-}
-
-const struct pl_thread *pl_timeline_thread(const struct pl_timeline *timeline, s32 tid,
-					   struct pl_moment moment, struct pl_span *span)
-{
-	const struct pl_thread *all = timeline->threads.at;
-	size_t nr = timeline->threads.nr;
-	size_t next = pl_bisect(i, nr, all[i].tid > tid ||
-				(all[i].tid == tid && pl_moment_after(all[i].since, moment)));
-	const struct pl_thread *thread = next && all[next - 1].tid == tid ? &all[next - 1] : NULL;
-
-	narrow_between(span, thread ? &thread->since : NULL,
-		       next < nr && all[next].tid == tid ? &all[next].since : NULL);
-	return thread;
-}
-
-const struct pl_mapping *pl_process_mapping(const struct pl_process *process, u64 addr,
-					    struct pl_moment moment, struct pl_span *span)
-{
-	struct pl_span unused = PL_WHOLE_SPAN, inherited = PL_WHOLE_SPAN;
-	const struct pl_stroke *stroke;
-
-	if (!process)
-		return NULL;
-	span = span ?: &unused;
-	stroke = pl_layer_find(&process->mappings, addr, moment, span);
-	/* Also across an exec, whose own samples still have the old program's return addresses. */
-	for (; !stroke && process->before; process = process->before)
-		stroke = pl_layer_find(&process->before->mappings, addr, process->born, &inherited);
-	span->start = max(span->start, inherited.start);
-	span->end = min(span->end, inherited.end);
-	return stroke ? stroke->value : NULL;
 }

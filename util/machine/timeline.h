@@ -3,6 +3,11 @@
  * What lay at an address, in a process, at a time. Every command asks this one
  * index, so they cannot disagree. Once built it never changes, and any thread
  * may ask it, in any order.
+ *
+ * It is built in two steps. pl_timeline_build() reads the processes and their
+ * mappings from the recording. With those, the caller can tell which dump or map
+ * is whose, and pl_timeline_add_code() then adds the functions in them. The
+ * timeline only borrows those files, so that they can serve a later timeline too.
  */
 #ifndef PL_MACHINE_TIMELINE_H
 #define PL_MACHINE_TIMELINE_H
@@ -34,7 +39,13 @@ struct pl_mapping {
 
 /* One program image: an exec or a reused pid starts another. */
 struct pl_process {
-	u32 index;
+	u32 index;			/* in the timeline's ->processes */
+	/*
+	 * Processes with one space get the same answer from pl_timeline_find(), so they can share
+	 * a cache. It is the index of the first of them. Forks that map and compile nothing share
+	 * one.
+	 */
+	u32 space;
 	s32 pid;
 	const char *comm;		/* its first name; or NULL */
 	struct pl_moment born;		/* time 0 if it was there before the recording */
@@ -45,12 +56,10 @@ struct pl_process {
 	struct pl_process *family;	/* the oldest that it descends from by forks alone */
 	bool has_anon_code;
 	bool was_injected;		/* it maps a pack, or one of its forks does */
-	struct pl_layer mappings;
-
-	/* JIT code. The flags count what it inherits. */
-	struct pl_layer code, map_names;
+	bool has_shared_code;		/* of a family: one of them maps shared memory */
+	bool has_map;			/* a perf map describes it or an ancestor */
 	const struct pl_jit_source *dump;	/* the last that it announced or inherited */
-	bool has_code, has_map, has_shared_code;
+	struct pl_layer mappings;
 };
 
 /* A thread under one name. */
@@ -67,19 +76,12 @@ struct pl_jit_owner {
 	const struct pl_mapping *marker;	/* that announced it; or NULL */
 };
 
-struct pl_jit_options {
-	const char *const *dirs, *const *dumps;
-	size_t nr_dirs, nr_dumps;
-	const char *symfs;
-	bool has_line_bias;
-	s64 line_bias;
-};
-
 struct pl_timeline {
 	const struct pl_recording *rec;
 	bool is_timed;			/* else a moment's time is its offset */
 	struct pl_process kernel;	/* with modules and ksymbols */
 	PL_VEC(struct pl_process *) processes;	/* by birth */
+	PL_VEC(struct pl_process *) by_pid;	/* the same, by pid and then by birth */
 	PL_VEC(struct pl_mapping) mappings;	/* in file order */
 	PL_VEC(struct pl_thread) threads;	/* by tid, then by time */
 
@@ -87,14 +89,10 @@ struct pl_timeline {
 	u64 nr_lost_records;		/* LOST records, and what they and LOST_SAMPLES count */
 	u64 lost_events, lost_samples;
 
-	PL_VEC(struct pl_jit_source *) sources;	/* those in use */
+	PL_VEC(struct pl_jit_source *) sources;	/* the owners', by number */
 	PL_VEC(struct pl_jit_owner) owners;
-	u32 nr_announced, nr_missing;	/* dumps that mappings announce, and those not usable */
-
-	/* private */
-	PL_VEC(struct pl_process *) by_pid;
-	struct pl_table shared_code;
-	struct pl_pool names;
+	struct pl_code *code;			/* NULL until it is added */
+	struct pl_pool names;			/* of the mappings and threads */
 };
 
 #define PL_SCOPED_TIMELINE(name) struct pl_timeline name __cleanup(pl_timeline_free) = {}
@@ -106,16 +104,19 @@ struct pl_timeline {
  */
 int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl_visit_fn visit,
 		      void *context, struct pl_diag *diag);
-/* Finds the processes' dumps and maps, and adds their code. Warns of those it cannot use. */
-int pl_timeline_add_jit(struct pl_timeline *timeline, const struct pl_jit_options *options,
-			struct pl_diag *diag);
+/*
+ * Adds the owners' functions; at most once. Their sources must have their clocks set, be numbered
+ * in the order in which they first appear, and outlive the timeline.
+ */
+int pl_timeline_add_code(struct pl_timeline *timeline, const struct pl_jit_owner *owners,
+			 size_t nr_owners, struct pl_diag *diag);
 void pl_timeline_free(struct pl_timeline *timeline);
 
 /* The moment of the record at @offset, whose sample id has @time. */
 static inline struct pl_moment pl_timeline_moment(const struct pl_timeline *timeline, u64 time,
 						  u64 offset)
 {
-	return (struct pl_moment){ timeline->is_timed ? time : offset, offset };
+	return (struct pl_moment){ .time = timeline->is_timed ? time : offset, .offset = offset };
 }
 
 /* These two return NULL for one that no record has mentioned yet. @span may be NULL. */
@@ -130,6 +131,11 @@ const struct pl_mapping *pl_process_mapping(const struct pl_process *process, u6
 
 /* Whether @mapping is the memory that @old, which may be NULL, already was. */
 bool pl_mapping_continues(const struct pl_mapping *mapping, const struct pl_mapping *old);
+
+static inline bool pl_mapping_is_shared_memory(const struct pl_mapping *mapping)
+{
+	return mapping && mapping->is_shared && mapping->kind == PL_MAPPING_ANON;
+}
 
 /* How an address stands with JIT code. */
 enum pl_jit_status {
@@ -162,5 +168,10 @@ void pl_timeline_find(const struct pl_timeline *timeline, const struct pl_proces
 /* A time of @source's clock as one of the recording's. */
 u64 pl_timeline_jit_time(const struct pl_timeline *timeline, const struct pl_jit_source *source,
 			 u64 time);
+
+static inline bool pl_jit_clock_is_exact(const struct pl_jit_source *source)
+{
+	return source->clock.kind == PL_CLOCK_SAME || source->clock.kind == PL_CLOCK_COUNTER;
+}
 
 #endif

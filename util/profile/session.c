@@ -76,7 +76,7 @@ int pl_session_load(struct pl_session *session, const struct pl_session_options 
 		return -ENOMEM;
 	err = pl_timeline_build(&session->timeline, &session->rec, note_record, session, diag) ?:
 	      pl_header_name_events(&session->rec.header) ?:
-	      pl_timeline_add_jit(&session->timeline, options->jit, diag);
+	      pl_attach(&session->attachment, &session->timeline, options->jit, diag);
 	err = err ?: pl_map_dsos_attach(session->dsos, &session->timeline);
 	if (err)
 		return err;
@@ -97,6 +97,7 @@ void pl_session_free(struct pl_session *session)
 	pl_frames_free(&session->frames);
 	pl_map_dsos_free(session->dsos);
 	pl_timeline_free(&session->timeline);
+	pl_attachment_free(session->attachment);
 	pl_recording_close(&session->rec);
 	pl_vec_free(&session->events);
 	pl_table_free(&session->deferred);
@@ -147,9 +148,9 @@ void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 	const char *path = session->rec.file.path;
 	PL_SCOPED_BUFFER(account);
 
-	pl_timeline_warn_findings(&session->timeline, false, diag);
+	pl_attachment_warn(session->attachment, false, diag);
 	pl_map_dsos_warn(session->dsos, diag);
-	pl_timeline_warn_lost(&session->timeline, diag);
+	pl_warn_of_lost_records(&session->timeline, diag);
 	if (session->source)
 		session->source->warn(session->source, diag);
 	else

@@ -3,8 +3,9 @@
 #ifndef PL_PROFILE_SESSION_H
 #define PL_PROFILE_SESSION_H
 
+#include "util/attach/account.h"
+#include "util/attach/attach.h"
 #include "util/base/workers.h"
-#include "util/machine/account.h"
 #include "util/profile/filter.h"
 #include "util/profile/map-dso.h"
 
@@ -57,6 +58,7 @@ struct pl_session {
 	struct pl_recording rec;
 	struct pl_session_options options;
 	struct pl_timeline timeline;
+	struct pl_attachment *attachment;
 	struct pl_map_dsos *dsos;
 	struct pl_frames frames;
 	/* The header's, then any that a source adds; ->index is the place here. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "util/machine/inputs.h"
+#include "util/attach/inputs.h"
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {

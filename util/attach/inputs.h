@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Keeps an output from replacing what it is made of. */
-#ifndef PL_MACHINE_INPUTS_H
-#define PL_MACHINE_INPUTS_H
+#ifndef PL_ATTACH_INPUTS_H
+#define PL_ATTACH_INPUTS_H
 
 #include "util/machine/timeline.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Telling the user what became of the samples in JIT code, and what was wrong with the dumps. */
-#ifndef PL_MACHINE_ACCOUNT_H
-#define PL_MACHINE_ACCOUNT_H
+/* Telling the user what became of the samples in JIT code. */
+#ifndef PL_ATTACH_ACCOUNT_H
+#define PL_ATTACH_ACCOUNT_H
 
 #include "util/machine/timeline.h"
 
@@ -17,13 +17,7 @@ u64 pl_jit_account_unnamed(const struct pl_jit_account *account);
 /* "12 JIT samples: 9 named (...), 1 in doubt, 2 unnamed (...)". */
 void pl_jit_account_describe(const struct pl_jit_account *account, struct pl_buffer *out);
 
-/*
- * Warns of the sources' findings, once for each kind. Harmless repairs are
- * warnings only if @strict, and notes with -v.
- */
-void pl_timeline_warn_findings(const struct pl_timeline *timeline, bool strict,
-			       struct pl_diag *diag);
 /* Warns if the kernel dropped records or samples. */
-void pl_timeline_warn_lost(const struct pl_timeline *timeline, struct pl_diag *diag);
+void pl_warn_of_lost_records(const struct pl_timeline *timeline, struct pl_diag *diag);
 
 #endif

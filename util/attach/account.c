@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/base/warnings.h"
-#include "util/machine/account.h"
+#include "util/attach/account.h"
 
 static const char *const phrases[PL_NR_JIT_STATUSES] = {
 	[PL_JIT_FROM_DUMP]	= "from a dump",
@@ -63,42 +63,7 @@ void pl_jit_account_describe(const struct pl_jit_account *account, struct pl_buf
 	describe_parts(account, PL_JIT_NO_DUMP, PL_JIT_OUTSIDE, out);
 }
 
-static void warn_of_kind(const struct pl_timeline *timeline, int kind, bool strict,
-			 struct pl_diag *diag)
-{
-	const struct pl_finding_text *text = &pl_finding_texts[kind];
-	const struct pl_jit_source *first = NULL;
-	u64 count = 0, nr_files = 0;
-	PL_SCOPED_BUFFER(line);
-
-	pl_vec_for_each(source, &timeline->sources) {
-		if (!(*source)->findings.of[kind].count)
-			continue;
-		first = first ?: *source;
-		count += (*source)->findings.of[kind].count;
-		nr_files++;
-	}
-	if (!first)
-		return;
-	pl_printf(&line, "%s: offset %#" PRIx64 " (%" PRIu64 "): %s", first->path,
-		  first->findings.of[kind].offset, first->findings.of[kind].offset, text->cause);
-	if (count > 1)
-		pl_printf(&line, " (%" PRIu64 " times in %" PRIu64 " file%s)", count, nr_files,
-			  pl_plural(nr_files));
-	if (text->severity >= (strict ? PL_REPAIR : PL_GUESS))
-		pl_warn(diag, PL_WARN_DUMP_FAULT, "%s; %s", pl_buffer_string(&line), text->cure);
-	else if (diag->verbose)
-		pl_note(diag, "%s", pl_buffer_string(&line));
-}
-
-void pl_timeline_warn_findings(const struct pl_timeline *timeline, bool strict,
-			       struct pl_diag *diag)
-{
-	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++)
-		warn_of_kind(timeline, kind, strict, diag);
-}
-
-void pl_timeline_warn_lost(const struct pl_timeline *timeline, struct pl_diag *diag)
+void pl_warn_of_lost_records(const struct pl_timeline *timeline, struct pl_diag *diag)
 {
 	/* perf record repeats the kernel's count in LOST_SAMPLES records at its end. */
 	u64 lost = max(timeline->lost_events, timeline->lost_samples);

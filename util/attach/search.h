@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The places where a dump or a map may be. Private to this folder. */
-#ifndef PL_MACHINE_SEARCH_H
-#define PL_MACHINE_SEARCH_H
+#ifndef PL_ATTACH_SEARCH_H
+#define PL_ATTACH_SEARCH_H
 
-#include "util/machine/timeline.h"
+#include "util/attach/attach.h"
 
 struct pl_listed {
 	const char *path;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling a process's own dump or map from one of the same name from another run. */
-#include "util/machine/code.h"
+#include "util/attach/internal.h"
 
 #define NR_PROBES 64
 
@@ -16,7 +16,7 @@ static void probe_addresses(const struct pl_jit_owner *owner, size_t *hits, size
 		const struct pl_mapping *mapping = pl_process_mapping(owner->process, addr,
 								      PL_END_OF_TIME, NULL);
 		struct pl_span span = PL_WHOLE_SPAN;
-		const struct pl_stroke *first = pl_layer_first(&owner->process->mappings, addr,
+		const struct pl_region *first = pl_layer_first(&owner->process->mappings, addr,
 							       &span);
 
 		if (first && mapping->kind != PL_MAPPING_ANON)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Giving each process its dumps and its map. */
+#include "util/attach/internal.h"
+#include "util/attach/search.h"
 #include "util/base/text.h"
 #include "util/base/warnings.h"
-#include "util/machine/code.h"
-#include "util/machine/search.h"
 
 /* With hundreds of containers missing, the first few say all that there is to say. */
 #define MAX_WARNINGS	5
@@ -34,7 +34,8 @@ struct choice {
 };
 
 struct locator {
-	struct pl_timeline *timeline;
+	struct pl_attachment *attachment;
+	const struct pl_timeline *timeline;
 	struct pl_diag *diag;
 	struct pl_search search;
 	struct pl_table opened;
@@ -196,7 +197,7 @@ static int open_explicit(struct locator *locator, const char *path)
 
 static int find_announced(struct locator *locator)
 {
-	struct pl_timeline *timeline = locator->timeline;
+	const struct pl_timeline *timeline = locator->timeline;
 	struct announcement {
 		const void *process, *name;
 	} key;
@@ -212,7 +213,7 @@ static int find_announced(struct locator *locator)
 		if (err || !marker->process || marker->process == &timeline->kernel ||
 		    !pl_is_dump_name(marker->name, &choice.pid) || pl_table_find(&seen, &key))
 			continue;
-		timeline->nr_announced++;
+		locator->attachment->nr_announced++;
 		candidates.paths.nr = 0;
 		err = !pl_table_add(&seen, &key) ? -ENOMEM :
 		      pl_search_moved(&locator->search, marker->name, marker->process->pid,
@@ -228,7 +229,7 @@ static int find_announced(struct locator *locator)
 /* Whether it could be running code that no file holds. */
 static bool may_have_jit(const struct pl_process *process)
 {
-	return process->has_anon_code || !process->mappings.strokes.nr;
+	return process->has_anon_code || !process->mappings.regions.nr;
 }
 
 static int find_others(struct locator *locator, struct pl_process *process)
@@ -312,7 +313,7 @@ static void warn_unusable(struct locator *locator, struct choice *choice)
 	/* Its packs have taken the place of the dump. */
 	if (process->was_injected)
 		return;
-	locator->timeline->nr_missing += !!marker;
+	locator->attachment->nr_missing += !!marker;
 	/* A file that only has the pid in its name matters if there was code for it to name. */
 	if (!marker && !(choice->any_rejected && process->has_anon_code))
 		return;
@@ -329,7 +330,7 @@ static void warn_unusable(struct locator *locator, struct choice *choice)
 static int adopt(struct locator *locator, const struct choice *choice)
 {
 	struct opened *opened = opened_at(locator, choice->opened);
-	struct pl_timeline *timeline = locator->timeline;
+	const struct pl_timeline *timeline = locator->timeline;
 	struct pl_jit_source *source = opened->source;
 
 	if (!opened->is_used)
@@ -339,15 +340,15 @@ static int adopt(struct locator *locator, const struct choice *choice)
 	if (choice->owner.process->was_injected && source->clock.kind == PL_CLOCK_ESTIMATED)
 		return 0;
 	if (!opened->is_used) {
-		if (pl_vec_push(&timeline->sources, source))
+		if (pl_vec_push(&locator->attachment->sources, source))
 			return -ENOMEM;
 		opened->is_used = true;
-		source->number = timeline->sources.nr - 1;
+		source->number = locator->attachment->sources.nr - 1;
 	}
 	if (locator->diag->verbose)
 		pl_note(locator->diag, "process %d: using %s", choice->owner.process->pid,
 			source->path);
-	return pl_vec_push(&timeline->owners, choice->owner);
+	return pl_vec_push(&locator->attachment->owners, choice->owner);
 }
 
 static int hand_over(struct locator *locator)
@@ -378,10 +379,12 @@ static int hand_over(struct locator *locator)
 	return err;
 }
 
-int pl_timeline_locate_sources(struct pl_timeline *timeline, const struct pl_jit_options *options,
-			       struct pl_diag *diag)
+int pl_locate_sources(struct pl_attachment *attachment, const struct pl_jit_options *options,
+		      struct pl_diag *diag)
 {
+	const struct pl_timeline *timeline = attachment->timeline;
 	struct locator locator = {
+		.attachment = attachment,
 		.timeline = timeline,
 		.diag = diag,
 		.opened = PL_TABLE(struct opened, key),

@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <dirent.h>
 
+#include "util/attach/search.h"
 #include "util/base/text.h"
-#include "util/machine/search.h"
 
 /* Enough for a copy of a container's root, with the JVM's ~/.debug/jit/RUN/ in it. */
 #define JIT_DIR_DEPTH	8

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/attach/internal.h"
+#include "util/base/text.h"
+#include "util/base/warnings.h"
+
+static int set_line_bias(struct pl_jit_source *source, const struct pl_jit_options *options,
+			 struct pl_diag *diag)
+{
+	source->line_bias = options->line_bias;
+	source->line_bias_forced = options->has_line_bias;
+	return options->has_line_bias ? 0 : pl_jit_source_detect_bias(source, diag);
+}
+
+int pl_attach(struct pl_attachment **result, struct pl_timeline *timeline,
+	      const struct pl_jit_options *options, struct pl_diag *diag)
+{
+	struct pl_attachment *attachment = calloc(1, sizeof(*attachment));
+	int err;
+
+	*result = attachment;
+	if (!attachment)
+		return -ENOMEM;
+	attachment->timeline = timeline;
+	err = pl_locate_sources(attachment, options, diag);
+	pl_vec_for_each(source, &attachment->sources)
+		err = err ?: set_line_bias(*source, options, diag);
+	err = err ?: pl_relate_clocks(attachment, diag);
+	if (err)
+		return err;
+	return pl_timeline_add_code(timeline, attachment->owners.at, attachment->owners.nr, diag);
+}
+
+void pl_attachment_free(struct pl_attachment *attachment)
+{
+	if (!attachment)
+		return;
+	pl_vec_for_each(source, &attachment->sources)
+		pl_jit_source_free(*source);
+	pl_vec_free(&attachment->sources);
+	pl_vec_free(&attachment->owners);
+	free(attachment);
+}
+
+u32 pl_attachment_nr_announced(const struct pl_attachment *attachment)
+{
+	return attachment->nr_announced;
+}
+
+u32 pl_attachment_nr_missing(const struct pl_attachment *attachment)
+{
+	return attachment->nr_missing;
+}
+
+static void warn_of_kind(const struct pl_attachment *attachment, int kind, bool strict,
+			 struct pl_diag *diag)
+{
+	const struct pl_finding_text *text = &pl_finding_texts[kind];
+	const struct pl_jit_source *first = NULL;
+	u64 count = 0, nr_files = 0;
+	PL_SCOPED_BUFFER(line);
+
+	pl_vec_for_each(source, &attachment->sources) {
+		if (!(*source)->findings.of[kind].count)
+			continue;
+		first = first ?: *source;
+		count += (*source)->findings.of[kind].count;
+		nr_files++;
+	}
+	if (!first)
+		return;
+	pl_printf(&line, "%s: offset %#" PRIx64 " (%" PRIu64 "): %s", first->path,
+		  first->findings.of[kind].offset, first->findings.of[kind].offset, text->cause);
+	if (count > 1)
+		pl_printf(&line, " (%" PRIu64 " times in %" PRIu64 " file%s)", count, nr_files,
+			  pl_plural(nr_files));
+	if (text->severity >= (strict ? PL_REPAIR : PL_GUESS))
+		pl_warn(diag, PL_WARN_DUMP_FAULT, "%s; %s", pl_buffer_string(&line), text->cure);
+	else if (diag->verbose)
+		pl_note(diag, "%s", pl_buffer_string(&line));
+}
+
+void pl_attachment_warn(const struct pl_attachment *attachment, bool strict, struct pl_diag *diag)
+{
+	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++)
+		warn_of_kind(attachment, kind, strict, diag);
+}
