@@ -4,7 +4,7 @@
 #include "util/base/text.h"
 #include "util/jitdump/position.h"
 #include "util/profile/frames.h"
-#include "util/profile/tiers.h"
+#include "util/runtime/tiers.h"
 #include "util/symbol/demangle.h"
 
 #define MAX_NAME_PREFIX	64

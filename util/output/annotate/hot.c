@@ -4,7 +4,7 @@
 #include "util/base/text.h"
 #include "util/output/annotate/hot.h"
 #include "util/output/percent.h"
-#include "util/profile/tiers.h"
+#include "util/runtime/tiers.h"
 
 #define MAX_SUGGESTIONS 5
 

@@ -4,7 +4,7 @@
 #include "util/output/annotate/objdump.h"
 #include "util/output/annotate/targets.h"
 #include "util/output/percent.h"
-#include "util/profile/tiers.h"
+#include "util/runtime/tiers.h"
 
 #define VALUE_WIDTH	8
 #define PERIOD_WIDTH	12

@@ -7,7 +7,7 @@
 #include "util/base/text.h"
 #include "util/hist/events.h"
 #include "util/output/export/flamegraph.h"
-#include "util/profile/tiers.h"
+#include "util/runtime/tiers.h"
 
 /* The still picture, in pixels. */
 #define WIDTH		1200

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/runtime/internal.h"
+
+/* Releases before 24 refuse to start with the flag, so it goes into each later one's variable. */
+#define RELEASE(number) \
+	{ .variable = "ERL_OTP" #number "_FLAGS", .value = "+JPperf true", .separator = " " }
+
+const struct pl_runtime pl_runtime_erlang = {
+	.name = "Erlang",
+	.comms = PL_PATTERNS("beam.smp"),
+	.files = PL_PATTERNS("beam.smp", "beam.frmptr.smp"),
+	.advice = "ERL_FLAGS='+JPperf true'",
+	.settings = PL_SETTINGS(RELEASE(24), RELEASE(25), RELEASE(26), RELEASE(27), RELEASE(28),
+				RELEASE(29), RELEASE(30), RELEASE(31)),
+};

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/runtime/internal.h"
+
+/* Without the second flag, all interpreted functions share the frame InterpreterEntryTrampoline. */
+#define FLAGS "--perf-prof --interpreted-frames-native-stack"
+
+const struct pl_runtime pl_runtime_node = {
+	.name = "node",
+	.comms = PL_PATTERNS("node", "nodejs", "node-MainThread"),
+	.files = PL_PATTERNS("node", "nodejs", "libnode.so*"),
+	.advice = "NODE_OPTIONS='" FLAGS "'",
+	.settings = PL_SETTINGS({ .variable = "NODE_OPTIONS", .value = FLAGS, .separator = " " }),
+	.split_tier = pl_v8_split_tier,
+};

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What perf-lite knows about each language runtime: how to recognise it, how to make it name its
+ * JIT code, and how to read those names. A runtime is one file in this folder, which defines a
+ * struct pl_runtime, and one line of PL_RUNTIMES() in internal.h.
+ */
+#ifndef PL_RUNTIME_RUNTIME_H
+#define PL_RUNTIME_RUNTIME_H
+
+#include "util/runtime/tiers.h"
+
+/*
+ * An environment variable that turns names on. The environment reaches a runtime through any
+ * script that starts it. A setting must never change which compiler runs, nor stop a version of
+ * the runtime that does not know it.
+ */
+struct pl_runtime_setting {
+	const char *variable;
+	const char *value;
+	/*
+	 * If set, the variable is a list, and the value is added to the user's with this between
+	 * them. If not, a value that the user has set is left as it is.
+	 */
+	const char *separator;
+};
+
+/* Each list ends with an element of zeroes, and may be NULL. Patterns are for fnmatch(). */
+struct pl_runtime {
+	const char *name;		/* as its makers write it, such as "node" or ".NET" */
+	const char *const *comms;	/* patterns for the name of its process */
+	const char *const *files;	/* patterns for the base name of a file that it maps */
+	/* What to type to turn names on. It completes the sentence "Run it with ...". */
+	const char *advice;
+	const struct pl_runtime_setting *settings;
+	/*
+	 * @name starts out with the whole name as its text. If that has this runtime's form, the
+	 * function takes the tier's mark off it and returns true. If not, it changes nothing.
+	 */
+	bool (*split_tier)(struct pl_tiered_name *name);
+};
+
+/* Every runtime, followed by NULL. */
+extern const struct pl_runtime *const pl_runtimes[];
+
+#define pl_for_each_runtime(runtime)						\
+	for (const struct pl_runtime *const *__row = pl_runtimes, *runtime;	\
+	     (runtime = *__row); __row++)
+
+/*
+ * These return the runtime that a process runs, or NULL. A mapped file is the better evidence,
+ * since programs rename their threads and a script gives its own name to its process.
+ */
+const struct pl_runtime *pl_runtime_of_file(const char *path);
+const struct pl_runtime *pl_runtime_of_comm(const char *comm);
+
+#endif
