@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <strings.h>
 
-#include "arch/arm64/spe/dump.h"
 #include "builtin.h"
+#include "util/auxtrace/spe/spe.h"
 #include "util/cli/pager.h"
 #include "util/cli/session.h"
 #include "util/output/percent.h"
@@ -108,26 +108,27 @@ static int print(const struct settings *settings, struct pl_diag *diag)
 
 	pl_pager_start(&pager);
 	err = pl_outfile_open(&out, "-", 0, diag);
-	if (err || settings->dump)
-		return err ?: pl_spe_dump_file(&out, file, 0, file->size, 0, diag);
+	if (err)
+		return err;
+	if (settings->dump)
+		return pl_spe_ops.dump_data(&out, file, 0, file->size, 0, diag);
 	return settings->csv ? pl_spe_print_csv(&settings->view, &out, diag) :
 			       pl_spe_print_table(&settings->view, &out, diag);
 }
 
 static int run_raw(struct settings *settings, struct pl_diag *diag)
 {
-	PL_SCOPED_SPE_TRACE(trace);
 	PL_SCOPED_FILE(file);
 	int err;
 
 	diag->stream = stderr;
 	diag->quiet = settings->session.input.quiet;
-	settings->view.trace = &trace;
-	err = pl_file_open_stream(&file, settings->raw, diag) ?:
-	      pl_spe_trace_open_raw(&trace, &file, settings->midr, diag) ?: print(settings, diag);
-	settings->view.trace = NULL;
+	err = pl_file_open_stream(&file, settings->raw, diag);
+	err = err ?: pl_spe_open_raw(&settings->view.trace, &file, settings->midr, diag);
+	err = err ?: print(settings, diag);
 	if (!err)
-		pl_spe_trace_warn(&trace, diag);
+		pl_trace_warn(settings->view.trace, diag);
+	pl_trace_free(settings->view.trace);
 	return err;
 }
 
@@ -138,7 +139,7 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	if (err)
 		return err;
 	settings->view.session = session;
-	settings->view.trace = pl_session_spe(session);
+	settings->view.trace = pl_session_trace(session);
 	if (settings->view.trace)
 		return print(settings, diag);
 	return pl_recording_check(&session->rec, diag) ?:

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Relating a dump's clock to the recording's. */
 #include "util/attach/internal.h"
-#include "util/auxtrace/spe/trace.h"
+#include "util/auxtrace/auxtrace.h"
 #include "util/base/warnings.h"
 #include "util/base/workers.h"
 #include "util/data/walk.h"
@@ -117,11 +117,10 @@ static int weigh_sample(void *context, unsigned int worker, const struct pl_reco
 			     pl_timeline_moment(timeline, sample.id.time, record->offset));
 }
 
-static int weigh_op(void *context, unsigned int worker, const struct pl_spe_op *op,
+static int weigh_op(void *context, unsigned int worker, const struct pl_traced_op *op,
 		    struct pl_diag *diag)
 {
-	return weigh_address(context, worker, op->pid, pl_spe_address(&op->record, PL_SPE_PC),
-			     op->moment);
+	return weigh_address(context, worker, op->pid, op->ip, op->moment);
 }
 
 /* A process announces its dump before it loads anything, and loads nothing once it has ended. */
@@ -158,20 +157,22 @@ static void estimate(struct pl_jit_clock *clock, const struct bounds *bounds, bo
 static int weigh_samples(const struct pl_attachment *attachment, struct pl_table *all,
 			 struct pl_diag *diag)
 {
-	const struct pl_spe_pass pass = {
+	const struct pl_trace_pass pass = {
 		.base = { .stage = "relating the clocks", .record = weigh_sample },
 		.op = weigh_op,
 	};
 	struct evidence evidence = { .timeline = attachment->timeline };
 	int err = pl_per_worker_alloc(&evidence.bounds);
-	PL_SCOPED_SPE_TRACE(trace);
+	struct pl_trace *trace = NULL;
 
 	pl_for_each_worker(bounds, &evidence.bounds)
 		*bounds = PL_TABLE(struct bounds, source);
 	err = err ?: pl_code_build(&evidence.code, evidence.timeline, attachment->owners.at,
 				   attachment->owners.nr, PL_CODE_STAYS);
-	err = err ?: pl_spe_trace_open(&trace, evidence.timeline, diag);
-	err = err ?: pl_spe_pass_in_file_order(&trace, &pass, &evidence, diag);
+	err = err ?: pl_trace_open(&trace, evidence.timeline, diag);
+	err = err ?: pl_pass_in_file_order(evidence.timeline->rec, &pass.base, &evidence, diag);
+	err = err ?: pl_trace_run(trace, &pass, &evidence, diag);
+	pl_trace_free(trace);
 	pl_for_each_worker(bounds, &evidence.bounds) {
 		pl_table_for_each(struct bounds, found, bounds)
 			err = err ?: bound(all, found->source, found->least, found->most);

@@ -12,21 +12,21 @@ static u32 events_of(char letter)
 {
 	switch (letter) {
 	case 'f':
-		return 1 << PL_SPE_L1D_MISS | 1 << PL_SPE_L1D_ACCESS;
+		return 1 << PL_ITRACE_L1D_MISS | 1 << PL_ITRACE_L1D_ACCESS;
 	case 'm':
-		return 1 << PL_SPE_LLC_MISS | 1 << PL_SPE_LLC_ACCESS;
+		return 1 << PL_ITRACE_LLC_MISS | 1 << PL_ITRACE_LLC_ACCESS;
 	case 't':
-		return 1 << PL_SPE_TLB_MISS | 1 << PL_SPE_TLB_ACCESS;
+		return 1 << PL_ITRACE_TLB_MISS | 1 << PL_ITRACE_TLB_ACCESS;
 	case 'b':
 	case 'c':
 	case 'r':
-		return 1 << PL_SPE_BRANCH_MISS;
+		return 1 << PL_ITRACE_BRANCH_MISS;
 	case 'a':
-		return 1 << PL_SPE_REMOTE_ACCESS;
+		return 1 << PL_ITRACE_REMOTE_ACCESS;
 	case 'M':
-		return 1 << PL_SPE_MEMORY;
+		return 1 << PL_ITRACE_MEMORY;
 	case 'i':
-		return 1 << PL_SPE_INSTRUCTIONS;
+		return 1 << PL_ITRACE_INSTRUCTIONS;
 	default:
 		return 0;
 	}
@@ -96,7 +96,7 @@ int pl_parse_itrace(void *value, const char *text, bool negated, struct pl_diag 
 		err = take_letter(itrace, &text, diag);
 
 	/* Stacks are for tools that want every branch, not only the mispredicted ones. */
-	if (itrace->nr_branches && (itrace->events & 1 << PL_SPE_BRANCH_MISS))
-		itrace->events ^= 1 << PL_SPE_BRANCH_MISS | 1 << PL_SPE_BRANCH;
+	if (itrace->nr_branches && (itrace->events & 1 << PL_ITRACE_BRANCH_MISS))
+		itrace->events ^= 1 << PL_ITRACE_BRANCH_MISS | 1 << PL_ITRACE_BRANCH;
 	return err;
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The --itrace option: which samples to make of an SPE trace. */
+/* The --itrace option: which samples to make of a hardware trace. */
 #ifndef PL_CLI_ITRACE_H
 #define PL_CLI_ITRACE_H
 
-#include "arch/arm64/spe/synth.h"
+#include "util/auxtrace/itrace.h"
 #include "util/cli/options.h"
 
 /* For a field that is a struct pl_itrace. */

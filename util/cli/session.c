@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "util/cli/session.h"
-#include "util/profile/spe-source.h"
+#include "util/profile/trace-source.h"
 
 static int parse_names(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
@@ -74,7 +74,7 @@ int pl_session_start(struct pl_session *session, struct pl_session_settings *set
 		err = check_named_file(options->vmlinux, diag);
 	return err ?: check_named_file(options->kallsyms, diag) ?:
 	       pl_session_load(session, options, diag) ?:
-	       pl_session_add_spe(session, &settings->itrace, diag) ?:
+	       pl_session_add_trace(session, &settings->itrace, diag) ?:
 	       pl_filter_bind(&settings->filter, &session->rec, pl_session_sample_types(session),
 			      diag);
 }

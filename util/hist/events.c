@@ -15,7 +15,7 @@ void pl_event_default_itrace(struct pl_itrace *itrace, const char *name)
 	if (!itrace->is_set)
 		*itrace = (struct pl_itrace){
 			true,
-			name ? (1 << PL_SPE_NR_EVENTS) - 1 : 1 << PL_SPE_INSTRUCTIONS,
+			name ? PL_ITRACE_ALL_EVENTS : 1 << PL_ITRACE_INSTRUCTIONS,
 			.period = 1,
 		};
 }

@@ -3,7 +3,7 @@
 #ifndef PL_HIST_EVENTS_H
 #define PL_HIST_EVENTS_H
 
-#include "arch/arm64/spe/synth.h"
+#include "util/auxtrace/itrace.h"
 #include "util/hist/profile.h"
 
 /*

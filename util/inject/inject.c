@@ -7,7 +7,7 @@
 #include "util/inject/buildid-cache.h"
 #include "util/inject/inject.h"
 #include "util/inject/merge.h"
-#include "util/inject/spe.h"
+#include "util/inject/trace.h"
 
 struct injection {
 	struct pl_recording *rec;
@@ -16,7 +16,7 @@ struct injection {
 	struct pl_outfile out;
 	struct pl_timeline timeline;
 	struct pl_attachment *attachment;
-	struct pl_spe_trace spe;
+	struct pl_trace *trace;
 	struct pl_uses uses;
 	struct pl_packing packing;
 	struct pl_edits edits;
@@ -60,14 +60,14 @@ static int find_uses(struct injection *injection)
 	struct pl_uses *uses = &injection->uses;
 	int err = pl_uses_init(uses, &injection->timeline) ?:
 		  pl_uses_touch_samples(uses, injection->diag) ?:
-		  pl_spe_trace_open(&injection->spe, &injection->timeline, injection->diag) ?:
-		  pl_uses_touch_spe(uses, &injection->spe, injection->diag);
+		  pl_trace_open(&injection->trace, &injection->timeline, injection->diag) ?:
+		  pl_uses_touch_trace(uses, injection->trace, injection->diag);
 
 	injection->packing.uses = uses;
 	injection->packing.split = injection->options->split;
 	/* A trace that we cannot decode may pass through any function. */
 	injection->packing.all = injection->options->all ||
-				 (injection->has_aux_trace && !injection->spe.is_present) ||
+				 (injection->has_aux_trace && !injection->trace) ||
 				 (pl_evlist_sample_types(evlist) & PERF_SAMPLE_AUX);
 	if (!err && injection->packing.all)
 		err = pl_uses_touch_all(uses);
@@ -98,7 +98,7 @@ static int judge(struct injection *injection)
 
 	pl_attachment_warn(injection->attachment, injection->options->strict, diag);
 	pl_warn_of_lost_records(timeline, diag);
-	pl_spe_trace_warn(&injection->spe, diag);
+	pl_trace_warn(injection->trace, diag);
 	if (!nr_announced && account->samples[PL_JIT_NO_DUMP])
 		pl_warn(diag, PL_WARN_JIT_NOT_ENABLED,
 			"%s: %" PRIu64 " sample%s in anonymous code of a process that announced no dump and left no perf map; turn on the runtime's perf support (such as node --perf-prof), or use --jit-dump",
@@ -201,7 +201,7 @@ static int prepare_jit(struct injection *injection, const struct pl_jit_options 
 	       pl_packing_build(&injection->packing, diag) ?: judge(injection) ?:
 	       write_packs(injection) ?:
 	       pl_merge_packs(&injection->packing, injection->has_mmap2, &injection->edits, diag) ?:
-	       pl_edit_spe_clock(&injection->spe, &injection->edits);
+	       pl_trace_correct_clock(injection->trace, &injection->edits);
 }
 
 int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
@@ -225,7 +225,7 @@ int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
 	pl_edits_free(&injection.edits);
 	pl_packing_free(&injection.packing);
 	pl_uses_free(&injection.uses);
-	pl_spe_trace_free(&injection.spe);
+	pl_trace_free(injection.trace);
 	pl_timeline_free(&injection.timeline);
 	pl_attachment_free(injection.attachment);
 	pl_outfile_close(&injection.out);

@@ -31,14 +31,14 @@ struct piece {
 struct job {
 	struct piece piece;
 	struct pl_buffer bytes, text;
-} __attribute__((__aligned__(128)));
+};
 
 struct dump {
 	struct pl_outfile *out;
 	const struct pl_file *file;
 	u64 offset, size, origin;
 	u64 position;
-	struct job jobs[PL_MAX_WORKERS];
+	PL_PER_WORKER(struct job) jobs;
 };
 
 /* A line holds one packet, or a run of padding. */
@@ -92,14 +92,16 @@ static void put_heading(struct pl_buffer *out, u64 size)
 void pl_spe_dump(struct pl_buffer *out, const u8 *data, size_t size, u64 origin)
 {
 	put_heading(out, size);
-	put_lines(out, (struct piece){ data, size, size, 0, origin });
+	put_lines(out, (struct piece){
+		.data = data, .size = size, .readable = size, .origin = origin,
+	});
 }
 
 /* Where a piece ends is known only by stepping over its packets. */
 static int claim_piece(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct dump *dump = context;
-	struct job *job = &dump->jobs[worker];
+	struct job *job = pl_per_worker(&dump->jobs, worker);
 	u64 left = dump->size - dump->position;
 	struct piece piece = {
 		.readable = min(left, PIECE_SIZE + PL_SPE_PACKET_MAX),
@@ -128,7 +130,7 @@ static int claim_piece(void *context, unsigned int worker, struct pl_diag *diag)
 
 static int format_piece(void *context, unsigned int worker, struct pl_diag *diag)
 {
-	struct job *job = &((struct dump *)context)->jobs[worker];
+	struct job *job = pl_per_worker(&((struct dump *)context)->jobs, worker);
 
 	put_lines(&job->text, job->piece);
 	return pl_buffer_status(&job->text);
@@ -138,21 +140,29 @@ static int write_piece(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct dump *dump = context;
 
-	return pl_outfile_flush(dump->out, &dump->jobs[worker].text, diag);
+	return pl_outfile_flush(dump->out, &pl_per_worker(&dump->jobs, worker)->text, diag);
 }
 
 int pl_spe_dump_file(struct pl_outfile *out, const struct pl_file *file, u64 offset, u64 size,
 		     u64 origin, struct pl_diag *diag)
 {
-	static const struct pl_work work = { claim_piece, format_piece, write_piece };
-	struct dump dump = { out, file, offset, size, origin };
-	int err;
+	static const struct pl_work work = {
+		.claim = claim_piece, .run = format_piece, .commit = write_piece,
+	};
+	struct dump dump = {
+		.out = out, .file = file, .offset = offset, .size = size, .origin = origin,
+	};
+	int err = pl_per_worker_alloc(&dump.jobs);
 
-	put_heading(&dump.jobs[0].text, size);
-	err = write_piece(&dump, 0, diag) ?: pl_work_run(&work, &dump, diag);
-	for (size_t i = 0; i < ARRAY_SIZE(dump.jobs); i++) {
-		pl_buffer_free(&dump.jobs[i].bytes);
-		pl_buffer_free(&dump.jobs[i].text);
+	if (err)
+		return err;
+	put_heading(&pl_per_worker(&dump.jobs, 0)->text, size);
+	err = write_piece(&dump, 0, diag);
+	err = err ?: pl_work_run(&work, &dump, diag);
+	pl_for_each_worker(job, &dump.jobs) {
+		pl_buffer_free(&job->bytes);
+		pl_buffer_free(&job->text);
 	}
+	pl_per_worker_free(&dump.jobs);
 	return err;
 }

@@ -6,7 +6,11 @@
 
 enum { V1_PMU_TYPE, V1_PER_CPU, V1_WORDS };
 enum { HEAD_VERSION, HEAD_SIZE, HEAD_PMU_TYPE, HEAD_NR_CPUS, HEAD_WORDS };
-enum { CPU_START, CPU_NUMBER, CPU_NR_PARAMS, CPU_MIDR, CPU_PARAMS = CPU_MIDR };
+enum {
+	CPU_START, CPU_NUMBER, CPU_NR_PARAMS, CPU_MIDR, CPU_PMU_TYPE, CPU_MIN_INTERVAL,
+	CPU_EVENT_FILTER, CPU_WORDS,
+	CPU_PARAMS = CPU_MIDR,
+};
 
 struct label {
 	const char *name;
@@ -14,12 +18,22 @@ struct label {
 };
 
 static const struct label head_labels[] = {
-	{ "Header version" }, { "Header size" }, { "PMU type v2" }, { "CPU number" }, {}
+	[HEAD_VERSION]	= { .name = "Header version" },
+	[HEAD_SIZE]	= { .name = "Header size" },
+	[HEAD_PMU_TYPE]	= { .name = "PMU type v2" },
+	[HEAD_NR_CPUS]	= { .name = "CPU number" },
+	[HEAD_WORDS]	= {},
 };
 
 static const struct label cpu_labels[] = {
-	{ "Magic", true }, { "CPU #" }, { "Num of params" }, { "MIDR", true }, { "PMU Type" },
-	{ "Min Interval" }, { "Event Filter", true }, {}
+	[CPU_START]		= { .name = "Magic", .hex = true },
+	[CPU_NUMBER]		= { .name = "CPU #" },
+	[CPU_NR_PARAMS]		= { .name = "Num of params" },
+	[CPU_MIDR]		= { .name = "MIDR", .hex = true },
+	[CPU_PMU_TYPE]		= { .name = "PMU Type" },
+	[CPU_MIN_INTERVAL]	= { .name = "Min Interval" },
+	[CPU_EVENT_FILTER]	= { .name = "Event Filter", .hex = true },
+	[CPU_WORDS]		= {},
 };
 
 bool pl_spe_info_next_cpu(const struct pl_spe_info *info, struct pl_spe_cpu *cpu)
@@ -36,8 +50,12 @@ bool pl_spe_info_next_cpu(const struct pl_spe_info *info, struct pl_spe_cpu *cpu
 	nr = pl_word(words, at + CPU_NR_PARAMS);
 	if (!nr || nr > words->nr - at - CPU_PARAMS)
 		return false;
-	*cpu = (struct pl_spe_cpu){ pl_word(words, at + CPU_NUMBER), pl_word(words, at + CPU_MIDR),
-				    at, at + CPU_PARAMS + nr };
+	*cpu = (struct pl_spe_cpu){
+		.number = pl_word(words, at + CPU_NUMBER),
+		.midr = pl_word(words, at + CPU_MIDR),
+		.start = at,
+		.end = at + CPU_PARAMS + nr,
+	};
 	return true;
 }
 

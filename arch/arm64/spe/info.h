@@ -12,14 +12,12 @@ struct pl_spe_info {
 	u64 version;
 	u64 pmu_type;
 	u64 nr_cpus;		/* 0 in version 1, where the CPUID feature has the MIDR */
-	/* private */
-	struct pl_words words;
+	struct pl_words words;	/* all of the description */
 };
 
 struct pl_spe_cpu {
 	u64 number, midr;
-	/* private */
-	size_t start, end;
+	size_t start, end;	/* of its words in the description */
 };
 
 /* Returns NULL, or what is wrong with the words. @info points into them. */

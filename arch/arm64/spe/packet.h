@@ -110,10 +110,13 @@ __pl_spe_packet(const u8 *at, size_t left, enum pl_spe_kind kind, unsigned int i
 		unsigned int header_size, unsigned int payload_size)
 {
 	if (unlikely(left < header_size + payload_size))
-		return (struct pl_spe_packet){ PL_SPE_BAD, .size = 1 };
-	return (struct pl_spe_packet){ kind, index, header_size + payload_size,
-				       pl_load(at + header_size, payload_size,
-					       PL_HOST_BIG_ENDIAN) };
+		return (struct pl_spe_packet){ .kind = PL_SPE_BAD, .size = 1 };
+	return (struct pl_spe_packet){
+		.kind = kind,
+		.index = index,
+		.size = header_size + payload_size,
+		.payload = pl_load(at + header_size, payload_size, PL_HOST_BIG_ENDIAN),
+	};
 }
 
 /*
@@ -126,9 +129,9 @@ static __always_inline struct pl_spe_packet pl_spe_packet_at(const u8 *at, size_
 
 	switch (header) {
 	case 0x00:
-		return (struct pl_spe_packet){ PL_SPE_PAD, .size = 1 };
+		return (struct pl_spe_packet){ .kind = PL_SPE_PAD, .size = 1 };
 	case 0x01:
-		return (struct pl_spe_packet){ PL_SPE_END, .size = 1 };
+		return (struct pl_spe_packet){ .kind = PL_SPE_END, .size = 1 };
 	case 0x71:
 		return __pl_spe_packet(at, left, PL_SPE_TIMESTAMP, 0, 1, 8);
 	case 0xb0 ... 0xb7:
@@ -154,13 +157,13 @@ static __always_inline struct pl_spe_packet pl_spe_packet_at(const u8 *at, size_
 			return __pl_spe_packet(at, left, PL_SPE_COUNTER, index, 2, 2);
 		if (!at[1] && left >= alignment)
 			return (struct pl_spe_packet){
-				PL_SPE_PAD, .size = alignment - (address & (alignment - 1))
+				.kind = PL_SPE_PAD, .size = alignment - (address & (alignment - 1)),
 			};
 		break;
 	default:
 		break;
 	}
-	return (struct pl_spe_packet){ PL_SPE_BAD, .size = 1 };
+	return (struct pl_spe_packet){ .kind = PL_SPE_BAD, .size = 1 };
 }
 
 #endif

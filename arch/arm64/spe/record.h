@@ -46,7 +46,10 @@ struct pl_spe_decoder {
 static inline struct pl_spe_decoder pl_spe_decoder_over(const u8 *data, size_t size, u64 address,
 							bool in_step)
 {
-	return (struct pl_spe_decoder){ data, data, data + size, address, in_step };
+	return (struct pl_spe_decoder){
+		.start = data, .pos = data, .end = data + size, .address = address,
+		.in_step = in_step,
+	};
 }
 
 /* The next whole record, which ends at ->pos; false at the end. */

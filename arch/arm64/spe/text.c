@@ -7,7 +7,7 @@ struct word {
 	u8 size;
 };
 
-#define WORD(text)		{ text, sizeof(text) - 1 }
+#define WORD(literal)		{ .text = literal, .size = sizeof(literal) - 1 }
 #define put_literal(to, text)	((char *)memcpy(to, text, sizeof(text) - 1) + sizeof(text) - 1)
 
 static const struct word event_names[] = {
@@ -44,57 +44,59 @@ struct rule {
 	struct word word;
 };
 
+#define RULE(bits, wanted, literal) { .mask = bits, .value = wanted, .word = WORD(literal) }
+
 static const struct rule plain_rules[] = {
-	{ 0x00, 0x00, WORD("OTHER") },
-	{ 0xfc, 0x04, WORD(" ASE") },
-	{ 0xfa, 0x02, WORD(" FP") },
-	{ 0x01, 0x00, WORD(" INSN-OTHER") },
-	{ 0x01, 0x01, WORD(" COND-SELECT") },
+	RULE(0x00, 0x00, "OTHER"),
+	RULE(0xfc, 0x04, " ASE"),
+	RULE(0xfa, 0x02, " FP"),
+	RULE(0x01, 0x00, " INSN-OTHER"),
+	RULE(0x01, 0x01, " COND-SELECT"),
 	{}
 };
 
 static const struct rule sve_rules[] = {
-	{ 0x00, 0x00, WORD("SVE-OTHER EVLEN ") },
-	{ 0x02, 0x02, WORD(" FP") },
-	{ 0x04, 0x04, WORD(" PRED") },
+	RULE(0x00, 0x00, "SVE-OTHER EVLEN "),
+	RULE(0x02, 0x02, " FP"),
+	RULE(0x04, 0x04, " PRED"),
 	{}
 };
 
 static const struct rule sme_rules[] = {
-	{ 0x00, 0x00, WORD("SME-OTHER ETS ") },
-	{ 0x02, 0x02, WORD(" FP") },
+	RULE(0x00, 0x00, "SME-OTHER ETS "),
+	RULE(0x02, 0x02, " FP"),
 	{}
 };
 
 static const struct rule memory_rules[] = {
-	{ 0x01, 0x00, WORD("LD") },
-	{ 0x01, 0x01, WORD("ST") },
-	{ 0xfe, 0x00, WORD(" GP-REG") },
-	{ 0xfe, 0x04, WORD(" SIMD-FP") },
-	{ 0xe6, 0x06, WORD(" AT") },
-	{ 0xea, 0x0a, WORD(" EXCL") },
-	{ 0xf2, 0x12, WORD(" AR") },
-	{ 0xfe, 0x10, WORD(" UNSPEC-REG") },
-	{ 0xfe, 0x14, WORD(" MTE-TAG") },
-	{ 0xfe, 0x20, WORD(" MEMCPY") },
-	{ 0xff, 0x25, WORD(" MEMSET") },
-	{ 0xfe, 0x30, WORD(" NV-SYSREG") },
-	{ 0xfa, 0x40, WORD(" GCS") },
-	{ 0xfe, 0x44, WORD(" COMM") },
-	{ 0x0a, 0x08, WORD(" EVLEN ") },
-	{ 0x0e, 0x0c, WORD(" PRED") },
-	{ 0x8a, 0x88, WORD(" SG") },
+	RULE(0x01, 0x00, "LD"),
+	RULE(0x01, 0x01, "ST"),
+	RULE(0xfe, 0x00, " GP-REG"),
+	RULE(0xfe, 0x04, " SIMD-FP"),
+	RULE(0xe6, 0x06, " AT"),
+	RULE(0xea, 0x0a, " EXCL"),
+	RULE(0xf2, 0x12, " AR"),
+	RULE(0xfe, 0x10, " UNSPEC-REG"),
+	RULE(0xfe, 0x14, " MTE-TAG"),
+	RULE(0xfe, 0x20, " MEMCPY"),
+	RULE(0xff, 0x25, " MEMSET"),
+	RULE(0xfe, 0x30, " NV-SYSREG"),
+	RULE(0xfa, 0x40, " GCS"),
+	RULE(0xfe, 0x44, " COMM"),
+	RULE(0x0a, 0x08, " EVLEN "),
+	RULE(0x0e, 0x0c, " PRED"),
+	RULE(0x8a, 0x88, " SG"),
 	{}
 };
 
 static const struct rule branch_rules[] = {
-	{ 0x00, 0x00, WORD("B") },
-	{ 0x01, 0x01, WORD(" COND") },
-	{ 0x02, 0x02, WORD(" IND") },
-	{ 0x04, 0x04, WORD(" GCS") },
-	{ 0x18, 0x08, WORD(" CR-BL") },
-	{ 0x18, 0x10, WORD(" CR-RET") },
-	{ 0x18, 0x18, WORD(" CR-NON-BL-RET") },
+	RULE(0x00, 0x00, "B"),
+	RULE(0x01, 0x01, " COND"),
+	RULE(0x02, 0x02, " IND"),
+	RULE(0x04, 0x04, " GCS"),
+	RULE(0x18, 0x08, " CR-BL"),
+	RULE(0x18, 0x10, " CR-RET"),
+	RULE(0x18, 0x18, " CR-NON-BL-RET"),
 	{}
 };
 

@@ -28,14 +28,14 @@ static int measure_gap(const struct pl_spe_trace *trace, const struct pl_spe_mar
 
 		if (pl_spe_buffer_owner(buffer) != stretch->owner || !end || end > buffer->size)
 			continue;
-		err = pl_file_read(trace->file, tail, size, buffer->offset + end - size, diag);
+		err = pl_file_read(trace->base.file, tail, size, buffer->offset + end - size, diag);
 		if (err)
 			return err;
 		decoder = pl_spe_decoder_over(tail, size, stretch->key - size, false);
 		while (pl_spe_decode(&decoder, &record)) {
 			found = !!(record.has & PL_SPE_HAS_TIMESTAMP);
 			*gap = stretch->time -
-			       pl_time_conv_apply(&trace->timeline->time_conv, record.timestamp);
+			       pl_time_conv_apply(&trace->base.timeline->time_conv, record.timestamp);
 		}
 		break;
 	}
@@ -47,8 +47,8 @@ int pl_spe_measure_skew(struct pl_spe_trace *trace, struct pl_diag *diag)
 	size_t nr_probes = min(trace->stretches.nr, NR_PROBES), nr = 0, nr_prompt = 0;
 	s64 gaps[NR_PROBES], least = INT64_MAX;
 
-	if (!trace->event || !pl_attr_has(&trace->event->attr, PL_ATTR_USE_CLOCKID) ||
-	    !trace->timeline->is_timed || !trace->timeline->time_conv.mult)
+	if (!trace->base.event || !pl_attr_has(&trace->base.event->attr, PL_ATTR_USE_CLOCKID) ||
+	    !trace->base.timeline->is_timed || !trace->base.timeline->time_conv.mult)
 		return 0;
 	for (size_t i = 0; i < nr_probes; i++) {
 		size_t number = i * trace->stretches.nr / nr_probes;

@@ -3,8 +3,9 @@
  * The pass in time order: one worker at a time merges a batch, and all work
  * on theirs. With a batch goes a share of the decoding for later ones.
  */
-#include "util/data/rounds.h"
+#include "util/auxtrace/spe/merge.h"
 #include "util/auxtrace/spe/queue.h"
+#include "util/data/rounds.h"
 
 #define BATCH_ITEMS	1024
 #define LOOK_AHEAD	8
@@ -13,21 +14,21 @@
 #define PIECES_BUDGET	((u64)4 << 20)
 
 /* A record of the recording, which comes before the operation with that index. */
-struct interlude {
+struct sideband {
 	size_t index, start;
 	u64 offset;
 };
 
 struct batch {
 	PL_VEC(struct pl_spe_op) ops;
-	PL_VEC(struct interlude) interludes;
+	PL_VEC(struct sideband) sidebands;
 	struct pl_buffer packets, records;
-	PL_VEC(size_t) chores;		/* queues to prepare */
+	PL_VEC(size_t) to_decode;	/* queues whose next piece this worker decodes */
 };
 
 struct merge {
 	const struct pl_spe_trace *trace;
-	const struct pl_spe_pass *pass;
+	const struct pl_trace_pass *pass;
 	void *context;
 	struct pl_diag *diag;
 	PL_VEC(struct pl_keyed) buffers;	/* their indexes, by queue */
@@ -38,16 +39,18 @@ struct merge {
 	struct pl_rounds rounds;
 	struct pl_buffer record;		/* the next one; empty after the last */
 	u64 record_offset, record_time;
-	struct batch batches[PL_MAX_WORKERS];
+	PL_PER_WORKER(struct batch) batches;
 };
 
 static int turn_queue(struct merge *merge, size_t number, struct pl_diag *diag)
 {
 	/* One that no worker prepares is decoded here, at its next turn. */
 	bool may_wait = merge->turned.nr < merge->queues.nr;
+	int err = pl_spe_queue_turn(&merge->queues.at[number], diag);
 
-	return pl_spe_queue_turn(&merge->queues.at[number], diag) ?:
-	       may_wait ? pl_vec_push(&merge->turned, number) : 0;
+	if (err || !may_wait)
+		return err;
+	return pl_vec_push(&merge->turned, number);
 }
 
 /* Without times, its number keeps a queue on top until it is spent. */
@@ -55,7 +58,7 @@ static u64 rank_of(const struct merge *merge, size_t number)
 {
 	const struct pl_spe_queue *queue = &merge->queues.at[number];
 
-	return merge->trace->is_timed ? queue->piece.ops.at[queue->at].time : number;
+	return merge->trace->base.is_timed ? queue->piece.ops.at[queue->at].base.time : number;
 }
 
 static void sift_down(struct pl_keyed *heap, size_t nr, size_t at, struct pl_keyed entry)
@@ -74,10 +77,12 @@ static int gather_queues(struct merge *merge)
 	const struct pl_spe_trace *trace = merge->trace;
 	u64 piece_size = PL_SPE_PIECE_SIZE;
 
-	for (size_t i = 0; i < trace->buffers.nr; i++)
-		if (pl_vec_push(&merge->buffers,
-				(struct pl_keyed){ trace->buffers.at[i].queue, i }))
+	for (size_t i = 0; i < trace->buffers.nr; i++) {
+		struct pl_keyed entry = { .key = trace->buffers.at[i].queue, .value = i };
+
+		if (pl_vec_push(&merge->buffers, entry))
 			return -ENOMEM;
+	}
 	if (pl_sort_keyed(merge->buffers.at, merge->buffers.nr))
 		return -ENOMEM;
 	pl_vec_for_each(entry, &merge->buffers) {
@@ -103,7 +108,8 @@ static int start_queues(struct merge *merge, struct pl_diag *diag)
 		int ret = turn_queue(merge, i, diag);
 
 		if (!ret && merge->queues.at[i].piece.ops.nr)
-			ret = pl_vec_push(&merge->heap, (struct pl_keyed){ rank_of(merge, i), i });
+			ret = pl_vec_push(&merge->heap,
+					  (struct pl_keyed){ .key = rank_of(merge, i), .value = i });
 		if (ret)
 			return ret;
 	}
@@ -133,10 +139,14 @@ static int fetch_record(struct merge *merge, struct pl_diag *diag)
 
 static int take_record(struct merge *merge, struct batch *batch, struct pl_diag *diag)
 {
-	struct interlude interlude = { batch->ops.nr, batch->records.size, merge->record_offset };
+	struct sideband sideband = {
+		.index = batch->ops.nr, .start = batch->records.size, .offset = merge->record_offset,
+	};
 
 	pl_put_bytes(&batch->records, merge->record.data, merge->record.size);
-	return pl_vec_push(&batch->interludes, interlude) ?: fetch_record(merge, diag);
+	if (pl_buffer_status(&batch->records) || pl_vec_push(&batch->sidebands, sideband))
+		return -ENOMEM;
+	return fetch_record(merge, diag);
 }
 
 static int take_op(struct merge *merge, struct batch *batch, struct pl_diag *diag)
@@ -163,13 +173,13 @@ static int take_op(struct merge *merge, struct batch *batch, struct pl_diag *dia
 }
 
 /* Queues tend to turn all at once, so each batch takes only about as much as it uses up. */
-static int take_chores(struct merge *merge, struct batch *batch)
+static int take_decoding(struct merge *merge, struct batch *batch)
 {
 	size_t nr = 0;
 
-	batch->chores.nr = 0;
+	batch->to_decode.nr = 0;
 	for (size_t nr_ops = 0; nr < merge->turned.nr && nr_ops < BATCH_ITEMS; nr++) {
-		if (pl_vec_push(&batch->chores, merge->turned.at[nr]))
+		if (pl_vec_push(&batch->to_decode, merge->turned.at[nr]))
 			return -ENOMEM;
 		nr_ops += merge->queues.at[merge->turned.at[nr]].piece.ops.nr;
 	}
@@ -182,17 +192,17 @@ static int take_chores(struct merge *merge, struct batch *batch)
 static int claim_batch(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct merge *merge = context;
-	struct batch *batch = &merge->batches[worker];
+	struct batch *batch = pl_per_worker(&merge->batches, worker);
 	int err = pl_vec_reserve(&batch->ops, BATCH_ITEMS);
 
 	batch->ops.nr = 0;
-	batch->interludes.nr = 0;
+	batch->sidebands.nr = 0;
 	batch->packets.size = 0;
 	batch->records.size = 0;
 	while (!err && batch->ops.nr < BATCH_ITEMS && batch->records.size < BATCH_BYTES) {
-		if (merge->record.size && (!merge->heap.nr || !merge->trace->is_timed ||
+		if (merge->record.size && (!merge->heap.nr || !merge->trace->base.is_timed ||
 					   merge->record_time <= merge->heap.at[0].key))
-			err = take_record(merge, batch, diag) ?: pl_buffer_status(&batch->records);
+			err = take_record(merge, batch, diag);
 		else if (merge->heap.nr)
 			err = take_op(merge, batch, diag);
 		else
@@ -201,17 +211,20 @@ static int claim_batch(void *context, unsigned int worker, struct pl_diag *diag)
 	if (merge->pass->base.stage && merge->heap.nr)
 		pl_progress(merge->diag, merge->pass->base.stage,
 			    merge->queues.at[merge->heap.at[0].value].piece.offset,
-			    merge->trace->file->size);
-	return err ?: take_chores(merge, batch) ?: pl_buffer_status(&batch->packets) ?:
-	       batch->ops.nr || batch->interludes.nr;
+			    merge->trace->base.file->size);
+	err = err ?: take_decoding(merge, batch);
+	err = err ?: pl_buffer_status(&batch->packets);
+	if (err)
+		return err;
+	return batch->ops.nr || batch->sidebands.nr;
 }
 
 static int deliver_record(const struct merge *merge, unsigned int worker,
-			  const struct interlude *interlude, struct pl_diag *diag)
+			  const struct sideband *sideband, struct pl_diag *diag)
 {
 	bool swap = merge->rounds.rec->header.swap;
-	const u8 *bytes = merge->batches[worker].records.data + interlude->start;
-	struct pl_record record = pl_record_at(bytes, interlude->offset, swap);
+	const u8 *bytes = pl_per_worker(&merge->batches, worker)->records.data + sideband->start;
+	struct pl_record record = pl_record_at(bytes, sideband->offset, swap);
 
 	if (pl_record_has_payload(record.type))
 		record.payload_size = pl_record_payload_size(&record, swap);
@@ -221,30 +234,30 @@ static int deliver_record(const struct merge *merge, unsigned int worker,
 static int run_batch(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	const struct merge *merge = context;
-	const struct batch batch = merge->batches[worker];
+	const struct batch batch = *pl_per_worker(&merge->batches, worker);
 	size_t nr_ops = 0, nr_records = 0, packets = 0;
 	int err = 0;
 
-	pl_vec_for_each(number, &batch.chores)
+	pl_vec_for_each(number, &batch.to_decode)
 		err = err ?: pl_spe_queue_prepare(&merge->queues.at[*number], diag);
-	while (!err && (nr_ops < batch.ops.nr || nr_records < batch.interludes.nr)) {
+	while (!err && (nr_ops < batch.ops.nr || nr_records < batch.sidebands.nr)) {
 		struct pl_spe_op *op;
 
-		if (nr_records < batch.interludes.nr &&
-		    batch.interludes.at[nr_records].index == nr_ops) {
-			err = deliver_record(merge, worker, &batch.interludes.at[nr_records++],
+		if (nr_records < batch.sidebands.nr &&
+		    batch.sidebands.at[nr_records].index == nr_ops) {
+			err = deliver_record(merge, worker, &batch.sidebands.at[nr_records++],
 					     diag);
 			continue;
 		}
 		if (merge->pass->expect && nr_ops + LOOK_AHEAD < batch.ops.nr)
 			merge->pass->expect(merge->context, worker,
-					    &batch.ops.at[nr_ops + LOOK_AHEAD]);
+					    &batch.ops.at[nr_ops + LOOK_AHEAD].base);
 		op = &batch.ops.at[nr_ops++];
 		if (unlikely(op->record.has & PL_SPE_HAS_UNKNOWN)) {
 			op->packets = batch.packets.data + packets;
 			packets += op->record.size;
 		}
-		err = merge->pass->op(merge->context, worker, op, diag);
+		err = merge->pass->op(merge->context, worker, &op->base, diag);
 	}
 	return err;
 }
@@ -258,16 +271,16 @@ static int commit_batch(void *context, unsigned int worker, struct pl_diag *diag
 
 static void free_merge(struct merge *merge, struct pl_spe_counts *counts)
 {
-	*counts = (struct pl_spe_counts){};
 	pl_vec_for_each(queue, &merge->queues)
 		pl_spe_queue_finish(queue, counts);
-	for (size_t i = 0; i < ARRAY_SIZE(merge->batches); i++) {
-		pl_vec_free(&merge->batches[i].ops);
-		pl_vec_free(&merge->batches[i].interludes);
-		pl_vec_free(&merge->batches[i].chores);
-		pl_buffer_free(&merge->batches[i].packets);
-		pl_buffer_free(&merge->batches[i].records);
+	pl_for_each_worker(batch, &merge->batches) {
+		pl_vec_free(&batch->ops);
+		pl_vec_free(&batch->sidebands);
+		pl_vec_free(&batch->to_decode);
+		pl_buffer_free(&batch->packets);
+		pl_buffer_free(&batch->records);
 	}
+	pl_per_worker_free(&merge->batches);
 	pl_vec_free(&merge->buffers);
 	pl_vec_free(&merge->queues);
 	pl_vec_free(&merge->heap);
@@ -276,22 +289,30 @@ static void free_merge(struct merge *merge, struct pl_spe_counts *counts)
 	pl_buffer_free(&merge->record);
 }
 
-int pl_spe_pass_in_time_order(struct pl_spe_trace *trace, const struct pl_spe_pass *pass,
+int pl_spe_pass_in_time_order(struct pl_spe_trace *trace, const struct pl_trace_pass *pass,
 			      void *context, struct pl_diag *diag)
 {
-	struct pl_work work = { claim_batch, run_batch, pass->base.commit ? commit_batch : NULL };
-	struct merge merge = { trace, pass, context, diag };
+	struct merge merge = { .trace = trace, .pass = pass, .context = context, .diag = diag };
+	struct pl_work work = {
+		.claim = claim_batch,
+		.run = run_batch,
+		.commit = pass->base.commit ? commit_batch : NULL,
+	};
 	int err = 0;
 
 	if (pass->base.record) {
+		const struct pl_recording *rec = trace->base.timeline->rec;
+
 		if (!trace->buffers.nr)
-			return pl_pass_in_time_order(trace->timeline->rec, &pass->base, context,
-						     diag);
-		pl_rounds_start(&merge.rounds, trace->timeline->rec);
+			return pl_pass_in_time_order(rec, &pass->base, context, diag);
+		pl_rounds_start(&merge.rounds, rec);
 		err = fetch_record(&merge, diag);
 	}
-	err = err ?: gather_queues(&merge) ?: start_queues(&merge, diag) ?:
-	      pl_work_run(&work, &merge, diag) ?: pl_rounds_check(&merge.rounds, diag);
+	err = err ?: pl_per_worker_alloc(&merge.batches);
+	err = err ?: gather_queues(&merge);
+	err = err ?: start_queues(&merge, diag);
+	err = err ?: pl_work_run(&work, &merge, diag);
+	err = err ?: pl_rounds_check(&merge.rounds, diag);
 	free_merge(&merge, &trace->counts);
 	return err;
 }

@@ -25,7 +25,7 @@ static int decode_piece(struct pl_spe_queue *queue, struct pl_diag *diag)
 
 		if (!pl_spe_reader_next(&queue->reader, op))
 			break;
-		op->number = ++queue->nr_ops;
+		op->base.number = ++queue->nr_ops;
 		piece->ops.nr++;
 	}
 	return err;

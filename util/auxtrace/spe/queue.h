@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Private to spe*.c: the operations of one CPU or thread, in order. While one
- * piece is being merged, any worker may decode the next.
+ * A queue gives the operations of one CPU or thread, in order. While one piece of it is being
+ * merged, any worker may decode the next.
  */
 #ifndef PL_AUXTRACE_SPE_QUEUE_H
 #define PL_AUXTRACE_SPE_QUEUE_H

@@ -18,7 +18,7 @@ int pl_spe_reader_load(struct pl_spe_reader *reader, const struct pl_spe_buffer 
 	int err;
 
 	bytes->size = 0;
-	err = pl_file_read_into(reader->trace->file, bytes,
+	err = pl_file_read_into(reader->trace->base.file, bytes,
 				min(left, size + PL_SPE_BOUNDARY_WINDOW), buffer->offset + start,
 				diag);
 	if (err)
@@ -54,7 +54,7 @@ static const struct pl_spe_between *look_up(struct pl_spe_between *found,
 
 static s32 process_of(struct pl_spe_reader *reader, s32 tid, struct pl_moment moment)
 {
-	const struct pl_timeline *timeline = reader->trace->timeline;
+	const struct pl_timeline *timeline = reader->trace->base.timeline;
 	const struct pl_thread *thread;
 
 	if (likely(tid == reader->tid && pl_span_holds(&reader->thread_span, 0, moment.time)))
@@ -77,21 +77,21 @@ static const struct pl_spe_mark *place_in_time(struct pl_spe_reader *reader, str
 {
 	const struct pl_spe_decoder *decoder = &reader->decoder;
 	const struct pl_spe_trace *trace = reader->trace;
-	const struct pl_time_conv *conv = &trace->timeline->time_conv;
+	const struct pl_time_conv *conv = &trace->base.timeline->time_conv;
 	const struct pl_spe_mark *stretch = NULL;
 
-	op->has_time = (op->record.has & PL_SPE_HAS_TIMESTAMP) && conv->mult;
-	if (likely(op->has_time)) {
-		op->time = pl_time_conv_apply(conv, op->record.timestamp) + trace->skew;
+	op->base.has_time = (op->record.has & PL_SPE_HAS_TIMESTAMP) && conv->mult;
+	if (likely(op->base.has_time)) {
+		op->base.time = pl_time_conv_apply(conv, op->record.timestamp) + trace->skew;
 	} else {
 		stretch = look_up(&reader->stretch, &trace->stretches,
 				  pl_spe_buffer_owner(reader->buffer),
 				  decoder->address + (op->packets - decoder->start))->after;
-		op->time = stretch ? stretch->time : reader->buffer->time;
+		op->base.time = stretch ? stretch->time : reader->buffer->time;
 		reader->counts.without_time++;
 	}
 	/* It has no place among the records of its own instant, so it follows them all. */
-	op->moment = pl_timeline_moment(trace->timeline, op->time, trace->timeline->is_timed ?
+	op->base.moment = pl_timeline_moment(trace->base.timeline, op->base.time, trace->base.timeline->is_timed ?
 					UINT64_MAX : reader->buffer->record_offset);
 	return stretch;
 }
@@ -100,27 +100,27 @@ static void place(struct pl_spe_reader *reader, struct pl_spe_op *op)
 {
 	const struct pl_spe_mark *stretch = place_in_time(reader, op), *mark = NULL;
 
-	if (op->tid == -1 && op->cpu < 0)
-		op->tid = reader->buffer->tid;
-	if (op->tid == -1 && op->has_time)
-		mark = look_up(&reader->turn, &reader->trace->switches, op->cpu, op->time)->before;
-	if (op->tid == -1 && !mark) {
+	if (op->base.tid == -1 && op->base.cpu < 0)
+		op->base.tid = reader->buffer->tid;
+	if (op->base.tid == -1 && op->base.has_time)
+		mark = look_up(&reader->turn, &reader->trace->switches, op->base.cpu, op->base.time)->before;
+	if (op->base.tid == -1 && !mark) {
 		/* Only guesses are left. */
 		reader->counts.without_thread++;
 		if (reader->context != -1)
-			op->tid = reader->context;
+			op->base.tid = reader->context;
 		else if (stretch && stretch->tid != -1)
 			mark = stretch;
 		else
-			op->tid = reader->buffer->tid;
+			op->base.tid = reader->buffer->tid;
 	}
 
 	if (mark)
-		op->tid = mark->tid;
+		op->base.tid = mark->tid;
 	if (mark && mark->pid != -1)
-		op->pid = mark->pid;
-	else if (op->tid != -1)
-		op->pid = process_of(reader, op->tid, op->moment);
+		op->base.pid = mark->pid;
+	else if (op->base.tid != -1)
+		op->base.pid = process_of(reader, op->base.tid, op->base.moment);
 }
 
 bool pl_spe_reader_next(struct pl_spe_reader *reader, struct pl_spe_op *op)
@@ -139,17 +139,19 @@ bool pl_spe_reader_next(struct pl_spe_reader *reader, struct pl_spe_op *op)
 	op->packets = decoder->pos - op->record.size;
 	op->position = decoder->address + (op->packets - decoder->start);
 	op->core = reader->buffer->core;
-	op->cpu = reader->buffer->cpu;
-	op->pid = -1;
-	op->tid = -1;
+	op->base.cpu = reader->buffer->cpu;
+	op->base.ip = pl_spe_address(&op->record, PL_SPE_PC);
+	op->base.cpumode = op->base.ip >> 63 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+	op->base.pid = -1;
+	op->base.tid = -1;
 	if (op->record.has & PL_SPE_HAS_CONTEXT) {
-		op->tid = op->record.context;
-		reader->context = op->tid;
+		op->base.tid = op->record.context;
+		reader->context = op->base.tid;
 	}
-	if (reader->trace->timeline)
+	if (reader->trace->base.timeline)
 		place(reader, op);
 	else
-		op->has_time = false;
+		op->base.has_time = false;
 	return true;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Private to spe*.c: decoding a piece of a buffer, and placing its records. */
+/* Decodes a piece of a buffer, and finds the time and the thread of each of its records. */
 #ifndef PL_AUXTRACE_SPE_READER_H
 #define PL_AUXTRACE_SPE_READER_H
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finding a recording's SPE buffers, and the side-band records that explain them. */
 #include "arch/arm64/spe/info.h"
-#include "util/base/warnings.h"
 #include "util/data/walk.h"
 #include "util/auxtrace/spe/reader.h"
 
@@ -22,16 +21,15 @@ struct indexer {
 	const struct pl_recording *rec;
 	struct pl_table cpus;
 	const struct pl_spe_core *common_core;	/* of a CPU that is not listed, or not known */
-	bool is_foreign;			/* the AUX data is not SPE */
 	u64 newest;
 };
 
 static void find_event(struct pl_spe_trace *trace, const struct pl_evlist *evlist, u64 pmu_type)
 {
 	pl_vec_for_each(event, &evlist->events) {
-		if (!trace->event && (*event)->attr.type == pmu_type)
-			trace->event = *event;
-		trace->is_timed |= !!((*event)->attr.sample_type & PERF_SAMPLE_TIME);
+		if (!trace->base.event && (*event)->attr.type == pmu_type)
+			trace->base.event = *event;
+		trace->base.is_timed |= !!((*event)->attr.sample_type & PERF_SAMPLE_TIME);
 	}
 }
 
@@ -43,13 +41,11 @@ static int note_info(struct indexer *indexer, const struct pl_auxtrace_info *bod
 	struct pl_spe_cpu listed = {};
 	struct pl_spe_info info;
 
-	indexer->is_foreign = body->type != PERF_AUXTRACE_ARM_SPE;
-	if (indexer->is_foreign)
+	if (body->type != PERF_AUXTRACE_ARM_SPE)
 		return 0;
 	fault = pl_spe_info_parse(&info, body->priv);
 	if (fault)
 		return pl_recording_fail(indexer->rec, offset, diag, "%s", fault);
-	indexer->trace->is_present = true;
 	find_event(indexer->trace, &header->evlist, info.pmu_type);
 
 	indexer->common_core = cpuid ? pl_spe_core_find(strtoull(cpuid, NULL, 16)) : NULL;
@@ -155,8 +151,6 @@ static int note_record(struct indexer *indexer, const struct pl_record *record,
 	case PERF_RECORD_AUXTRACE_INFO:
 		return note_info(indexer, &body.auxtrace_info, record->offset, diag);
 	case PERF_RECORD_AUXTRACE:
-		if (!indexer->trace->is_present)
-			return 0;
 		return note_buffer(indexer, record, &body.auxtrace);
 	case PERF_RECORD_AUX:
 		return note_stretch(indexer->trace, &body, record->offset);
@@ -177,29 +171,18 @@ static int compare_marks(const void *left, const void *right)
 	       cmp_int(a->offset, b->offset);
 }
 
-static bool has_aux_data(const struct pl_recording *rec)
+int pl_spe_trace_index(struct pl_spe_trace *trace, struct pl_diag *diag)
 {
-	pl_vec_for_each(landmark, &rec->landmarks) {
-		if (landmark->type == PERF_RECORD_AUXTRACE)
-			return true;
-	}
-	return pl_header_has(&rec->header, HEADER_AUXTRACE);
-}
-
-int pl_spe_trace_open(struct pl_spe_trace *trace, const struct pl_timeline *timeline,
-		      struct pl_diag *diag)
-{
-	const struct pl_recording *rec = timeline->rec;
-	struct indexer indexer = { trace, rec, PL_TABLE(struct cpu, number) };
+	const struct pl_recording *rec = trace->base.timeline->rec;
+	struct indexer indexer = {
+		.trace = trace, .rec = rec, .cpus = PL_TABLE(struct cpu, number),
+	};
 	struct pl_record record;
 	PL_SCOPED_WALK(walk);
 	int err = 0;
 
-	*trace = (struct pl_spe_trace){ .file = rec->flat, .timeline = timeline };
-	if (!has_aux_data(rec))
-		return 0;
 	pl_walk_start(&walk, rec->flat, rec->start, rec->end, rec->header.swap);
-	while (!err && !indexer.is_foreign && (err = pl_walk_next(&walk, &record, diag)) > 0)
+	while (!err && (err = pl_walk_next(&walk, &record, diag)) > 0)
 		err = note_record(&indexer, &record, diag);
 	pl_table_free(&indexer.cpus);
 	if (err || !trace->buffers.nr)
@@ -212,76 +195,4 @@ int pl_spe_trace_open(struct pl_spe_trace *trace, const struct pl_timeline *time
 	pl_vec_sort(&trace->switches, compare_marks);
 	pl_vec_sort(&trace->stretches, compare_marks);
 	return pl_spe_measure_skew(trace, diag);
-}
-
-int pl_spe_trace_open_raw(struct pl_spe_trace *trace, const struct pl_file *file, u64 midr,
-			  struct pl_diag *diag)
-{
-	struct pl_spe_buffer buffer = {
-		.size = file->size, .cpu = -1, .tid = -1, .core = pl_spe_core_find(midr),
-	};
-	char magic[9] = {};
-	int err = pl_file_read(file, magic, min(file->size, sizeof(magic) - 1), 0, diag);
-
-	*trace = (struct pl_spe_trace){ .file = file, .is_present = true };
-	if (err)
-		return err;
-	/* Its buffers would decode, as damage and nameless records. */
-	if (!strcmp(magic, "PERFILE2") || !strcmp(magic, "2ELIFREP"))
-		return pl_fail_refused(diag,
-				       "%s: is a recording, not a bare SPE buffer; give it with -i",
-				       file->path);
-	return buffer.size ? pl_vec_push(&trace->buffers, buffer) : 0;
-}
-
-void pl_spe_trace_free(struct pl_spe_trace *trace)
-{
-	pl_vec_free(&trace->buffers);
-	pl_vec_free(&trace->switches);
-	pl_vec_free(&trace->stretches);
-}
-
-static void warn_of_flag(const char *path, u64 count, const char *what, struct pl_diag *diag)
-{
-	if (count)
-		pl_warn(diag, PL_WARN_SPE_FLAGGED,
-			"%s: the kernel flagged %" PRIu64 " stretch%s of the SPE trace %s", path,
-			count, count == 1 ? "" : "es", what);
-}
-
-void pl_spe_trace_warn(const struct pl_spe_trace *trace, struct pl_diag *diag)
-{
-	const struct pl_spe_counts *counts = &trace->counts;
-	const struct pl_timeline *timeline = trace->timeline;
-	const char *path = timeline ? timeline->rec->file.path : trace->file->path;
-
-	if (!trace->is_present)
-		return;
-	if (counts->damaged)
-		pl_warn(diag, PL_WARN_SPE_DAMAGED,
-			"%s: offset %#" PRIx64 ": left out %" PRIu64 " incomplete or damaged SPE record%s, from this buffer on%s",
-			path, counts->first_damage, counts->damaged, pl_plural(counts->damaged),
-			timeline ? "; report -D shows the packets" : "; -D shows the packets");
-	warn_of_flag(path, trace->nr_truncated,
-		     "as truncated, so records were lost; record with a larger AUX buffer (-m ,SIZE) or a longer period (-c)",
-		     diag);
-	warn_of_flag(path, trace->nr_partial,
-		     "as ending in a partial record; record with a larger AUX buffer (-m ,SIZE)",
-		     diag);
-	warn_of_flag(path, trace->nr_collided,
-		     "for collisions, so slow operations hid others; record with a longer period (-c)",
-		     diag);
-	if (!timeline)
-		return;
-	if (counts->without_time && trace->is_timed)
-		pl_warn(diag, PL_WARN_SPE_NO_TIME,
-			"%s: %" PRIu64 " SPE record%s without a time took that of the buffer; record with arm_spe/ts_enable=1/",
-			path, counts->without_time, pl_plural(counts->without_time));
-	if (counts->without_thread)
-		pl_warn(diag, PL_WARN_SPE_NO_THREAD,
-			"%s: no context packet or switch record gives the thread of %" PRIu64 " SPE record%s, which may be misplaced; record as root on a kernel with CONFIG_PID_IN_CONTEXTIDR, or with --switch-events",
-			path, counts->without_thread, pl_plural(counts->without_thread));
-	if (trace->skew)
-		pl_note(diag, "%s: SPE times were moved by %+.6f s, onto the clock that -k chose",
-			path, trace->skew / 1e9);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Latencies and misses by instruction, from all SPE records that the filters let through. */
 #include "util/output/annotate/hot.h"
-#include "util/profile/spe-source.h"
+#include "util/profile/trace-source.h"
 
 struct at_frame {
 	const struct pl_frame *frame;
@@ -25,29 +25,23 @@ void pl_op_counts_add(struct pl_op_counts *sum, const struct pl_op_counts *more)
 		sum->misses[i] += more->misses[i];
 }
 
-static void count_record(struct pl_op_counts *counts, const struct pl_spe_record *record)
+static void count_record(struct pl_op_counts *counts, const struct pl_mem_op *op)
 {
-	static const u64 miss_bits[PL_NR_MISSES] = {
-		[PL_MISS_L1D]		= PL_SPE_EV_L1D_REFILL,
-		[PL_MISS_LLC]		= PL_SPE_EV_LLC_REFILL,
-		[PL_MISS_TLB]		= PL_SPE_EV_TLB_REFILL,
-		[PL_MISS_BRANCH]	= PL_SPE_EV_MISPREDICTED,
-	};
-
 	counts->ops++;
-	counts->timed += !!(record->has & PL_SPE_HAS_COUNTER(PL_SPE_TOTAL));
-	counts->cycles += record->latencies[PL_SPE_TOTAL];
-	for (int i = 0; i < PL_NR_MISSES; i++)
-		counts->misses[i] += !!(record->events & miss_bits[i]);
+	counts->timed += op->has_latency;
+	counts->cycles += op->latency;
+	for (int i = 0; i < PL_NR_OP_MISSES; i++)
+		counts->misses[i] += op->misses >> i & 1;
 }
 
-static int count_op(void *context, unsigned int worker, const struct pl_spe_op *op,
+static int count_op(void *context, unsigned int worker, const struct pl_traced_op *op,
 		    struct pl_diag *diag)
 {
 	struct counting *counting = context;
 	struct counter *counter = &counting->counters[worker];
-	struct pl_spe_subject subject;
+	struct pl_op_sample as_sample;
 	const struct pl_frame *frame;
+	struct pl_mem_op described;
 	struct at_frame *at;
 	int ret;
 
@@ -57,13 +51,14 @@ static int count_op(void *context, unsigned int worker, const struct pl_spe_op *
 		if (!counter->resolver)
 			return -ENOMEM;
 	}
-	ret = pl_resolve_op(counter->resolver, op, &subject, &frame, diag);
+	ret = pl_resolve_op(counter->resolver, op, &as_sample, &frame, diag);
 	if (ret <= 0)
 		return ret;
 	at = pl_table_add(&counter->by_frame, &frame);
 	if (!at)
 		return -ENOMEM;
-	count_record(&at->counts, &op->record);
+	pl_session_trace(counting->session)->ops->describe(op, &described);
+	count_record(&at->counts, &described);
 	return 0;
 }
 
@@ -82,16 +77,18 @@ static int add_to_spots(struct pl_annotation *annotation, const struct pl_table 
 
 int pl_hot_add_latencies(struct pl_annotation *annotation, struct pl_diag *diag)
 {
-	static const struct pl_spe_pass pass = { { .stage = "adding up latencies" }, count_op };
+	static const struct pl_trace_pass pass = {
+		.base.stage = "adding up latencies", .op = count_op,
+	};
 	struct counting counting = { annotation->profile->session };
-	struct pl_spe_trace *trace = pl_session_spe(counting.session);
+	struct pl_trace *trace = pl_session_trace(counting.session);
 	struct pl_tally tally = counting.session->tally;
 	int err;
 
 	if (!trace)
 		return 0;
 	annotation->has_spe = true;
-	err = pl_spe_pass_in_file_order(trace, &pass, &counting, diag);
+	err = pl_trace_run(trace, &pass, &counting, diag);
 	pl_progress_clear(diag);
 	for (size_t i = 0; i < ARRAY_SIZE(counting.counters); i++) {
 		struct counter *counter = &counting.counters[i];

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "arch/arm64/spe/dump.h"
-#include "arch/arm64/spe/info.h"
+#include "util/auxtrace/auxtrace.h"
 #include "util/output/dump/dump.h"
 #include "util/output/dump/hex.h"
 #include "util/output/dump/object.h"
@@ -184,20 +183,15 @@ static int dump_sample(struct dump *dump, unsigned int number, const struct pl_r
 	return err;
 }
 
-/* Of the AUX formats only SPE is decoded. */
 static int put_aux_info(const struct dump *dump, struct pl_buffer *out,
 			const struct pl_record *record, const struct pl_auxtrace_info *body,
 			struct pl_diag *diag)
 {
-	struct pl_spe_info info;
-	const char *fault;
+	const struct pl_trace_ops *ops = pl_trace_ops_of(dump->rec);
+	const char *fault = ops ? ops->dump_info(out, body) : NULL;
 
-	if (body->type != PERF_AUXTRACE_ARM_SPE)
-		return 0;
-	fault = pl_spe_info_parse(&info, body->priv);
 	if (fault)
 		return pl_recording_fail(dump->rec, record->offset, diag, "%s", fault);
-	pl_spe_info_dump(out, &info);
 	return 0;
 }
 
@@ -218,7 +212,7 @@ static int dump_other(struct dump *dump, struct worker *worker, const struct pl_
 		pl_dump_body(out, &body, event);
 	if (record->type == PERF_RECORD_AUXTRACE_INFO)
 		return put_aux_info(dump, out, record, &body.auxtrace_info, diag);
-	if (record->type != PERF_RECORD_AUXTRACE || dump->rec->aux_type != PERF_AUXTRACE_ARM_SPE)
+	if (record->type != PERF_RECORD_AUXTRACE || !pl_trace_ops_of(dump->rec))
 		return 0;
 	return pl_vec_push(&worker->pending, (struct pending){
 		out->size, out->size, .trace = { record->offset + record->size, body.auxtrace.size }
@@ -244,7 +238,8 @@ static int write_trace(struct dump *dump, struct pl_extent trace, struct pl_diag
 	const struct pl_recording *rec = dump->rec;
 	u64 origin = rec->header.is_pipe ? 0 : pl_recording_origin(rec, trace.offset).file_offset;
 
-	return pl_spe_dump_file(dump->out, rec->flat, trace.offset, trace.size, origin, diag);
+	return pl_trace_ops_of(rec)->dump_data(dump->out, rec->flat, trace.offset, trace.size,
+					       origin, diag);
 }
 
 /* 1 if the lines stay, 0 if they go, or -ENOMEM. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "arch/arm64/spe/text.h"
+#include "util/auxtrace/spe/spe.h"
 #include "util/base/text.h"
 #include "util/output/spe/spe.h"
 
@@ -17,12 +18,12 @@ struct worker {
 	struct pl_buffer frame_cells, comm_cell;
 	PL_VEC(struct stretch) frames;		/* by id */
 	const char *comm;
-} __attribute__((__aligned__(64)));
+};
 
 struct csv {
 	const struct pl_spe_view *view;
 	struct pl_outfile *out;
-	struct worker workers[PL_MAX_WORKERS];
+	PL_PER_WORKER(struct worker) workers;
 };
 
 /* An apostrophe gets one too, so that a reader can tell ours from the name's own. */
@@ -77,9 +78,9 @@ static int format_frame(const struct csv *csv, struct worker *worker, const stru
 	struct pl_buffer *out = &worker->frame_cells;
 	struct pl_source_frame source;
 	size_t start = out->size;
-	int ret = pl_vec_reserve(&worker->frames, frame->id + 1ULL) ?:
-		  pl_frame_source(&worker->resolver->namer, frame, &source, 1, diag);
+	int ret = pl_vec_reserve(&worker->frames, frame->id + 1ULL);
 
+	ret = ret ?: pl_frame_source(&worker->resolver->namer, frame, &source, 1, diag);
 	if (ret < 0)
 		return ret;
 	worker->raw.size = 0;
@@ -93,7 +94,7 @@ static int format_frame(const struct csv *csv, struct worker *worker, const stru
 	put_text_cell(worker, out, pl_buffer_string(&worker->raw));
 	while (worker->frames.nr <= frame->id)
 		worker->frames.at[worker->frames.nr++] = (struct stretch){};
-	worker->frames.at[frame->id] = (struct stretch){ start, out->size - start };
+	worker->frames.at[frame->id] = (struct stretch){ .start = start, .size = out->size - start };
 	return pl_buffer_status(&worker->raw) ?: pl_buffer_status(out);
 }
 
@@ -101,7 +102,7 @@ static int format_frame(const struct csv *csv, struct worker *worker, const stru
 static int prepare_names(const struct csv *csv, struct worker *worker, const struct pl_spe_op *op,
 			 struct pl_bytes *frame_cells, struct pl_diag *diag)
 {
-	struct pl_spe_subject subject;
+	struct pl_op_sample as_sample;
 	const struct pl_frame *frame;
 	struct stretch cells;
 	int ret;
@@ -109,7 +110,7 @@ static int prepare_names(const struct csv *csv, struct worker *worker, const str
 	worker->resolver = worker->resolver ?: pl_resolver_new(csv->view->session);
 	if (!worker->resolver)
 		return -ENOMEM;
-	ret = pl_resolve_op(worker->resolver, op, &subject, &frame, diag);
+	ret = pl_resolve_op(worker->resolver, &op->base, &as_sample, &frame, diag);
 	if (ret <= 0)
 		return ret;
 	if (frame->id >= worker->frames.nr || !worker->frames.at[frame->id].size) {
@@ -118,7 +119,9 @@ static int prepare_names(const struct csv *csv, struct worker *worker, const str
 			return ret;
 	}
 	cells = worker->frames.at[frame->id];
-	*frame_cells = (struct pl_bytes){ worker->frame_cells.data + cells.start, cells.size };
+	*frame_cells = (struct pl_bytes){
+		.data = worker->frame_cells.data + cells.start, .size = cells.size,
+	};
 	if (worker->comm != worker->resolver->comm) {
 		worker->comm = worker->resolver->comm;
 		worker->comm_cell.size = 0;
@@ -132,16 +135,16 @@ static void put_origin(struct worker *worker, const struct pl_spe_op *op)
 	u64 pc = op->record.addresses[PL_SPE_PC];
 	struct pl_buffer *out = &worker->text;
 
-	if (op->has_time) {
-		pl_put_dec(out, op->time / NSEC_PER_SEC, 0, ' ');
+	if (op->base.has_time) {
+		pl_put_dec(out, op->base.time / NSEC_PER_SEC, 0, ' ');
 		pl_putc(out, '.');
-		pl_put_dec(out, op->time % NSEC_PER_SEC, 9, '0');
+		pl_put_dec(out, op->base.time % NSEC_PER_SEC, 9, '0');
 	}
 	pl_putc(out, ',');
-	put_number_cell(out, op->cpu >= 0, op->cpu);
-	put_number_cell(out, op->pid != -1, (u32)op->pid);
-	put_number_cell(out, op->tid != -1, (u32)op->tid);
-	if (worker->comm && op->tid != -1)
+	put_number_cell(out, op->base.cpu >= 0, op->base.cpu);
+	put_number_cell(out, op->base.pid != -1, (u32)op->base.pid);
+	put_number_cell(out, op->base.tid != -1, (u32)op->base.tid);
+	if (worker->comm && op->base.tid != -1)
 		pl_put_bytes(out, worker->comm_cell.data, worker->comm_cell.size);
 	else
 		pl_putc(out, ',');
@@ -176,7 +179,7 @@ static void put_operation(struct pl_buffer *out, const struct pl_spe_record *rec
 static void put_data(struct pl_buffer *out, const struct pl_spe_op *op)
 {
 	const struct pl_spe_record *record = &op->record;
-	enum pl_spe_source source = pl_spe_source_of(op->core, record);
+	enum pl_mem_source source = pl_spe_source_of(op->core, record);
 
 	put_address_cell(out, record, PL_SPE_VIRTUAL);
 	put_number_cell(out, record->has & PL_SPE_HAS_ADDRESS(PL_SPE_VIRTUAL),
@@ -186,7 +189,7 @@ static void put_data(struct pl_buffer *out, const struct pl_spe_op *op)
 	put_address_cell(out, record, PL_SPE_PREVIOUS_TARGET);
 	/* Names and numbers have a column each, so that neither changes its type midway. */
 	if (source)
-		pl_puts(out, pl_spe_source_name(source));
+		pl_puts(out, pl_mem_source_name(source));
 	pl_putc(out, ',');
 	put_number_cell(out, record->has & PL_SPE_HAS_SOURCE, record->source);
 	put_number_cell(out, record->has & PL_SPE_HAS_TIMESTAMP, record->timestamp);
@@ -212,12 +215,13 @@ static void put_other_packets(struct pl_buffer *out, const struct pl_spe_op *op)
 	}
 }
 
-static int put_row(void *context, unsigned int number, const struct pl_spe_op *op,
+static int put_row(void *context, unsigned int number, const struct pl_traced_op *traced,
 		   struct pl_diag *diag)
 {
+	const struct pl_spe_op *op = pl_spe_op(traced);
 	struct csv *csv = context;
-	struct worker *worker = &csv->workers[number];
-	struct pl_bytes frame_cells = { (const u8 *)",,,", 3 };
+	struct worker *worker = pl_per_worker(&csv->workers, number);
+	struct pl_bytes frame_cells = { .data = (const u8 *)",,,", .size = 3 };
 	int ret = csv->view->session ? prepare_names(csv, worker, op, &frame_cells, diag) : 1;
 
 	if (ret <= 0)
@@ -236,17 +240,20 @@ static int write_batch(void *context, unsigned int number, struct pl_diag *diag)
 {
 	struct csv *csv = context;
 
-	return pl_outfile_flush(csv->out, &csv->workers[number].text, diag);
+	return pl_outfile_flush(csv->out, &pl_per_worker(&csv->workers, number)->text, diag);
 }
 
 int pl_spe_print_csv(const struct pl_spe_view *view, struct pl_outfile *out, struct pl_diag *diag)
 {
-	static const struct pl_spe_pass pass = { { .commit = write_batch }, put_row };
-	struct csv csv = { view, out };
-	int err = pl_outfile_write(out, HEADING, strlen(HEADING), diag) ?:
-		  pl_spe_pass_in_time_order(view->trace, &pass, &csv, diag);
+	static const struct pl_trace_pass pass = {
+		.base.commit = write_batch, .in_time_order = true, .op = put_row,
+	};
+	struct csv csv = { .view = view, .out = out };
+	int err = pl_per_worker_alloc(&csv.workers);
 
-	for (struct worker *worker = csv.workers; worker < csv.workers + PL_MAX_WORKERS; worker++) {
+	err = err ?: pl_outfile_write(out, HEADING, strlen(HEADING), diag);
+	err = err ?: pl_trace_run(view->trace, &pass, &csv, diag);
+	pl_for_each_worker(worker, &csv.workers) {
 		pl_resolver_free(worker->resolver);
 		pl_buffer_free(&worker->text);
 		pl_buffer_free(&worker->raw);
@@ -255,5 +262,6 @@ int pl_spe_print_csv(const struct pl_spe_view *view, struct pl_outfile *out, str
 		pl_buffer_free(&worker->comm_cell);
 		pl_vec_free(&worker->frames);
 	}
+	pl_per_worker_free(&csv.workers);
 	return err;
 }

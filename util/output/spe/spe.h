@@ -4,7 +4,7 @@
 #define PL_OUTPUT_SPE_SPE_H
 
 #include "util/base/outfile.h"
-#include "util/profile/spe-source.h"
+#include "util/profile/trace-source.h"
 
 enum pl_spe_sort {
 	PL_SPE_SORT_DEFAULT,	/* by symbol; in a bare buffer, by instruction */
@@ -16,7 +16,7 @@ enum pl_spe_sort {
 };
 
 struct pl_spe_view {
-	struct pl_spe_trace *trace;
+	struct pl_trace *trace;
 	struct pl_session *session;	/* NULL for a bare buffer, in which nothing has a name */
 	enum pl_spe_sort sort;
 	double min_percent;

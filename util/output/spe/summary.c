@@ -47,33 +47,20 @@ unsigned int pl_spe_tail_latency(const struct pl_spe_stats *stats)
 	return 0;
 }
 
-static u16 source_of(const struct pl_spe_op *op)
+static int count_op(struct pl_spe_stats *stats, const struct pl_mem_op *op)
 {
-	if (!(op->record.has & PL_SPE_HAS_SOURCE))
-		return PL_SPE_FROM_UNKNOWN;
-	return pl_spe_source_of(op->core, &op->record) ?:
-	       PL_SPE_RAW_SOURCES + min(op->record.source, (u64)UINT16_MAX - PL_SPE_RAW_SOURCES);
-}
-
-static int count_op(struct pl_spe_stats *stats, const struct pl_spe_op *op)
-{
-	const struct pl_spe_record *record = &op->record;
-	bool is_memory = pl_spe_is_memory(record), is_load = pl_spe_is_load(record);
-	u64 misses = is_memory ? record->events : 0, *sums = stats->sums;
-	u16 cycles = record->latencies[PL_SPE_TOTAL];
+	u64 *sums = stats->sums;
+	u16 cycles = op->latency;
 
 	sums[PL_SPE_SUM_RECORDS]++;
-	sums[PL_SPE_SUM_LOADS] += is_load;
-	sums[PL_SPE_SUM_STORES] += is_memory - is_load;
-	sums[PL_SPE_SUM_BRANCHES] += pl_spe_is_branch(record);
-	sums[PL_SPE_SUM_L1_MISSES] += !!(misses & PL_SPE_EV_L1D_REFILL);
-	sums[PL_SPE_SUM_LLC_MISSES] += !!(misses & PL_SPE_EV_LLC_REFILL);
-	sums[PL_SPE_SUM_TLB_MISSES] += !!(misses & PL_SPE_EV_TLB_REFILL);
-	sums[PL_SPE_SUM_MISPREDICTS] += pl_spe_is_branch(record) &&
-					(record->events & PL_SPE_EV_MISPREDICTED);
-	if (is_load && pl_histogram_add(&stats->sources, source_of(op), 1))
+	sums[PL_SPE_SUM_LOADS] += op->kind == PL_OP_LOAD;
+	sums[PL_SPE_SUM_STORES] += op->kind == PL_OP_STORE;
+	sums[PL_SPE_SUM_BRANCHES] += op->kind == PL_OP_BRANCH;
+	for (int i = 0; i < PL_NR_OP_MISSES; i++)
+		sums[PL_SPE_SUM_L1_MISSES + i] += op->misses >> i & 1;
+	if (op->kind == PL_OP_LOAD && pl_histogram_add(&stats->sources, op->source, 1))
 		return -ENOMEM;
-	if (!(record->has & PL_SPE_HAS_COUNTER(PL_SPE_TOTAL)))
+	if (!op->has_latency)
 		return 0;
 	sums[PL_SPE_SUM_TIMED]++;
 	sums[PL_SPE_SUM_CYCLES] += cycles;
@@ -155,7 +142,7 @@ static int add_frame(enum pl_spe_sort sort, struct worker *worker, const struct 
 	return 0;
 }
 
-static int count_by_frame(enum pl_spe_sort sort, struct worker *worker, const struct pl_spe_op *op,
+static int count_by_frame(enum pl_spe_sort sort, struct worker *worker, const struct pl_mem_op *op,
 			  const struct pl_frame *frame, struct pl_diag *diag)
 {
 	struct pl_spe_row *row;
@@ -170,27 +157,27 @@ static int count_by_frame(enum pl_spe_sort sort, struct worker *worker, const st
 	return count_op(&row->stats, op);
 }
 
-static int count_by_address(struct worker *worker, const struct pl_spe_op *op, u64 address)
+static int count_by_address(struct worker *worker, const struct pl_mem_op *op, s32 pid,
+			    u64 address)
 {
-	struct pl_spe_row_key key = { .address = address, .pid = address >> 63 ? -1 : op->pid };
+	struct pl_spe_row_key key = { .address = address, .pid = address >> 63 ? -1 : pid };
 	struct pl_spe_row *row = pl_table_add(&worker->rows, &key);
 
 	return row ? count_op(&row->stats, op) : -ENOMEM;
 }
 
-static int take_op(void *context, unsigned int number, const struct pl_spe_op *op,
+static int take_op(void *context, unsigned int number, const struct pl_traced_op *op,
 		   struct pl_diag *diag)
 {
 	struct builder *builder = context;
 	struct pl_session *session = builder->view->session;
 	struct worker *worker = &builder->workers[number];
-	const struct pl_spe_record *record = &op->record;
-	u64 data = pl_spe_address(record, PL_SPE_VIRTUAL);
+	struct pl_mem_op mem;
 	const struct pl_frame *frame = NULL;
-	struct pl_spe_subject subject;
+	struct pl_op_sample as_sample;
 
-	if (builder->sort == PL_SPE_SORT_DCACHELINE &&
-	    !(record->has & PL_SPE_HAS_ADDRESS(PL_SPE_VIRTUAL)))
+	builder->view->trace->ops->describe(op, &mem);
+	if (builder->sort == PL_SPE_SORT_DCACHELINE && !mem.has_address)
 		return 0;
 	if (session) {
 		int ret;
@@ -203,14 +190,14 @@ static int take_op(void *context, unsigned int number, const struct pl_spe_op *o
 							builder->sort != PL_SPE_SORT_INSTRUCTION &&
 							!session->options.filter->symbols.nr;
 		}
-		ret = pl_resolve_op(worker->resolver, op, &subject, &frame, diag);
+		ret = pl_resolve_op(worker->resolver, op, &as_sample, &frame, diag);
 		if (ret <= 0)
 			return ret;
 	}
 	if (builder->sort == PL_SPE_SORT_DCACHELINE)
-		return count_by_address(worker, op, data - data % CACHE_LINE_SIZE);
-	return frame ? count_by_frame(builder->sort, worker, op, frame, diag) :
-		       count_by_address(worker, op, pl_spe_address(record, PL_SPE_PC));
+		return count_by_address(worker, &mem, op->pid, mem.address & -CACHE_LINE_SIZE);
+	return frame ? count_by_frame(builder->sort, worker, &mem, frame, diag) :
+		       count_by_address(worker, &mem, op->pid, op->ip);
 }
 
 static int merge_rows(struct pl_table *rows, struct pl_table *more)
@@ -252,7 +239,9 @@ static int add_up(struct pl_spe_summary *summary)
 int pl_spe_summary_build(struct pl_spe_summary *summary, const struct pl_spe_view *view,
 			 struct pl_diag *diag)
 {
-	static const struct pl_spe_pass pass = { { .stage = "adding up SPE records" }, take_op };
+	static const struct pl_trace_pass pass = {
+		.base.stage = "adding up SPE records", .op = take_op,
+	};
 	struct builder builder = {
 		view, view->sort ?: view->session ? PL_SPE_SORT_SYMBOL : PL_SPE_SORT_INSTRUCTION,
 	};
@@ -261,7 +250,7 @@ int pl_spe_summary_build(struct pl_spe_summary *summary, const struct pl_spe_vie
 	*summary = (struct pl_spe_summary){ builder.sort, PL_TABLE(struct pl_spe_row, key) };
 	for (size_t i = 0; i < PL_MAX_WORKERS; i++)
 		builder.workers[i].rows = summary->rows;
-	err = pl_spe_pass_in_file_order(view->trace, &pass, &builder, diag);
+	err = pl_trace_run(view->trace, &pass, &builder, diag);
 	pl_progress_clear(diag);
 	for (size_t i = 0; i < PL_MAX_WORKERS; i++) {
 		struct worker *worker = &builder.workers[i];

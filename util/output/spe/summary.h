@@ -21,12 +21,12 @@ enum pl_spe_sum {
 };
 
 /* A source without a name is its own number plus this; the last stands for all higher ones. */
-#define PL_SPE_RAW_SOURCES PL_SPE_NR_SOURCES
+#define PL_SPE_RAW_SOURCES PL_FROM_NUMBERED
 
 struct pl_spe_stats {
 	u64 sums[PL_SPE_NR_SUMS];
 	struct pl_histogram latencies;	/* see pl_spe_tail_latency() */
-	struct pl_histogram sources;	/* of loads, by enum pl_spe_source; sorted in the end */
+	struct pl_histogram sources;	/* of loads, by enum pl_mem_source; sorted in the end */
 	u16 longest;
 };
 

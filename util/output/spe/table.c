@@ -204,7 +204,7 @@ static void put_sources(struct pl_buffer *text, const struct pl_spe_stats *stats
 
 		pl_puts(text, i ? ", " : "");
 		if (bin.value < PL_SPE_RAW_SOURCES) {
-			pl_puts(text, pl_spe_source_name(bin.value));
+			pl_puts(text, pl_mem_source_name(bin.value));
 		} else {
 			pl_putc(text, '#');
 			pl_put_dec(text, bin.value - PL_SPE_RAW_SOURCES, 0, ' ');
@@ -250,7 +250,7 @@ static void put_heading(struct table *table)
 	const struct pl_spe_summary *summary = &table->summary;
 	const char *const *titles = name_titles[summary->sort];
 	u64 counted = summary->total.sums[PL_SPE_SUM_RECORDS];
-	u64 all = table->view->trace->counts.records;
+	u64 all = table->view->trace->nr_ops;
 
 	pl_printf(&table->text, "# SPE records: %" PRIu64, counted);
 	if (counted != all)

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/auxtrace/auxtrace.h"
+#include "util/auxtrace/spe/spe.h"
+
+static const struct pl_trace_ops *const decoders[] = {
+	&pl_spe_ops,
+};
+
+const struct pl_trace_ops *pl_trace_ops_of(const struct pl_recording *rec)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(decoders); i++) {
+		if (decoders[i]->is_in(rec))
+			return decoders[i];
+	}
+	return NULL;
+}
+
+int pl_trace_open(struct pl_trace **trace, const struct pl_timeline *timeline,
+		  struct pl_diag *diag)
+{
+	const struct pl_trace_ops *ops = pl_trace_ops_of(timeline->rec);
+	int err;
+
+	*trace = NULL;
+	if (!ops)
+		return 0;
+	err = ops->open(trace, timeline, diag);
+	if (err) {
+		pl_trace_free(*trace);
+		*trace = NULL;
+	}
+	return err;
+}
+
+void pl_trace_free(struct pl_trace *trace)
+{
+	if (trace)
+		trace->ops->free(trace);
+}
+
+int pl_trace_run(struct pl_trace *trace, const struct pl_trace_pass *pass, void *context,
+		 struct pl_diag *diag)
+{
+	return trace ? trace->ops->run(trace, pass, context, diag) : 0;
+}
+
+void pl_trace_warn(const struct pl_trace *trace, struct pl_diag *diag)
+{
+	if (trace)
+		trace->ops->warn(trace, diag);
+}
+
+int pl_trace_correct_clock(const struct pl_trace *trace, struct pl_edits *edits)
+{
+	return trace ? trace->ops->correct_clock(trace, edits) : 0;
+}

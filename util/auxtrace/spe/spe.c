@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of operations for Arm SPE. */
+#include "arch/arm64/spe/dump.h"
+#include "arch/arm64/spe/info.h"
+#include "util/auxtrace/spe/merge.h"
+#include "util/auxtrace/spe/pass.h"
+#include "util/auxtrace/spe/synth.h"
+#include "util/base/warnings.h"
+
+static bool is_in(const struct pl_recording *rec)
+{
+	return rec->aux_type == PERF_AUXTRACE_ARM_SPE;
+}
+
+static struct pl_spe_trace *new_trace(struct pl_trace **base, const struct pl_file *file)
+{
+	struct pl_spe_trace *trace = calloc(1, sizeof(*trace));
+
+	if (!trace)
+		return NULL;
+	trace->base = (struct pl_trace){ .ops = &pl_spe_ops, .file = file };
+	*base = &trace->base;
+	return trace;
+}
+
+static int open_trace(struct pl_trace **base, const struct pl_timeline *timeline,
+		      struct pl_diag *diag)
+{
+	struct pl_spe_trace *trace = new_trace(base, timeline->rec->flat);
+
+	if (!trace)
+		return -ENOMEM;
+	trace->base.timeline = timeline;
+	return pl_spe_trace_index(trace, diag);
+}
+
+int pl_spe_open_raw(struct pl_trace **base, const struct pl_file *file, u64 midr,
+		    struct pl_diag *diag)
+{
+	struct pl_spe_buffer buffer = {
+		.size = file->size, .cpu = -1, .tid = -1, .core = pl_spe_core_find(midr),
+	};
+	struct pl_spe_trace *trace = new_trace(base, file);
+	char magic[9] = {};
+	int err;
+
+	if (!trace)
+		return -ENOMEM;
+	err = pl_file_read(file, magic, min(file->size, sizeof(magic) - 1), 0, diag);
+	if (err)
+		return err;
+	/* A recording's buffers would decode, but as damage and as records without names. */
+	if (!strcmp(magic, "PERFILE2") || !strcmp(magic, "2ELIFREP"))
+		return pl_fail_refused(diag,
+				       "%s: is a recording, not a bare SPE buffer; give it with -i",
+				       file->path);
+	return buffer.size ? pl_vec_push(&trace->buffers, buffer) : 0;
+}
+
+static void free_trace(struct pl_trace *base)
+{
+	struct pl_spe_trace *trace = (struct pl_spe_trace *)base;
+
+	pl_vec_free(&trace->buffers);
+	pl_vec_free(&trace->switches);
+	pl_vec_free(&trace->stretches);
+	free(trace);
+}
+
+static int run(struct pl_trace *base, const struct pl_trace_pass *pass, void *context,
+	       struct pl_diag *diag)
+{
+	struct pl_spe_trace *trace = (struct pl_spe_trace *)base;
+	int err;
+
+	trace->counts = (struct pl_spe_counts){};
+	if (pass->in_time_order)
+		err = pl_spe_pass_in_time_order(trace, pass, context, diag);
+	else
+		err = pl_spe_pass_in_file_order(trace, pass, context, diag);
+	base->nr_ops = trace->counts.records;
+	return err;
+}
+
+static void warn_of_flag(const char *path, u64 count, const char *what, struct pl_diag *diag)
+{
+	if (count)
+		pl_warn(diag, PL_WARN_SPE_FLAGGED,
+			"%s: the kernel flagged %" PRIu64 " stretch%s of the SPE trace %s", path,
+			count, count == 1 ? "" : "es", what);
+}
+
+static void warn(const struct pl_trace *base, struct pl_diag *diag)
+{
+	const struct pl_spe_trace *trace = (const struct pl_spe_trace *)base;
+	const struct pl_spe_counts *counts = &trace->counts;
+	const struct pl_timeline *timeline = base->timeline;
+	const char *path = timeline ? timeline->rec->file.path : base->file->path;
+
+	if (counts->damaged)
+		pl_warn(diag, PL_WARN_SPE_DAMAGED,
+			"%s: offset %#" PRIx64 ": left out %" PRIu64 " incomplete or damaged SPE record%s, from this buffer on%s",
+			path, counts->first_damage, counts->damaged, pl_plural(counts->damaged),
+			timeline ? "; report -D shows the packets" : "; -D shows the packets");
+	warn_of_flag(path, trace->nr_truncated,
+		     "as truncated, so records were lost; record with a larger AUX buffer (-m ,SIZE) or a longer period (-c)",
+		     diag);
+	warn_of_flag(path, trace->nr_partial,
+		     "as ending in a partial record; record with a larger AUX buffer (-m ,SIZE)",
+		     diag);
+	warn_of_flag(path, trace->nr_collided,
+		     "for collisions, so slow operations hid others; record with a longer period (-c)",
+		     diag);
+	if (!timeline)
+		return;
+	if (counts->without_time && base->is_timed)
+		pl_warn(diag, PL_WARN_SPE_NO_TIME,
+			"%s: %" PRIu64 " SPE record%s without a time took that of the buffer; record with arm_spe/ts_enable=1/",
+			path, counts->without_time, pl_plural(counts->without_time));
+	if (counts->without_thread)
+		pl_warn(diag, PL_WARN_SPE_NO_THREAD,
+			"%s: no context packet or switch record gives the thread of %" PRIu64 " SPE record%s, which may be misplaced; record as root on a kernel with CONFIG_PID_IN_CONTEXTIDR, or with --switch-events",
+			path, counts->without_thread, pl_plural(counts->without_thread));
+	if (trace->skew)
+		pl_note(diag, "%s: SPE times were moved by %+.6f s, onto the clock that -k chose",
+			path, trace->skew / 1e9);
+}
+
+/* perf takes TIME_CONV at its word even under -k, so the skew goes into that record. */
+static int correct_clock(const struct pl_trace *base, struct pl_edits *edits)
+{
+	const struct pl_spe_trace *trace = (const struct pl_spe_trace *)base;
+	struct pl_body body = {
+		.type = PERF_RECORD_TIME_CONV, .time_conv = base->timeline->time_conv,
+	};
+	size_t start = edits->bytes.size;
+	int err;
+
+	if (!trace->skew)
+		return 0;
+	body.time_conv.zero += trace->skew;
+	err = pl_body_encode(&edits->bytes, NULL, &body);
+	if (err)
+		return err;
+	return pl_edits_add(edits, trace->time_conv_offset, trace->time_conv_size, start);
+}
+
+static void describe(const struct pl_traced_op *op, struct pl_mem_op *described)
+{
+	pl_spe_describe(pl_spe_op(op)->core, &pl_spe_op(op)->record, described);
+}
+
+static void list_addresses(const struct pl_traced_op *op, u64 addresses[PL_TRACE_MAX_ADDRESSES])
+{
+	const struct pl_spe_record *record = &pl_spe_op(op)->record;
+
+	addresses[0] = pl_spe_address(record, PL_SPE_TARGET);
+	addresses[1] = pl_spe_address(record, PL_SPE_VIRTUAL);
+	addresses[2] = pl_spe_address(record, PL_SPE_PREVIOUS_TARGET);
+}
+
+static const char *dump_info(struct pl_buffer *out, const struct pl_auxtrace_info *body)
+{
+	struct pl_spe_info info;
+	const char *fault;
+
+	if (body->type != PERF_AUXTRACE_ARM_SPE)
+		return NULL;
+	fault = pl_spe_info_parse(&info, body->priv);
+	if (!fault)
+		pl_spe_info_dump(out, &info);
+	return fault;
+}
+
+const struct pl_trace_ops pl_spe_ops = {
+	.is_in		= is_in,
+	.open		= open_trace,
+	.free		= free_trace,
+	.run		= run,
+	.warn		= warn,
+	.correct_clock	= correct_clock,
+	.events		= pl_spe_events,
+	.synthesise	= pl_spe_synthesise,
+	.describe	= describe,
+	.addresses	= list_addresses,
+	.dump_info	= dump_info,
+	.dump_data	= pl_spe_dump_file,
+};

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/inject/trace.h"
+
+struct search {
+	struct pl_uses *uses;
+	const struct pl_trace *trace;
+};
+
+/* In a timed recording, the offset of an operation's moment is PL_BY_TIME. */
+static int touch_op(void *context, unsigned int worker, const struct pl_traced_op *op,
+		    struct pl_diag *diag)
+{
+	const struct search *search = context;
+	u64 addresses[PL_TRACE_MAX_ADDRESSES];
+	int err = 0;
+
+	if (op->ip)
+		err = pl_uses_touch(search->uses, worker, op->pid, op->tid, op->ip, op->moment,
+				    op->cpumode == PERF_RECORD_MISC_USER);
+	search->trace->ops->addresses(op, addresses);
+	for (size_t i = 0; !err && i < ARRAY_SIZE(addresses); i++) {
+		if (addresses[i])
+			err = pl_uses_touch(search->uses, worker, op->pid, op->tid, addresses[i],
+					    op->moment, false);
+	}
+	return err;
+}
+
+int pl_uses_touch_trace(struct pl_uses *uses, struct pl_trace *trace, struct pl_diag *diag)
+{
+	static const struct pl_trace_pass pass = {
+		.base.stage = "finding the traced functions",
+		.op = touch_op,
+	};
+	struct search search = { .uses = uses, .trace = trace };
+
+	return pl_trace_run(trace, &pass, &search, diag);
+}
