@@ -52,8 +52,9 @@ class Installed(LibraryCase):
         header = (root / "opt/x/include/jitdump.h").read_text()
         declared = re.findall(r"^\w+ (jitdump_\w+)\(", header, re.M)
         exported = self.call("nm", "-D", "--defined-only", libdir / "libjitdump.so").out
+        later = {"jitdump_load_inlined": "1.1", "jitdump_load_many": "1.1"}
         self.assertCountEqual(re.findall(r" [^A] (\S+)", exported),
-                              [f"{name}@@LIBJITDUMP_1.0" for name in declared])
+                              [f"{name}@@LIBJITDUMP_{later.get(name, '1.0')}" for name in declared])
         dynamic = self.call("readelf", "-d", libdir / "libjitdump.so").out
         self.assertIn("soname: [libjitdump.so.1]", dynamic)
         for needed in re.findall(r"Shared library: \[(.*)\]", dynamic):

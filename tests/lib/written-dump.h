@@ -15,7 +15,7 @@
 struct scratch {
 	char folder[64], path[96];
 	struct pl_buffer bytes;
-	/* A letter a record: Load, Move, Debug info, Close, Unwinding; '!' for damage. */
+	/* A letter a record: Load, Move, Debug info, Close, Unwinding, Inlines; '!' for damage. */
 	char *kinds;
 	size_t *offsets, nr;
 };
@@ -45,6 +45,18 @@ static inline void remove_scratch(struct scratch *scratch)
 	free(scratch->offsets);
 }
 
+static inline char record_letter(u32 id)
+{
+	static const char letters[] = {
+		[JITDUMP_LOAD] = 'L', [JITDUMP_MOVE] = 'M', [JITDUMP_DEBUG_INFO] = 'D',
+		[JITDUMP_CLOSE] = 'C', [JITDUMP_UNWINDING] = 'U',
+	};
+
+	if (id == JITDUMP_INLINES)
+		return 'I';
+	return id < sizeof(letters) ? letters[id] : 0;
+}
+
 /* Reads the dump of @pid and returns its kinds of record. */
 static inline const char *read_dump(struct scratch *scratch, pid_t pid)
 {
@@ -67,11 +79,11 @@ static inline const char *read_dump(struct scratch *scratch, pid_t pid)
 		if (file.size - at < sizeof(prefix))
 			return "!";
 		memcpy(&prefix, scratch->bytes.data + at, sizeof(prefix));
-		if (prefix.id > JITDUMP_UNWINDING || prefix.total_size < sizeof(prefix) ||
+		if (!record_letter(prefix.id) || prefix.total_size < sizeof(prefix) ||
 		    prefix.total_size > file.size - at)
 			return "!";
 		scratch->offsets[scratch->nr] = at;
-		scratch->kinds[scratch->nr++] = "LMDCU"[prefix.id];
+		scratch->kinds[scratch->nr++] = record_letter(prefix.id);
 	}
 	return scratch->kinds;
 }

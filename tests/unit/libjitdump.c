@@ -401,7 +401,6 @@ TEST_F(writer, a_write_that_does_not_fit_is_taken_back)
 	struct rlimit unlimited, limit;
 	int err = -1;
 
-	signal(SIGXFSZ, SIG_IGN);
 	getrlimit(RLIMIT_FSIZE, &unlimited);
 	limit = unlimited;
 	ASSERT_EQ(0, OPEN(&self->dump) || jitdump_load(self->dump, &plain, NULL));

@@ -9,6 +9,7 @@
 #include "util/libjitdump/batch.h"
 #include "util/libjitdump/eh-frame.h"
 #include "util/libjitdump/records.h"
+#include "util/libjitdump/writer.h"
 
 /* LLVM adds this to line addresses, for an error that perf no longer makes. */
 #define LLVM_LINE_BIAS 0x40
@@ -17,11 +18,14 @@ struct loader {
 	struct jitdump_out records;
 	struct jitdump_batch_unwind unwind;
 	struct jitdump_out eh_frame, fdes;
-	/* Of the function at hand. */
+	/* These three are reused for each function. */
 	struct jitdump_out strings, lines, tables;
 };
 
-/* LLVM's tables start at the bias. Ours may as well, but end by repeating a line at the end. */
+/*
+ * Returns what the sender added to the line addresses. LLVM's tables start at the bias. One of ours
+ * can start there too, but its last entry repeats the one before, at the end of the code.
+ */
 static uint64_t line_bias(const struct jitdump_batch_function *from)
 {
 	struct jitdump_batch_line last = {}, previous = {};
@@ -39,7 +43,7 @@ static uint64_t line_bias(const struct jitdump_batch_function *from)
 	return LLVM_LINE_BIAS;
 }
 
-/* The names must have their room already, so that none of them moves. */
+/* Returns a copy of @name with a NUL. @strings must have room, so that earlier copies stay put. */
 static const char *terminated(struct jitdump_out *strings, struct jitdump_in name)
 {
 	const char *copy = (const char *)strings->data + strings->size;
@@ -70,8 +74,10 @@ static int take_names_and_lines(struct loader *loader, const struct jitdump_batc
 		/* A row that starts before the function holds for its first bytes. */
 		uint64_t offset = entry.address < base ? 0 : entry.address - base;
 		const struct jitdump_line line = {
-			offset, entry.line, terminated(&loader->strings, entry.file),
-			entry.discriminator
+			.offset = offset,
+			.line = entry.line,
+			.file = terminated(&loader->strings, entry.file),
+			.discriminator = entry.discriminator,
 		};
 
 		if (offset >= from->size || !entry.file.size)
@@ -93,16 +99,19 @@ static int put_function(struct loader *loader, const struct jitdump_batch_functi
 	int err = take_names_and_lines(loader, from, &function);
 	bool has_room;
 
+	if (err)
+		return err;
 	if (frame) {
 		loader->tables.size = 0;
 		jitdump__put_tables(&loader->tables, frame, from->size);
+		if (loader->tables.err)
+			return loader->tables.err;
 		function.unwind = loader->tables.data;
 		function.unwind_size = loader->tables.size;
 		function.unwind_header_size = EH_FRAME_HEADER_SIZE;
 	}
-	if (err || loader->tables.err)
-		return err ?: loader->tables.err;
 
+	/* The tables count as mapped if the batch's own, no smaller, lie behind the function. */
 	has_room = loader->unwind.eh_frame_address ==
 			   from->address + JITDUMP_UNWIND_OFFSET(from->size) &&
 		   loader->unwind.header_address &&
@@ -118,8 +127,9 @@ static int index_unwind_tables(struct loader *loader)
 	struct jitdump_out *copy = &loader->eh_frame;
 
 	jitdump__out_memory(copy, loader->unwind.eh_frame_address, loader->unwind.eh_frame_size);
-	return copy->err ?:
-	       jitdump__index_eh_frame(&loader->fdes, (struct jitdump_in){ copy->data, copy->size },
+	if (copy->err)
+		return copy->err;
+	return jitdump__index_eh_frame(&loader->fdes, out_contents(copy),
 				       loader->unwind.eh_frame_address);
 }
 
@@ -133,7 +143,8 @@ int jitdump_load_batch(struct jitdump *dump, const struct jitdump_batch *batch)
 	if (!dump || !batch)
 		return -EINVAL;
 	loader.unwind = jitdump__batch_unwind(batch);
-	err = jitdump__batch_functions(batch, &functions) ?: index_unwind_tables(&loader);
+	err = jitdump__batch_functions(batch, &functions);
+	err = err ?: index_unwind_tables(&loader);
 	for (uint64_t i = 0; !err && i < batch->nr_loads; i++) {
 		/* LLVM also sends labels, which have no size and so can name no sample. */
 		if (functions[i].size)

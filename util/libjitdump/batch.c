@@ -154,7 +154,7 @@ static struct jitdump_batch_unwind get_unwinding(struct jitdump_in *in)
 	unwind.eh_frame_address = in_le(in, 8);
 	unwind.eh_frame_size = size - unwind.header_size;
 
-	/* Then there is no record, and LLVM leaves the other fields uninitialised. */
+	/* A size of 0 means that there is no record. LLVM leaves the rest uninitialised then. */
 	if (!size_in_dump)
 		return (struct jitdump_batch_unwind){};
 	if (id != JITDUMP_UNWINDING || size > size_in_dump || unwind.header_size > size ||
@@ -164,19 +164,14 @@ static struct jitdump_batch_unwind get_unwinding(struct jitdump_in *in)
 	return unwind;
 }
 
-static struct jitdump_in contents(const struct jitdump_out *out)
-{
-	return (struct jitdump_in){ out->data, out->size };
-}
-
 struct jitdump_batch_unwind jitdump__batch_unwind(const struct jitdump_batch *batch)
 {
-	struct jitdump_in in = contents(&batch->unwinding);
+	struct jitdump_in in = out_contents(&batch->unwinding);
 
 	return get_unwinding(&in);
 }
 
-/* By address, and in the batch's order for functions that share one. */
+/* Sorts by address. Functions that share one stay in the batch's order. */
 static int compare_functions(const void *a, const void *b)
 {
 	const struct jitdump_batch_function *left = *(void *const *)a, *right = *(void *const *)b;
@@ -205,7 +200,8 @@ static int give_tables(struct jitdump_batch_function **loads, size_t nr_loads,
 int jitdump__batch_functions(const struct jitdump_batch *batch,
 			     struct jitdump_batch_function **functions)
 {
-	struct jitdump_in loads = contents(&batch->loads), tables = contents(&batch->tables);
+	struct jitdump_in loads = out_contents(&batch->loads);
+	struct jitdump_in tables = out_contents(&batch->tables);
 	size_t nr = batch->nr_loads + batch->nr_tables;
 	struct jitdump_batch_function *all = calloc(nr + 1, sizeof(*all));
 	struct jitdump_batch_function **sorted = calloc(nr + 1, sizeof(*sorted));
@@ -228,6 +224,8 @@ int jitdump_batch_new(struct jitdump_batch **batch)
 {
 	const struct jitdump_batch_unwind none = {};
 
+	if (!batch)
+		return -EINVAL;
 	*batch = calloc(1, sizeof(**batch));
 	if (*batch && !jitdump_batch_set_unwind(*batch, &none))
 		return 0;
@@ -248,13 +246,15 @@ void jitdump_batch_free(struct jitdump_batch *batch)
 
 int jitdump_batch_add(struct jitdump_batch *batch, const struct jitdump_function *function)
 {
-	size_t loads_size = batch->loads.size, tables_size = batch->tables.size;
+	size_t loads_size, tables_size;
 	int err;
 
-	if (!jitdump__function_is_valid(function) || function->unwind_size)
+	if (!batch || !jitdump__function_is_valid(function) || function->unwind_size)
 		return -EINVAL;
 	if (function->size > JITDUMP_MAX_WRITE)
 		return -E2BIG;
+	loads_size = batch->loads.size;
+	tables_size = batch->tables.size;
 	put_load(&batch->loads, function, batch->nr_loads);
 	if (function->nr_lines)
 		put_table(&batch->tables, function);
@@ -276,7 +276,9 @@ int jitdump_batch_set_unwind(struct jitdump_batch *batch, const struct jitdump_b
 {
 	struct jitdump_out out = {};
 
-	if (!unwind || (unwind->header_size && !unwind->header_address == !unwind->header))
+	if (!batch || !unwind)
+		return -EINVAL;
+	if (unwind->header_size && !unwind->header_address == !unwind->header)
 		return -EINVAL;
 	if (unwind->eh_frame_size > JITDUMP_MAX_WRITE || unwind->header_size > JITDUMP_MAX_WRITE)
 		return -E2BIG;
@@ -289,6 +291,8 @@ int jitdump_batch_set_unwind(struct jitdump_batch *batch, const struct jitdump_b
 
 size_t jitdump_batch_size(const struct jitdump_batch *batch)
 {
+	if (!batch)
+		return 0;
 	return 8 + batch->loads.size + 8 + batch->tables.size + batch->unwinding.size;
 }
 
@@ -302,6 +306,8 @@ int jitdump_batch_serialize(const struct jitdump_batch *batch, void *buffer, siz
 {
 	if (capacity < jitdump_batch_size(batch))
 		return -ERANGE;
+	if (!batch || !buffer)
+		return -EINVAL;
 	buffer = store_sequence(buffer, batch->nr_loads, &batch->loads);
 	buffer = store_sequence(buffer, batch->nr_tables, &batch->tables);
 	memcpy(buffer, batch->unwinding.data, batch->unwinding.size);
@@ -332,19 +338,26 @@ static int fill_batch(struct jitdump_batch *batch, struct jitdump_in in)
 	get_unwinding(&in);
 	if (in.failed || in.size)
 		return -EBADMSG;
-	err = batch->loads.err ?: batch->tables.err ?: batch->unwinding.err ?:
-	      jitdump__batch_functions(batch, &functions);
+	err = batch->loads.err ?: batch->tables.err;
+	err = err ?: batch->unwinding.err;
+	err = err ?: jitdump__batch_functions(batch, &functions);
 	free(functions);
 	return err;
 }
 
 int jitdump_batch_deserialize(struct jitdump_batch **batch, const void *data, size_t size)
 {
-	int err = -ENOMEM;
+	int err;
 
+	if (!batch)
+		return -EINVAL;
+	*batch = NULL;
+	if (!data || !size)
+		return -EBADMSG;
 	*batch = calloc(1, sizeof(**batch));
-	if (*batch)
-		err = size ? fill_batch(*batch, (struct jitdump_in){ data, size }) : -EBADMSG;
+	if (!*batch)
+		return -ENOMEM;
+	err = fill_batch(*batch, in_of(data, size));
 	if (err) {
 		jitdump_batch_free(*batch);
 		*batch = NULL;

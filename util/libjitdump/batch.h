@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* A batch is kept in LLVM's wire form, checked on the way in. */
+/* A batch is kept in LLVM's wire form, which is checked on the way in. */
 #ifndef PL_LIBJITDUMP_BATCH_H
 #define PL_LIBJITDUMP_BATCH_H
 
@@ -24,11 +24,11 @@ struct jitdump_batch_function {
 	struct jitdump_in lines;	/* for jitdump__batch_next_line() */
 };
 
-/* The batch's ->nr_loads functions in order, each with its line table; to be freed. */
+/* Lists the batch's functions in order, each with its line table. The caller frees the list. */
 int jitdump__batch_functions(const struct jitdump_batch *batch,
 			     struct jitdump_batch_function **functions);
 struct jitdump_batch_line jitdump__batch_next_line(struct jitdump_in *lines);
-/* All zeroes if the batch has no unwind tables. */
+/* Returns zeroes if the batch has no unwind tables. */
 struct jitdump_batch_unwind jitdump__batch_unwind(const struct jitdump_batch *batch);
 
 #endif

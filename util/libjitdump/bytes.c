@@ -39,8 +39,8 @@ bool jitdump__out_grow(struct jitdump_out *out, uint64_t more)
 
 void jitdump__out_memory(struct jitdump_out *out, uint64_t address, uint64_t size)
 {
-	struct iovec from = { (void *)(uintptr_t)address, size };
-	struct iovec to = { out_extend(out, size), size };
+	struct iovec from = { .iov_base = (void *)(uintptr_t)address, .iov_len = size };
+	struct iovec to = { .iov_base = out_extend(out, size), .iov_len = size };
 	ssize_t copied;
 
 	if (!to.iov_base || !size)

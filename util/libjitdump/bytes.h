@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The library's byte writer and reader. Failure is sticky in both. */
+/*
+ * The library's byte writer and reader. After a failure, each ignores all further calls, so a
+ * caller need only check once, at the end.
+ */
 #ifndef PL_LIBJITDUMP_BYTES_H
 #define PL_LIBJITDUMP_BYTES_H
 
@@ -8,10 +11,10 @@
 #include <stdint.h>
 #include <string.h>
 
-/* What the kernel takes in one write(), with a margin; also fits a record's size field. */
+/* The kernel takes a little more than this in one write(). It also fits a record's size field. */
 #define JITDUMP_MAX_WRITE 0x7ff00000u
 
-/* All zeroes is an empty one. */
+/* A struct of zeroes is an empty buffer. */
 struct jitdump_out {
 	uint8_t *data;
 	size_t size, capacity;
@@ -27,7 +30,7 @@ struct jitdump_out {
 void jitdump__out_free(struct jitdump_out *out);
 bool jitdump__out_grow(struct jitdump_out *out, uint64_t more);
 
-/* Appends @size bytes for the caller to fill; or NULL. */
+/* Appends @size bytes for the caller to fill, and returns them. Returns NULL on failure. */
 static inline void *out_extend(struct jitdump_out *out, uint64_t size)
 {
 	if (out->err || (size >= out->capacity - out->size && !jitdump__out_grow(out, size)))
@@ -64,7 +67,7 @@ static inline void out_patch_le(struct jitdump_out *out, size_t at, uint64_t val
 		store_le(out->data + at, value, size);
 }
 
-/* Appends this process's memory at an address that may be wrong: then the error is -EFAULT. */
+/* Appends a part of this process's memory. A wrong @address gives -EFAULT, and no crash. */
 void jitdump__out_memory(struct jitdump_out *out, uint64_t address, uint64_t size);
 
 struct jitdump_in {
@@ -73,13 +76,23 @@ struct jitdump_in {
 	bool failed;
 };
 
+static inline struct jitdump_in in_of(const void *data, size_t size)
+{
+	return (struct jitdump_in){ .data = data, .size = size };
+}
+
+static inline struct jitdump_in out_contents(const struct jitdump_out *out)
+{
+	return in_of(out->data, out->size);
+}
+
 /* Steps over @size bytes and returns them as a reader of their own. */
 static inline struct jitdump_in in_take(struct jitdump_in *in, uint64_t size)
 {
-	struct jitdump_in part = { in->data, size, in->failed };
+	struct jitdump_in part = { .data = in->data, .size = size, .failed = in->failed };
 
 	if (size > in->size) {
-		*in = (struct jitdump_in){ in->data, 0, true };
+		*in = (struct jitdump_in){ .data = in->data, .failed = true };
 		return *in;
 	}
 	in->data += size;

@@ -16,7 +16,7 @@
 #define EH_PE_WIDTH_MASK	0x07
 #define EH_PE_BASE_MASK		0x70
 
-/* Real ones are a few dozen bytes, and each function gets a copy. */
+/* Each function gets a copy of its CIE. Real ones have a few dozen bytes. */
 #define MAX_CIE_SIZE		1024
 
 static void end_entry(struct jitdump_out *out, size_t start)
@@ -182,7 +182,7 @@ int jitdump__index_eh_frame(struct jitdump_out *fdes, struct jitdump_in eh_frame
 
 const struct jitdump_frame *jitdump__find_frame(const struct jitdump_out *fdes, uint64_t start)
 {
-	const struct jitdump_fde key = { start }, *found = NULL;
+	const struct jitdump_fde key = { .start = start }, *found = NULL;
 
 	if (fdes->size)
 		found = bsearch(&key, fdes->data, fdes->size / sizeof(key), sizeof(key),

@@ -7,7 +7,7 @@
 
 #define EH_FRAME_HEADER_SIZE 20
 
-/* One function's rules, apart from any address. */
+/* One function's unwind rules, in a form that holds at any address. */
 struct jitdump_frame {
 	uint8_t version;
 	struct jitdump_in factors;	/* of code and data, then the return address's column */

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -14,16 +15,21 @@
 #include "util/libjitdump/wire.h"
 
 /*
- * Engines agree through locks on bytes of the file. The gate is held while one
- * opens or closes. Each open engine holds a seat, whose number is the top of
- * its code indexes. Other releases of the library rely on these values.
+ * Engines agree through locks on bytes of the file. An engine locks the first byte while it opens
+ * or closes the dump. For as long as it has the dump open, it also locks one of the bytes that
+ * follow, its slot, whose number makes the top bits of its code indexes. Other releases of the
+ * library rely on these values.
  */
-#define GATE_BYTE	0
-#define FIRST_SEAT_BYTE	1
-#define NR_SEATS	0x8000
-#define SEAT_SHIFT	48
+#define OPENING_BYTE	0
+#define FIRST_SLOT_BYTE	1
+#define NR_SLOTS	0x8000
+#define SLOT_SHIFT	48
 
-/* Any length will do for perf. This one tells our marker from other writers'. */
+/*
+ * The marker is the executable mapping of the dump by which perf finds it. Any length will do for
+ * perf, and this one tells our marker from those of other writers. Nothing reads the mapping,
+ * which would raise SIGBUS beyond the end of the file.
+ */
 #define MARKER_PAGES	3
 
 #if defined(__x86_64__) || defined(__i386__)
@@ -59,7 +65,7 @@ uint64_t jitdump__file_time(const struct jitdump_file *file)
 	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
-int jitdump__file_append(const struct jitdump_file *file, const void *records, size_t size)
+static int append_or_take_back(const struct jitdump_file *file, const void *records, size_t size)
 {
 	ssize_t written = TEMP_FAILURE_RETRY(write(file->fd, records, size));
 
@@ -73,6 +79,45 @@ int jitdump__file_append(const struct jitdump_file *file, const void *records, s
 	return -ENOSPC;
 }
 
+static void discard_signal(int number)
+{
+	const struct timespec no_wait = {};
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	TEMP_FAILURE_RETRY(sigtimedwait(&set, NULL, &no_wait));
+}
+
+/*
+ * A write at RLIMIT_FSIZE raises SIGXFSZ. If the host has closed our descriptor and a pipe has
+ * taken its number, a write can raise SIGPIPE. Both go to the calling thread and would end the
+ * process. The handlers belong to the host, so we block the signals and discard what we caused.
+ */
+int jitdump__file_append(const struct jitdump_file *file, const void *records, size_t size)
+{
+	sigset_t fatal, blocked, pending;
+	int err;
+
+	sigemptyset(&fatal);
+	sigaddset(&fatal, SIGXFSZ);
+	sigaddset(&fatal, SIGPIPE);
+	pthread_sigmask(SIG_BLOCK, &fatal, &blocked);
+
+	/* A signal that is pending already is the host's own, and ours will merge with it. */
+	sigemptyset(&pending);
+	if (sigismember(&blocked, SIGXFSZ) || sigismember(&blocked, SIGPIPE))
+		sigpending(&pending);
+
+	err = append_or_take_back(file, records, size);
+	if (err && !sigismember(&pending, SIGXFSZ))
+		discard_signal(SIGXFSZ);
+	if (err && !sigismember(&pending, SIGPIPE))
+		discard_signal(SIGPIPE);
+	pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+	return err;
+}
+
 static int lock_bytes(int fd, int command, short type, off_t start, off_t length)
 {
 	struct flock lock = { .l_type = type, .l_start = start, .l_len = length };
@@ -82,7 +127,7 @@ static int lock_bytes(int fd, int command, short type, off_t start, off_t length
 
 static bool is_alone(int fd)
 {
-	struct flock lock = { .l_type = F_WRLCK, .l_start = FIRST_SEAT_BYTE, .l_len = NR_SEATS };
+	struct flock lock = { .l_type = F_WRLCK, .l_start = FIRST_SLOT_BYTE, .l_len = NR_SLOTS };
 
 	return !fcntl(fd, F_OFD_GETLK, &lock) && lock.l_type == F_UNLCK;
 }
@@ -100,7 +145,7 @@ static size_t marker_size(void)
 	return MARKER_PAGES * sysconf(_SC_PAGESIZE);
 }
 
-/* 1 if this process has our marker on the file, 0 if none, -EBUSY if another writer's. */
+/* Returns 1 if this process has our marker on the file, 0 for none and -EBUSY for another's. */
 static int find_marker(const struct jitdump_file *file, const char *name)
 {
 	FILE *maps = fopen("/proc/self/maps", "re");
@@ -125,7 +170,7 @@ static int find_marker(const struct jitdump_file *file, const char *name)
 	return found;
 }
 
-static int start_dump(const struct jitdump_file *file)
+static int start_dump(struct jitdump_file *file)
 {
 	const struct jitdump_wire_header header = {
 		.magic = JITDUMP_MAGIC,
@@ -136,9 +181,10 @@ static int start_dump(const struct jitdump_file *file)
 		.timestamp = jitdump__file_time(file),
 		.flags = file->arch_clock ? JITDUMP_FLAG_ARCH_TIMESTAMP : 0,
 	};
+	void *marker;
 	int err;
 
-	/* A process of the same number is at work here, from another PID namespace. */
+	/* A process with the same number, in another PID namespace, is writing this file. */
 	if (!is_alone(file->fd))
 		return -EBUSY;
 	if (ftruncate(file->fd, 0))
@@ -146,10 +192,11 @@ static int start_dump(const struct jitdump_file *file)
 	err = jitdump__file_append(file, &header, sizeof(header));
 	if (err)
 		return err;
-	/* Never unmapped: perf would inject the whole dump again for a second marker. */
-	if (mmap(NULL, marker_size(), PROT_READ | PROT_EXEC, MAP_PRIVATE, file->fd, 0) ==
-	    MAP_FAILED)
+	/* Later engines share it, since perf would inject the dump again for a second marker. */
+	marker = mmap(NULL, marker_size(), PROT_READ | PROT_EXEC, MAP_PRIVATE, file->fd, 0);
+	if (marker == MAP_FAILED)
 		return -errno;
+	file->marker = marker;
 	return 0;
 }
 
@@ -171,34 +218,34 @@ static int join_dump(const struct jitdump_file *file)
 	return 0;
 }
 
-static int take_seat(struct jitdump_file *file)
+static int take_slot(struct jitdump_file *file)
 {
-	/* No earlier holder of a seat can have counted past the loads that fit in the file. */
+	/* No earlier holder of a slot can have counted past the loads that fit in the file. */
 	off_t size = lseek(file->fd, 0, SEEK_END);
 
 	if (size < 0)
 		return -errno;
-	for (uint64_t seat = 0; seat < NR_SEATS; seat++) {
-		int err = lock_bytes(file->fd, F_OFD_SETLK, F_WRLCK, FIRST_SEAT_BYTE + seat, 1);
+	for (uint64_t slot = 0; slot < NR_SLOTS; slot++) {
+		int err = lock_bytes(file->fd, F_OFD_SETLK, F_WRLCK, FIRST_SLOT_BYTE + slot, 1);
 
-		file->last_index = (seat << SEAT_SHIFT) + size / sizeof(struct jitdump_wire_load);
+		file->last_index = (slot << SLOT_SHIFT) + size / sizeof(struct jitdump_wire_load);
 		if (err != -EAGAIN && err != -EACCES)
 			return err;
 	}
 	return -EMFILE;
 }
 
-static int enter(struct jitdump_file *file, const char *name)
+static int start_or_join(struct jitdump_file *file, const char *name)
 {
 	int marked, err;
 
 	if (fstat(file->fd, &file->stat))
 		return -errno;
-	/* Whatever else has the name was planted. */
+	/* Anything but a plain file of our own may be a trap that another user has set. */
 	if (!S_ISREG(file->stat.st_mode) || file->stat.st_nlink != 1 ||
 	    file->stat.st_uid != geteuid())
 		return -EEXIST;
-	err = lock_bytes(file->fd, F_OFD_SETLKW, F_WRLCK, GATE_BYTE, 1);
+	err = lock_bytes(file->fd, F_OFD_SETLKW, F_WRLCK, OPENING_BYTE, 1);
 	if (err)
 		return err;
 	if (fstat(file->fd, &file->stat))
@@ -208,14 +255,30 @@ static int enter(struct jitdump_file *file, const char *name)
 	marked = file->stat.st_size ? find_marker(file, name) : 0;
 	if (marked < 0)
 		return marked;
-	return (marked ? join_dump(file) : start_dump(file)) ?: take_seat(file) ?:
-	       lock_bytes(file->fd, F_OFD_SETLK, F_UNLCK, GATE_BYTE, 1);
+	err = marked ? join_dump(file) : start_dump(file);
+	err = err ?: take_slot(file);
+	return err ?: lock_bytes(file->fd, F_OFD_SETLK, F_UNLCK, OPENING_BYTE, 1);
+}
+
+/* Returns a descriptor above the standard three, or a host without them would print to the dump. */
+static int open_dump(const char *path)
+{
+	int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC, 0600);
+	int moved;
+
+	if (fd < 0)
+		return errno == ELOOP ? -EEXIST : -errno;
+	if (fd > STDERR_FILENO)
+		return fd;
+	moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	close(fd);
+	return moved < 0 ? -EMFILE : moved;
 }
 
 int jitdump__file_open(struct jitdump_file *file, const char *directory)
 {
 	char path[PATH_MAX];
-	int err;
+	int fd, err;
 
 	if (file->arch_clock && !HAS_COUNTER)
 		return -EOPNOTSUPP;
@@ -223,26 +286,43 @@ int jitdump__file_open(struct jitdump_file *file, const char *directory)
 	if (snprintf(path, sizeof(path), "%s/jit-%" PRIu32 ".dump", directory, file->pid) >=
 	    PATH_MAX)
 		return -ENAMETOOLONG;
-	file->fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC,
-			0600);
-	if (file->fd < 0)
-		return errno == ELOOP ? -EEXIST : -errno;
-	err = enter(file, strrchr(path, '/'));
+	fd = open_dump(path);
+	if (fd < 0)
+		return fd;
+	file->fd = fd;
+	file->marker = NULL;
+	err = start_or_join(file, strrchr(path, '/'));
 	if (err)
 		release(file);
 	return err;
 }
 
+/* A daemon closes the descriptors that it does not know, and may then use the number itself. */
+static bool is_still_open(const struct jitdump_file *file)
+{
+	struct stat now;
+
+	return !fstat(file->fd, &now) && now.st_dev == file->stat.st_dev &&
+	       now.st_ino == file->stat.st_ino;
+}
+
 int jitdump__file_close(struct jitdump_file *file)
 {
-	int err = lock_bytes(file->fd, F_OFD_SETLKW, F_WRLCK, GATE_BYTE, 1);
+	int err;
 
+	if (!is_still_open(file))
+		return -EBADF;
+	err = lock_bytes(file->fd, F_OFD_SETLKW, F_WRLCK, OPENING_BYTE, 1);
 	if (!err && is_alone(file->fd)) {
 		const struct jitdump_wire_prefix record = {
-			JITDUMP_CLOSE, sizeof(record), jitdump__file_time(file)
+			.id = JITDUMP_CLOSE,
+			.total_size = sizeof(record),
+			.timestamp = jitdump__file_time(file),
 		};
 
 		err = jitdump__file_append(file, &record, sizeof(record));
+		if (file->unmap_on_close && file->marker)
+			munmap(file->marker, marker_size());
 	}
 	release(file);
 	return err;
@@ -250,11 +330,7 @@ int jitdump__file_close(struct jitdump_file *file)
 
 void jitdump__file_abandon(struct jitdump_file *file)
 {
-	struct stat now;
-
-	/* A daemon closes what it inherits, so the number may be somebody else's by now. */
-	if (file->fd >= 0 && !fstat(file->fd, &now) && now.st_dev == file->stat.st_dev &&
-	    now.st_ino == file->stat.st_ino)
+	if (file->fd >= 0 && is_still_open(file))
 		close(file->fd);
 	file->fd = -1;
 }

@@ -39,13 +39,15 @@ struct jitdump_file {
 	int fd;			/* -1 while closed */
 	struct stat stat;
 	bool arch_clock;
+	bool unmap_on_close;
 	uint32_t pid;
-	uint64_t last_index;	/* those that follow are this engine's alone */
+	uint64_t last_index;	/* the code indexes that follow are this engine's alone */
+	void *marker;		/* the mapping that perf sees, if this engine made it */
 };
 
-/* Creates the dump or joins it. Needs ->arch_clock. */
+/* Creates the dump, or joins it. The caller has set the two flags in @file. */
 int jitdump__file_open(struct jitdump_file *file, const char *directory);
-/* Writes all of @records or none. */
+/* Writes all of @records or none, and raises no signal. */
 int jitdump__file_append(const struct jitdump_file *file, const void *records, size_t size);
 uint64_t jitdump__file_time(const struct jitdump_file *file);
 int jitdump__file_close(struct jitdump_file *file);

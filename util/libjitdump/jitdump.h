@@ -28,7 +28,7 @@ struct jitdump_line {
 	uint32_t discriminator;
 };
 
-/* Only the first three are needed; zero the rest. */
+/* Only the first three fields are needed. Zero the others. */
 struct jitdump_function {
 	const char *name;
 	const void *code;
@@ -56,15 +56,59 @@ struct jitdump_loaded {
 
 /* Stamp records with the architecture's counter instead of CLOCK_MONOTONIC. */
 #define JITDUMP_ARCH_CLOCK 1u
+/* Leave no mapping of the dump behind, for a tool that visits a long-running process. */
+#define JITDUMP_UNMAP_ON_CLOSE 2u
 
 /* Opens jit-PID.dump in @directory; if that is NULL, in $JITDUMPDIR or the current one. */
 int jitdump_open(struct jitdump **dump, const char *directory, unsigned int flags);
 /* Call it before the code first runs. @loaded may be NULL. */
 int jitdump_load(struct jitdump *dump, const struct jitdump_function *function,
 		 struct jitdump_loaded *loaded);
+/* Logs all @nr functions in one write, or none of them. */
+int jitdump_load_many(struct jitdump *dump, const struct jitdump_function *functions, size_t nr);
 int jitdump_move(struct jitdump *dump, struct jitdump_loaded *loaded, uint64_t new_address);
-/* Frees @dump, whatever it returns. Takes NULL. */
+/* Frees @dump, whatever it returns. @dump may be NULL. */
 int jitdump_close(struct jitdump *dump);
+
+/* A place in the source. Lines and columns count from 1, and are 0 where they are unknown. */
+struct jitdump_position {
+	const char *function;
+	const char *file;	/* NULL if it is unknown */
+	int32_t caller;		/* the earlier position whose call was inlined; or -1 */
+	uint32_t line;
+	uint32_t column;
+	uint32_t function_line;	/* where the function starts */
+	uint32_t function_column;
+};
+
+/* The code from @offset up to the next range, or to the end, was made from @position. */
+struct jitdump_range {
+	uint32_t offset;
+	uint32_t position;
+};
+
+/*
+ * The functions that were inlined into one function. Later releases may add fields to these three
+ * structs, so the caller states their sizes: start the initialiser with JITDUMP_INLINES_SIZES.
+ */
+struct jitdump_inlines {
+	size_t size;
+	size_t position_size;
+	size_t range_size;
+	const struct jitdump_position *positions;
+	size_t nr_positions;
+	const struct jitdump_range *ranges;	/* by rising offset */
+	size_t nr_ranges;
+};
+
+#define JITDUMP_INLINES_SIZES					\
+	.size = sizeof(struct jitdump_inlines),			\
+	.position_size = sizeof(struct jitdump_position),	\
+	.range_size = sizeof(struct jitdump_range)
+
+/* Does what jitdump_load() does, and logs @inlines too, unless that is NULL. */
+int jitdump_load_inlined(struct jitdump *dump, const struct jitdump_function *function,
+			 const struct jitdump_inlines *inlines, struct jitdump_loaded *loaded);
 
 /*
  * Builds unwind tables in @buffer for a function that starts by setting up the

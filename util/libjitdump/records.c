@@ -34,7 +34,9 @@ static void put_lines(struct jitdump_out *out, const struct jitdump_function *fu
 	for (size_t i = 0; i < record.nr_entry; i++) {
 		const struct jitdump_line line = written_line(function, i);
 		const struct jitdump_wire_line entry = {
-			record.code_addr + line.offset, line.line, line.discriminator
+			.addr = record.code_addr + line.offset,
+			.line = line.line,
+			.discrim = line.discriminator,
 		};
 
 		out_bytes(out, &entry, sizeof(entry));
@@ -49,10 +51,11 @@ static void put_unwinding(struct jitdump_out *out, const struct jitdump_function
 			  bool is_mapped)
 {
 	const struct jitdump_wire_unwinding record = {
-		.prefix = { JITDUMP_UNWINDING, sizeof(record) + function->unwind_size },
+		.prefix.id = JITDUMP_UNWINDING,
+		.prefix.total_size = sizeof(record) + function->unwind_size,
 		.unwinding_size = function->unwind_size,
 		.eh_frame_hdr_size = function->unwind_header_size,
-		/* perf gives the function this much more memory, be it a neighbour's code. */
+		/* perf extends the function by this much, even over a neighbour's code. */
 		.mapped_size = is_mapped ? function->unwind_size : 0,
 	};
 
@@ -65,7 +68,8 @@ void jitdump__put_function(struct jitdump_out *out, const struct jitdump_functio
 {
 	size_t name_size = strlen(function->name) + 1;
 	const struct jitdump_wire_load record = {
-		.prefix = { JITDUMP_LOAD, sizeof(record) + name_size + function->size },
+		.prefix.id = JITDUMP_LOAD,
+		.prefix.total_size = sizeof(record) + name_size + function->size,
 		.vma = function_address(function),
 		.code_addr = function_address(function),
 		.code_size = function->size,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* A function's records, encoded without the lock held and stamped under it. */
+/* Encodes a function's records. The writer adds times and ids later, under its lock. */
 #ifndef PL_LIBJITDUMP_RECORDS_H
 #define PL_LIBJITDUMP_RECORDS_H
 
@@ -11,12 +11,12 @@ static inline uint64_t function_address(const struct jitdump_function *function)
 	return function->address ?: (uintptr_t)function->code;
 }
 
-/* Whether the name, range and lines are sound. */
+/* Returns whether the name, the address range and the lines are sound. */
 bool jitdump__function_is_valid(const struct jitdump_function *function);
 
 /*
- * Entry @i of the table as it is written, for @i up to and including nr_lines.
- * perf ends the table at its last entry, so one more marks the end of the code.
+ * Returns entry @i of the line table as it is written, for @i up to and including nr_lines.
+ * perf ends a table at its last entry, so we write one more at the end of the code.
  */
 static inline struct jitdump_line written_line(const struct jitdump_function *function, size_t i)
 {
@@ -30,9 +30,5 @@ static inline struct jitdump_line written_line(const struct jitdump_function *fu
 /* Puts everything but the bytes of the code, which must follow. */
 void jitdump__put_function(struct jitdump_out *out, const struct jitdump_function *function,
 			   bool unwind_is_mapped);
-
-/* Stamps the functions in @out and appends them. Sets ->index and ->pid for the last. */
-int jitdump__write_functions(struct jitdump *dump, struct jitdump_out *out,
-			     struct jitdump_loaded *last);
 
 #endif

@@ -8,12 +8,14 @@
 #include <unistd.h>
 
 #include "util/libjitdump/file.h"
+#include "util/libjitdump/inlines.h"
 #include "util/libjitdump/records.h"
 #include "util/libjitdump/wire.h"
+#include "util/libjitdump/writer.h"
 
 /*
- * In a page that the kernel zeroes for a forked child. The child thus finds the
- * mutex free, whichever thread held it, and sees that the file is not its own.
+ * This lies in a page that the kernel zeroes for a forked child. The child thus finds the mutex
+ * free, whichever thread held it, and sees that the file is not its own.
  */
 struct per_process {
 	pthread_mutex_t mutex;
@@ -32,8 +34,11 @@ struct jitdump {
 /* A thread that was cancelled in write() would take the mutex with it. */
 static void lock(struct jitdump *dump)
 {
+	int state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 	pthread_mutex_lock(&dump->process->mutex);
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &dump->process->cancel_state);
+	dump->process->cancel_state = state;
 }
 
 static void unlock(struct jitdump *dump)
@@ -73,7 +78,7 @@ static int set_up(struct jitdump *dump, const char *directory)
 	void *page;
 	int err;
 
-	/* Absolute, for a child that changes directory before it needs a dump. */
+	/* The path is made absolute, as a child may change directory before it needs a dump. */
 	dump->directory = realpath(directory && directory[0] ? directory : ".", NULL);
 	if (!dump->directory)
 		return -errno;
@@ -95,14 +100,17 @@ int jitdump_open(struct jitdump **dump, const char *directory, unsigned int flag
 	struct jitdump *opened;
 	int err;
 
+	if (!dump)
+		return -EINVAL;
 	*dump = NULL;
-	if (flags & ~JITDUMP_ARCH_CLOCK)
+	if (flags & ~(JITDUMP_ARCH_CLOCK | JITDUMP_UNMAP_ON_CLOSE))
 		return -EINVAL;
 	opened = calloc(1, sizeof(*opened));
 	if (!opened)
 		return -ENOMEM;
 	opened->file.fd = -1;
 	opened->file.arch_clock = flags & JITDUMP_ARCH_CLOCK;
+	opened->file.unmap_on_close = flags & JITDUMP_UNMAP_ON_CLOSE;
 	err = set_up(opened, directory ?: secure_getenv("JITDUMPDIR"));
 	if (err)
 		jitdump_close(opened);
@@ -165,7 +173,8 @@ int jitdump__write_functions(struct jitdump *dump, struct jitdump_out *out,
 	if (out->err)
 		return out->err;
 	lock(dump);
-	err = own_file(dump) ?: stamp_and_append(&dump->file, out, caller_tid(dump->process));
+	err = own_file(dump);
+	err = err ?: stamp_and_append(&dump->file, out, caller_tid(dump->process));
 	last->index = dump->file.last_index;
 	last->pid = dump->file.pid;
 	unlock(dump);
@@ -181,32 +190,71 @@ static bool unwind_is_valid(const struct jitdump_function *function)
 	return !function->unwind_header_size;
 }
 
-int jitdump_load(struct jitdump *dump, const struct jitdump_function *function,
-		 struct jitdump_loaded *loaded)
+static bool can_load(const struct jitdump_function *function)
+{
+	return jitdump__function_is_valid(function) && unwind_is_valid(function) && function->code;
+}
+
+static void put_with_code(struct jitdump_out *out, const struct jitdump_function *function)
+{
+	uintptr_t behind_code = (uintptr_t)function->code + JITDUMP_UNWIND_OFFSET(function->size);
+
+	jitdump__put_function(out, function, (uintptr_t)function->unwind == behind_code);
+	out_bytes(out, function->code, function->size);
+}
+
+int jitdump_load_inlined(struct jitdump *dump, const struct jitdump_function *function,
+			 const struct jitdump_inlines *inlines, struct jitdump_loaded *loaded)
 {
 	struct jitdump_loaded result;
 	JITDUMP_SCOPED_OUT(out, 2048);
 	int err;
 
-	if (!dump || !jitdump__function_is_valid(function) || !unwind_is_valid(function) ||
-	    !function->code)
+	if (!dump || !can_load(function))
 		return -EINVAL;
-	jitdump__put_function(&out, function, (uintptr_t)function->unwind ==
-			      (uintptr_t)function->code + JITDUMP_UNWIND_OFFSET(function->size));
-	out_bytes(&out, function->code, function->size);
+	if (inlines) {
+		err = jitdump__put_inlines(&out, function, inlines);
+		if (err)
+			return err;
+	}
+	put_with_code(&out, function);
 
-	result = (struct jitdump_loaded){ function_address(function), function->size };
+	result.address = function_address(function);
+	result.size = function->size;
 	err = jitdump__write_functions(dump, &out, &result);
 	if (!err && loaded)
 		*loaded = result;
 	return err;
 }
 
+int jitdump_load(struct jitdump *dump, const struct jitdump_function *function,
+		 struct jitdump_loaded *loaded)
+{
+	return jitdump_load_inlined(dump, function, NULL, loaded);
+}
+
+int jitdump_load_many(struct jitdump *dump, const struct jitdump_function *functions, size_t nr)
+{
+	JITDUMP_SCOPED_OUT(out, 2048);
+	struct jitdump_loaded last;
+
+	if (!dump || (nr && !functions))
+		return -EINVAL;
+	for (size_t i = 0; i < nr; i++) {
+		if (!can_load(&functions[i]))
+			return -EINVAL;
+		put_with_code(&out, &functions[i]);
+	}
+	return nr ? jitdump__write_functions(dump, &out, &last) : 0;
+}
+
 static int append_move(const struct jitdump_file *file, const struct jitdump_loaded *loaded,
 		       uint64_t new_address)
 {
 	const struct jitdump_wire_move record = {
-		.prefix = { JITDUMP_MOVE, sizeof(record), jitdump__file_time(file) },
+		.prefix.id = JITDUMP_MOVE,
+		.prefix.total_size = sizeof(record),
+		.prefix.timestamp = jitdump__file_time(file),
 		.pid = file->pid,
 		.tid = gettid(),
 		.vma = new_address,
@@ -229,7 +277,8 @@ int jitdump_move(struct jitdump *dump, struct jitdump_loaded *loaded, uint64_t n
 	if (!dump || !loaded || loaded->size > UINT64_MAX - new_address)
 		return -EINVAL;
 	lock(dump);
-	err = own_file(dump) ?: append_move(&dump->file, loaded, new_address);
+	err = own_file(dump);
+	err = err ?: append_move(&dump->file, loaded, new_address);
 	if (!err)
 		loaded->address = new_address;
 	unlock(dump);
