@@ -5,14 +5,14 @@
 
 #include "util/base/types.h"
 
-#define PL_MAX_FRAME_REGISTERS 33
+#define PL_MAX_FRAME_REGISTERS 47
 
 /* What unwinding 64-bit code needs. Registers go by their DWARF numbers. */
 struct pl_frame_abi {
 	const u8 *perf_numbers;		/* perf's number for each */
 	unsigned int nr_registers;
 	u8 pc, sp, fp;
-	/* The caller's sp lies just above the saved frame pointer and return address. */
+	/* Whether the caller's sp lies just above the saved frame pointer and return address. */
 	bool record_ends_frame;
 	/* The widths that an address may have below its signature, widest first, then 0. */
 	const u8 *address_bits;

@@ -7,9 +7,10 @@ static const char *const names[] = {
 	"x27", "x28", "x29", "lr", "sp", "pc", [46] = "vg",
 };
 
+/* DWARF and perf agree. The last is VG, on which the size of a frame with SVE locals depends. */
 static const u8 perf_numbers[] = {
 	0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24,
-	25, 26, 27, 28, 29, 30, 31, 32,
+	25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46,
 };
 
 static const struct pl_frame_abi frame_abi = {

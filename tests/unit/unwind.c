@@ -20,6 +20,9 @@ struct scene {
 	struct pl_buffer tables[4];
 	u64 registers[PL_MAX_FRAME_REGISTERS], stack[32];
 	u64 chain[16];
+	size_t depth;		/* 0: as many as ->chain holds */
+	enum pl_stack_end end;
+	struct pl_frame_pointers last;
 };
 
 static int find_code(void *context, u64 address, struct pl_unwind_code *code)
@@ -79,7 +82,10 @@ static int unwind(struct scene *scene, u64 pc)
 		pl_store64(&registers[abi->perf_numbers[i]], scene->registers[i], scene->swap);
 	for (size_t i = 0; i < ARRAY_SIZE(stack); i++)
 		pl_store64(&stack[i], scene->stack[i], scene->swap);
-	nr = pl_unwind(unwinder, &attr, &sample, scene->chain, ARRAY_SIZE(scene->chain));
+	nr = pl_unwind(unwinder, &attr, &sample, scene->chain,
+		       scene->depth ?: ARRAY_SIZE(scene->chain));
+	scene->end = pl_unwind_details(unwinder)->end;
+	scene->last = pl_unwind_details(unwinder)->frames[nr - 1];
 	pl_unwinder_free(unwinder);
 	return nr;
 }
@@ -172,6 +178,63 @@ TEST_F(stack, a_signal_frame_gives_the_exact_address)
 	scene->stack[2] = FUNCTION(1);
 	scene->stack[10] = FUNCTION(2) + 1;
 	EXPECT_CHAIN(FUNCTION(0), FUNCTION(1), FUNCTION(2));
+}
+
+TEST_F(stack, a_signal_handler_on_a_stack_above_the_interrupted_one)
+{
+	struct scene *scene = &self->scene;
+
+	describe(scene, 0, "zRS", BYTES(DW_CFA_def_cfa_expression, 3, DW_OP_breg7, 8, DW_OP_deref,
+					DW_CFA_expression, 16, 2, DW_OP_breg7, 16));
+	describe(scene, 1, "zR", PUSHES_RBP);
+	scene->stack[1] = STACK - 0x100000;
+	scene->stack[2] = FUNCTION(1);
+	EXPECT_CHAIN(FUNCTION(0), FUNCTION(1));
+	EXPECT_EQ(PL_STACK_NO_RULE, scene->end);
+}
+
+TEST_F(stack, how_a_stack_ends)
+{
+	struct scene *scene = &self->scene;
+
+	describe(scene, 0, "zR", PUSHES_RBP);
+	describe(scene, 1, "zR", BYTES(DW_CFA_undefined, 16));
+	describe(scene, 2, "zR", BYTES(DW_CFA_def_cfa_offset, 0x80, 0x02));
+	scene->stack[0] = 0x1234;
+	scene->stack[1] = FUNCTION(1) + 1;
+	scene->depth = 2;
+	EXPECT_CHAIN(FUNCTION(0) + 1, FUNCTION(1));
+	EXPECT_EQ(PL_STACK_COMPLETE, scene->end);
+	EXPECT_EQ(STACK + 16, scene->last.sp);
+	EXPECT_EQ(0x1234, scene->last.fp);
+
+	scene->stack[1] = FUNCTION(2) + 1;
+	EXPECT_CHAIN(FUNCTION(0) + 1, FUNCTION(2));
+	EXPECT_EQ(PL_STACK_DUMP_ENDED, scene->end);
+
+	scene->stack[1] = FUNCTION(3) + 1;
+	EXPECT_CHAIN(FUNCTION(0) + 1, FUNCTION(3));
+	EXPECT_EQ(PL_STACK_NO_RULE, scene->end);
+
+	scene->depth = 1;
+	EXPECT_CHAIN(FUNCTION(0) + 1);
+	EXPECT_EQ(PL_STACK_TOO_DEEP, scene->end);
+}
+
+/* The frame has 16 bytes and one vector: its size is 16 + 8 * VG. */
+TEST_F(stack, arm64_with_sve_locals)
+{
+	struct scene *scene = &self->scene;
+
+	scene->abi = pl_arch_arm64.frame_abi;
+	describe(scene, 0, "zR", BYTES(DW_CFA_nop));
+	describe(scene, 1, "zR", BYTES(DW_CFA_def_cfa_expression, 8, DW_OP_breg31, 16, DW_OP_lit8,
+				       DW_OP_bregx, 46, 0, DW_OP_mul, DW_OP_plus,
+				       DW_CFA_offset | 30, 1));
+	scene->registers[30] = FUNCTION(1) + 4;
+	scene->registers[46] = 4;
+	scene->stack[5] = FUNCTION(2) + 8;
+	EXPECT_CHAIN(FUNCTION(0), FUNCTION(1) + 3, FUNCTION(2) + 7);
 }
 
 TEST_F(stack, loops_and_strays_end_the_chain)

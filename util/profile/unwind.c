@@ -2,7 +2,6 @@
 #include "util/base/hash.h"
 #include "util/elf/eh-frame.h"
 #include "util/profile/unwind.h"
-#include "util/symbol/unwinder.h"
 
 #define RECENT_BITS 12
 
@@ -58,17 +57,19 @@ static long keep_tables(struct pl_sample_unwinder *self, const struct pl_functio
 	struct pl_eh_frame mended __cleanup(pl_eh_frame_free) = { .frames.swap = swap };
 	int err = pl_jit_reader_read(&self->reader, function, PL_JIT_EH_FRAME, self->diag);
 	struct pl_eh_frame_reader reader = {
-		pl_cursor_over(raw->data, raw->size, swap),
-		self->reader.load_addr,
-		function->size,
-		true,
+		.in = pl_cursor_over(raw->data, raw->size, swap),
+		.addr = self->reader.load_addr,
+		.size = function->size,
+		.is_64bit = true,
 	};
 	struct pl_fde fde;
 
 	while (!err && pl_eh_frame_next(&reader, &fde) > 0)
 		err = pl_eh_frame_add(&mended, &fde, 0);
-	return err ?: pl_eh_frame_finish(&mended, -(u64)pl_eh_frame_header_size(&mended), 0) ?:
-	       pl_pool_add(&self->eh_frames, mended.frames.data, mended.frames.size);
+	err = err ?: pl_eh_frame_finish(&mended, -(u64)pl_eh_frame_header_size(&mended), 0);
+	if (err)
+		return err;
+	return pl_pool_add(&self->eh_frames, mended.frames.data, mended.frames.size);
 }
 
 static int read_tables(struct pl_sample_unwinder *self, const struct pl_function *function,
@@ -98,7 +99,8 @@ static int ask_timeline(struct pl_sample_unwinder *self, u64 address, struct rec
 	pl_timeline_find(self->timeline, self->process, address, self->moment, &place);
 	mapping = place.mapping;
 	*recent = (struct recent){
-		self->process, .is_code = place.function || (mapping && mapping->is_executable),
+		.process = self->process,
+		.is_code = place.function || (mapping && mapping->is_executable),
 	};
 	/* V8 also logs its builtins, which lie in the executable. */
 	if (recent->is_code && mapping && mapping->kind != PL_MAPPING_ANON) {
@@ -145,7 +147,10 @@ struct pl_sample_unwinder *pl_sample_unwinder_new(const struct pl_timeline *time
 		return NULL;
 	self->timeline = timeline;
 	self->dsos = dsos;
-	self->by_function = (struct pl_table){ sizeof(void *), sizeof(struct function_tables) };
+	self->by_function = (struct pl_table){
+		.key_size = sizeof(void *),
+		.entry_size = sizeof(struct function_tables),
+	};
 	if (!abi)
 		return self;
 	self->stepper = pl_unwinder_new(abi, timeline->rec->header.swap, find_code, self);
@@ -176,4 +181,9 @@ int pl_sample_unwind(struct pl_sample_unwinder *self, const struct pl_event *eve
 	self->moment = moment;
 	self->diag = diag;
 	return pl_unwind(self->stepper, &event->attr, sample, addresses, max);
+}
+
+const struct pl_unwind_details *pl_sample_unwind_details(const struct pl_sample_unwinder *self)
+{
+	return pl_unwind_details(self->stepper);
 }

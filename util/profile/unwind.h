@@ -4,8 +4,9 @@
 #define PL_PROFILE_UNWIND_H
 
 #include "util/profile/map-dso.h"
+#include "util/symbol/unwinder.h"
 
-/* One for each thread. */
+/* Each thread needs its own. */
 struct pl_sample_unwinder;
 
 static inline bool pl_event_dumps_stack(const struct pl_event *event)
@@ -17,7 +18,7 @@ static inline bool pl_event_dumps_stack(const struct pl_event *event)
 /* Whether we can unwind the recording's architecture; if not, no sample gives any address. */
 bool pl_can_unwind(const struct pl_recording *rec);
 
-/* NULL without memory. */
+/* Returns NULL without memory. */
 struct pl_sample_unwinder *pl_sample_unwinder_new(const struct pl_timeline *timeline,
 						  struct pl_map_dsos *dsos);
 void pl_sample_unwinder_free(struct pl_sample_unwinder *self);
@@ -31,5 +32,10 @@ void pl_sample_unwinder_free(struct pl_sample_unwinder *self);
 int pl_sample_unwind(struct pl_sample_unwinder *self, const struct pl_event *event,
 		     const struct pl_sample *sample, struct pl_moment moment, u64 *addresses,
 		     size_t max, struct pl_diag *diag);
+/*
+ * After pl_sample_unwind() has returned at least one address: how that stack ended, and each
+ * frame's stack and frame pointer. The result is valid until the next sample is unwound.
+ */
+const struct pl_unwind_details *pl_sample_unwind_details(const struct pl_sample_unwinder *self);
 
 #endif

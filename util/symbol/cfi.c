@@ -7,7 +7,7 @@
 /* Compilers remember one state at a time. */
 #define MAX_REMEMBERED 8
 
-struct machine {
+struct interpreter {
 	const struct pl_fde *fde;
 	bool swap;
 	u64 location, goal;
@@ -22,31 +22,33 @@ int pl_cfi_index(struct pl_cfi *cfi)
 	int found;
 
 	while ((found = pl_fde_next(&cfi->table, &offset, &fde))) {
-		if (found > 0 && fde.size &&
-		    pl_vec_push(&cfi->functions, (struct pl_keyed){ fde.start, fde.offset }))
+		if (found < 0 || !fde.size)
+			continue;
+		if (pl_vec_push(&cfi->functions,
+				(struct pl_keyed){ .key = fde.start, .value = fde.offset }))
 			return -ENOMEM;
 	}
 	return pl_sort_keyed(cfi->functions.at, cfi->functions.nr);
 }
 
 /* Registers beyond ours, such as vectors, never lead to a caller. */
-static void set_rule(struct machine *machine, u64 number, struct pl_frame_rule rule)
+static void set_rule(struct interpreter *state, u64 number, struct pl_frame_rule rule)
 {
 	if (number < PL_MAX_FRAME_REGISTERS)
-		machine->now->registers[number] = rule;
+		state->now->registers[number] = rule;
 }
 
-static void restore_rule(struct machine *machine, u64 number)
+static void restore_rule(struct interpreter *state, u64 number)
 {
 	if (number < PL_MAX_FRAME_REGISTERS)
-		machine->now->registers[number] = machine->initial.registers[number];
+		state->now->registers[number] = state->initial.registers[number];
 }
 
-static s64 get_factored(const struct machine *machine, struct pl_cursor *program, bool is_signed)
+static s64 get_factored(const struct interpreter *state, struct pl_cursor *program, bool is_signed)
 {
 	u64 number = is_signed ? (u64)pl_get_sleb(program) : pl_get_uleb(program);
 
-	return number * machine->fde->data_align;
+	return number * state->fde->data_align;
 }
 
 static u32 get_register(struct pl_cursor *program)
@@ -60,18 +62,21 @@ static struct pl_frame_rule get_expression(struct pl_cursor *program, enum pl_fr
 {
 	u64 size = pl_get_uleb(program);
 
-	return (struct pl_frame_rule){ kind, .expression = { pl_get_bytes(program, size), size } };
+	return (struct pl_frame_rule){
+		.kind = kind,
+		.expression = { .data = pl_get_bytes(program, size), .size = size },
+	};
 }
 
 /* The instructions whose first operand is a register that gets a new rule. */
-static bool change_register(struct machine *machine, u8 op, struct pl_cursor *program)
+static bool change_register(struct interpreter *state, u8 op, struct pl_cursor *program)
 {
 	u32 number = get_register(program);
 	struct pl_frame_rule rule = {};
 
 	switch (op) {
 	case DW_CFA_restore_extended:
-		restore_rule(machine, number);
+		restore_rule(state, number);
 		return true;
 	case DW_CFA_same_value:
 		break;
@@ -81,19 +86,20 @@ static bool change_register(struct machine *machine, u8 op, struct pl_cursor *pr
 	case DW_CFA_offset_extended:
 	case DW_CFA_offset_extended_sf:
 		rule.kind = PL_RULE_AT_CFA;
-		rule.offset = get_factored(machine, program, op == DW_CFA_offset_extended_sf);
+		rule.offset = get_factored(state, program, op == DW_CFA_offset_extended_sf);
 		break;
 	case DW_CFA_GNU_negative_offset_extended:
 		rule.kind = PL_RULE_AT_CFA;
-		rule.offset = -(u64)get_factored(machine, program, false);
+		rule.offset = -(u64)get_factored(state, program, false);
 		break;
 	case DW_CFA_val_offset:
 	case DW_CFA_val_offset_sf:
 		rule.kind = PL_RULE_IS_CFA;
-		rule.offset = get_factored(machine, program, op == DW_CFA_val_offset_sf);
+		rule.offset = get_factored(state, program, op == DW_CFA_val_offset_sf);
 		break;
 	case DW_CFA_register:
-		rule = (struct pl_frame_rule){ PL_RULE_IS_REGISTER, get_register(program) };
+		rule.kind = PL_RULE_IS_REGISTER;
+		rule.base = get_register(program);
 		break;
 	case DW_CFA_expression:
 		rule = get_expression(program, PL_RULE_AT_EXPRESSION);
@@ -104,13 +110,13 @@ static bool change_register(struct machine *machine, u8 op, struct pl_cursor *pr
 	default:
 		return false;
 	}
-	set_rule(machine, number, rule);
+	set_rule(state, number, rule);
 	return true;
 }
 
-static bool execute_extended(struct machine *machine, u8 op, struct pl_cursor *program)
+static bool execute_extended(struct interpreter *state, u8 op, struct pl_cursor *program)
 {
-	struct pl_frame_rule *cfa = &machine->now->cfa;
+	struct pl_frame_rule *cfa = &state->now->cfa;
 
 	switch (op) {
 	case DW_CFA_nop:
@@ -122,18 +128,18 @@ static bool execute_extended(struct machine *machine, u8 op, struct pl_cursor *p
 	case DW_CFA_advance_loc1:
 	case DW_CFA_advance_loc2:
 	case DW_CFA_advance_loc4:
-		machine->location += pl_get(program, 1 << (op - DW_CFA_advance_loc1)) *
-				     machine->fde->code_align;
+		state->location += pl_get(program, 1 << (op - DW_CFA_advance_loc1)) *
+				   state->fde->code_align;
 		return true;
 	case DW_CFA_remember_state:
-		if (machine->nr_remembered == MAX_REMEMBERED)
+		if (state->nr_remembered == MAX_REMEMBERED)
 			return false;
-		machine->remembered[machine->nr_remembered++] = *machine->now;
+		state->remembered[state->nr_remembered++] = *state->now;
 		return true;
 	case DW_CFA_restore_state:
-		if (!machine->nr_remembered)
+		if (!state->nr_remembered)
 			return false;
-		*machine->now = machine->remembered[--machine->nr_remembered];
+		*state->now = state->remembered[--state->nr_remembered];
 		return true;
 	case DW_CFA_def_cfa:
 	case DW_CFA_def_cfa_sf:
@@ -146,7 +152,7 @@ static bool execute_extended(struct machine *machine, u8 op, struct pl_cursor *p
 	case DW_CFA_def_cfa_offset:
 	case DW_CFA_def_cfa_offset_sf:
 		if (op == DW_CFA_def_cfa_sf || op == DW_CFA_def_cfa_offset_sf)
-			cfa->offset = get_factored(machine, program, true);
+			cfa->offset = get_factored(state, program, true);
 		else
 			cfa->offset = pl_get_uleb(program);
 		return true;
@@ -156,26 +162,28 @@ static bool execute_extended(struct machine *machine, u8 op, struct pl_cursor *p
 		cfa->expression = get_expression(program, cfa->kind).expression;
 		return true;
 	default:
-		return change_register(machine, op, program);
+		return change_register(state, op, program);
 	}
 }
 
-static bool execute(struct machine *machine, struct pl_bytes instructions)
+static bool execute(struct interpreter *state, struct pl_bytes instructions)
 {
 	struct pl_cursor program = pl_cursor_over(instructions.data, instructions.size,
-						  machine->swap);
+						  state->swap);
 
-	while (pl_cursor_left(&program) && machine->location <= machine->goal) {
+	while (pl_cursor_left(&program) && state->location <= state->goal) {
 		u8 op = pl_get8(&program), operand = op & 0x3f;
 
 		if (op - operand == DW_CFA_advance_loc)
-			machine->location += operand * machine->fde->code_align;
+			state->location += operand * state->fde->code_align;
 		else if (op - operand == DW_CFA_offset)
-			set_rule(machine, operand, (struct pl_frame_rule){ PL_RULE_AT_CFA,
-				 .offset = get_factored(machine, &program, false) });
+			set_rule(state, operand, (struct pl_frame_rule){
+				.kind = PL_RULE_AT_CFA,
+				.offset = get_factored(state, &program, false),
+			});
 		else if (op - operand == DW_CFA_restore)
-			restore_rule(machine, operand);
-		else if (!execute_extended(machine, op, &program))
+			restore_rule(state, operand);
+		else if (!execute_extended(state, op, &program))
 			return false;
 	}
 	return !program.failed;
@@ -185,7 +193,7 @@ bool pl_cfi_rules(const struct pl_cfi *cfi, u64 address, struct pl_frame_rules *
 {
 	size_t past = pl_bisect(i, cfi->functions.nr, cfi->functions.at[i].key > address);
 	u64 offset = past ? cfi->functions.at[past - 1].value : 0;
-	struct machine machine;
+	struct interpreter state;
 	struct pl_fde fde;
 
 	if (!past || pl_fde_next(&cfi->table, &offset, &fde) <= 0 ||
@@ -196,9 +204,15 @@ bool pl_cfi_rules(const struct pl_cfi *cfi, u64 address, struct pl_frame_rules *
 		.return_address = fde.return_register,
 		.is_signal = strchr(fde.marks, 'S'),
 	};
-	machine = (struct machine){ &fde, cfi->table.swap, fde.start, address, rules };
-	if (!execute(&machine, fde.initial_instructions))
+	state = (struct interpreter){
+		.fde = &fde,
+		.swap = cfi->table.swap,
+		.location = fde.start,
+		.goal = address,
+		.now = rules,
+	};
+	if (!execute(&state, fde.initial_instructions))
 		return false;
-	machine.initial = *rules;
-	return execute(&machine, fde.instructions) && rules->cfa.kind != PL_RULE_UNDEFINED;
+	state.initial = *rules;
+	return execute(&state, fde.instructions) && rules->cfa.kind != PL_RULE_UNDEFINED;
 }

@@ -32,11 +32,10 @@ struct pl_frame_rules {
 
 struct pl_cfi {
 	struct pl_frame_table table;
-	/* private */
-	PL_VEC(struct pl_keyed) functions;	/* start address and offset */
+	PL_VEC(struct pl_keyed) functions;	/* their addresses, and offsets in ->table */
 };
 
-/* Lists the functions, but for damaged ones: 0 or -ENOMEM. */
+/* Lists the functions of ->table, leaving out damaged entries. Returns 0 or -ENOMEM. */
 int pl_cfi_index(struct pl_cfi *cfi);
 /* False if no function covers @address, or its entry is damaged. */
 bool pl_cfi_rules(const struct pl_cfi *cfi, u64 address, struct pl_frame_rules *rules);

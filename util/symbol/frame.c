@@ -11,7 +11,7 @@
 struct evaluator {
 	struct pl_cursor code;
 	const struct pl_frame_registers *registers;
-	const struct pl_stack_dump *stack;
+	struct pl_stack_dump *stack;
 	u64 values[MAX_DEPTH];
 	size_t depth;
 };
@@ -180,10 +180,12 @@ static u64 compute(struct evaluator *evaluator, u8 op)
 }
 
 bool pl_frame_evaluate(struct pl_bytes expression, const struct pl_frame_registers *registers,
-		       const struct pl_stack_dump *stack, const u64 *cfa, u64 *result)
+		       struct pl_stack_dump *stack, const u64 *cfa, u64 *result)
 {
 	struct evaluator evaluator = {
-		pl_cursor_over(expression.data, expression.size, stack->swap), registers, stack,
+		.code = pl_cursor_over(expression.data, expression.size, stack->swap),
+		.registers = registers,
+		.stack = stack,
 	};
 
 	if (cfa)

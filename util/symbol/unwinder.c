@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/table.h"
-#include "util/symbol/frame.h"
 #include "util/symbol/internal.h"
 #include "util/symbol/unwinder.h"
 
@@ -15,7 +14,7 @@ struct step {
 		u64 tables;	/* the dso, or the JIT function's bytes */
 		u64 place;
 	} key;
-	bool has_rules, is_signal;
+	bool has_rules, is_signal, is_outermost;
 	u8 return_address, nr_changes;
 	u32 first_change;
 	struct pl_frame_rule cfa;
@@ -33,12 +32,15 @@ struct pl_unwinder {
 	void *context;
 	struct pl_table steps, jit_tables;
 	PL_VEC(struct change) changes;
+	PL_VEC(struct pl_frame_pointers) frames;
+	struct pl_unwind_details details;
 };
 
 struct frame {
 	struct pl_frame_registers registers;
 	bool was_interrupted;	/* so its pc is no return address */
 	bool sp_is_estimate;
+	bool is_outermost;
 };
 
 struct pl_unwinder *pl_unwinder_new(const struct pl_frame_abi *abi, bool swap,
@@ -48,8 +50,12 @@ struct pl_unwinder *pl_unwinder_new(const struct pl_frame_abi *abi, bool swap,
 
 	if (unwinder)
 		*unwinder = (struct pl_unwinder){
-			abi, swap, find_code, context,
-			PL_TABLE(struct step, key), PL_TABLE(struct jit_tables, bytes),
+			.abi = abi,
+			.swap = swap,
+			.find_code = find_code,
+			.context = context,
+			.steps = PL_TABLE(struct step, key),
+			.jit_tables = PL_TABLE(struct jit_tables, bytes),
 		};
 	return unwinder;
 }
@@ -63,6 +69,7 @@ void pl_unwinder_free(struct pl_unwinder *unwinder)
 	pl_table_free(&unwinder->jit_tables);
 	pl_table_free(&unwinder->steps);
 	pl_vec_free(&unwinder->changes);
+	pl_vec_free(&unwinder->frames);
 	free(unwinder);
 }
 
@@ -78,8 +85,12 @@ static int find_jit_rules(struct pl_unwinder *unwinder, struct pl_bytes eh_frame
 	if (!tables)
 		return -ENOMEM;
 	if (!tables->cfi.table.bytes.data) {
-		tables->cfi.table = (struct pl_frame_table){ eh_frame, JIT_ORIGIN, unwinder->swap,
-							     true };
+		tables->cfi.table = (struct pl_frame_table){
+			.bytes = eh_frame,
+			.address = JIT_ORIGIN,
+			.swap = unwinder->swap,
+			.is_64bit = true,
+		};
 		if (pl_cfi_index(&tables->cfi))
 			return -ENOMEM;
 	}
@@ -91,32 +102,37 @@ static int condense(struct pl_unwinder *unwinder, const struct pl_frame_rules *r
 {
 	step->has_rules = true;
 	step->is_signal = rules->is_signal;
+	step->is_outermost = rules->registers[rules->return_address].kind == PL_RULE_UNDEFINED;
 	step->return_address = rules->return_address;
 	step->cfa = rules->cfa;
 	step->first_change = unwinder->changes.nr;
 	for (u32 number = 0; number < unwinder->abi->nr_registers; number++) {
-		if (rules->registers[number].kind == PL_RULE_SAME)
+		struct change change = { .number = number, .rule = rules->registers[number] };
+
+		if (change.rule.kind == PL_RULE_SAME)
 			continue;
-		if (pl_vec_push(&unwinder->changes,
-				(struct change){ number, rules->registers[number] }))
+		if (pl_vec_push(&unwinder->changes, change))
 			return -ENOMEM;
 		step->nr_changes++;
 	}
 	return 0;
 }
 
-/* From @dso, or else from @eh_frame. Valid until the next call; NULL without memory. */
+/* The rules of @dso, or else of @eh_frame, valid until the next call. NULL without memory. */
 static const struct step *find_step(struct pl_unwinder *unwinder, struct pl_dso *dso,
 				    struct pl_bytes eh_frame, u64 place)
 {
-	struct step_key key = { dso ? (uintptr_t)dso : (uintptr_t)eh_frame.data, place };
+	struct step_key key = {
+		.tables = dso ? (uintptr_t)dso : (uintptr_t)eh_frame.data,
+		.place = place,
+	};
 	struct step *known = pl_table_find(&unwinder->steps, &key), step;
 	struct pl_frame_rules rules;
 	int found;
 
 	if (likely(known))
 		return known;
-	step = (struct step){ key };
+	step = (struct step){ .key = key };
 	found = dso ? pl_dso_frame_rules(dso, place, &rules) :
 		      find_jit_rules(unwinder, eh_frame, place, &rules);
 	if (found < 0 || (found && condense(unwinder, &rules, &step)))
@@ -134,7 +150,7 @@ static void set_register(struct frame *frame, unsigned int number, u64 value)
 }
 
 static bool apply(const struct pl_frame_rule *rule, const struct frame *frame,
-		  const struct pl_stack_dump *stack, const u64 *cfa, u64 *value)
+		  struct pl_stack_dump *stack, const u64 *cfa, u64 *value)
 {
 	switch (rule->kind) {
 	case PL_RULE_AT_CFA:
@@ -166,7 +182,7 @@ static const struct change *change_at(const struct pl_unwinder *unwinder, const 
 }
 
 static bool find_cfa(const struct pl_unwinder *unwinder, const struct step *step,
-		     const struct pl_stack_dump *stack, const struct frame *frame, u64 *cfa)
+		     struct pl_stack_dump *stack, const struct frame *frame, u64 *cfa)
 {
 	const struct pl_frame_abi *abi = unwinder->abi;
 
@@ -188,11 +204,12 @@ static bool find_cfa(const struct pl_unwinder *unwinder, const struct step *step
 /* Compilers leave a rule standing after its register is popped; the dump lacks that slot. */
 static bool was_popped(const struct pl_frame_rule *rule, const struct pl_stack_dump *stack, u64 cfa)
 {
-	return rule->kind == PL_RULE_AT_CFA && cfa + rule->offset < stack->address;
+	return rule->kind == PL_RULE_AT_CFA && cfa >= stack->address &&
+	       cfa + rule->offset < stack->address;
 }
 
 static bool follow_rules(const struct pl_unwinder *unwinder, const struct step *step,
-			 const struct pl_stack_dump *stack, struct frame *frame)
+			 struct pl_stack_dump *stack, struct frame *frame)
 {
 	const struct pl_frame_abi *abi = unwinder->abi;
 	u64 values[PL_MAX_FRAME_REGISTERS], found = 0, lost = 0, cfa, pc;
@@ -224,14 +241,16 @@ static bool follow_rules(const struct pl_unwinder *unwinder, const struct step *
 	return true;
 }
 
-/* It points to two words: the caller's frame pointer, and the return address. */
-static bool follow_frame_pointer(const struct pl_frame_abi *abi, const struct pl_stack_dump *stack,
+/* A frame pointer points to two words: the caller's frame pointer, and the return address. */
+static bool follow_frame_pointer(const struct pl_frame_abi *abi, struct pl_stack_dump *stack,
 				 struct frame *frame)
 {
 	u64 record, fp, pc;
 
-	if (!pl_frame_register(&frame->registers, abi->fp, &record) || record % 8 ||
-	    record < frame->registers.values[abi->sp] ||
+	if (!pl_frame_register(&frame->registers, abi->fp, &record))
+		return false;
+	frame->is_outermost = !record && !frame->was_interrupted;
+	if (record % 8 || record < frame->registers.values[abi->sp] ||
 	    !pl_stack_dump_read(stack, record, 8, &fp) ||
 	    !pl_stack_dump_read(stack, record + 8, 8, &pc))
 		return false;
@@ -245,7 +264,7 @@ static bool follow_frame_pointer(const struct pl_frame_abi *abi, const struct pl
 
 /* Makes @frame its caller's: 1, 0 at the end of what can be known, or -ENOMEM. */
 static int step_out(struct pl_unwinder *unwinder, const struct pl_unwind_code *code, u64 address,
-		    const struct pl_stack_dump *stack, struct frame *frame)
+		    struct pl_stack_dump *stack, struct frame *frame)
 {
 	static const struct step no_rules;
 	const struct pl_frame_abi *abi = unwinder->abi;
@@ -262,9 +281,15 @@ static int step_out(struct pl_unwinder *unwinder, const struct pl_unwind_code *c
 		return -ENOMEM;
 	if (!step->has_rules)
 		return follow_frame_pointer(abi, stack, frame);
+	frame->is_outermost = step->is_outermost;
 	if (!follow_rules(unwinder, step, stack, frame))
 		return 0;
-	/* A stack only unwinds upwards, which also ends any loop. */
+	/*
+	 * A stack only unwinds upwards, which also ends any loop. The exception is a signal
+	 * handler, which may run on an alternate stack above the one that it interrupted.
+	 */
+	if (step->is_signal && frame->registers.values[abi->sp] < stack->address)
+		return 1;
 	return frame->registers.values[abi->sp] > sp ||
 	       (may_be_leaf && frame->registers.values[abi->sp] == sp);
 }
@@ -279,6 +304,7 @@ static int find_caller(struct pl_unwinder *unwinder, struct frame *frame, u64 *a
 	u64 *pc = &frame->registers.values[unwinder->abi->pc];
 	int found = 0;
 
+	frame->is_outermost = !*pc;
 	for (const u8 *bits = unwinder->abi->address_bits; !found && *bits; bits++) {
 		*pc &= UINT64_MAX >> (64 - *bits);
 		if (!*pc)
@@ -302,31 +328,74 @@ static void load_registers(const struct pl_frame_abi *abi, const struct pl_attr 
 	}
 }
 
+static int note_pointers(struct pl_unwinder *unwinder, const struct frame *frame)
+{
+	struct pl_frame_pointers pointers = { .sp = frame->registers.values[unwinder->abi->sp] };
+
+	pl_frame_register(&frame->registers, unwinder->abi->fp, &pointers.fp);
+	if (pl_vec_push(&unwinder->frames, pointers))
+		return -ENOMEM;
+	unwinder->details.frames = unwinder->frames.at;
+	return 0;
+}
+
+/* Appends the callers of @frame to @addresses, which has the frame's own. */
+static int walk(struct pl_unwinder *unwinder, struct frame *frame, u64 *addresses, size_t max)
+{
+	struct pl_unwind_details *details = &unwinder->details;
+	struct pl_unwind_code code = {};
+	u64 address = addresses[0];
+	int found = unwinder->find_code(unwinder->context, address, &code);
+
+	while (found >= 0) {
+		found = step_out(unwinder, &code, address, &details->stack, frame);
+		if (found > 0)
+			found = find_caller(unwinder, frame, &address, &code);
+		if (found <= 0)
+			break;
+		if (unwinder->frames.nr == max) {
+			details->end = PL_STACK_TOO_DEEP;
+			return 0;
+		}
+		addresses[unwinder->frames.nr] = address;
+		found = note_pointers(unwinder, frame);
+	}
+	if (frame->is_outermost)
+		details->end = PL_STACK_COMPLETE;
+	else if (details->stack.was_too_short)
+		details->end = PL_STACK_DUMP_ENDED;
+	return found;
+}
+
 int pl_unwind(struct pl_unwinder *unwinder, const struct pl_attr *attr,
 	      const struct pl_sample *sample, u64 *addresses, size_t max)
 {
+	struct pl_unwind_details *details = &unwinder->details;
 	const struct pl_frame_abi *abi = unwinder->abi;
-	struct pl_stack_dump stack = { sample->user_stack, .swap = unwinder->swap };
 	struct frame frame = { .was_interrupted = true };
-	struct pl_unwind_code code = {};
-	size_t nr = 1;
-	int status;
+	int err;
 
+	*details = (struct pl_unwind_details){
+		.end = PL_STACK_NO_RULE,
+		.stack = { .bytes = sample->user_stack, .swap = unwinder->swap },
+	};
+	details->stack.bytes.size = min(sample->user_stack.size, sample->user_stack_used);
+	unwinder->frames.nr = 0;
 	load_registers(abi, attr, sample, &frame);
 	if (!max || !pl_frame_register(&frame.registers, abi->pc, addresses))
 		return 0;
-	if (!(sample->user_regs.abi & PERF_SAMPLE_REGS_ABI_64) || !stack.bytes.size ||
-	    !pl_frame_register(&frame.registers, abi->sp, &stack.address))
-		return 1;
-	stack.bytes.size = min(stack.bytes.size, sample->user_stack_used);
+	err = note_pointers(unwinder, &frame);
+	if (!err && (sample->user_regs.abi & PERF_SAMPLE_REGS_ABI_64) && sample->user_stack.size &&
+	    pl_frame_register(&frame.registers, abi->sp, &details->stack.address))
+		err = walk(unwinder, &frame, addresses, max);
+	/* If the kernel could not fill even this dump, a larger one would not have helped. */
+	if (details->end == PL_STACK_DUMP_ENDED &&
+	    sample->user_stack_used < sample->user_stack.size)
+		details->end = PL_STACK_NO_RULE;
+	return err ?: (int)unwinder->frames.nr;
+}
 
-	status = unwinder->find_code(unwinder->context, addresses[0], &code);
-	for (; status >= 0 && nr < max; nr++) {
-		status = step_out(unwinder, &code, addresses[nr - 1], &stack, &frame);
-		if (status > 0)
-			status = find_caller(unwinder, &frame, &addresses[nr], &code);
-		if (status <= 0)
-			break;
-	}
-	return status < 0 ? status : (int)nr;
+const struct pl_unwind_details *pl_unwind_details(const struct pl_unwinder *unwinder)
+{
+	return &unwinder->details;
 }
