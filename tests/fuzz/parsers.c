@@ -77,31 +77,38 @@ void fuzz_sample(struct pl_bytes input)
 	require_harmless(text.data, text.size);
 }
 
+static void print_header(struct pl_header *header, struct pl_buffer *text)
+{
+	const struct pl_file file = { .path = (char *)"input" };
+	struct pl_diag diag = {};
+
+	require(!pl_header_print(header, &file, true, text, &diag));
+	require_harmless(text->data, text->size);
+}
+
 /* Flags, a feature's number and its bytes, on a machine with two CPUs. */
 void fuzz_feature(struct pl_bytes input)
 {
 	struct pl_cursor in = pl_cursor_over(input.data, input.size, false);
 	struct pl_header header = { .swap = pl_get8(&in) & SWAP };
-	struct pl_fields fields __cleanup(pl_free_pointer) = {};
+	struct pl_env machine = { .nr_cpus_available = 2 };
 	unsigned int id = pl_get8(&in);
 	struct pl_bytes bytes = rest_of(&in);
-	struct pl_diag diag = {};
 	PL_SCOPED_BUFFER(again);
 	PL_SCOPED_BUFFER(text);
-	PL_SCOPED_ENV(env);
 
 	if (!pl_feature_name(id))
 		return;
-	for (int i = 0; id != HEADER_NRCPUS && i < 2; i++)
-		pl_put32(pl_header_extend_feature(&header, HEADER_NRCPUS), 2);
+	if (id != HEADER_NRCPUS)
+		require(!pl_header_set_feature(&header, HEADER_NRCPUS, &machine));
 	pl_put_bytes(pl_header_extend_feature(&header, id), bytes.data, bytes.size);
-	require(!pl_env_load(&env, &header));
-	require(!pl_feature_print(&header, &env, id, true, &text, "input", &diag) ||
-		*diag.error.text);
-	require_harmless(text.data, text.size);
-	if (!pl_feature_decode(&header, &env, id, &fields)) {
-		require(!pl_feature_encode(&header, &env, id, &fields, &again));
-		require_same(bytes, &again);
+	require(!pl_header_decode_feature(&header, id));
+	print_header(&header, &text);
+	/* Written again from its values, the feature says the same. */
+	if (header.features[id].decoded_size && !header.features[id].damaged) {
+		require(!pl_header_set_feature(&header, id, &header.env));
+		print_header(&header, &again);
+		require_same(pl_buffer_bytes(&text), &again);
 	}
 	pl_header_free(&header);
 }

@@ -7,7 +7,7 @@
 #include "util/base/text.h"
 #include "util/data/recording.h"
 #include "util/data/walk.h"
-#include "util/header/features.h"
+#include "util/header/header.h"
 #include "util/output/dump/records.h"
 #include "util/output/dump/sample.h"
 #include "util/output/tracepoint.h"
@@ -253,10 +253,9 @@ static const char *const layouts[] = {
 	[HEADER_NUMA_TOPOLOGY] = "(488s)",
 	[HEADER_PMU_MAPPINGS] = "(4s)",
 	[HEADER_GROUP_DESC] = "(s44)",
-	[HEADER_AUXTRACE] = "<88>",
 	[HEADER_CACHE] = "1(4444sss)",
 	[HEADER_SAMPLE_TIME] = "88",
-	[HEADER_MEM_TOPOLOGY] = "W8<88W8>",
+	[HEADER_MEM_TOPOLOGY] = "W8<8WW8>",
 	[HEADER_CLOCKID ... HEADER_DIR_FORMAT] = "8",
 	[HEADER_BPF_PROG_INFO] = "(P)",
 	[HEADER_BPF_BTF] = "(4b)",
@@ -283,6 +282,11 @@ static const char *put_layout(struct pl_buffer *out, u64 *seed, const char *layo
 			pl_put(out, 1, *layout == '1' ? 4 : 8);
 			break;
 		case 's':
+			pl_put32(out, roundup(size + 1, 64));
+			for (u64 i = 0; i < size; i++)
+				pl_put8(out, 1 + random_below(seed, 255));
+			pl_put_fill(out, 0, roundup(size + 1, 64) - size);
+			break;
 		case 'b':
 			pl_put32(out, size);
 			put_random(out, seed, size - 1);
@@ -306,19 +310,18 @@ static const char *put_layout(struct pl_buffer *out, u64 *seed, const char *layo
 	return layout;
 }
 
-/* The bytes that its layout leaves over if it survives, -1 for damage, and else -2. */
-static long feature_survives(const struct pl_header *header, unsigned int id)
+/* Whether the feature is whole, and its values give its bytes again, up to any unknown tail. */
+static bool feature_survives(struct pl_header *header, unsigned int id)
 {
-	struct pl_fields fields __cleanup(pl_free_pointer) = {};
-	PL_SCOPED_BUFFER(again);
-	PL_SCOPED_ENV(env);
+	struct pl_header copy __cleanup(pl_header_free) = { .swap = header->swap };
+	const struct pl_feature *feature = &header->features[id];
+	struct pl_bytes known;
 
-	if (pl_env_load(&env, header) || pl_feature_decode(header, &env, id, &fields))
-		return -1;
-	if (pl_feature_encode(header, &env, id, &fields, &again) ||
-	    !same(pl_buffer_bytes(&header->features[id].data), &again))
-		return -2;
-	return pl_vec_last(&fields)->bytes.size;
+	if (pl_header_decode_feature(header, id) || feature->damaged ||
+	    pl_header_set_feature(&copy, id, &header->env))
+		return false;
+	known = (struct pl_bytes){ .data = feature->data.data, .size = feature->decoded_size };
+	return same(known, &copy.features[id].data);
 }
 
 TEST(features_survive_and_damaged_ones_print_safely)
@@ -335,7 +338,8 @@ TEST(features_survive_and_damaged_ones_print_safely)
 			if (!layouts[id])
 				continue;
 			put_layout(pl_header_extend_feature(&header, id), &seed, layouts[id]);
-			ASSERT_EQ(0, feature_survives(&header, id)) TH_LOG("feature %u", id);
+			ASSERT_TRUE(feature_survives(&header, id)) TH_LOG("feature %u", id);
+			ASSERT_EQ(header.features[id].data.size, header.features[id].decoded_size);
 		}
 		for (unsigned int id = 0; id < ARRAY_SIZE(layouts); id++) {
 			struct pl_buffer *data = &header.features[id].data;
@@ -344,7 +348,7 @@ TEST(features_survive_and_damaged_ones_print_safely)
 				data->data[random_below(&seed, data->size)] = random_next(&seed);
 			else if (data->size)
 				data->size = random_below(&seed, data->size + 1);
-			ASSERT_NE(-2, feature_survives(&header, id)) TH_LOG("feature %u", id);
+			ASSERT_EQ(0, pl_header_decode_feature(&header, id));
 		}
 		ASSERT_EQ(0, pl_header_print(&header, &file, true, &text, &diag));
 		ASSERT_NE(NULL, header.damage);
@@ -397,7 +401,7 @@ TEST(tracing_data_names_and_formats_samples_in_both_orders)
 		ASSERT_EQ(0, pl_evlist_add(&header.evlist, pl_buffer_bytes(&wire),
 					   (struct pl_words){}));
 		put_tracing_data(pl_header_extend_feature(&header, HEADER_TRACING_DATA), format);
-		EXPECT_EQ(0, feature_survives(&header, HEADER_TRACING_DATA));
+		EXPECT_TRUE(feature_survives(&header, HEADER_TRACING_DATA));
 		ASSERT_EQ(0, pl_header_name_events(&header));
 		EXPECT_STREQ("demo:knock", header.evlist.events.at[0]->name);
 
@@ -450,8 +454,13 @@ static const char *check_recording(const char *path, struct pl_diag *diag)
 			return "an attr";
 	}
 	for (unsigned int id = 0; id < HEADER_FEAT_BITS; id++) {
-		if (feature_survives(&rec.header, id) < 0)
-			return pl_feature_name(id) ?: "an unknown feature";
+		const struct pl_feature *feature = &rec.header.features[id];
+		/* Only perf gives its version, and other writers pad their strings otherwise. */
+		bool is_comparable = rec.header.env.version && feature->data.size &&
+				     id != HEADER_BUILD_ID;
+
+		if (feature->damaged || (is_comparable && !feature_survives(&rec.header, id)))
+			return pl_feature_name(id);
 	}
 	return check_records(&rec, diag);
 }

@@ -1,21 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The names and groups of events, which a recording can give in several places. */
 #include "util/base/text.h"
-#include "util/header/features.h"
-#include "util/header/layout.h"
+#include "util/header/internal.h"
 #include "util/sample/describe.h"
-
-static bool put_tracepoint_name(const struct pl_env *env, const struct pl_attr *attr,
-				struct pl_buffer *out)
-{
-	const struct pl_trace_format *format = pl_env_trace_format(env, attr->config);
-
-	if (attr->type != PERF_TYPE_TRACEPOINT || !format)
-		return false;
-	pl_printf(out, "%.256s:%.*s", format->system, (int)min(format->name.size, 256),
-		  format->name.data);
-	return true;
-}
 
 struct event_type {
 	u64 config;
@@ -44,9 +31,9 @@ static char *make_name(const struct pl_env *env, const struct pl_table *types,
 	const struct event_type *type = pl_table_find(types, &attr->config);
 	PL_SCOPED_BUFFER(name);
 
-	if (event->index < env->event_names.nr)
-		return strdup(env->event_names.at[event->index]);
-	if (!put_tracepoint_name(env, attr, &name)) {
+	if (event->index < env->events.nr)
+		return strdup(env->events.at[event->index].name);
+	if (!pl_env_put_tracepoint(env, attr, &name)) {
 		/* Event types go by the config alone, so the attr is surer where it has a name. */
 		if (type &&
 		    (attr->type == PERF_TYPE_TRACEPOINT || attr->type > PERF_TYPE_BREAKPOINT))
@@ -85,18 +72,39 @@ static void form_groups(struct pl_evlist *evlist, const struct pl_env *env)
 int pl_header_name_events(struct pl_header *header)
 {
 	struct pl_table types __cleanup(pl_table_free) = PL_TABLE(struct event_type, config);
-	PL_SCOPED_ENV(env);
 
-	if (pl_env_load(&env, header) || index_event_types(header, &types))
+	if (index_event_types(header, &types))
 		return -ENOMEM;
 	pl_vec_for_each(event, &header->evlist.events) {
 		if (!(*event)->name)
-			(*event)->name = make_name(&env, &types, *event);
+			(*event)->name = make_name(&header->env, &types, *event);
 		if (!(*event)->name)
 			return -ENOMEM;
 	}
-	form_groups(&header->evlist, &env);
+	form_groups(&header->evlist, &header->env);
 	return 0;
+}
+
+int pl_header_describe_events(struct pl_header *header)
+{
+	PL_SCOPED_VEC(struct pl_event_desc, events);
+	struct pl_env values = {};
+
+	if (pl_header_name_events(header))
+		return -ENOMEM;
+	pl_vec_for_each(event, &header->evlist.events) {
+		struct pl_event_desc desc = {
+			.raw_attr = (*event)->raw_attr,
+			.name = (*event)->name,
+			.ids = (*event)->ids,
+		};
+
+		if (pl_vec_push(&events, desc))
+			return -ENOMEM;
+	}
+	values.events.at = events.at;
+	values.events.nr = events.nr;
+	return pl_header_set_feature(header, HEADER_EVENT_DESC, &values);
 }
 
 static int rename_event(struct pl_evlist *evlist, const struct pl_event_update *update)
@@ -138,20 +146,6 @@ int pl_header_update_events(struct pl_header *header, const struct pl_record *re
 		return 0;
 	return is_update ? rename_event(&header->evlist, &body.update) :
 			   add_ids(&header->evlist, &body.rows);
-}
-
-void pl_env_put_attr(const struct pl_env *env, const struct pl_attr *attr, const char *equals,
-		     struct pl_buffer *out)
-{
-	struct pl_attr_style style = { equals, pl_env_pmu_name(env, attr->type) };
-	PL_SCOPED_BUFFER(tracepoint);
-	PL_SCOPED_BUFFER(raw);
-
-	if (put_tracepoint_name(env, attr, &tracepoint))
-		style.tracepoint = pl_buffer_string(&tracepoint);
-	pl_attr_put_fields(&raw, attr, &style);
-	pl_put_safe(out, raw.data, raw.size);
-	out->failed |= raw.failed || tracepoint.failed;
 }
 
 void pl_put_group(struct pl_buffer *out, const struct pl_evlist *evlist,

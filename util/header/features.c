@@ -1,353 +1,110 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of features, and the layouts of the small ones. */
-#include <time.h>
+/*
+ * The layout of each feature, between its bytes and its part of a pl_env.
+ *
+ * Decoding sets every field of that part, even after damage. So nothing is left that points into
+ * the feature's earlier bytes, and decoding no bytes at all clears the part.
+ */
+#include "util/header/feature-codec.h"
+#include "util/header/internal.h"
 
-#include "util/header/fields.h"
-#include "util/header/layout.h"
-
-static void walk_build_ids(struct pl_feature_walk *walk)
+/* The entries stay where they are, for pl_header_next_build_id(). This only looks for damage. */
+static void check_build_ids(struct pl_feature_codec *codec)
 {
-	/* Each is a BUILD_ID record: type, misc, size and a body. */
-	while (has_more(walk)) {
-		take32(walk);
-		pl_take(walk, 2);
-		pl_take_bytes(walk, pl_take(walk, 2) - PL_RECORD_HEADER_SIZE);
+	struct pl_cursor *in = &codec->wire.in;
+
+	while (has_more(codec)) {
+		const u8 *record = pl_get_bytes(in, PL_RECORD_HEADER_SIZE);
+
+		pl_get_bytes(in, (u64)pl_load16(record + 6, in->swap) - PL_RECORD_HEADER_SIZE);
 	}
 }
 
-static void walk_nr_cpus(struct pl_feature_walk *walk)
+static void code_nr_cpus(struct pl_feature_codec *codec)
 {
-	u32 available = take32(walk), online = take32(walk);
-
-	if (walk->gathered)
-		walk->gathered->nr_cpus = available;
-	pl_say_line(walk, "# nrcpus online : %u", online);
-	pl_say_line(walk, "# nrcpus avail : %u", available);
+	code_field(codec, codec->env->nr_cpus_available);
+	code_field(codec, codec->env->nr_cpus_online);
 }
 
-static void walk_total_memory(struct pl_feature_walk *walk)
+static void code_total_memory(struct pl_feature_codec *codec)
 {
-	pl_say_line(walk, "# total memory : %" PRIu64 " kB", take64(walk));
+	code_field(codec, codec->env->total_memory_kb);
 }
 
-static void walk_command_line(struct pl_feature_walk *walk)
+static void code_command_line(struct pl_feature_codec *codec)
 {
-	bool is_one_string = pl_take_choice(walk, is_bare_command_line(walk->in));
+	struct pl_strings *words = &codec->env->command_line;
 
-	pl_say(walk, "# cmdline : ");
-	for_each_entry(i, walk, is_one_string ? 1 : take32(walk)) {
-		const char *word = pl_take_string(walk), *quote;
-
-		for (; (quote = strchr(word, '\'')); word = quote + 1)
-			pl_say(walk, "%.*s\\'", (int)(quote - word), word);
-		pl_say(walk, "%s ", word);
-	}
-	pl_say_line(walk, "%s", "");
+	if (is_bare_command_line(codec->wire.in))
+		code_entries(codec, words, 1, pl_code_string);
+	else
+		code_list(codec, words, pl_code_string);
 }
 
-static void walk_event(struct pl_feature_walk *walk, u32 attr_size)
+static void code_event(struct pl_feature_codec *codec, struct pl_event_desc *event, u32 attr_size)
 {
-	struct pl_bytes raw = pl_take_bytes(walk, attr_size);
-	struct pl_codec codec = pl_decoder(raw.data, raw.size, walk->header->swap);
-	u32 nr_ids = take32(walk);
-	const char *name = pl_take_string(walk);
-	struct pl_attr attr;
+	u64 nr_ids;
 
-	gather(walk, event_names, name);
-	pl_say(walk, "# event : name = %s, ", name);
-	for_each_entry(i, walk, nr_ids)
-		pl_say(walk, "%s %" PRIu64, i ? "," : ", id = {", take64(walk));
-	pl_say(walk, "%s, ", nr_ids ? " }" : "");
-	pl_attr_code(&codec, &attr, raw.size);
-	if (is_printing(walk))
-		pl_env_put_attr(walk->env, &attr, " = ", walk->text);
-	pl_say_line(walk, "%s", "");
+	pl_code_bytes(&codec->wire, event->raw_attr, attr_size);
+	nr_ids = pl_code_count(codec, event->ids.nr, 4);
+	pl_code_string(codec, &event->name);
+	pl_code_words(&codec->wire, event->ids, nr_ids, 1);
 }
 
-static void walk_events(struct pl_feature_walk *walk)
+static void code_events(struct pl_feature_codec *codec)
 {
-	u32 nr = take32(walk), attr_size = take32(walk);
+	typeof(codec->env->events) *events = &codec->env->events;
+	u32 attr_size = is_encoding(codec) && events->nr ? events->at[0].raw_attr.size : 0;
+	u64 nr = pl_code_count(codec, events->nr, 4);
 
-	for_each_entry(i, walk, nr)
-		walk_event(walk, attr_size);
+	code_field(codec, attr_size);
+#define code_sized_event(codec, event) code_event(codec, event, attr_size)
+	code_entries(codec, events, nr, code_sized_event);
 }
 
-static void walk_pmus(struct pl_feature_walk *walk)
+static void code_cpu_ids(struct pl_feature_codec *codec, struct pl_cpu_ids *cpu)
 {
-	u32 nr = take32(walk);
-
-	pl_say(walk, "# pmu mappings: ");
-	for_each_entry(i, walk, nr) {
-		u32 type = take32(walk);
-		const char *name = pl_take_string(walk);
-
-		gather(walk, pmus, (struct pl_pmu){ type, name });
-		pl_say(walk, "%s%s = %u", i ? ", " : "", name, type);
-	}
-	pl_say_line(walk, "%s", nr ? "" : "not available");
+	code_field(codec, cpu->core);
+	code_field(codec, cpu->socket);
 }
 
-static void walk_groups(struct pl_feature_walk *walk)
+/* The feature grew twice: by each CPU's core and socket, then by dies. */
+static void code_cpu_topology(struct pl_feature_codec *codec)
 {
-	const struct pl_evlist *evlist = &walk->header->evlist;
+	struct pl_cpu_topology *topology = &codec->env->topology;
+	u32 nr_cpus = codec->env->nr_cpus_available;
+	bool has_dies;
 
-	for_each_entry(i, walk, take32(walk)) {
-		const char *name = pl_take_string(walk);
-		u32 leader = take32(walk), nr_members = take32(walk);
-
-		gather(walk, groups, (struct pl_group){ name, leader, nr_members });
-	}
-	pl_vec_for_each(event, &evlist->events) {
-		if (is_printing(walk) && (*event)->nr_members > 1) {
-			pl_puts(walk->text, "# group: ");
-			pl_put_group(walk->text, evlist, *event);
-			pl_putc(walk->text, '\n');
-		}
-	}
-}
-
-static void walk_aux_index(struct pl_feature_walk *walk)
-{
-	/* Counted runs of offsets and sizes; simpleperf leaves the count out. */
-	while (has_more(walk))
-		take64(walk);
-	pl_say_line(walk, "# contains AUX area data (e.g. instruction trace)");
-}
-
-static void walk_branch_stack(struct pl_feature_walk *walk)
-{
-	pl_say_line(walk, "# contains samples with branch stack");
-}
-
-static void walk_stat(struct pl_feature_walk *walk)
-{
-	pl_say_line(walk, "# contains stat data");
-}
-
-static void walk_sample_time(struct pl_feature_walk *walk)
-{
-	u64 first = take64(walk), last = take64(walk);
-
-	pl_say_line(walk, "# time of first sample : %" PRIu64 ".%06" PRIu64, first / NSEC_PER_SEC,
-		    first % NSEC_PER_SEC / 1000);
-	pl_say_line(walk, "# time of last sample : %" PRIu64 ".%06" PRIu64, last / NSEC_PER_SEC,
-		    last % NSEC_PER_SEC / 1000);
-	pl_say_line(walk, "# sample duration : %10.3f ms", (double)(last - first) / 1e6);
-}
-
-static void walk_clock_resolution(struct pl_feature_walk *walk)
-{
-	pl_say_line(walk, "# clockid frequency: %" PRIu64 " MHz", take64(walk) * 1000);
-}
-
-static void walk_clock_data(struct pl_feature_walk *walk)
-{
-	static const char *const names[] = {
-		[0] = "realtime", [1] = "monotonic", [4] = "monotonic_raw", [7] = "boottime",
-		[11] = "tai",
-	};
-	u32 version = take32(walk), id = take32(walk);
-	u64 wall = take64(walk), reading = take64(walk), micros = wall % NSEC_PER_SEC / 1000;
-	const char *name = id < ARRAY_SIZE(names) && names[id] ? names[id] : "(not found)";
-	time_t seconds = wall / NSEC_PER_SEC;
-	char date[64] = "";
-	struct tm local;
-
-	if (version != 1 || !is_printing(walk))
+	code_list(codec, &topology->sockets, pl_code_string);
+	code_list(codec, &topology->threads, pl_code_string);
+	code_entries(codec, &topology->cpus, has_more(codec) ? nr_cpus : 0, code_cpu_ids);
+	has_dies = is_encoding(codec) ? topology->dies.nr : has_more(codec);
+	if (!topology->cpus.nr || !has_dies) {
+		topology->dies = (struct pl_strings){};
 		return;
-	if (localtime_r(&seconds, &local))
-		strftime(date, sizeof(date), "%F %T", &local);
-	pl_say_line(walk, "# clockid: %s (%u)", name, id);
-	pl_say_line(walk,
-		    "# reference time: %s.%06" PRIu64 " = %" PRIu64 ".%06" PRIu64
-		    " (TOD) = %" PRIu64 ".%09" PRIu64 " (%s)",
-		    date, micros, wall / NSEC_PER_SEC, micros, reading / NSEC_PER_SEC,
-		    reading % NSEC_PER_SEC, name);
-}
-
-static void walk_directory(struct pl_feature_walk *walk)
-{
-	pl_say_line(walk, "# directory data version : %" PRIu64, take64(walk));
-}
-
-static void walk_compression(struct pl_feature_walk *walk)
-{
-	enum { VERSION, TYPE, LEVEL, RATIO, MMAP_SIZE, NR_VALUES };
-	u32 values[NR_VALUES];
-
-	for (int i = 0; i < NR_VALUES; i++)
-		values[i] = take32(walk);
-	pl_say_line(walk, "# compressed : %s, level = %d, ratio = %d",
-		    values[TYPE] == 1 ? "Zstd" : "Unknown", values[LEVEL], values[RATIO]);
-}
-
-/* Without @pmu, the PMU's name follows its capabilities. */
-static void walk_capabilities(struct pl_feature_walk *walk, const char *pmu)
-{
-	PL_SCOPED_VEC(struct pl_pmu_capability, list);
-
-	for_each_entry(i, walk, take32(walk)) {
-		const char *name = pl_take_string(walk), *value = pl_take_string(walk);
-
-		walk->no_memory |= pl_vec_push(&list,
-					       (struct pl_pmu_capability){ NULL, name, value });
 	}
-	pmu = pmu ?: pl_take_string(walk);
-	pl_say(walk, "# %s pmu capabilities: ", pmu);
-	pl_vec_for_each(item, &list) {
-		item->pmu = pmu;
-		gather(walk, capabilities, *item);
-		pl_say(walk, "%s%s=%s", item == list.at ? "" : ", ", item->name, item->value);
-	}
-	pl_say_line(walk, "%s", list.nr ? "" : "not available");
+	code_list(codec, &topology->dies, pl_code_string);
+	pl_vec_for_each(cpu, &topology->cpus)
+		code_field(codec, cpu->die);
 }
 
-static void walk_cpu_capabilities(struct pl_feature_walk *walk)
+static void code_numa_node(struct pl_feature_codec *codec, struct pl_numa_node *node)
 {
-	walk_capabilities(walk, "cpu");
+	code_field(codec, node->node);
+	code_field(codec, node->total_kb);
+	code_field(codec, node->free_kb);
+	pl_code_string(codec, &node->cpus);
 }
 
-static void walk_pmu_capabilities(struct pl_feature_walk *walk)
+static void code_numa_topology(struct pl_feature_codec *codec)
 {
-	const char *precision = pl_env_capability(walk->env, "cpu", "max_precise");
-	bool has_ibs = false;
-
-	for_each_entry(i, walk, take32(walk))
-		walk_capabilities(walk, NULL);
-	pl_vec_for_each(pmu, &walk->env->pmus)
-		has_ibs |= !strcmp(pmu->name, "ibs_op");
-	if (has_ibs && precision && !strcmp(precision, "0"))
-		pl_say_line(walk,
-			    "# AMD systems uses ibs_op// PMU for some precise events, e.g.: cycles:p, see the 'perf list' man page for further details.");
+	code_list(codec, &codec->env->numa_nodes, code_numa_node);
 }
 
-static void walk_elf_machine(struct pl_feature_walk *walk)
+static void code_pmu(struct pl_feature_codec *codec, struct pl_pmu *pmu)
 {
-	pl_say_line(walk, "# e_machine : %u", take32(walk));
-	pl_say_line(walk, "#   e_flags : %u", take32(walk));
-}
-
-static void walk_cache_line(struct pl_feature_walk *walk)
-{
-	pl_say_line(walk, "# cacheline size: %u", take32(walk));
-}
-
-static void walk_memory_ranges(struct pl_feature_walk *walk)
-{
-	pl_say_line(walk, "# contains memory ranges");
-}
-
-#define FEATURE(id, ...)[HEADER_##id] = { #id, __VA_ARGS__ }
-
-static const struct feature {
-	const char *name;
-	void (*walk)(struct pl_feature_walk *walk);
-	const char *label;	/* instead, of a feature that is one string */
-	bool is_long;		/* printed only with -I */
-} features[HEADER_FEAT_BITS] = {
-	FEATURE(TRACING_DATA,	 pl_walk_tracing_data),
-	FEATURE(BUILD_ID,	 walk_build_ids),
-	FEATURE(HOSTNAME,	 .label = "hostname"),
-	FEATURE(OSRELEASE,	 .label = "os release"),
-	FEATURE(VERSION,	 .label = "perf version"),
-	FEATURE(ARCH,		 .label = "arch"),
-	FEATURE(NRCPUS,		 walk_nr_cpus),
-	FEATURE(CPUDESC,	 .label = "cpudesc"),
-	FEATURE(CPUID,		 .label = "cpuid"),
-	FEATURE(TOTAL_MEM,	 walk_total_memory),
-	FEATURE(CMDLINE,	 walk_command_line),
-	FEATURE(EVENT_DESC,	 walk_events),
-	FEATURE(CPU_TOPOLOGY,	 pl_walk_cpu_topology, .is_long = true),
-	FEATURE(NUMA_TOPOLOGY,	 pl_walk_numa_topology, .is_long = true),
-	FEATURE(BRANCH_STACK,	 walk_branch_stack),
-	FEATURE(PMU_MAPPINGS,	 walk_pmus),
-	FEATURE(GROUP_DESC,	 walk_groups),
-	FEATURE(AUXTRACE,	 walk_aux_index),
-	FEATURE(STAT,		 walk_stat),
-	FEATURE(CACHE,		 pl_walk_caches, .is_long = true),
-	FEATURE(SAMPLE_TIME,	 walk_sample_time),
-	FEATURE(MEM_TOPOLOGY,	 pl_walk_memory_topology, .is_long = true),
-	FEATURE(CLOCKID,	 walk_clock_resolution),
-	FEATURE(DIR_FORMAT,	 walk_directory),
-	FEATURE(BPF_PROG_INFO,	 pl_walk_bpf_programs),
-	FEATURE(BPF_BTF,	 pl_walk_btf),
-	FEATURE(COMPRESSED,	 walk_compression),
-	FEATURE(CPU_PMU_CAPS,	 walk_cpu_capabilities),
-	FEATURE(CLOCK_DATA,	 walk_clock_data),
-	FEATURE(HYBRID_TOPOLOGY, pl_walk_hybrid_topology, .is_long = true),
-	FEATURE(PMU_CAPS,	 walk_pmu_capabilities),
-	FEATURE(CPU_DOMAIN_INFO, pl_walk_cpu_domains, .is_long = true),
-	FEATURE(E_MACHINE,	 walk_elf_machine),
-	FEATURE(CLN_SIZE,	 walk_cache_line),
-	FEATURE(MEMORY_RANGES,	 walk_memory_ranges),
-};
-
-const char *pl_feature_name(unsigned int id)
-{
-	return features[id].name;
-}
-
-static int walk_feature(struct pl_feature_walk *walk, unsigned int id)
-{
-	const struct feature *feature = &features[id];
-
-	walk->in = pl_header_feature(walk->header, id).in;
-	/* Some writers set the bit of a feature that they then leave empty. */
-	if (pl_take_choice(walk, pl_cursor_left(&walk->in) || pl_feature_is_flag(id))) {
-		if (feature->walk)
-			feature->walk(walk);
-		else if (feature->label)
-			pl_say_line(walk, "# %s : %s", feature->label, pl_take_string(walk));
-	}
-	/* Padding, and what is newer than we are. */
-	pl_take_bytes(walk, pl_cursor_left(&walk->in));
-	return walk->no_memory ? -ENOMEM : walk->in.failed ? -EBADMSG : 0;
-}
-
-int pl_feature_decode(const struct pl_header *header, const struct pl_env *env, unsigned int id,
-		      struct pl_fields *fields)
-{
-	struct pl_feature_walk walk = { .header = header, .env = env, .fields = fields };
-
-	return walk_feature(&walk, id);
-}
-
-int pl_feature_encode(const struct pl_header *header, const struct pl_env *env, unsigned int id,
-		      struct pl_fields *fields, struct pl_buffer *out)
-{
-	struct pl_feature_walk walk = {
-		.header = header, .env = env, .fields = fields, .out = out
-	};
-	int err;
-
-	out->swap = header->swap;
-	err = walk_feature(&walk, id);
-	out->swap = header->swap;
-	return err ?: pl_buffer_status(out);
-}
-
-int pl_feature_print(const struct pl_header *header, const struct pl_env *env, unsigned int id,
-		     bool full, struct pl_buffer *out, const char *path, struct pl_diag *diag)
-{
-	struct pl_feature_walk walk = { .header = header, .env = env, .text = out };
-	int err;
-
-	if (!features[id].name)
-		pl_note(diag, "%s: feature %u (%zu bytes) is of an unknown kind, and is not shown",
-			path, id, header->features[id].data.size);
-	if (features[id].is_long && !full) {
-		pl_printf(out, "# %s info available, use -I to display\n", features[id].name);
-		return 0;
-	}
-	err = walk_feature(&walk, id);
-	if (err != -EBADMSG)
-		return err;
-	if (out->size && out->data[out->size - 1] != '\n')
-		pl_putc(out, '\n');
-	return pl_fail_damage_at(diag, path,
-				 header->features[id].offset + pl_cursor_offset(&walk.in),
-				 "the %s feature is damaged; copy the file again, or record again",
-				 features[id].name);
+	code_field(codec, pmu->type);
+	pl_code_string(codec, &pmu->name);
 }
 
 static int compare_pmus(const void *a, const void *b)
@@ -357,41 +114,318 @@ static int compare_pmus(const void *a, const void *b)
 	return cmp_int(left->type, right->type) ?: strcmp(left->name, right->name);
 }
 
-int pl_env_load(struct pl_env *env, const struct pl_header *header)
+static void code_pmus(struct pl_feature_codec *codec)
 {
-	for (unsigned int id = 0; id < HEADER_FEAT_BITS; id++) {
-		struct pl_feature_walk walk = { .header = header, .env = env, .gathered = env };
+	struct pl_env *env = codec->env;
 
-		if (header->features[id].data.size && walk_feature(&walk, id) == -ENOMEM)
-			return -ENOMEM;
+	code_list(codec, &env->pmus, code_pmu);
+	if (is_encoding(codec))
+		return;
+	env->pmus_by_type.nr = 0;
+	env->pmus_by_type.at = pl_feature_alloc(codec, env->pmus.nr, sizeof(struct pl_pmu));
+	if (!env->pmus_by_type.at)
+		return;
+	pl_vec_for_each(pmu, &env->pmus)
+		env->pmus_by_type.at[env->pmus_by_type.nr++] = *pmu;
+	pl_vec_sort(&env->pmus_by_type, compare_pmus);
+}
+
+static void code_group(struct pl_feature_codec *codec, struct pl_group *group)
+{
+	pl_code_string(codec, &group->name);
+	code_field(codec, group->leader);
+	code_field(codec, group->nr_members);
+}
+
+static void code_groups(struct pl_feature_codec *codec)
+{
+	code_list(codec, &codec->env->groups, code_group);
+}
+
+static void code_cache(struct pl_feature_codec *codec, struct pl_cpu_cache *cache)
+{
+	code_field(codec, cache->level);
+	code_field(codec, cache->line_size);
+	code_field(codec, cache->sets);
+	code_field(codec, cache->ways);
+	pl_code_string(codec, &cache->type);
+	pl_code_string(codec, &cache->size);
+	pl_code_string(codec, &cache->cpus);
+}
+
+static void code_caches(struct pl_feature_codec *codec)
+{
+	typeof(codec->env->caches) *caches = &codec->env->caches;
+
+	code_field(codec, caches->version);
+	if (caches->version == 1)
+		code_list(codec, &caches->list, code_cache);
+	else
+		caches->list.nr = 0;
+}
+
+static void code_sample_time(struct pl_feature_codec *codec)
+{
+	code_field(codec, codec->env->sample_time.first);
+	code_field(codec, codec->env->sample_time.last);
+}
+
+static void code_memory_node(struct pl_feature_codec *codec, struct pl_memory_node *node)
+{
+	code_field(codec, node->node);
+	/* The node gives its bitmap's size, and the bitmap gives it again. */
+	code_field(codec, node->nr_bits);
+	code_field(codec, node->nr_bits);
+	pl_code_words(&codec->wire, node->blocks, node->nr_bits / 64 + !!(node->nr_bits % 64), 1);
+}
+
+static void code_memory_topology(struct pl_feature_codec *codec)
+{
+	typeof(codec->env->memory) *memory = &codec->env->memory;
+
+	code_field(codec, memory->version);
+	if (memory->version != 1) {
+		memory->nodes.nr = 0;
+		return;
 	}
-	pl_vec_sort(&env->pmus, compare_pmus);
-	return 0;
+	code_field(codec, memory->block_size);
+	code_entries(codec, &memory->nodes, pl_code_count(codec, memory->nodes.nr, 8),
+		     code_memory_node);
 }
 
-void pl_env_free(struct pl_env *env)
+static void code_clock_resolution(struct pl_feature_codec *codec)
 {
-	pl_vec_free(&env->event_names);
-	pl_vec_free(&env->groups);
-	pl_vec_free(&env->pmus);
-	pl_vec_free(&env->capabilities);
-	pl_vec_free(&env->btfs);
-	pl_vec_free(&env->tracing.formats);
+	code_field(codec, codec->env->clock_resolution_ns);
 }
 
-const char *pl_env_pmu_name(const struct pl_env *env, u32 type)
+static void code_dir_format(struct pl_feature_codec *codec)
 {
-	const struct pl_pmu *pmus = env->pmus.at;
-	size_t at = pl_bisect(i, env->pmus.nr, pmus[i].type >= type);
-
-	return at < env->pmus.nr && pmus[at].type == type ? pmus[at].name : NULL;
+	code_field(codec, codec->env->dir_version);
 }
 
-const char *pl_env_capability(const struct pl_env *env, const char *pmu, const char *name)
+static void code_bpf_program(struct pl_feature_codec *codec, struct pl_bpf_program *program)
 {
-	pl_vec_for_each(item, &env->capabilities) {
-		if ((!pmu || !strcmp(item->pmu, pmu)) && !strcmp(item->name, name))
-			return item->value;
+	u64 info_size = pl_code_count(codec, program->info.size, 4);
+	u64 data_size = pl_code_count(codec, program->data.size, 4);
+
+	code_field(codec, program->arrays);
+	pl_code_bytes(&codec->wire, program->info, info_size);
+	pl_code_bytes(&codec->wire, program->data, data_size);
+}
+
+static void code_bpf_programs(struct pl_feature_codec *codec)
+{
+	code_list(codec, &codec->env->bpf_programs, code_bpf_program);
+}
+
+static void code_btf(struct pl_feature_codec *codec, struct pl_btf *btf)
+{
+	code_field(codec, btf->id);
+	pl_code_blob(codec, &btf->data, 4);
+}
+
+static void code_btfs(struct pl_feature_codec *codec)
+{
+	code_list(codec, &codec->env->btfs, code_btf);
+}
+
+static void code_compression(struct pl_feature_codec *codec)
+{
+	code_field(codec, codec->env->compression.version);
+	code_field(codec, codec->env->compression.type);
+	code_field(codec, codec->env->compression.level);
+	code_field(codec, codec->env->compression.ratio);
+	code_field(codec, codec->env->compression.mmap_size);
+}
+
+static void code_capability(struct pl_feature_codec *codec, struct pl_pmu_capability *capability)
+{
+	pl_code_string(codec, &capability->name);
+	pl_code_string(codec, &capability->value);
+}
+
+static void code_cpu_capabilities(struct pl_feature_codec *codec)
+{
+	codec->env->cpu_capabilities.pmu = "cpu";
+	code_list(codec, &codec->env->cpu_capabilities.list, code_capability);
+}
+
+static void code_capabilities_of_pmu(struct pl_feature_codec *codec,
+				     struct pl_pmu_capabilities *capabilities)
+{
+	code_list(codec, &capabilities->list, code_capability);
+	pl_code_string(codec, &capabilities->pmu);
+}
+
+static void code_pmu_capabilities(struct pl_feature_codec *codec)
+{
+	code_list(codec, &codec->env->capabilities, code_capabilities_of_pmu);
+}
+
+static void code_clock_data(struct pl_feature_codec *codec)
+{
+	code_field(codec, codec->env->clock.version);
+	code_field(codec, codec->env->clock.clockid);
+	code_field(codec, codec->env->clock.wall_ns);
+	code_field(codec, codec->env->clock.clock_ns);
+	if (codec->wire.in.failed)
+		codec->env->clock.version = 0;
+}
+
+static void code_hybrid_pmu(struct pl_feature_codec *codec, struct pl_hybrid_pmu *pmu)
+{
+	pl_code_string(codec, &pmu->name);
+	pl_code_string(codec, &pmu->cpus);
+}
+
+static void code_hybrid_topology(struct pl_feature_codec *codec)
+{
+	code_list(codec, &codec->env->hybrid_pmus, code_hybrid_pmu);
+}
+
+static void code_sched_domain(struct pl_feature_codec *codec, struct pl_sched_domain *domain)
+{
+	code_field(codec, domain->domain);
+	if (codec->env->schedstat.version >= 17)
+		pl_code_string(codec, &domain->name);
+	pl_code_string(codec, &domain->mask);
+	pl_code_string(codec, &domain->cpus);
+}
+
+static void code_domains_of_cpu(struct pl_feature_codec *codec, struct pl_cpu_domains *cpu)
+{
+	code_field(codec, cpu->cpu);
+	code_list(codec, &cpu->domains, code_sched_domain);
+}
+
+/* No count precedes the CPUs, so they last as long as the feature does. */
+static void code_cpu_domains(struct pl_feature_codec *codec)
+{
+	typeof(codec->env->schedstat) *schedstat = &codec->env->schedstat;
+
+	code_field(codec, schedstat->version);
+	code_field(codec, schedstat->max_domains);
+	if (is_encoding(codec)) {
+		pl_vec_for_each(cpu, &schedstat->cpus)
+			code_domains_of_cpu(codec, cpu);
+		return;
 	}
-	return NULL;
+	schedstat->cpus.nr = 0;
+	schedstat->cpus.at = pl_feature_alloc(codec, pl_cursor_left(&codec->wire.in) / 8,
+					      sizeof(*schedstat->cpus.at));
+	while (schedstat->cpus.at && has_more(codec))
+		code_domains_of_cpu(codec, &schedstat->cpus.at[schedstat->cpus.nr++]);
+}
+
+static void code_elf_machine(struct pl_feature_codec *codec)
+{
+	code_field(codec, codec->env->elf_machine);
+	code_field(codec, codec->env->elf_flags);
+}
+
+static void code_cache_line(struct pl_feature_codec *codec)
+{
+	code_field(codec, codec->env->cache_line_size);
+}
+
+#define LAYOUT(id, function)[HEADER_##id] = { .name = #id, .code = function }
+#define STRING(id, field)[HEADER_##id] = { .name = #id, .string = offsetof(struct pl_env, field) }
+
+static const struct layout {
+	const char *name;
+	void (*code)(struct pl_feature_codec *codec);	/* NULL if it has no part of the env */
+	size_t string;		/* the env's field, for a feature that is one string */
+} layouts[HEADER_FEAT_BITS] = {
+	LAYOUT(TRACING_DATA,	pl_code_tracing_data),
+	LAYOUT(BUILD_ID,	check_build_ids),
+	STRING(HOSTNAME,	hostname),
+	STRING(OSRELEASE,	os_release),
+	STRING(VERSION,		version),
+	STRING(ARCH,		arch),
+	LAYOUT(NRCPUS,		code_nr_cpus),
+	STRING(CPUDESC,		cpu_desc),
+	STRING(CPUID,		cpuid),
+	LAYOUT(TOTAL_MEM,	code_total_memory),
+	LAYOUT(CMDLINE,		code_command_line),
+	LAYOUT(EVENT_DESC,	code_events),
+	LAYOUT(CPU_TOPOLOGY,	code_cpu_topology),
+	LAYOUT(NUMA_TOPOLOGY,	code_numa_topology),
+	LAYOUT(BRANCH_STACK,	NULL),
+	LAYOUT(PMU_MAPPINGS,	code_pmus),
+	LAYOUT(GROUP_DESC,	code_groups),
+	LAYOUT(AUXTRACE,	NULL),
+	LAYOUT(STAT,		NULL),
+	LAYOUT(CACHE,		code_caches),
+	LAYOUT(SAMPLE_TIME,	code_sample_time),
+	LAYOUT(MEM_TOPOLOGY,	code_memory_topology),
+	LAYOUT(CLOCKID,		code_clock_resolution),
+	LAYOUT(DIR_FORMAT,	code_dir_format),
+	LAYOUT(BPF_PROG_INFO,	code_bpf_programs),
+	LAYOUT(BPF_BTF,		code_btfs),
+	LAYOUT(COMPRESSED,	code_compression),
+	LAYOUT(CPU_PMU_CAPS,	code_cpu_capabilities),
+	LAYOUT(CLOCK_DATA,	code_clock_data),
+	LAYOUT(HYBRID_TOPOLOGY,	code_hybrid_topology),
+	LAYOUT(PMU_CAPS,	code_pmu_capabilities),
+	LAYOUT(CPU_DOMAIN_INFO,	code_cpu_domains),
+	LAYOUT(E_MACHINE,	code_elf_machine),
+	LAYOUT(CLN_SIZE,	code_cache_line),
+	LAYOUT(MEMORY_RANGES,	NULL),
+};
+
+const char *pl_feature_name(unsigned int id)
+{
+	return layouts[id].name;
+}
+
+const char *pl_header_string(const struct pl_header *header, unsigned int id)
+{
+	if (!layouts[id].string)
+		return NULL;
+	return *(const char *const *)((const u8 *)&header->env + layouts[id].string);
+}
+
+static void code_feature(struct pl_feature_codec *codec, unsigned int id)
+{
+	if (layouts[id].code)
+		layouts[id].code(codec);
+	else if (layouts[id].string)
+		pl_code_string(codec, (const char **)((u8 *)codec->env + layouts[id].string));
+}
+
+int pl_header_decode_feature(struct pl_header *header, unsigned int id)
+{
+	struct pl_feature *feature = &header->features[id];
+	struct pl_feature_codec codec = {
+		.wire = pl_header_feature(header, id),
+		.env = &header->env,
+		.feature = feature,
+	};
+
+	pl_vec_for_each(list, &feature->lists)
+		free(*list);
+	pl_vec_free(&feature->lists);
+	code_feature(&codec, id);
+	/* Some writers set the bit of a feature that they then leave empty. */
+	feature->damaged = feature->data.size && codec.wire.in.failed;
+	feature->decoded_size = pl_cursor_offset(&codec.wire.in);
+	return codec.no_memory ? -ENOMEM : 0;
+}
+
+int pl_header_set_feature(struct pl_header *header, unsigned int id, const struct pl_env *values)
+{
+	struct pl_buffer bytes = { .swap = header->swap };
+	struct pl_env copy = *values;
+	struct pl_feature_codec codec = { .wire = pl_encoder(&bytes), .env = &copy };
+
+	/* @values may point into the bytes that the feature has now. */
+	code_feature(&codec, id);
+	if (bytes.failed) {
+		pl_buffer_free(&bytes);
+		return -ENOMEM;
+	}
+	pl_header_drop_feature(header, id);
+	bytes.swap = header->swap;
+	*pl_header_extend_feature(header, id) = bytes;
+	return pl_header_decode_feature(header, id);
 }

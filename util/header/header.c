@@ -31,15 +31,8 @@ void pl_header_drop_feature(struct pl_header *header, unsigned int id)
 {
 	header->features[id].present = false;
 	pl_buffer_free(&header->features[id].data);
-}
-
-const char *pl_header_string(const struct pl_header *header, unsigned int id)
-{
-	struct pl_codec codec = pl_header_feature(header, id);
-	u32 size = pl_get32(&codec.in);
-	const char *text = (const char *)pl_get_bytes(&codec.in, size);
-
-	return text && memchr(text, 0, size) ? text : NULL;
+	/* Decoding no bytes clears the feature's part of the env, and takes no memory. */
+	pl_header_decode_feature(header, id);
 }
 
 bool pl_header_next_build_id(const struct pl_header *header, size_t *position,
@@ -67,6 +60,24 @@ bool pl_header_next_build_id(const struct pl_header *header, size_t *position,
 		entry->id.size = PL_BUILD_ID_SIZE;
 	*position += record.size;
 	return true;
+}
+
+int pl_header_add_build_id(struct pl_header *header, const struct pl_build_id_entry *entry)
+{
+	struct pl_body body = {
+		.type = PERF_RECORD_HEADER_BUILD_ID,
+		.misc = entry->cpumode | PERF_RECORD_MISC_BUILD_ID_SIZE,
+		.build_id = { .pid = entry->pid, .id = entry->id },
+	};
+	PL_SCOPED_BUFFER(name);
+
+	/* perf pads these names to 64 bytes. */
+	pl_put_string(&name, entry->name);
+	pl_put_align(&name, 64);
+	if (name.failed)
+		return -ENOMEM;
+	body.build_id.name = pl_buffer_bytes(&name);
+	return pl_body_encode(pl_header_extend_feature(header, HEADER_BUILD_ID), NULL, &body);
 }
 
 int pl_header_add_event(struct pl_header *header, struct pl_bytes attr, struct pl_words ids,

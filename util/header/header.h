@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * What a recording says about itself: its events and its features. The file
- * form keeps them in sections, the pipe form in records. Features are held as
- * the bytes that they came in, so that unknown ones pass through.
+ * form keeps them in sections, the pipe form in records. A feature is held as
+ * the bytes that it came in, so that unknown ones pass through. What the known
+ * ones say is in ->env.
  */
 #ifndef PL_HEADER_HEADER_H
 #define PL_HEADER_HEADER_H
 
 #include "util/base/file.h"
+#include "util/header/env.h"
 #include "util/sample/evlist.h"
 
 enum {
@@ -59,6 +61,9 @@ struct pl_feature {
 	bool present;
 	u64 offset;		/* where it came from, for messages */
 	struct pl_buffer data;
+	bool damaged;
+	size_t decoded_size;	/* how much of ->data its layout covers, up to any damage */
+	PL_VEC(void *) lists;	/* the memory of its lists in the env */
 };
 
 struct pl_header {
@@ -68,6 +73,7 @@ struct pl_header {
 	struct pl_evlist evlist;
 	struct pl_buffer event_types;	/* names of events, from before HEADER_EVENT_DESC */
 	struct pl_feature features[HEADER_FEAT_BITS];
+	struct pl_env env;
 	/* The features could not be read: the cause. The records may still be whole. */
 	char *damage;
 };
@@ -102,8 +108,20 @@ static inline struct pl_codec pl_header_feature(const struct pl_header *header, 
 	return pl_decoder(data->data, data->size, header->swap);
 }
 
-/* Makes the feature present, and returns its bytes for appending. */
+/* Such as "SAMPLE_TIME". NULL for a feature that we do not know. */
+const char *pl_feature_name(unsigned int id);
+
+/* Makes the feature present, with a copy of its part of @values. Returns 0 or -ENOMEM. */
+int pl_header_set_feature(struct pl_header *header, unsigned int id, const struct pl_env *values);
+/* Sets HEADER_EVENT_DESC from the events, whose attrs must be of one size. */
+int pl_header_describe_events(struct pl_header *header);
+
+/*
+ * Makes the feature present, and returns its bytes for appending. If the feature has a part of
+ * the env, call pl_header_decode_feature() afterwards, which returns 0 or -ENOMEM.
+ */
 struct pl_buffer *pl_header_extend_feature(struct pl_header *header, unsigned int id);
+int pl_header_decode_feature(struct pl_header *header, unsigned int id);
 void pl_header_drop_feature(struct pl_header *header, unsigned int id);
 
 /* A feature that is one string, such as HEADER_ARCH; NULL if absent or damaged. */
@@ -119,12 +137,17 @@ struct pl_build_id_entry {
 /* The entries of HEADER_BUILD_ID, up to any damage. *@position starts at 0. */
 bool pl_header_next_build_id(const struct pl_header *header, size_t *position,
 			     struct pl_build_id_entry *entry);
+/* Returns 0, -ENOMEM, or -E2BIG if the name is too long for a record. */
+int pl_header_add_build_id(struct pl_header *header, const struct pl_build_id_entry *entry);
 
 /*
  * Gives every event its name and its group: 0 or -ENOMEM. Call it after the scan, if
  * there is one, since records can add and rename events. Names are raw text from the file.
  */
 int pl_header_name_events(struct pl_header *header);
+/* Appends "NAME{leader,member}", for a named event that leads a group. */
+void pl_put_group(struct pl_buffer *out, const struct pl_evlist *evlist,
+		  const struct pl_event *leader);
 /* Takes in a record that renames an event or gives it more ids; ignores others. */
 int pl_header_update_events(struct pl_header *header, const struct pl_record *record);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The header of the pipe form: the same things as records. */
 #include "util/base/warnings.h"
-#include "util/header/layout.h"
+#include "util/header/internal.h"
 
 /* What perf 6.12 knows. It stops at any other feature in a pipe, but not in a file. */
 #define FEATURE_END_6_12	HEADER_CPU_DOMAIN_INFO
@@ -42,7 +42,7 @@ static int absorb_feature(struct pl_header *header, const struct pl_record *reco
 	data = pl_header_extend_feature(header, body.feature.id);
 	data->size = 0;
 	pl_put_bytes(data, body.feature.data.data, body.feature.data.size);
-	return pl_buffer_status(data);
+	return pl_header_decode_feature(header, body.feature.id) ?: pl_buffer_status(data);
 }
 
 int pl_header_read_tracing_record(struct pl_header *header, const struct pl_record *record,
@@ -51,6 +51,7 @@ int pl_header_read_tracing_record(struct pl_header *header, const struct pl_reco
 	struct pl_feature *feature = &header->features[HEADER_TRACING_DATA];
 	u64 start = record->offset + record->size, size = record->payload_size;
 	struct pl_body body;
+	int err;
 
 	if (pl_body_decode(record, NULL, header->swap, &body))
 		return pl_fail_damage_at(diag, file->path, record->offset,
@@ -65,7 +66,10 @@ int pl_header_read_tracing_record(struct pl_header *header, const struct pl_reco
 					"the tracing data is larger than the limit of 1 GiB; record again");
 	feature->offset = start;
 	feature->data.size = 0;
-	return pl_file_read_into(file, &feature->data, size, start, diag);
+	err = pl_file_read_into(file, &feature->data, size, start, diag);
+	if (err)
+		feature->data.size = 0;
+	return pl_header_decode_feature(header, HEADER_TRACING_DATA) ?: err;
 }
 
 int pl_header_absorb(struct pl_header *header, const struct pl_record *record,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading the header of the file form. */
-#include "util/header/layout.h"
+#include "util/header/internal.h"
 #include "util/libjitdump/wire.h"
 
 #define RECOPY "copy the file again, or record again"
@@ -132,6 +132,7 @@ static int read_feature(struct reader *reader, unsigned int id, u64 at)
 	snprintf(what, sizeof(what), "feature %u", id);
 	header->features[id].offset = extent.offset;
 	err = read_section(reader, what, at, extent, pl_header_extend_feature(header, id));
+	err = err ?: pl_header_decode_feature(header, id);
 	if (err)
 		pl_header_drop_feature(header, id);
 	return err;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writing the header of the file form, in the order that perf record uses. */
-#include "util/header/layout.h"
+#include "util/header/internal.h"
 
 static void put_events(const struct pl_evlist *evlist, struct file_header *front,
 		       struct pl_buffer *out)

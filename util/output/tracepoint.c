@@ -4,7 +4,6 @@
 
 #include "util/base/text.h"
 #include "util/base/warnings.h"
-#include "util/header/features.h"
 #include "util/output/dump/rehearse.h"
 #include "util/output/tracepoint.h"
 
@@ -95,7 +94,7 @@ static bool print_raw(struct pl_tracepoints *tracepoints, struct tep_event *form
 
 struct trial {
 	struct pl_tracepoints *tracepoints;
-	const struct pl_tracing *tracing;
+	const struct pl_env *env;
 };
 
 /* Fields of zero find divisions; fields of one take the other side of most conditions. */
@@ -104,25 +103,27 @@ static void try_format(void *context, size_t index)
 	const struct trial *trial = context;
 	struct pl_tracepoints *tracepoints = trial->tracepoints;
 	struct tep_event *format = parse_format(tracepoints->tep,
-						&trial->tracing->formats.at[index]);
+						&trial->env->formats_by_id.at[index]);
 
 	for (int fill = 0; format && fill <= 1; fill++) {
 		memset(tracepoints->raw, fill, PL_RECORD_SIZE_MAX / 4);
-		pl_store16(tracepoints->raw, format->id, pl_needs_swap(trial->tracing->big_endian));
+		pl_store16(tracepoints->raw, format->id,
+			   pl_needs_swap(trial->env->tracing.big_endian));
 		print_raw(tracepoints, format, PL_RECORD_SIZE_MAX, 0);
 	}
 }
 
 /* libtraceevent crashes on some damaged formats, so each is tried in another process first. */
 static int parse_formats(struct pl_tracepoints *tracepoints, const struct pl_header *header,
-			 const struct pl_env *env, const char *path, struct pl_diag *diag)
+			 const char *path, struct pl_diag *diag)
 {
-	bool *harmless __autofree = calloc(env->tracing.formats.nr + 1, sizeof(*harmless));
-	struct trial trial = { tracepoints, &env->tracing };
+	const struct pl_env *env = &header->env;
+	bool *harmless __autofree = calloc(env->formats_by_id.nr + 1, sizeof(*harmless));
+	struct trial trial = { .tracepoints = tracepoints, .env = env };
 
 	if (!harmless)
 		return -ENOMEM;
-	pl_rehearse(try_format, &trial, env->tracing.formats.nr, harmless);
+	pl_rehearse(try_format, &trial, env->formats_by_id.nr, harmless);
 	pl_vec_for_each(event, &header->evlist.events) {
 		const struct pl_attr *attr = &(*event)->attr;
 		const struct pl_trace_format *format = pl_env_trace_format(env, attr->config);
@@ -131,7 +132,7 @@ static int parse_formats(struct pl_tracepoints *tracepoints, const struct pl_hea
 
 		/* Short of memory, the library would go on with part of a format. */
 		errno = 0;
-		if (is_tracepoint && format && harmless[format - env->tracing.formats.at])
+		if (is_tracepoint && format && harmless[format - env->formats_by_id.at])
 			parsed = parse_format(tracepoints->tep, format);
 		if (errno == ENOMEM)
 			return -ENOMEM;
@@ -160,22 +161,23 @@ static int kernel_long_size(const struct pl_tracing *tracing)
 static int load(struct pl_tracepoints *tracepoints, const struct pl_header *header,
 		const char *path, struct pl_diag *diag)
 {
+	const struct pl_tracing *tracing = &header->env.tracing;
 	struct tep_handle *tep = tep_alloc();
-	PL_SCOPED_ENV(env);
+	int err;
 
 	tracepoints->tep = tep;
-	if (!tep || !tracepoints->text.buffer || pl_env_load(&env, header))
+	if (!tep || !tracepoints->text.buffer)
 		return -ENOMEM;
 	tep_set_loglevel(TEP_LOG_NONE);
 	tracepoints->plugins = tep_load_plugins(tep);
 	tep_set_flag(tep, TEP_NSEC_OUTPUT);
-	tep_set_file_bigendian(tep, env.tracing.big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+	tep_set_file_bigendian(tep, tracing->big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
 	tep_set_local_bigendian(tep, PL_HOST_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-	tep_set_page_size(tep, env.tracing.page_size);
-	tep_set_long_size(tep, kernel_long_size(&env.tracing));
-	return register_lines(tep, env.tracing.printk_formats, register_printk) ?:
-	       register_lines(tep, env.tracing.saved_comms, register_comm) ?:
-	       parse_formats(tracepoints, header, &env, path, diag);
+	tep_set_page_size(tep, tracing->page_size);
+	tep_set_long_size(tep, kernel_long_size(tracing));
+	err = register_lines(tep, tracing->printk_formats, register_printk);
+	err = err ?: register_lines(tep, tracing->saved_comms, register_comm);
+	return err ?: parse_formats(tracepoints, header, path, diag);
 }
 
 int pl_tracepoints_open(struct pl_tracepoints **tracepoints, const struct pl_header *header,

@@ -164,13 +164,13 @@ static bool take_slice(const char **text, const struct pl_range *all, struct pl_
 static int bind_times(struct pl_filter *filter, const struct pl_recording *rec,
 		      struct pl_diag *diag)
 {
-	struct pl_codec feature = pl_header_feature(&rec->header, HEADER_SAMPLE_TIME);
 	const char *text = filter->time_text;
 	bool in_percent = strchr(text, '%');
-	struct pl_range all = {}, range;
+	struct pl_range range, all = {
+		.first = rec->header.env.sample_time.first,
+		.last = rec->header.env.sample_time.last,
+	};
 
-	pl_code(&feature, all.first);
-	pl_code(&feature, all.last);
 	if (in_percent && (!all.last || all.last < all.first || all.last > INT64_MAX))
 		return pl_fail_refused(diag,
 				       "%s: the header lacks the times of the first and last sample; give --time in seconds",

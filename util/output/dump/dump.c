@@ -315,9 +315,9 @@ int pl_dump_records(const struct pl_timeline *timeline, bool in_time_order, stru
 		.in_time_order = in_time_order,
 		.counts_branches = is_branch_profile(&rec->header),
 	};
-	int err = pl_stats_init(&dump.stats, rec) ?: find_epochs(&dump) ?:
-		  pl_sample_style_init(&dump.style, &rec->header);
+	int err = pl_stats_init(&dump.stats, rec) ?: find_epochs(&dump);
 
+	pl_sample_style_init(&dump.style, &rec->header);
 	if (!err)
 		err = in_time_order ? pl_pass_in_time_order(rec, &pass, &dump, diag) :
 				      pl_pass_in_file_order(rec, &pass, &dump, diag);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
-#include "util/header/features.h"
 #include "util/output/dump/lists.h"
 #include "util/output/tracepoint.h"
 
@@ -56,13 +55,12 @@ int pl_list_events(struct pl_recording *rec, const struct pl_event_list_style *s
 	struct pl_tracepoints *tracepoints = NULL;
 	struct pl_header *header = &rec->header;
 	bool has_groups = false;
-	PL_SCOPED_ENV(env);
 	int err = 0;
 
 	if (header->is_pipe ||
 	    (has_tracepoints(&header->evlist) && !pl_header_has_tracing_data(header)))
 		err = pl_recording_scan(rec, NULL, NULL, diag);
-	err = err ?: pl_header_name_events(header) ?: pl_env_load(&env, header);
+	err = err ?: pl_header_name_events(header);
 	if (!err && style->trace_fields)
 		err = pl_tracepoints_open(&tracepoints, header, rec->file.path, diag);
 	if (err)
@@ -75,7 +73,7 @@ int pl_list_events(struct pl_recording *rec, const struct pl_event_list_style *s
 		if (style->groups && (*event)->nr_members > 1)
 			pl_put_group(out, &header->evlist, *event);
 		else
-			put_event(&env, tracepoints, style, *event, out);
+			put_event(&header->env, tracepoints, style, *event, out);
 		pl_putc(out, '\n');
 	}
 	if (has_tracepoints(&header->evlist) && !style->trace_fields)

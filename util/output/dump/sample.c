@@ -5,24 +5,19 @@
 #include "util/output/dump/sample.h"
 #include "util/sample/describe.h"
 
-int pl_sample_style_init(struct pl_sample_style *style, const struct pl_header *header)
+void pl_sample_style_init(struct pl_sample_style *style, const struct pl_header *header)
 {
-	const char *machine = pl_header_string(header, HEADER_ARCH);
-	PL_SCOPED_ENV(env);
+	const struct pl_env *env = &header->env;
+	const char *width = pl_env_capability(env, NULL, "branch_counter_width");
+	const char *nr = pl_env_capability(env, NULL, "branch_counter_nr");
 	bool is_64bit;
 
-	if (pl_env_load(&env, header))
-		return -ENOMEM;
 	*style = (struct pl_sample_style){
-		.arch = pl_arch_find(machine),
-		.is_arm32 = pl_arch_elf_machine(machine, &is_64bit) == EM_ARM,
-		.counter_width = strtoul(pl_env_capability(&env, NULL, "branch_counter_width") ?:
-						 "",
-					 NULL, 10),
-		.nr_counters = strtoul(pl_env_capability(&env, NULL, "branch_counter_nr") ?: "",
-				       NULL, 10),
+		.arch = pl_arch_find(env->arch),
+		.is_arm32 = pl_arch_elf_machine(env->arch, &is_64bit) == EM_ARM,
+		.counter_width = width ? strtoul(width, NULL, 10) : 0,
+		.nr_counters = nr ? strtoul(nr, NULL, 10) : 0,
 	};
-	return 0;
 }
 
 static void put_count(struct pl_buffer *out, const char *label, u64 count)

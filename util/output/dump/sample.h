@@ -5,7 +5,7 @@
 
 #include "arch/arch.h"
 #include "util/base/text.h"
-#include "util/header/features.h"
+#include "util/header/header.h"
 
 /* What the text of a sample takes from the header. */
 struct pl_sample_style {
@@ -14,7 +14,7 @@ struct pl_sample_style {
 	unsigned int counter_width, nr_counters;
 };
 
-int pl_sample_style_init(struct pl_sample_style *style, const struct pl_header *header);
+void pl_sample_style_init(struct pl_sample_style *style, const struct pl_header *header);
 
 /* What follows "PERF_RECORD_SAMPLE". Safe on any thread. */
 void pl_dump_sample(struct pl_buffer *out, const struct pl_sample_style *style,

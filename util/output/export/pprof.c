@@ -4,7 +4,6 @@
 #include <zlib.h>
 
 #include "util/base/text.h"
-#include "util/header/features.h"
 #include "util/hist/events.h"
 #include "util/output/export/export.h"
 #include "util/output/export/steps.h"
@@ -185,25 +184,17 @@ static int put_types(struct writer *writer)
 }
 
 /* The date is known only if the recording ties its clock to the time of day. */
-static int put_times(struct writer *writer)
+static void put_times(struct writer *writer)
 {
-	/* Places among the decoded fields; the first says that the feature is not empty. */
-	enum { FIRST = 1, LAST, WALL = 3, READING };
-	const struct pl_header *header = &writer->profile->session->rec.header;
-	struct pl_fields times __cleanup(pl_free_pointer) = {};
-	struct pl_fields clock __cleanup(pl_free_pointer) = {};
-	struct pl_env unneeded = {};
-	int err = pl_feature_decode(header, &unneeded, HEADER_SAMPLE_TIME, &times);
+	const struct pl_env *env = &writer->profile->session->rec.header.env;
+	u64 first = env->sample_time.first, last = env->sample_time.last;
 
-	if (!err && times.nr > LAST && times.at[LAST].number > times.at[FIRST].number) {
-		put_number(&writer->body, PROFILE_DURATION,
-			   times.at[LAST].number - times.at[FIRST].number);
-		err = pl_feature_decode(header, &unneeded, HEADER_CLOCK_DATA, &clock);
-		if (!err && clock.nr > READING)
-			put_number(&writer->body, PROFILE_TIME, times.at[FIRST].number +
-				   clock.at[WALL].number - clock.at[READING].number);
-	}
-	return err == -ENOMEM ? err : 0;
+	if (last <= first)
+		return;
+	put_number(&writer->body, PROFILE_DURATION, last - first);
+	if (env->clock.version == 1)
+		put_number(&writer->body, PROFILE_TIME,
+			   first + env->clock.wall_ns - env->clock.clock_ns);
 }
 
 static struct mapping *add_mapping(struct writer *writer, const struct pl_frame *frame)
@@ -389,7 +380,9 @@ static int put_profile(struct writer *writer)
 	int err;
 
 	string(writer, "");
-	err = put_types(writer) ?: put_times(writer) ?: add_main_mapping(writer);
+	err = put_types(writer);
+	put_times(writer);
+	err = err ?: add_main_mapping(writer);
 	for (size_t i = 0; !err && i < profile->entries.nr; i++) {
 		err = put_sample(writer, &profile->entries.at[i], &ids);
 		if (!err && writer->body.size >= PL_EXPORT_FLUSH_SIZE)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The BPF programs that were loaded, and the type information that names their functions. */
-#include "util/header/fields.h"
+/* Prints the BPF programs that were loaded, with the names that their BTF gives them. */
+#include "util/base/text.h"
+#include "util/header/internal.h"
 #include "util/sample/describe.h"
 
 #define TAG_SIZE	8
@@ -49,8 +50,16 @@ static int index_types(struct type_names *index, const struct pl_btf *btf, bool 
 	static const struct {
 		u8 fixed, each;
 	} extra[32] = {
-		[1] = { 4 }, [3] = { 12 }, [4] = { 0, 12 }, [5] = { 0, 12 }, [6] = { 0, 8 },
-		[13] = { 0, 8 }, [14] = { 4 }, [15] = { 0, 12 }, [17] = { 4 }, [19] = { 0, 12 },
+		[1] = { .fixed = 4 },	/* INT */
+		[3] = { .fixed = 12 },	/* ARRAY */
+		[4] = { .each = 12 },	/* STRUCT */
+		[5] = { .each = 12 },	/* UNION */
+		[6] = { .each = 8 },	/* ENUM */
+		[13] = { .each = 8 },	/* FUNC_PROTO */
+		[14] = { .fixed = 4 },	/* VAR */
+		[15] = { .each = 12 },	/* DATASEC */
+		[17] = { .fixed = 4 },	/* DECL_TAG */
+		[19] = { .each = 12 },	/* ENUM64 */
 	};
 	struct pl_cursor head = slice(btf->data, 4, 20, swap), types, strings;
 	u64 start = pl_get32(&head), types_at = pl_get32(&head), types_size = pl_get32(&head);
@@ -72,25 +81,32 @@ static int index_types(struct type_names *index, const struct pl_btf *btf, bool 
 }
 
 /* @indexes has a place for each of the env's BTFs, filled when it is first needed. */
-static const struct type_names *find_types(struct pl_feature_walk *walk,
-					   struct type_names *indexes, u32 id)
+static const struct type_names *find_types(const struct pl_header *header,
+					   struct type_names *indexes, u32 id,
+					   struct pl_buffer *out)
 {
-	const struct pl_btf *btfs = walk->env->btfs.at;
-	size_t at = pl_bisect(i, walk->env->btfs.nr, btfs[i].id >= id);
+	const struct pl_btf *btfs = header->env.btfs.at;
+	size_t at = pl_bisect(i, header->env.btfs.nr, btfs[i].id >= id);
 
-	if (at == walk->env->btfs.nr || btfs[at].id != id)
+	if (at == header->env.btfs.nr || btfs[at].id != id)
 		return NULL;
 	if (!indexes[at].btf) {
 		indexes[at].btf = &btfs[at];
-		walk->no_memory |= index_types(&indexes[at], &btfs[at], walk->header->swap);
+		out->failed |= index_types(&indexes[at], &btfs[at], header->swap);
 	}
 	return &indexes[at];
 }
 
-static void print_program(struct pl_feature_walk *walk, struct type_names *indexes,
-			  struct pl_bytes info, struct pl_bytes data)
+static void put_suffix(struct pl_buffer *out, const char *name, size_t limit)
 {
-	bool swap = walk->header->swap;
+	pl_putc(out, '_');
+	pl_put_safe(out, name, strnlen(name, limit));
+}
+
+static void put_program(const struct pl_header *header, struct type_names *indexes,
+			struct pl_bytes info, struct pl_bytes data, struct pl_buffer *out)
+{
+	bool swap = header->swap;
 	u64 nr = number_at(info, INFO_NR_ADDRESSES, 4, swap);
 	u64 functions = number_at(info, INFO_FUNCTIONS, 8, swap);
 	u64 stride = number_at(info, INFO_FUNCTION_SIZE, 4, swap);
@@ -100,63 +116,45 @@ static void print_program(struct pl_feature_walk *walk, struct type_names *index
 					   swap);
 	struct pl_cursor lengths = slice(data, number_at(info, INFO_LENGTHS, 8, swap), 4 * nr,
 					 swap);
-	const struct type_names *types = find_types(walk, indexes,
-						    number_at(info, INFO_BTF_ID, 4, swap));
+	const struct type_names *types = find_types(header, indexes,
+						    number_at(info, INFO_BTF_ID, 4, swap), out);
 
 	if (nr != number_at(info, INFO_NR_TAGS, 4, swap) ||
 	    nr != number_at(info, INFO_NR_LENGTHS, 4, swap))
 		return;
-	pl_say(walk, "# bpf_prog_info %" PRIu64 ":", number_at(info, INFO_ID, 4, swap));
+	pl_printf(out, "# bpf_prog_info %" PRIu64 ":", number_at(info, INFO_ID, 4, swap));
 	for (u64 i = 0; pl_cursor_left(&tags); i++) {
 		u64 type = number_at(data, functions + i * stride + 4, 4, swap);
 
 		if (nr > 1)
-			pl_printf(walk->text, "\n# \tsub_prog %" PRIu64 ":", i);
-		pl_puts(walk->text, " bpf_prog_");
-		pl_put_hex_bytes(walk->text, pl_get_bytes(&tags, TAG_SIZE), TAG_SIZE);
+			pl_printf(out, "\n# \tsub_prog %" PRIu64 ":", i);
+		pl_puts(out, " bpf_prog_");
+		pl_put_hex_bytes(out, pl_get_bytes(&tags, TAG_SIZE), TAG_SIZE);
 		if (types && type - 1 < types->names.nr)
-			pl_say(walk, "_%.512s", types->names.at[type - 1]);
+			put_suffix(out, types->names.at[type - 1], 512);
 		else if (nr > 1)
-			pl_say(walk, "_F");
+			put_suffix(out, "F", 1);
 		else if (info.data[INFO_NAME])
-			pl_say(walk, "_%.*s", NAME_SIZE, info.data + INFO_NAME);
-		pl_say(walk, " addr 0x%" PRIx64 " size %u", pl_get64(&addresses),
-		       pl_get32(&lengths));
+			put_suffix(out, (const char *)info.data + INFO_NAME, NAME_SIZE);
+		pl_printf(out, " addr 0x%" PRIx64 " size %u", pl_get64(&addresses),
+			  pl_get32(&lengths));
 	}
-	pl_putc(walk->text, '\n');
+	pl_putc(out, '\n');
 }
 
-void pl_walk_bpf_programs(struct pl_feature_walk *walk)
+void pl_put_bpf_programs(const struct pl_header *header, struct pl_buffer *out)
 {
-	size_t nr_btfs = walk->env->btfs.nr;
+	size_t nr_btfs = header->env.btfs.nr;
 	struct type_names *indexes __autofree = calloc(nr_btfs + 1, sizeof(*indexes));
 
 	if (!indexes) {
-		walk->no_memory = true;
+		out->failed = true;
 		return;
 	}
-	for_each_entry(i, walk, take32(walk)) {
-		u32 info_size = take32(walk), data_size = take32(walk);
-		struct pl_bytes info, data;
-
-		take64(walk);	/* which arrays the data has */
-		info = pl_take_bytes(walk, info_size);
-		data = pl_take_bytes(walk, data_size);
-		if (is_printing(walk) && info.size >= INFO_END)
-			print_program(walk, indexes, info, data);
+	pl_vec_for_each(program, &header->env.bpf_programs) {
+		if (program->info.size >= INFO_END)
+			put_program(header, indexes, program->info, program->data, out);
 	}
 	for (size_t i = 0; i < nr_btfs; i++)
 		pl_vec_free(&indexes[i].names);
-}
-
-/* perf writes them in order of their ids. */
-void pl_walk_btf(struct pl_feature_walk *walk)
-{
-	for_each_entry(i, walk, take32(walk)) {
-		u32 id = take32(walk);
-		struct pl_bytes data = pl_take_bytes(walk, take32(walk));
-
-		gather(walk, btfs, (struct pl_btf){ id, data });
-		pl_say_line(walk, "# btf info of id %u", id);
-	}
 }

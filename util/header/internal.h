@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The start of a recording, in both forms. Private to this folder. */
-#ifndef PL_HEADER_LAYOUT_H
-#define PL_HEADER_LAYOUT_H
+/* What this folder's files share: above all, the start of a recording in both forms. */
+#ifndef PL_HEADER_INTERNAL_H
+#define PL_HEADER_INTERNAL_H
 
 #include "util/header/header.h"
 
@@ -48,5 +48,7 @@ static inline bool is_bare_command_line(struct pl_cursor feature)
 
 	return length > 4 && length == pl_cursor_left(&feature);
 }
+
+void pl_put_bpf_programs(const struct pl_header *header, struct pl_buffer *out);
 
 #endif
