@@ -176,9 +176,11 @@ class DumpCase(Case):
                   min(len(ours), len(theirs)))
         self.assertEqual(ours[max(at - 3, 0):at + 3], theirs[max(at - 3, 0):at + 3])
 
-    def assert_as_perf(self, path, *command):
+    def assert_as_perf(self, path, *command, form=comparable):
+        words = [*command, "-f", "-i", path]
         with self.subTest(command=command):
-            self.assert_same_text(*map(comparable, self.both(path, *command)))
+            self.assert_as_perf_6_12(words, form(self.lite(*words).out),
+                                     lambda perf: form(self.perf(perf, *words).out))
 
     def dump(self, rec, *options, pipe=False, **settings):
         path = rec.write(self.dir / "perf.data", pipe)
@@ -186,6 +188,8 @@ class DumpCase(Case):
 
 
 class MadeUp(DumpCase):
+    has_expected_outputs = True
+
     def test_every_record(self):
         for pipe in (False, True):
             path = every_record().write(self.dir / "records.data", pipe)
@@ -209,11 +213,9 @@ class MadeUp(DumpCase):
             for command in [("report", "--header-only"), ("report", "--header-only", "-I"),
                             ("evlist",), ("evlist", "-F"), ("evlist", "-g"), ("evlist", "-v"),
                             ("evlist", "--trace-fields"), ("buildid-list",)]:
-                with self.subTest(order=order, command=command):
-                    ours, theirs = self.both(path, *command)
-                    # perf forgets to swap the clock's id.
-                    theirs = theirs.replace("clockid = 16777216", "clockid = 1")
-                    self.assert_same_text(comparable(ours), comparable(theirs))
+                # perf forgets to swap the clock's id.
+                self.assert_as_perf(path, *command, form=lambda text: comparable(
+                    text.replace("clockid = 16777216", "clockid = 1") if order == ">" else text))
 
     def test_features_in_a_pipe(self):
         rec = every_feature()
@@ -234,10 +236,9 @@ class MadeUp(DumpCase):
         self.assert_as_perf(rec.write(self.dir / "attrs.data"), "evlist", "-v")
 
     def test_file_order(self):
-        rec = every_record()
-        ours, theirs = self.both(rec.write(self.dir / "records.data"), "report", "-D",
-                                 "--disable-order")
-        self.assert_same_text(ours, theirs)
+        path = every_record().write(self.dir / "records.data")
+        self.assert_as_perf(path, "report", "-D", "--disable-order", form=str)
+        ours = self.lite("report", "-D", "--disable-order", "-i", path).out
         self.assertEqual(re.findall(r"(?m)^1 (\d+) .*_SAMPLE", ours), ["90", "70", "80", "85"])
 
     def test_events_with_and_without_times(self):
@@ -260,9 +261,8 @@ class MadeUp(DumpCase):
                             self.assert_same_text(decoded(self.dump(rec, pipe=pipe)), expected)
 
     def test_perf_confirms_the_big_endian_samples(self):
-        ours, theirs = self.both(every_sample_field(">").write(self.dir / "be.data"), "report",
-                                 "-D")
-        self.assert_same_text(decoded(ours), decoded(theirs))
+        self.assert_as_perf(every_sample_field(">").write(self.dir / "be.data"), "report", "-D",
+                            form=decoded)
 
     def test_old_attrs_without_ids_or_sample_ids(self):
         for size in (64, 72):

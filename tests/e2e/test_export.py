@@ -234,11 +234,13 @@ class Totals(Export):
     def test_other_peoples_recordings(self):
         compared = 0
         for path in self.outside_files("PERF_LITE_RECORDINGS"):
-            done = self.lite("export", "-f", "-i", path, status=None)
-            if done.returncode or "chooses another" in done.err:
-                continue
             with self.subTest(path.name):
-                periods = next(iter(self.report_periods("-f", "-i", path, "--itrace=i1i").values()))
+                events = self.report_periods("-f", "-i", path, "--itrace=i1i")
+                # Only a recording without samples may be refused.
+                done = self.lite("export", "-f", "-i", path, status=0 if events else 1)
+                if not events or "chooses another" in done.err:
+                    continue
+                periods = next(iter(events.values()))
                 self.assertEqual(sum(read_folded(done.out).values()), sum(periods.values()))
                 compared += 1
         self.assertGreater(compared, 5)

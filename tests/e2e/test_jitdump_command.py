@@ -82,7 +82,8 @@ class Views(Case):
             path.write_bytes(data)
         self.lite("jitdump", "--check", *paths, status=1)
         for path in paths[:15]:
-            self.lite("jitdump", "-v", path, status=None)
+            done = self.lite("jitdump", "-v", path, status=None)
+            self.assertEqual(done.returncode, int(f"error: {path}: " in done.err), done.err)
 
 
 def load_body(dump, name=b"f\0", code=b"\x90" * 16, tail=b"", tid=PID):

@@ -7,6 +7,8 @@ from lib.profiled import ProfileCase
 
 
 class LikePerf(ProfileCase):
+    has_expected_outputs = True
+
     def test_columns(self):
         self.story()
         self.assert_like_perf(

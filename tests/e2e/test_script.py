@@ -11,6 +11,8 @@ DEFERRED, CONTEXT_DEFERRED = 22, 2**64 - 640
 
 
 class LikePerf(ProfileCase):
+    has_expected_outputs = True
+
     def test_fields(self):
         self.story(100, perfdata.BRANCH_STACK)
         self.assert_like_perf(

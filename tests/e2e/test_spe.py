@@ -41,6 +41,8 @@ def every_packet():
 
 
 class Packets(SpeCase):
+    has_expected_outputs = True
+
     def assert_same_packets(self, *buffers, pipe=False):
         recording = spe.Recording()
         for data in buffers:
@@ -49,13 +51,17 @@ class Packets(SpeCase):
         source = {"input": path.read_bytes()} if pipe else {}
         command = ["report", "-D", "-i", "-" if pipe else path]
         ours = packet_lines(self.lite(*command, **source).out)
-        theirs = packet_lines(self.perf(self.perf_6_12(), *command, **source).out)
-        self.assertEqual([place for place, _ in ours], [place for place, _ in theirs])
-        for (place, meaning), (_, expected) in zip(ours, theirs):
-            if meaning.startswith("SME-OTHER"):
-                self.assertRegex(expected, "^OTHER ")
-            else:
-                self.assertEqual(NEWER_WORDS.sub("", meaning), expected, place)
+        # perf 6.12 takes an SME operation for some other one.
+        sme = {place for place, meaning in ours if meaning.startswith("SME-OTHER")}
+
+        def text(lines):
+            return "".join(place + (meaning[:5] if place in sme else meaning) + "\n"
+                           for place, meaning in lines)
+
+        self.assert_as_perf_6_12(
+            command, text((place, NEWER_WORDS.sub("", meaning.replace("SME-OTHER", "OTHER")))
+                          for place, meaning in ours),
+            lambda perf: text(packet_lines(self.perf(perf, *command, **source).out)))
         return [meaning for _, meaning in ours]
 
     def test_every_packet_and_index(self):
@@ -69,6 +75,7 @@ class Packets(SpeCase):
         self.assertIn("Bad packet!", self.assert_same_packets(draw.randbytes(100_000), *cut))
 
     def test_buffers_of_real_hardware(self):
+        self.has_expected_outputs = False
         files = self.outside_files("PERF_LITE_SPE_BUFFERS")
         self.assertIn("LD GP-REG", self.assert_same_packets(*(path.read_bytes() for path in files)))
 
@@ -84,10 +91,10 @@ class Packets(SpeCase):
         self.assertEqual([meaning for _, meaning in packet_lines(out)], list(packets.values()))
 
     def test_a_whole_dump_is_perfs(self):
-        recording, _ = self.busy({"f": (BASE, 4096)}, count=30)
+        recording, _ = self.busy({"f": (BASE, 4096)}, count=30, program="/no/such/app")
         self.save(recording)
-        ours, theirs = self.lite("report", "-D"), self.perf(self.perf_6_12(), "report", "-D")
-        self.assertEqual(ours.out, theirs.out)
+        self.assert_as_perf_6_12(["report", "-D"], self.lite("report", "-D").out,
+                                 lambda perf: self.perf(perf, "report", "-D").out)
 
     def test_the_second_description_is_listed(self):
         self.save(spe.Recording([spe.NEOVERSE_V2, spe.AMPERE_ONE], version=2))
@@ -96,13 +103,15 @@ class Packets(SpeCase):
 
 
 class Samples(SpeCase):
+    has_expected_outputs = True
+
     def setUp(self):
         super().setUp()
         self.functions = self.build_program()
 
     def assert_same(self, *command, at_least=100):
-        ours, theirs = self.lite(*command), self.perf(self.perf_6_12(), *command)
-        self.assertEqual(ours.out.splitlines(), theirs.out.splitlines(), command)
+        ours = self.lite(*command)
+        self.assert_as_perf_6_12(command, ours.out, lambda perf: self.perf(perf, *command).out)
         self.assertGreaterEqual(ours.out.count("\n"), at_least)
         return ours
 
@@ -121,16 +130,17 @@ class Samples(SpeCase):
         self.assert_same("script", "--show-mmap-events", "--show-task-events")
 
     def test_report(self):
+        def tables(done):
+            """Rows that tie may come in any order."""
+            return "".join(f"{row}\n" for table in done.out.split("\n\n\n")[:-1] for row in sorted(
+                " ".join(line.split()) for line in table.splitlines() if "Tip" not in line))
+
         self.save(self.busy(self.functions)[0])
         for options in (["--no-children"], ["--itrace=i1i", "-n"],
                         ["--itrace=Mi5i", "-s", "cpu,sym"]):
-            ours, theirs = (
-                [sorted(line.split() for line in table.splitlines() if "Tip" not in line)
-                 for table in done.out.split("\n\n\n")[:-1]]
-                for done in (self.lite("report", *options),
-                             self.perf(self.perf_6_12(), "report", "--stdio", *options)))
-            self.assertEqual(ours, theirs, options)
-            self.assertTrue(ours)
+            words = ["report", "--stdio", *options]
+            self.assert_as_perf_6_12(words, tables(self.lite(*words)),
+                                     lambda perf: tables(self.perf(perf, *words)))
 
     def test_a_core_that_perf_does_not_know(self):
         self.save(self.busy(self.functions, cores=[spe.UNKNOWN_CORE] * 2)[0])
@@ -228,11 +238,12 @@ class Samples(SpeCase):
         recording.trace(b"".join(records)[14:-40])
         self.save(recording)
         command = ["script", "--itrace=i1i", "-F", "time,ip,sym,addr,weight"]
-        ours, theirs = self.lite(*command), self.perf(self.perf_6_12(), *command)
+        ours = self.lite(*command)
         whole = {f"{spe.nanoseconds(op.ticks) / 1e9:.6f}:"
                  for i, op in enumerate(ops) if i not in hurt}
-        self.assertEqual(ours.out.splitlines(),
-                         [line for line in theirs.out.splitlines() if line.split()[0] in whole])
+        self.assert_as_perf_6_12(command, ours.out, lambda perf: "".join(
+            line for line in self.perf(perf, *command).out.splitlines(keepends=True)
+            if line.split()[0] in whole))
         self.assertEqual(ours.out.count("\n"), 400 - len(hurt))
         self.assertIn(f"left out {len(hurt)} incomplete or damaged SPE records", ours.err)
 

@@ -1,7 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Our own linter finds what it should, and lets plain code pass."""
+"""The tests' own tools: our linter, the runner's rule on skips, and the expected outputs."""
+import contextlib
+import io
+import runpy
 import sys
+import unittest
 
+from lib import expected
 from lib.harness import TOP, Case
 
 
@@ -36,3 +41,20 @@ class Dialect(Case):
         self.assertEqual(self.findings(files), "")
         files["util/x/b.c"] = files["util/x/b.c"].replace("0", "a()")
         self.assertIn("a.c -> b() in b.c -> a() in a.c", self.findings(files))
+
+
+class Runner(Case):
+    def test_a_skip_that_is_not_listed_fails(self):
+        (self.dir / "skips").write_text("# A comment.\n\ntest_a: .* # SKIP no moon\n")
+        tally = runpy.run_path(str(TOP / "tests/run"))["Tally"](self.dir / "skips")
+        with contextlib.redirect_stdout(io.StringIO()) as out:
+            for description in "test_a: x # SKIP no moon", "test_b: y # SKIP no moon", "test_b: z":
+                tally.add(True, description, [])
+        self.assertEqual(tally.counts, {"passed": 1, "failed": 1, "skipped": 1})
+        self.assertIn("not ok 2 test_b: y", out.getvalue())
+
+    def test_each_expected_output_has_its_test(self):
+        loader, names = unittest.TestLoader(), [path.stem for path in expected.FOLDER.iterdir()]
+        self.assertTrue(names)
+        loader.loadTestsFromNames(f"e2e.{name}" for name in names)
+        self.assertEqual(loader.errors, [])

@@ -7,17 +7,23 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+from functools import cache
 from itertools import zip_longest
 from pathlib import Path
+
+from lib import expected
 
 TOP = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PERF_LITE_BUILD", TOP / "build"))
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "perf-lite"
+REFERENCE = CACHE / "reference/perf"
 # The plain program is for tests of memory use, which the sanitizers would spoil.
 PLAIN = Path(os.environ.get("PERF_LITE", TOP / "perf-lite"))
 # PERF_LITE_UNDER_TEST replaces the sanitized program, such as by "qemu-s390x PROGRAM".
 UNDER_TEST = shlex.split(os.environ.get("PERF_LITE_UNDER_TEST", "")) or [
     BUILD / "sanitized/perf-lite"]
+# With these, small functions get the same addresses from any compiler.
+FIXED_LAYOUT = ["-nostdlib", "-falign-functions=256", "-Wl,--section-start=.text=0x1000"]
 SKIP_STATUS = 4
 SANITIZER_STATUS = 97
 
@@ -30,14 +36,25 @@ def remove_leavings(pids):
             Path("/tmp", name).unlink(missing_ok=True)
 
 
+@cache
+def reference_version():
+    """Such as "6.12"; or None if scripts/reference-perf has not built a perf."""
+    if not REFERENCE.exists():
+        return None
+    return re.search(r"\d+\.\d+", subprocess.check_output([REFERENCE, "--version"], text=True))[0]
+
+
 class Case(unittest.TestCase):
     maxDiff = 3000
+    # Set where the inputs are the same on every machine, so that tests/expected can stand in.
+    has_expected_outputs = False
 
     def setUp(self):
         self.dir = Path(tempfile.mkdtemp(prefix="lite-test.")).resolve()
         self.addCleanup(shutil.rmtree, self.dir, ignore_errors=True)
         self.home = self.dir / "home"
         self.home.mkdir()
+        self.compared = {}
         self.env = dict(os.environ, HOME=str(self.home), XDG_CACHE_HOME=str(CACHE.parent),
                         DEBUGINFOD_URLS="", PERF_CONFIG="/dev/null", LC_ALL="C", TZ="UTC",
                         ASAN_OPTIONS=f"exitcode={SANITIZER_STATUS}",
@@ -80,10 +97,32 @@ class Case(unittest.TestCase):
 
     def perf_6_12(self):
         """The perf built from the kernel source, whose output we match."""
-        path = CACHE / "reference/perf"
-        if not path.exists() or " 6.12" not in self.call(path, "--version").out:
-            self.skipTest("perf 6.12 is not built; scripts/reference-perf builds it")
-        return path
+        if reference_version() != "6.12":
+            self.skipTest(
+                f"this needs perf 6.12, and the kernel source here gives perf {reference_version()}"
+                if reference_version() else "perf is not built; scripts/reference-perf builds it")
+        return REFERENCE
+
+    def assert_as_perf_6_12(self, words, ours, ask):
+        """Our text is what ask(perf) returns or, without perf 6.12, what tests/expected holds.
+
+        The words title the output there. With $PERF_LITE_ACCEPT set, perf's is written there."""
+        if reference_version() == "6.12" or not self.has_expected_outputs:
+            theirs = ask(self.perf_6_12())
+            self.assertTrue(theirs)
+            self.assert_same_lines(ours, theirs)
+        if not self.has_expected_outputs:
+            return
+        test = self.id().removeprefix("e2e.")
+        title = " ".join(map(str, words)).replace(str(self.dir), "DIR").strip()
+        while title in self.compared:
+            title += "'"
+        self.compared[title] = expected.abridged(ours, self.dir)
+        if os.environ.get("PERF_LITE_ACCEPT") and self.perf_6_12():
+            expected.write(test, self.compared)
+        self.assertEqual(self.compared[title], expected.read(test).get(title, ""),
+                         f"tests/expected/{test}.txt differs at '{title}'. If the test changed, "
+                         "run it with PERF_LITE_ACCEPT=1")
 
     def release(self):
         """The program of the last release, whose output and files we keep to."""
@@ -95,7 +134,7 @@ class Case(unittest.TestCase):
 
     def perfs(self):
         """The installed perf and the one built from the kernel source, if they are there."""
-        found = [path for path in (shutil.which("perf"), CACHE / "reference/perf")
+        found = [path for path in (shutil.which("perf"), REFERENCE)
                  if path and os.path.exists(path) and
                  self.call(path, "--version", status=None).returncode == 0]
         return found or self.skipTest("perf is not installed")

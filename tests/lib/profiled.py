@@ -7,6 +7,7 @@ import re
 from collections import Counter
 
 from lib import perfdata
+from lib.harness import FIXED_LAYOUT
 from lib.injecting import UNKNOWN, InjectCase, at
 
 FIELDS = (perfdata.USUAL | perfdata.ID | perfdata.CPU | perfdata.ADDR | perfdata.WEIGHT |
@@ -40,7 +41,8 @@ class ProfileCase(InjectCase):
         """Returns an address in each of its four functions."""
         (self.dir / f"{name}.c").write_text("".join(
             f"int {name}_{i}(void) {{ return {i}; }}\n" for i in range(4)))
-        self.call(self.need("gcc"), "-g", "-shared", f"{name}.c", "-o", f"lib{name}.so")
+        self.call(self.need("gcc"), "-g", "-shared", *FIXED_LAYOUT, f"{name}.c", "-o",
+                  f"lib{name}.so")
         return [base + int(address, 16) + 1 for address in
                 re.findall(rf"(\w+) T {name}_", self.call("nm", f"lib{name}.so").out)]
 
@@ -88,17 +90,16 @@ class ProfileCase(InjectCase):
 
     def assert_like_perf(self, command, *option_lists):
         """A report's closing tip may differ, and the features that this perf was built to know."""
-        perf = self.perf_6_12()
+        def comparable(done):
+            return re.sub(r"(?m)^# (\(|missing features).*\n", "", done.out)
+
         for options in option_lists:
             with self.subTest(options=options):
                 words = [*command.split(), "--kallsyms", "kallsyms", *options.split()]
-                ours, theirs = ([line for line in done.out.split("\n")
-                                 if not line.startswith(("# (", "# missing features"))]
-                                for done in (self.lite(*words), self.perf(perf, *words)))
-                self.assertGreater(len(theirs), 2)
-                # Comparing the lists whole would take minutes to fail.
-                for number, (mine, other) in enumerate(zip(ours + [None], theirs + [None]), 1):
-                    self.assertEqual(mine, other, f"line {number}")
+                ours = comparable(self.lite(*words))
+                self.assertGreater(ours.count("\n"), 1)
+                self.assert_as_perf_6_12(words, ours,
+                                         lambda perf: comparable(self.perf(perf, *words)))
 
     def assert_jit_profile_like_perf(self, raw, injected, hot):
         """script and report of a real runtime, beside the installed perf's after its inject."""

@@ -4,7 +4,7 @@ import csv
 import io
 
 from lib import spe
-from lib.harness import Case
+from lib.harness import FIXED_LAYOUT, Case
 
 PID, BASE = 3_900_001, 0xaaaa00000000
 KERNEL = 0xffff800008000000
@@ -12,20 +12,23 @@ KERNEL = 0xffff800008000000
 
 class SpeCase(Case):
     def build_program(self):
-        """Returns its functions as (address, size), by name; fN is on line N + 1."""
+        """Returns its functions as (address, size), by name; fN is on line N + 1.
+
+        The size is less than any compiler's, so that the samples are the same everywhere."""
         (self.dir / "app.c").write_text(
             "".join(f"int f{i}(int x) {{ return x * {i + 3} + x / 7; }}\n" for i in range(8)) +
             "int main(void) { return 0; }\n")
-        self.call(self.need("cc"), "-g", "-fPIE", "-pie", "-o", "app", "app.c")
+        self.call(self.need("cc"), "-g", "-fPIE", "-pie", *FIXED_LAYOUT, "-e", "main", "-o", "app",
+                  "app.c")
         listing = map(str.split, self.call("nm", "-S", "app").out.splitlines())
-        return {words[3]: (BASE + int(words[0], 16), int(words[1], 16))
+        return {words[3]: (BASE + int(words[0], 16), 32)
                 for words in listing if len(words) == 4 and words[3][1:].isdigit()}
 
-    def start(self, **options):
+    def start(self, program="app", **options):
         """A process with the threads PID and PID + 1."""
         recording = spe.Recording(**options)
         recording.comm(1, PID, "app")
-        recording.mmap(2, PID, BASE, 1 << 16, self.dir / "app")
+        recording.mmap(2, PID, BASE, 1 << 16, self.dir / program)
         recording.fork(3, PID, PID, PID + 1)
         return recording
 
