@@ -135,7 +135,7 @@ class Lines(Live):
                             "none", "-q", "--dsos", "node-jit.so", "--sort", "srcline").out
             self.assertRegex(out.strip().splitlines()[0], r"w\.js:([2-9]|10)\b")
         # Not with 6.12, which can crash on jumps out of a mapping, after its own inject too.
-        name = re.search(r"JS:\*fib.*", "\n".join(self.symbols(self.packs()[0])))[0]
+        name = re.search(r"(JS|LazyCompile):\*fib.*", "\n".join(self.symbols(self.packs()[0])))[0]
         self.assertIn("return fib(n - 1) + fib(n - 2);", self.annotation("perf", name))
 
 
@@ -216,7 +216,7 @@ class Recordings(Live):
         done = self.inject("--jit-dir", "one", "--jit-dir", "two")
         self.assertEqual(self.warnings(done), [])
         out = self.perf("perf", "script", "-i", "out.data", "-F", "pid,ip,sym").out
-        pairs = set(re.findall(r"^ *(\d+) .*JS:.(one|two) ", out, re.M))
+        pairs = set(re.findall(r"^ *(\d+) .*(?:JS|LazyCompile):.(one|two) ", out, re.M))
         self.assertEqual(sorted(name for _, name in pairs), ["one", "two"])
         self.assertEqual(len(dict(pairs)), 2)
 

@@ -69,7 +69,7 @@ class Unwind(Case):
         self.runtime("python", "py::")
 
     def test_node(self):
-        self.runtime("node", "JS:")
+        self.runtime("node", "/w.js:")
 
     def test_arm64_with_signed_return_addresses(self):
         qemu = self.need(CACHE / "qemu/bin/qemu-execve-aarch64")

@@ -20,17 +20,19 @@ struct parser {
 
 static struct pl_bytes find_place(const char *name)
 {
-	size_t size = strlen(name);
+	size_t whole = strlen(name), size = whole;
 
+	/* node 18 writes the line alone; later versions add the column. */
 	for (int numbers = 0; numbers < 2; numbers++) {
-		size_t end = size;
+		size_t digits = size;
 
-		while (size && isdigit((u8)name[size - 1]))
-			size--;
-		if (size == end || !size || name[--size] != ':')
-			return (struct pl_bytes){};
+		while (digits && isdigit((u8)name[digits - 1]))
+			digits--;
+		if (digits == size || !digits || name[digits - 1] != ':')
+			break;
+		size = digits - 1;
 	}
-	return (struct pl_bytes){ (const u8 *)name, size };
+	return (struct pl_bytes){ (const u8 *)name, size < whole ? size : 0 };
 }
 
 /* Whether a name of @size bytes would be followed by its NUL and then by what should follow. */

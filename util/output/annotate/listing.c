@@ -176,7 +176,8 @@ static int put_source(struct listing *listing, u64 offset, struct pl_diag *diag)
 	pl_puts(out, options->colour ? "\033[36m" : "");
 	pl_puts_safe(out, options->full_paths ? source.file : pl_basename(source.file));
 	pl_printf(out, ":%u", source.line);
-	ret = pl_source_line(&listing->lister->sources, source.file, source.line, &text);
+	ret = pl_source_line(listing->lister->sources, source.file, source.line,
+			     frame.symbol ? frame.symbol->name : "", &text);
 	put_source_text(out, text);
 	pl_puts(out, options->colour ? PL_COLOUR_END "\n" : "\n");
 	return ret;
@@ -261,8 +262,13 @@ int pl_lister_put(struct pl_lister *lister, const struct pl_hot_function *functi
 		lister, lister->annotation, lister->annotation->options, function, &lister->text,
 	};
 	PL_SCOPED_BUFFER(obstacle);
-	int err = pl_code_put_obstacle(&obstacle, function->frame);
+	const char *symfs = lister->annotation->profile->session->options.jit->symfs;
+	int err;
 
+	lister->sources = lister->sources ?: pl_source_texts_new(symfs);
+	if (!lister->sources)
+		return -ENOMEM;
+	err = pl_code_put_obstacle(&obstacle, function->frame);
 	if (!err && obstacle.size)
 		put_no_code(&listing, pl_buffer_string(&obstacle));
 	else if (!err)
@@ -277,7 +283,6 @@ void pl_lister_init(struct pl_lister *lister, const struct pl_annotation *annota
 	*lister = (struct pl_lister){
 		annotation,
 		.namer = { &session->frames },
-		.sources = { session->options.jit->symfs },
 	};
 }
 
@@ -287,5 +292,5 @@ void pl_lister_free(struct pl_lister *lister)
 	pl_buffer_free(&lister->raw);
 	pl_namer_free(&lister->namer);
 	pl_jit_reader_free(&lister->reader);
-	pl_source_texts_free(&lister->sources);
+	pl_source_texts_free(lister->sources);
 }

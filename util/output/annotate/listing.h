@@ -13,7 +13,7 @@ struct pl_lister {
 	/* private */
 	struct pl_namer namer;
 	struct pl_jit_reader reader;
-	struct pl_source_texts sources;
+	struct pl_source_texts *sources;
 	struct pl_buffer raw;
 };
 
