@@ -113,7 +113,7 @@ static int rename_event(struct pl_evlist *evlist, const struct pl_event_update *
 	struct pl_event *event;
 	char *name;
 
-	if (update->type != PERF_EVENT_UPDATE_NAME || (!found && evlist->events.nr != 1))
+	if (update->type != PERF_EVENT_UPDATE__NAME || (!found && evlist->events.nr != 1))
 		return 0;
 	name = strndup((const char *)update->text.data, update->text.size);
 	if (!name)

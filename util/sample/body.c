@@ -201,22 +201,22 @@ static void code_rows(struct pl_codec *codec, struct pl_body *body)
 static void code_cpus(struct pl_codec *codec, struct pl_cpu_map *map)
 {
 	pl_code(codec, map->type);
-	if (map->type == PERF_CPU_MAP_RANGE) {
+	if (map->type == PERF_CPU_MAP__RANGE_CPUS) {
 		pl_code(codec, map->any_cpu);
 		pl_code(codec, map->range_pad);
 		pl_code(codec, map->first);
 		pl_code(codec, map->last);
 	}
-	if (map->type >= PERF_CPU_MAP_RANGE)
+	if (map->type >= PERF_CPU_MAP__RANGE_CPUS)
 		return;
 	pl_code(codec, map->nr);
-	if (map->type == PERF_CPU_MAP_MASK)
+	if (map->type == PERF_CPU_MAP__MASK)
 		pl_code(codec, map->width);
 	else
 		map->width = 2;
 	if (map->width == 8)
 		pl_code_array(codec, map->mask_pad);
-	else if (map->type == PERF_CPU_MAP_MASK && map->width != 4)
+	else if (map->type == PERF_CPU_MAP__MASK && map->width != 4)
 		pl_codec_fail(codec, "mask");
 	pl_code_bytes(codec, map->items, (u64)map->nr * map->width);
 	map->swap = codec->in.swap;
@@ -249,9 +249,9 @@ static void code_event_update(struct pl_codec *codec, struct pl_body *body)
 
 	pl_code(codec, update->type);
 	pl_code(codec, update->id);
-	if (update->type == PERF_EVENT_UPDATE_SCALE)
+	if (update->type == PERF_EVENT_UPDATE__SCALE)
 		pl_code(codec, update->scale);
-	else if (update->type == PERF_EVENT_UPDATE_CPUS)
+	else if (update->type == PERF_EVENT_UPDATE__CPUS)
 		code_cpus(codec, &update->cpus);
 	else
 		pl_code_rest(codec, update->text);

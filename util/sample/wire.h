@@ -1,38 +1,44 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The constants of perf.data. They are ours, not <linux/perf_event.h>'s,
- * because a file may be newer than the system that reads it.
+ * The constants of perf.data. The kernel's come from its own header. A file may be newer than the
+ * system that reads it, so those that came after Linux 4.19 are also defined here, with the
+ * kernel's names and values. They are macros, which cannot clash with the header's enums.
  */
 #ifndef PL_SAMPLE_WIRE_H
 #define PL_SAMPLE_WIRE_H
 
+#include <linux/perf_event.h>
+
 #include "util/base/types.h"
 
-enum {
-	PERF_RECORD_MMAP		= 1,
-	PERF_RECORD_LOST		= 2,
-	PERF_RECORD_COMM		= 3,
-	PERF_RECORD_EXIT		= 4,
-	PERF_RECORD_THROTTLE		= 5,
-	PERF_RECORD_UNTHROTTLE		= 6,
-	PERF_RECORD_FORK		= 7,
-	PERF_RECORD_READ		= 8,
-	PERF_RECORD_SAMPLE		= 9,
-	PERF_RECORD_MMAP2		= 10,
-	PERF_RECORD_AUX			= 11,
-	PERF_RECORD_ITRACE_START	= 12,
-	PERF_RECORD_LOST_SAMPLES	= 13,
-	PERF_RECORD_SWITCH		= 14,
-	PERF_RECORD_SWITCH_CPU_WIDE	= 15,
-	PERF_RECORD_NAMESPACES		= 16,
-	PERF_RECORD_KSYMBOL		= 17,
-	PERF_RECORD_BPF_EVENT		= 18,
-	PERF_RECORD_CGROUP		= 19,
-	PERF_RECORD_TEXT_POKE		= 20,
-	PERF_RECORD_AUX_OUTPUT_HW_ID	= 21,
-	PERF_RECORD_CALLCHAIN_DEFERRED	= 22,
+#define PERF_RECORD_KSYMBOL		17
+#define PERF_RECORD_BPF_EVENT		18
+#define PERF_RECORD_CGROUP		19
+#define PERF_RECORD_TEXT_POKE		20
+#define PERF_RECORD_AUX_OUTPUT_HW_ID	21
+#define PERF_RECORD_CALLCHAIN_DEFERRED	22
 
-	/* Written by perf, not the kernel: they have no sample id and no time. */
+#define PERF_SAMPLE_AUX			(1 << 20)
+#define PERF_SAMPLE_CGROUP		(1 << 21)
+#define PERF_SAMPLE_DATA_PAGE_SIZE	(1 << 22)
+#define PERF_SAMPLE_CODE_PAGE_SIZE	(1 << 23)
+#define PERF_SAMPLE_WEIGHT_STRUCT	(1 << 24)
+#define PERF_SAMPLE_BRANCH_HW_INDEX	(1 << 17)
+#define PERF_SAMPLE_BRANCH_COUNTERS	(1 << 19)
+#define PERF_SAMPLE_REGS_ABI_SIMD	(1 << 2)
+#define PERF_FORMAT_LOST		(1 << 4)
+#define PERF_CONTEXT_USER_DEFERRED	((u64)-640)	/* a cookie follows it in the chain */
+
+/* These two are macros in the kernel's header as well. */
+#ifndef PERF_SAMPLE_WEIGHT_TYPE
+#define PERF_SAMPLE_WEIGHT_TYPE		(PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
+#endif
+#ifndef PERF_RECORD_MISC_MMAP_BUILD_ID
+#define PERF_RECORD_MISC_MMAP_BUILD_ID	(1 << 14)
+#endif
+
+/* The rest is perf's own. Its records have no sample id and no time. */
+enum {
 	PERF_RECORD_USER_TYPE_START	= 64,
 	PERF_RECORD_HEADER_ATTR		= 64,
 	PERF_RECORD_HEADER_EVENT_TYPE	= 65,
@@ -66,116 +72,22 @@ enum {
 };
 
 enum {
-	PERF_CPU_MAP_LIST,
-	PERF_CPU_MAP_MASK,
-	PERF_CPU_MAP_RANGE,
+	PERF_CPU_MAP__CPUS,
+	PERF_CPU_MAP__MASK,
+	PERF_CPU_MAP__RANGE_CPUS,
 };
 
 enum {
-	PERF_EVENT_UPDATE_UNIT,
-	PERF_EVENT_UPDATE_SCALE,
-	PERF_EVENT_UPDATE_NAME,
-	PERF_EVENT_UPDATE_CPUS,
+	PERF_EVENT_UPDATE__UNIT,
+	PERF_EVENT_UPDATE__SCALE,
+	PERF_EVENT_UPDATE__NAME,
+	PERF_EVENT_UPDATE__CPUS,
 };
 
 enum {
-	PERF_RECORD_MISC_CPUMODE_MASK	= 7,
-	PERF_RECORD_MISC_KERNEL		= 1,
-	PERF_RECORD_MISC_USER		= 2,
-	PERF_RECORD_MISC_HYPERVISOR	= 3,
-	PERF_RECORD_MISC_GUEST_KERNEL	= 4,
-	PERF_RECORD_MISC_GUEST_USER	= 5,
-
-	PERF_RECORD_MISC_MMAP_DATA	= 1 << 13,
-	PERF_RECORD_MISC_COMM_EXEC	= 1 << 13,
-	PERF_RECORD_MISC_FORK_EXEC	= 1 << 13,
-	PERF_RECORD_MISC_SWITCH_OUT	= 1 << 13,
-	PERF_RECORD_MISC_EXACT_IP	= 1 << 14,
-	PERF_RECORD_MISC_SWITCH_OUT_PREEMPT = 1 << 14,
-	PERF_RECORD_MISC_MMAP_BUILD_ID	= 1 << 14,
 	PERF_RECORD_MISC_BUILD_ID_SIZE	= 1 << 15,
 	PERF_RECORD_MISC_LOST_SAMPLES_BPF = 1 << 15,
 };
-
-enum {
-	PERF_TYPE_HARDWARE	= 0,
-	PERF_TYPE_SOFTWARE	= 1,
-	PERF_TYPE_TRACEPOINT	= 2,
-	PERF_TYPE_HW_CACHE	= 3,
-	PERF_TYPE_RAW		= 4,
-	PERF_TYPE_BREAKPOINT	= 5,
-};
-
-enum {
-	PERF_COUNT_HW_BRANCH_INSTRUCTIONS = 4,
-};
-
-enum {
-	PERF_COUNT_SW_CPU_CLOCK		= 0,
-	PERF_COUNT_SW_TASK_CLOCK	= 1,
-	PERF_COUNT_SW_PAGE_FAULTS	= 2,
-	PERF_COUNT_SW_PAGE_FAULTS_MIN	= 5,
-	PERF_COUNT_SW_PAGE_FAULTS_MAJ	= 6,
-};
-
-enum {
-	PERF_SAMPLE_IP			= 1 << 0,
-	PERF_SAMPLE_TID			= 1 << 1,
-	PERF_SAMPLE_TIME		= 1 << 2,
-	PERF_SAMPLE_ADDR		= 1 << 3,
-	PERF_SAMPLE_READ		= 1 << 4,
-	PERF_SAMPLE_CALLCHAIN		= 1 << 5,
-	PERF_SAMPLE_ID			= 1 << 6,
-	PERF_SAMPLE_CPU			= 1 << 7,
-	PERF_SAMPLE_PERIOD		= 1 << 8,
-	PERF_SAMPLE_STREAM_ID		= 1 << 9,
-	PERF_SAMPLE_RAW			= 1 << 10,
-	PERF_SAMPLE_BRANCH_STACK	= 1 << 11,
-	PERF_SAMPLE_REGS_USER		= 1 << 12,
-	PERF_SAMPLE_STACK_USER		= 1 << 13,
-	PERF_SAMPLE_WEIGHT		= 1 << 14,
-	PERF_SAMPLE_DATA_SRC		= 1 << 15,
-	PERF_SAMPLE_IDENTIFIER		= 1 << 16,
-	PERF_SAMPLE_TRANSACTION		= 1 << 17,
-	PERF_SAMPLE_REGS_INTR		= 1 << 18,
-	PERF_SAMPLE_PHYS_ADDR		= 1 << 19,
-	PERF_SAMPLE_AUX			= 1 << 20,
-	PERF_SAMPLE_CGROUP		= 1 << 21,
-	PERF_SAMPLE_DATA_PAGE_SIZE	= 1 << 22,
-	PERF_SAMPLE_CODE_PAGE_SIZE	= 1 << 23,
-	PERF_SAMPLE_WEIGHT_STRUCT	= 1 << 24,
-	PERF_SAMPLE_WEIGHT_TYPE		= PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT,
-};
-
-enum {
-	PERF_FORMAT_TOTAL_TIME_ENABLED	= 1 << 0,
-	PERF_FORMAT_TOTAL_TIME_RUNNING	= 1 << 1,
-	PERF_FORMAT_ID			= 1 << 2,
-	PERF_FORMAT_GROUP		= 1 << 3,
-	PERF_FORMAT_LOST		= 1 << 4,
-};
-
-enum {
-	PERF_SAMPLE_BRANCH_CALL_STACK	= 1 << 11,
-	PERF_SAMPLE_BRANCH_HW_INDEX	= 1 << 17,
-	PERF_SAMPLE_BRANCH_COUNTERS	= 1 << 19,
-};
-
-enum {
-	PERF_SAMPLE_REGS_ABI_32		= 1,
-	PERF_SAMPLE_REGS_ABI_64		= 2,
-	PERF_SAMPLE_REGS_ABI_SIMD	= 4,
-};
-
-/* Call chain entries from PERF_CONTEXT_MAX up say whose addresses follow. */
-#define PERF_CONTEXT_HV			((u64)-32)
-#define PERF_CONTEXT_KERNEL		((u64)-128)
-#define PERF_CONTEXT_USER		((u64)-512)
-#define PERF_CONTEXT_USER_DEFERRED	((u64)-640)	/* followed by a cookie */
-#define PERF_CONTEXT_GUEST		((u64)-2048)
-#define PERF_CONTEXT_GUEST_KERNEL	((u64)-2176)
-#define PERF_CONTEXT_GUEST_USER		((u64)-2560)
-#define PERF_CONTEXT_MAX		((u64)-4095)
 
 /* MMAP2's prot and flags, which are the same on every architecture. */
 enum {

@@ -4,12 +4,6 @@
 #include "util/data/walk.h"
 #include "util/auxtrace/spe/reader.h"
 
-enum {
-	PERF_AUX_FLAG_TRUNCATED	= 1,
-	PERF_AUX_FLAG_PARTIAL	= 4,
-	PERF_AUX_FLAG_COLLISION	= 8,
-};
-
 struct cpu {
 	s32 number;
 	bool has_switched;

@@ -227,15 +227,15 @@ static void put_cpus(struct pl_buffer *out, const struct pl_cpu_map *map)
 
 	if (map->any_cpu)
 		pl_range_list_add(&list, -1, -1);
-	if (map->type == PERF_CPU_MAP_RANGE && map->first <= map->last)
+	if (map->type == PERF_CPU_MAP__RANGE_CPUS && map->first <= map->last)
 		pl_range_list_add(&list, map->first, map->last);
 	for (size_t i = 0; i < map->nr; i++) {
 		u64 item = pl_load(map->items.data + i * map->width, map->width, map->swap);
 		s64 cpu = item == UINT16_MAX ? -1 : (s64)item;
 
-		if (map->type == PERF_CPU_MAP_LIST)
+		if (map->type == PERF_CPU_MAP__CPUS)
 			pl_range_list_add(&list, cpu, cpu);
-		for (; map->type == PERF_CPU_MAP_MASK && item; item &= item - 1) {
+		for (; map->type == PERF_CPU_MAP__MASK && item; item &= item - 1) {
 			cpu = 8 * i * map->width + __builtin_ctzll(item);
 			pl_range_list_add(&list, cpu, cpu);
 		}
@@ -265,16 +265,16 @@ static void put_update(struct pl_buffer *out, const struct pl_event_update *upda
 
 	pl_printf(out, "\n... id:    %" PRIu64 "\n... ", update->id);
 	switch (update->type) {
-	case PERF_EVENT_UPDATE_UNIT:
-	case PERF_EVENT_UPDATE_NAME:
-		pl_puts(out, update->type == PERF_EVENT_UPDATE_UNIT ? "unit:  " : "name:  ");
+	case PERF_EVENT_UPDATE__UNIT:
+	case PERF_EVENT_UPDATE__NAME:
+		pl_puts(out, update->type == PERF_EVENT_UPDATE__UNIT ? "unit:  " : "name:  ");
 		put_text_line(out, update->text);
 		break;
-	case PERF_EVENT_UPDATE_SCALE:
+	case PERF_EVENT_UPDATE__SCALE:
 		memcpy(&scale, &update->scale, sizeof(scale));
 		pl_printf(out, "scale: %f\n", scale);
 		break;
-	case PERF_EVENT_UPDATE_CPUS:
+	case PERF_EVENT_UPDATE__CPUS:
 		put_cpus(out, &update->cpus);
 		break;
 	default:
