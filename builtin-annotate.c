@@ -76,8 +76,6 @@ static const struct pl_command_line command_line = {
 	.operands = "[SYMBOL]",
 	.max_operands = 1,
 	.options = options,
-	.lacking =
-		"-D --dump-raw-trace -l --print-line -m --modules --addr2line --asm-raw --data-type --demangle-kernel --group --gtk --ignore-vmlinux --insn-stat --prefix --prefix-strip --skip-empty --stdio2 --tui --type-stat",
 };
 
 static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)

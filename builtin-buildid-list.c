@@ -22,7 +22,6 @@ static const struct pl_option options[] = {
 static const struct pl_command_line command_line = {
 	.name = "buildid-list",
 	.options = options,
-	.lacking = "-m --kernel-maps",
 };
 
 static int print_id(struct pl_build_id id, const char *owner, struct pl_diag *diag)

@@ -58,7 +58,6 @@ static int run(const char *name, bool jit, int argc, const char **argv)
 	const struct pl_command_line command_line = {
 		.name = name,
 		.options = options,
-		.lacking = "-b --build-ids --buildid-all --known-build-ids -B --mmap2-buildids --mmap2-buildid-all -s --sched-stat -k --vmlinux --ignore-vmlinux --kallsyms --itrace --strip --vm-time-correlation --guest-data --guestmount",
 	};
 	int status;
 

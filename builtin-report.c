@@ -73,7 +73,6 @@ static const struct pl_option options[] = {
 static const struct pl_command_line command_line = {
 	.name = "report",
 	.options = options,
-	.lacking = "-b --branch-stack -F --fields -H --hierarchy -M --disassembler-style -m --modules -p --parent -T --threads -U --hide-unresolved -w --column-widths -x --exclude-other --addr2line --asm-raw --branch-history --demangle-kernel --group --group-sort-idx --gtk --ignore-callees --ignore-vmlinux --mem-mode --mmaps --ns --objdump --percent-type --percentage --prefix --prefix-strip --pretty --raw-trace --samples --show-cpu-utilization --show-on-off-events --show-ref-call-graph --skip-empty --socket-filter --source --stitch-lbr --switch-off --switch-on --symbol-filter --tasks --time-quantum --total-cycles --tui",
 };
 
 static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)

@@ -41,7 +41,6 @@ static const struct pl_option options[] = {
 static const struct pl_command_line command_line = {
 	.name = "script",
 	.options = options,
-	.lacking = "-a --all-cpus -d --debug-mode -D --dump-raw-trace -g --gen-script -l --list -L --Latency -s --script --addr-range --addr2line --call-ret-trace --call-trace --deltatime --demangle-kernel --dlarg --dlfilter --dump-unsorted-raw-trace --graph-function --guest-code --guestkallsyms --guestmodules --guestmount --guestvmlinux --insn-trace --list-dlfilters --max-blocks --per-event-dump --reltime --show-bpf-events --show-cgroup-events --show-kernel-path --show-namespace-events --show-on-off-events --show-round-events --show-text-poke-events --stitch-lbr --stop-bt --switch-off --switch-on --xed",
 };
 
 static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/cli/options.h"
+#include "util/cli/perf-flags.h"
 
 #define HELP_COLUMN 26
 
 /* A table with its groups laid out flat. */
 struct parser {
 	const struct pl_command_line *line;
+	const struct pl_perf_flag *perf_flags;
 	PL_VEC(struct pl_option) options;
 	u8 *settings;
 	const char **next, **end;
@@ -14,15 +16,13 @@ struct parser {
 	struct pl_diag diag;
 };
 
-static bool is_lacking(const struct parser *parser, const char *flag, size_t length)
+static const struct pl_perf_flag *find_perf_letter(const struct parser *parser, char letter)
 {
-	const char *word = parser->line->lacking ?: "";
-
-	for (size_t size; (size = strcspn(word, " ")); word += size + !!word[size]) {
-		if (size == length && !memcmp(word, flag, length))
-			return true;
+	for (const struct pl_perf_flag *flag = parser->perf_flags; letter && flag->name; flag++) {
+		if (flag->letter == letter)
+			return flag;
 	}
-	return false;
+	return NULL;
 }
 
 static int flatten(struct parser *parser, const struct pl_option *option, size_t base)
@@ -30,10 +30,11 @@ static int flatten(struct parser *parser, const struct pl_option *option, size_t
 	int err = 0;
 
 	for (; !err && option->kind != PL_OPTION_END; option++) {
+		const struct pl_perf_flag *theirs = find_perf_letter(parser, option->letter);
 		struct pl_option copy = *option;
 
 		/* A shared table's letter may mean something else to this command of perf's. */
-		if (is_lacking(parser, (char[]){ '-', copy.letter }, 2))
+		if (theirs && strcmp(theirs->name, option->name) != 0)
 			copy.letter = 0;
 		copy.offset += base;
 		err = option->group ? flatten(parser, option->group, copy.offset) :
@@ -75,14 +76,17 @@ static void list_no_commands(const struct parser *parser)
 	putchar('\n');
 }
 
-static int refuse(struct parser *parser, const char *flag, int length)
+static int refuse_unknown(struct parser *parser, const char *flag, int length)
 {
-	if (is_lacking(parser, flag, length))
-		return pl_fail_usage(&parser->diag,
-				     "perf's option '%.*s' is not in perf-lite %s; use perf for it",
-				     length, flag, parser->line->name);
 	return pl_fail_usage(&parser->diag, "unknown option '%.*s'; see 'perf-lite %s -h'", length,
 			     flag, parser->line->name);
+}
+
+static int refer_to_perf(struct parser *parser, const char *dashes, const char *name)
+{
+	return pl_fail_usage(&parser->diag,
+			     "perf's option '%s%s' is not in perf-lite %s; use perf for it", dashes,
+			     name, parser->line->name);
 }
 
 static int store(struct parser *parser, const struct pl_option *option, const char *text,
@@ -140,7 +144,7 @@ static int parse_letters(struct parser *parser, const char *letters)
 {
 	for (; *letters; letters++) {
 		const struct pl_option *found = NULL;
-		char flag[] = { '-', *letters };
+		char flag[] = { '-', *letters, 0 };
 		int err;
 
 		pl_vec_for_each(option, &parser->options) {
@@ -151,8 +155,10 @@ static int parse_letters(struct parser *parser, const char *letters)
 			parser->answer = print_help;
 			return 0;
 		}
+		if (!found && find_perf_letter(parser, *letters))
+			return refer_to_perf(parser, "", flag);
 		if (!found)
-			return refuse(parser, flag, sizeof(flag));
+			return refuse_unknown(parser, flag, 2);
 		if (found->value_name)
 			return apply(parser, found, letters[1] ? letters + 1 : NULL, false);
 		err = apply(parser, found, NULL, false);
@@ -162,30 +168,92 @@ static int parse_letters(struct parser *parser, const char *letters)
 	return 0;
 }
 
-/* Counts the options that @name could mean; one that it spells out is the only one. */
-static int match_name(const struct parser *parser, const char *name, size_t length,
-		      const struct pl_option **found)
-{
-	int nr = 0;
+/* The ways in which a word can name an option, from the loosest to the closest. */
+enum likeness {
+	UNLIKE,
+	NEGATED_PREFIX,
+	PREFIX,
+	NEGATED,
+	SAME,
+};
 
-	pl_vec_for_each(option, &parser->options) {
-		if (!length || strncmp(option->name, name, length))
-			continue;
-		*found = option;
-		if (!option->name[length])
-			return 1;
-		nr++;
+static bool is_prefix(const char *word, size_t length, const char *name)
+{
+	return length && !strncmp(word, name, length);
+}
+
+/* "--no-x" negates "x", and "--x" negates "no-x". */
+static enum likeness compare(const char *word, size_t length, const char *name)
+{
+	if (is_prefix(word, length, name))
+		return name[length] ? PREFIX : SAME;
+	if (pl_starts_with(name, "no-")) {
+		name += strlen("no-");
+	} else if (pl_starts_with(word, "no-")) {
+		word += strlen("no-");
+		length -= strlen("no-");
 	}
-	return nr;
+	if (is_prefix(word, length, name))
+		return name[length] ? NEGATED_PREFIX : NEGATED;
+	return UNLIKE;
+}
+
+/* The closest names so far: how close, how many, and the place of the last one. */
+struct match {
+	enum likeness likeness;
+	size_t nr, index;
+};
+
+static void consider(struct match *match, enum likeness likeness, size_t index)
+{
+	if (likeness > match->likeness)
+		*match = (struct match){ .likeness = likeness };
+	if (likeness == match->likeness) {
+		match->nr++;
+		match->index = index;
+	}
+}
+
+static bool is_negation(const struct match *match)
+{
+	return match->likeness == NEGATED || match->likeness == NEGATED_PREFIX;
+}
+
+/* An abbreviation of one of our options means that one, even if perf has others that start so. */
+static bool means_perf_flag(const struct match *ours, const struct match *theirs)
+{
+	return theirs->likeness > ours->likeness && (!ours->likeness || theirs->likeness >= NEGATED);
+}
+
+static int parse_name(struct parser *parser, const char *word)
+{
+	const char *name = word + 2;
+	size_t length = strcspn(name, "=");
+	struct match ours = {}, theirs = {};
+
+	for (size_t i = 0; i < parser->options.nr; i++)
+		consider(&ours, compare(name, length, parser->options.at[i].name), i);
+	for (size_t i = 0; parser->perf_flags[i].name; i++)
+		consider(&theirs, compare(name, length, parser->perf_flags[i].name), i);
+	if (means_perf_flag(&ours, &theirs)) {
+		if (theirs.nr == 1)
+			return refer_to_perf(parser, "--", parser->perf_flags[theirs.index].name);
+		return pl_fail_usage(&parser->diag,
+				     "perf's options that start with '--%.*s' are not in perf-lite %s; use perf for them",
+				     (int)length, name, parser->line->name);
+	}
+	if (!ours.likeness)
+		return refuse_unknown(parser, word, length + 2);
+	if (ours.nr > 1)
+		return pl_fail_usage(&parser->diag, "option '--%.*s' is ambiguous; spell it out",
+				     (int)length, name);
+	return apply(parser, &parser->options.at[ours.index],
+		     name[length] ? name + length + 1 : NULL, is_negation(&ours));
 }
 
 static int parse_word(struct parser *parser, const char *word)
 {
 	const char *name = word + 2;
-	size_t length = strcspn(name, "=");
-	const struct pl_option *found = NULL;
-	bool negated = false;
-	int nr;
 
 	/* perf's shell completion asks each builtin for the two lists. */
 	if (!strcmp(name, "help"))
@@ -194,19 +262,7 @@ static int parse_word(struct parser *parser, const char *word)
 		parser->answer = list_options;
 	else if (!strcmp(name, "list-cmds"))
 		parser->answer = list_no_commands;
-	if (parser->answer)
-		return 0;
-	nr = match_name(parser, name, length, &found);
-	if (!nr && pl_starts_with(name, "no-")) {
-		negated = true;
-		nr = match_name(parser, name + 3, length - 3, &found);
-	}
-	if (!nr || is_lacking(parser, word, length + 2))
-		return refuse(parser, word, length + 2);
-	if (nr > 1)
-		return pl_fail_usage(&parser->diag, "option '--%.*s' is ambiguous; spell it out",
-				     (int)length, name);
-	return apply(parser, found, name[length] ? name + length + 1 : NULL, negated);
+	return parser->answer ? 0 : parse_name(parser, word);
 }
 
 int pl_parse_options(const struct pl_command_line *line, void *settings, int argc,
@@ -214,6 +270,7 @@ int pl_parse_options(const struct pl_command_line *line, void *settings, int arg
 {
 	struct parser parser = {
 		.line = line,
+		.perf_flags = pl_perf_flags(line->name),
 		.settings = settings,
 		.next = argv + 1,
 		.end = argv + argc,
@@ -252,7 +309,8 @@ int pl_parse_integer(const char *text, s64 least, s64 most, s64 *value, struct p
 
 	errno = 0;
 	*value = strtoll(text, &end, 0);
-	if (errno || end == text || *end || *value < least || *value > most)
+	if (errno || end == text || end[strspn(end, " \t")] ||
+	    *value < least || *value > most)
 		return pl_fail_usage(diag,
 				     "'%s' is not a whole number from %" PRId64 " to %" PRId64,
 				     text, least, most);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Options as perf takes them: --name=value and --name value, -xVALUE, -abc,
- * --no-name, unique prefixes of names, and "--".
+ * --no-name, unique prefixes of names, and "--". Spaces around a number do not count.
  */
 #ifndef PL_CLI_OPTIONS_H
 #define PL_CLI_OPTIONS_H
@@ -64,12 +64,10 @@ struct pl_option {
 #define OPT_END() {}
 
 struct pl_command_line {
-	const char *name;		/* "inject" */
+	const char *name;		/* "inject"; it also chooses the list in perf-flags.c */
 	const char *operands;		/* for the usage line: "[SYMBOL]" */
 	int max_operands;
 	const struct pl_option *options;
-	/* perf's flags that we lack, as "-b --build-ids": refused by name, even as a prefix. */
-	const char *lacking;
 };
 
 /*
