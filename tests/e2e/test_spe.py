@@ -267,6 +267,7 @@ class Samples(SpeCase):
             self.assertRegex(self.lite(*command, status=1).err, "perf.data: offset 0x.*fewer CPUs")
 
     def test_a_wrong_itrace_is_refused(self):
+        self.save_ops([Op(BASE)])
         for itrace, cause in (("i100us", "no period in time"), ("K", "'K' is no kind"),
                               ("l0", "from 1")):
             self.assertIn(cause, self.lite("script", "--itrace=" + itrace, status=129).err)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/auxtrace/auxtrace.h"
 #include "util/auxtrace/spe/spe.h"
+#include "util/base/warnings.h"
 
 static const struct pl_trace_ops *const decoders[] = {
 	&pl_spe_ops,
@@ -13,6 +14,30 @@ const struct pl_trace_ops *pl_trace_ops_of(const struct pl_recording *rec)
 			return decoders[i];
 	}
 	return NULL;
+}
+
+static const char *kind_of_trace(u32 aux_type)
+{
+	static const char *const kinds[] = {
+		[1] = "Intel PT", [2] = "Intel BTS", [3] = "CoreSight ETM", [5] = "s390 CPU-MF",
+		[6] = "HiSilicon PTT",
+	};
+
+	return aux_type < ARRAY_SIZE(kinds) && kinds[aux_type] ? kinds[aux_type] : "hardware";
+}
+
+void pl_trace_warn_undecoded(const struct pl_recording *rec, struct pl_diag *diag)
+{
+	if (pl_trace_ops_of(rec))
+		return;
+	pl_vec_for_each(landmark, &rec->landmarks) {
+		if (landmark->type != PERF_RECORD_AUXTRACE)
+			continue;
+		pl_warn(diag, PL_WARN_TRACE_NOT_DECODED,
+			"%s: its %s trace is not decoded, so only the other samples are shown; use perf for it",
+			rec->file.path, kind_of_trace(rec->aux_type));
+		return;
+	}
 }
 
 int pl_trace_open(struct pl_trace **trace, const struct pl_timeline *timeline,

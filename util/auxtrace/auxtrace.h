@@ -93,6 +93,9 @@ struct pl_trace_ops {
 /* Returns NULL if the scanned recording has no trace that we can decode. */
 const struct pl_trace_ops *pl_trace_ops_of(const struct pl_recording *rec);
 
+/* Warns if a scanned recording has a trace that we cannot decode, and names its kind. */
+void pl_trace_warn_undecoded(const struct pl_recording *rec, struct pl_diag *diag);
+
 /* Sets *@trace to NULL if there is none that we can decode. @timeline must outlive the trace. */
 int pl_trace_open(struct pl_trace **trace, const struct pl_timeline *timeline,
 		  struct pl_diag *diag);

@@ -31,6 +31,7 @@ struct pl_itrace {
 	bool is_set;
 	u32 events;		/* a bit for each enum pl_itrace_event */
 	u64 period;		/* one operation in this many is an instructions sample */
+	bool period_is_time;	/* no trace that we decode can follow such a period */
 	u32 nr_branches;	/* the longest branch stack, or 0 for none */
 };
 

@@ -62,9 +62,7 @@ static int take_letter(struct pl_itrace *itrace, const char **pos, struct pl_dia
 	itrace->events |= events_of(letter);
 	if (letter == 'i' && take_number(pos, &number)) {
 		/* A period of zero is every record, in any unit. */
-		if (!take_unit(pos) && number)
-			return pl_fail_usage(diag,
-					     "an SPE trace has no period in time; give one in records, as in i100i");
+		itrace->period_is_time = !take_unit(pos) && number;
 		itrace->period = number ?: 1;
 	} else if (letter == 'l') {
 		if (!take_number(pos, &number))

@@ -190,6 +190,9 @@ int pl_session_add_trace(struct pl_session *session, const struct pl_itrace *itr
 		return err;
 	}
 	session->source = &source->base;
+	if (itrace->period_is_time)
+		return pl_fail_usage(diag,
+				     "--itrace: an SPE trace has no period in time; give one in records, as in i100i");
 	return add_events(source, session);
 }
 

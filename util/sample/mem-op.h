@@ -41,6 +41,8 @@ enum pl_mem_source {
 	PL_FROM_SYSTEM_CACHE,
 	PL_FROM_PEER_CLUSTER,
 	PL_FROM_PEER_CLUSTER_HITM,
+	PL_FROM_PEER,		/* some other core's cache, at a distance that is not known */
+	PL_FROM_PEER_HITM,
 	PL_FROM_DRAM,
 	PL_FROM_REMOTE,
 	PL_FROM_REMOTE_HITM,

@@ -56,6 +56,8 @@ bool pl_spe_info_next_cpu(const struct pl_spe_info *info, struct pl_spe_cpu *cpu
 		.start = at,
 		.end = at + CPU_PARAMS + nr,
 	};
+	if (at + CPU_EVENT_FILTER < cpu->end)
+		cpu->event_filter = pl_word(words, at + CPU_EVENT_FILTER);
 	return true;
 }
 

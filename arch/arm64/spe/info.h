@@ -17,6 +17,7 @@ struct pl_spe_info {
 
 struct pl_spe_cpu {
 	u64 number, midr;
+	u64 event_filter;	/* the events that it can filter by; 0 if that is not stated */
 	size_t start, end;	/* of its words in the description */
 };
 

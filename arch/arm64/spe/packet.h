@@ -75,6 +75,11 @@ enum {
 	PL_SPE_EV_LLC_REFILL	= 1 << 9,
 	PL_SPE_EV_REMOTE	= 1 << 10,
 	PL_SPE_EV_TRANSACTION	= 1 << 16,
+	PL_SPE_EV_L2D_ACCESS	= 1 << 19,
+	PL_SPE_EV_L2D_MISS	= 1 << 20,
+	PL_SPE_EV_MODIFIED	= 1 << 21,
+	PL_SPE_EV_FETCHING	= 1 << 22,	/* an earlier miss was already bringing the line */
+	PL_SPE_EV_SNOOPED	= 1 << 23,
 };
 
 struct pl_spe_packet {

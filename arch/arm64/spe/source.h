@@ -8,8 +8,11 @@
 
 struct pl_spe_core;
 
-/* Returns NULL for a core whose numbers we do not know. The functions below accept that. */
-const struct pl_spe_core *pl_spe_core_find(u64 midr);
+/*
+ * Returns NULL for a core whose sources we cannot name; the functions below accept that.
+ * @event_filter has the events that the core can filter by, or is 0.
+ */
+const struct pl_spe_core *pl_spe_core_find(u64 midr, u64 event_filter);
 
 /* Only a load has a source. */
 enum pl_mem_source pl_spe_source_of(const struct pl_spe_core *core,

@@ -30,7 +30,8 @@ int pl_spe_reader_load(struct pl_spe_reader *reader, const struct pl_spe_buffer 
 	reader->decoder = pl_spe_decoder_over(bytes->data + first, end - first, position + first,
 					      start);
 	reader->turn = (struct pl_spe_between){};
-	reader->stretch = (struct pl_spe_between){};
+	reader->handover = (struct pl_spe_between){};
+	reader->is_at_cut = !start && reader->trace->is_snapshot;
 	reader->context = -1;
 	return 0;
 }
@@ -43,8 +44,7 @@ static const struct pl_spe_between *look_up(struct pl_spe_between *found,
 
 	if (likely(key >= found->from && key < found->until))
 		return found;
-	next = pl_bisect(i, marks->nr,
-			 all[i].owner > owner || (all[i].owner == owner && all[i].key > key));
+	next = pl_spe_marks_after(marks, owner, key);
 	found->before = next && all[next - 1].owner == owner ? &all[next - 1] : NULL;
 	found->after = next < marks->nr && all[next].owner == owner ? &all[next] : NULL;
 	found->from = found->before ? found->before->key : 0;
@@ -72,63 +72,94 @@ static s32 process_of(struct pl_spe_reader *reader, s32 tid, struct pl_moment mo
 	return reader->pid;
 }
 
-/* Returns the kernel's record of its stretch of the trace, if that had to give the time. */
-static const struct pl_spe_mark *place_in_time(struct pl_spe_reader *reader, struct pl_spe_op *op)
+static const struct pl_spe_mark *handover_of(struct pl_spe_reader *reader,
+					     const struct pl_spe_op *op)
 {
 	const struct pl_spe_decoder *decoder = &reader->decoder;
-	const struct pl_spe_trace *trace = reader->trace;
-	const struct pl_time_conv *conv = &trace->base.timeline->time_conv;
-	const struct pl_spe_mark *stretch = NULL;
 
-	op->base.has_time = (op->record.has & PL_SPE_HAS_TIMESTAMP) && conv->mult;
-	if (likely(op->base.has_time)) {
-		op->base.time = pl_time_conv_apply(conv, op->record.timestamp) + trace->skew;
-	} else {
-		stretch = look_up(&reader->stretch, &trace->stretches,
-				  pl_spe_buffer_owner(reader->buffer),
-				  decoder->address + (op->packets - decoder->start))->after;
-		op->base.time = stretch ? stretch->time : reader->buffer->time;
-		reader->counts.without_time++;
-	}
-	/* It has no place among the records of its own instant, so it follows them all. */
-	op->base.moment = pl_timeline_moment(trace->base.timeline, op->base.time, trace->base.timeline->is_timed ?
-					UINT64_MAX : reader->buffer->record_offset);
-	return stretch;
+	return look_up(&reader->handover, &reader->trace->handovers,
+		       pl_spe_buffer_owner(reader->buffer),
+		       decoder->address + (op->packets - decoder->start))->after;
 }
 
-static void place(struct pl_spe_reader *reader, struct pl_spe_op *op)
+static void find_time(struct pl_spe_reader *reader, struct pl_spe_op *op)
 {
-	const struct pl_spe_mark *stretch = place_in_time(reader, op), *mark = NULL;
+	const struct pl_spe_trace *trace = reader->trace;
+	const struct pl_timeline *timeline = trace->base.timeline;
+	bool is_stamped = op->record.has & PL_SPE_HAS_TIMESTAMP;
+	u64 time;
 
-	if (op->base.tid == -1 && op->base.cpu < 0)
-		op->base.tid = reader->buffer->tid;
-	if (op->base.tid == -1 && op->base.has_time)
-		mark = look_up(&reader->turn, &reader->trace->switches, op->base.cpu, op->base.time)->before;
-	if (op->base.tid == -1 && !mark) {
-		/* Only guesses are left. */
-		reader->counts.without_thread++;
-		if (reader->context != -1)
-			op->base.tid = reader->context;
-		else if (stretch && stretch->tid != -1)
-			mark = stretch;
-		else
-			op->base.tid = reader->buffer->tid;
+	op->base.has_time = is_stamped && trace->time_conv.mult;
+	if (likely(op->base.has_time)) {
+		time = pl_time_conv_apply(&trace->time_conv, op->record.timestamp);
+		time = pl_drift_apply(&trace->drift, &reader->drift, time);
+	} else {
+		const struct pl_spe_mark *handover = handover_of(reader, op);
+
+		time = handover ? handover->time : reader->buffer->time;
+		reader->counts.without_time++;
+		reader->counts.unconverted += is_stamped;
 	}
+	op->base.time = time;
+	/* It has no place among the records of its own instant, so it follows them all. */
+	op->base.moment = pl_timeline_moment(timeline, time, timeline->is_timed ?
+					     UINT64_MAX : reader->buffer->record_offset);
+}
 
-	if (mark)
-		op->base.tid = mark->tid;
-	if (mark && mark->pid != -1)
-		op->base.pid = mark->pid;
-	else if (op->base.tid != -1)
-		op->base.pid = process_of(reader, op->base.tid, op->base.moment);
+static void set_task(struct pl_spe_reader *reader, struct pl_traced_op *op, s32 pid, s32 tid)
+{
+	op->tid = tid;
+	op->pid = pid == -1 && tid != -1 ? process_of(reader, tid, op->moment) : pid;
+}
+
+static void guess_task(struct pl_spe_reader *reader, struct pl_spe_op *op)
+{
+	const struct pl_spe_mark *handover = handover_of(reader, op);
+
+	reader->counts.without_thread++;
+	if (reader->context != -1)
+		set_task(reader, &op->base, -1, reader->context);
+	/* If all tasks were traced, a stretch holds any number of them, and no guess is good. */
+	else if (reader->buffer->tid != -1 && handover && handover->tid != -1)
+		set_task(reader, &op->base, handover->pid, handover->tid);
+	else
+		set_task(reader, &op->base, -1, reader->buffer->tid);
+}
+
+static void find_task(struct pl_spe_reader *reader, struct pl_spe_op *op)
+{
+	const struct pl_spe_buffer *buffer = reader->buffer;
+	struct pl_traced_op *base = &op->base;
+	const struct pl_spe_mark *turn = NULL;
+
+	/* A context packet that names no thread of the recording counts only as a last resort. */
+	if (base->tid != -1) {
+		reader->context = base->tid;
+		base->pid = process_of(reader, base->tid, base->moment);
+		if (likely(base->pid != -1))
+			return;
+	}
+	if (buffer->cpu >= 0 && base->has_time)
+		turn = look_up(&reader->turn, &reader->trace->switches, buffer->cpu,
+			       base->time)->before;
+	if (turn)
+		set_task(reader, base, turn->pid, turn->tid);
+	else if (buffer->cpu < 0 && buffer->tid != -1)
+		set_task(reader, base, -1, buffer->tid);
+	else if (base->tid == -1)
+		guess_task(reader, op);
 }
 
 bool pl_spe_reader_next(struct pl_spe_reader *reader, struct pl_spe_op *op)
 {
 	struct pl_spe_counts *counts = &reader->counts;
 	struct pl_spe_decoder *decoder = &reader->decoder;
+	bool found = pl_spe_decode(decoder, &op->record);
 
-	if (!pl_spe_decode(decoder, &op->record)) {
+	if (unlikely(reader->is_at_cut) && decoder->nr_damaged)
+		decoder->nr_damaged--;
+	reader->is_at_cut = false;
+	if (!found) {
 		if (decoder->nr_damaged && !counts->damaged)
 			counts->first_damage = reader->buffer->offset;
 		counts->damaged += decoder->nr_damaged;
@@ -144,14 +175,13 @@ bool pl_spe_reader_next(struct pl_spe_reader *reader, struct pl_spe_op *op)
 	op->base.cpumode = op->base.ip >> 63 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
 	op->base.pid = -1;
 	op->base.tid = -1;
-	if (op->record.has & PL_SPE_HAS_CONTEXT) {
+	if ((op->record.has & PL_SPE_HAS_CONTEXT) && !reader->trace->has_foreign_tids)
 		op->base.tid = op->record.context;
-		reader->context = op->base.tid;
+	op->base.has_time = false;
+	if (reader->trace->base.timeline) {
+		find_time(reader, op);
+		find_task(reader, op);
 	}
-	if (reader->trace->base.timeline)
-		place(reader, op);
-	else
-		op->base.has_time = false;
 	return true;
 }
 
@@ -164,6 +194,7 @@ void pl_spe_reader_finish(struct pl_spe_reader *reader, struct pl_spe_counts *to
 	total->records += counts->records;
 	total->damaged += counts->damaged;
 	total->without_time += counts->without_time;
+	total->unconverted += counts->unconverted;
 	total->without_thread += counts->without_thread;
 	pl_buffer_free(&reader->bytes);
 }

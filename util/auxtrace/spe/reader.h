@@ -20,9 +20,11 @@ struct pl_spe_reader {
 	struct pl_buffer bytes;
 	struct pl_spe_decoder decoder;
 	struct pl_spe_counts counts;
+	bool is_at_cut;		/* at the start of a snapshot, which may lie inside a record */
 
 	/* What the last record found, which mostly holds for the next. */
-	struct pl_spe_between turn, stretch;
+	struct pl_spe_between turn, handover;
+	struct pl_drift_cursor drift;
 	s32 context, pid, tid;
 	struct pl_span thread_span;
 };
@@ -34,13 +36,5 @@ int pl_spe_reader_load(struct pl_spe_reader *reader, const struct pl_spe_buffer 
 bool pl_spe_reader_next(struct pl_spe_reader *reader, struct pl_spe_op *op);
 /* Frees the reader, and adds what it counted to @total. */
 void pl_spe_reader_finish(struct pl_spe_reader *reader, struct pl_spe_counts *total);
-
-static inline s32 pl_spe_buffer_owner(const struct pl_spe_buffer *buffer)
-{
-	return buffer->cpu < 0 ? buffer->tid : buffer->cpu;
-}
-
-/* Sets ->skew. */
-int pl_spe_measure_skew(struct pl_spe_trace *trace, struct pl_diag *diag);
 
 #endif

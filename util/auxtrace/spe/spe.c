@@ -7,11 +7,6 @@
 #include "util/auxtrace/spe/synth.h"
 #include "util/base/warnings.h"
 
-static bool is_in(const struct pl_recording *rec)
-{
-	return rec->aux_type == PERF_AUXTRACE_ARM_SPE;
-}
-
 static struct pl_spe_trace *new_trace(struct pl_trace **base, const struct pl_file *file)
 {
 	struct pl_spe_trace *trace = calloc(1, sizeof(*trace));
@@ -38,7 +33,7 @@ int pl_spe_open_raw(struct pl_trace **base, const struct pl_file *file, u64 midr
 		    struct pl_diag *diag)
 {
 	struct pl_spe_buffer buffer = {
-		.size = file->size, .cpu = -1, .tid = -1, .core = pl_spe_core_find(midr),
+		.size = file->size, .cpu = -1, .tid = -1, .core = pl_spe_core_find(midr, 0),
 	};
 	struct pl_spe_trace *trace = new_trace(base, file);
 	char magic[9] = {};
@@ -63,7 +58,8 @@ static void free_trace(struct pl_trace *base)
 
 	pl_vec_free(&trace->buffers);
 	pl_vec_free(&trace->switches);
-	pl_vec_free(&trace->stretches);
+	pl_vec_free(&trace->handovers);
+	pl_vec_free(&trace->drift.points);
 	free(trace);
 }
 
@@ -90,6 +86,49 @@ static void warn_of_flag(const char *path, u64 count, const char *what, struct p
 			count, count == 1 ? "" : "es", what);
 }
 
+static void warn_of_times(const struct pl_spe_trace *trace, const char *path, struct pl_diag *diag)
+{
+	const struct pl_drift_point *points = trace->drift.points.at;
+	size_t nr_points = trace->drift.points.nr;
+	u64 nr = trace->counts.without_time;
+
+	if (trace->counts.unconverted && trace->base.is_timed)
+		pl_warn(diag, PL_WARN_SPE_NO_TIME,
+			"%s: no TIME_CONV record converts SPE's timestamps, so %" PRIu64 " SPE record%s took the time of the buffer; for exact times, record with perf 5.13 or later",
+			path, nr, pl_plural(nr));
+	else if (nr && trace->base.is_timed)
+		pl_warn(diag, PL_WARN_SPE_NO_TIME,
+			"%s: %" PRIu64 " SPE record%s without a time took that of the buffer; record with arm_spe/ts_enable=1/",
+			path, nr, pl_plural(nr));
+
+	if (nr_points == 1)
+		pl_note(diag, "%s: SPE times were moved by %+.6f s, onto the clock that -k chose",
+			path, points[0].offset / 1e9);
+	else if (nr_points)
+		pl_note(diag,
+			"%s: SPE times were moved by %+.6f s at first and by %+.6f s in the end, onto the clock that -k chose",
+			path, points[0].offset / 1e9, points[nr_points - 1].offset / 1e9);
+}
+
+static void warn_of_threads(const struct pl_spe_trace *trace, const char *path,
+			    struct pl_diag *diag)
+{
+	u64 nr = trace->counts.without_thread;
+	const char *cause = "no context packet or switch record gives";
+	const char *cure = "as root on a kernel with CONFIG_PID_IN_CONTEXTIDR, or with --switch-events";
+
+	if (!nr)
+		return;
+	if (trace->has_foreign_tids) {
+		cause = "perf ran in a pid namespace, where context packets are of no use, and no switch record gives";
+		cure = "with --switch-events and arm_spe/ts_enable=1/";
+	}
+	pl_warn(diag, PL_WARN_SPE_NO_THREAD,
+		"%s: %s the thread of %" PRIu64 " SPE record%s, %s; record %s", path, cause, nr,
+		pl_plural(nr),
+		trace->buffers.at[0].tid == -1 ? "so it is unknown" : "which may be misplaced", cure);
+}
+
 static void warn(const struct pl_trace *base, struct pl_diag *diag)
 {
 	const struct pl_spe_trace *trace = (const struct pl_spe_trace *)base;
@@ -113,32 +152,37 @@ static void warn(const struct pl_trace *base, struct pl_diag *diag)
 		     diag);
 	if (!timeline)
 		return;
-	if (counts->without_time && base->is_timed)
-		pl_warn(diag, PL_WARN_SPE_NO_TIME,
-			"%s: %" PRIu64 " SPE record%s without a time took that of the buffer; record with arm_spe/ts_enable=1/",
-			path, counts->without_time, pl_plural(counts->without_time));
-	if (counts->without_thread)
-		pl_warn(diag, PL_WARN_SPE_NO_THREAD,
-			"%s: no context packet or switch record gives the thread of %" PRIu64 " SPE record%s, which may be misplaced; record as root on a kernel with CONFIG_PID_IN_CONTEXTIDR, or with --switch-events",
-			path, counts->without_thread, pl_plural(counts->without_thread));
-	if (trace->skew)
-		pl_note(diag, "%s: SPE times were moved by %+.6f s, onto the clock that -k chose",
-			path, trace->skew / 1e9);
+	warn_of_times(trace, path, diag);
+	warn_of_threads(trace, path, diag);
 }
 
-/* perf takes TIME_CONV at its word even under -k, so the skew goes into that record. */
+/* perf takes TIME_CONV at its word even under -k. That can hold a drift, if it is straight. */
 static int correct_clock(const struct pl_trace *base, struct pl_edits *edits)
 {
 	const struct pl_spe_trace *trace = (const struct pl_spe_trace *)base;
-	struct pl_body body = {
-		.type = PERF_RECORD_TIME_CONV, .time_conv = base->timeline->time_conv,
-	};
+	struct pl_body body = { .type = PERF_RECORD_TIME_CONV, .time_conv = trace->time_conv };
+	struct pl_time_conv *conv = &body.time_conv;
 	size_t start = edits->bytes.size;
+	struct pl_drift_cursor line;
+	double rate = 1;
 	int err;
 
-	if (!trace->skew)
+	if (!trace->drift.points.nr)
 		return 0;
-	body.time_conv.zero += trace->skew;
+	line = pl_drift_straighten(&trace->drift);
+	if (line.slope && conv->mult <= UINT32_MAX) {
+		u64 old;
+
+		/* perf keeps 32 bits of the multiplier. The more are used, the finer the rate. */
+		for (; conv->mult < BIT_ULL(30) && conv->shift < 30; conv->shift++)
+			conv->mult *= 2;
+		old = conv->mult;
+		conv->mult = old * (1 + line.slope) + 0.5;
+		rate = (double)conv->mult / old;
+	}
+	/* The new rate applies from the counter's zero, not from the line's origin. */
+	conv->zero -= (s64)((rate - 1) * (s64)(line.origin.time - conv->zero));
+	conv->zero += line.origin.offset;
 	err = pl_body_encode(&edits->bytes, NULL, &body);
 	if (err)
 		return err;
@@ -173,7 +217,7 @@ static const char *dump_info(struct pl_buffer *out, const struct pl_auxtrace_inf
 }
 
 const struct pl_trace_ops pl_spe_ops = {
-	.is_in		= is_in,
+	.is_in		= pl_spe_trace_is_in,
 	.open		= open_trace,
 	.free		= free_trace,
 	.run		= run,
