@@ -430,7 +430,8 @@ class Maps(InjectCase):
                      clean.replace("7f", "0X7F").replace(" 1f ", "\t1F\t").replace("a00", "A00"),
                      clean.replace("two words", "two\nwords")):
             (self.dir / f"maps/perf-{PID}.map").write_bytes(text.encode())
-            self.assertEqual(self.warnings(self.inject("--jit-dir", "maps")), [])
+            warning, = self.warnings(self.inject("--jit-dir", "maps"))
+            self.assertRegex(warning, "1 of 3 samples .* overlap")
             self.assert_names(["same", "two words", "same"])
 
     def test_bad_lines_and_foreign_maps_are_reported(self):

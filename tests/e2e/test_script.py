@@ -123,7 +123,7 @@ class Jit(ProfileCase):
     def test_a_dump_elsewhere(self):
         shutil.move(self.write_run(self.dir / "run"), self.dir)
         (self.dir / "run").rename(self.dir / "kept")
-        self.assertRegex(self.lite("script").err, "found no usable jit-(.|\n)*2 unnamed")
+        self.assertRegex(self.lite("script").err, "found no usable jit-(.|\n)*2 of .* unnamed")
         self.assertEqual(self.frames("--jit-dir", "kept"), self.EXPECTED)
         self.assertEqual(self.frames("--jit-dump", f"kept/jit-{PID}.dump"), self.EXPECTED)
 
@@ -169,4 +169,4 @@ class Jit(ProfileCase):
         for command in "script", "report":
             done = self.lite(command)
             self.assertRegex(done.out, r" a\\\w+\[2J\\\w+b")
-            self.assertRegex(done.err, "lost 5 (.|\n)*1 unnamed")
+            self.assertRegex(done.err, "lost 5 (.|\n)*1 of .* unnamed JIT")

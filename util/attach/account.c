@@ -19,10 +19,24 @@ void pl_jit_account_add(struct pl_jit_account *total, const struct pl_jit_accoun
 		total->samples[status] += part->samples[status];
 }
 
+u64 pl_jit_account_total(const struct pl_jit_account *account)
+{
+	u64 sum = 0;
+
+	for (int status = 0; status < PL_NR_JIT_STATUSES; status++)
+		sum += account->samples[status];
+	return sum;
+}
+
 u64 pl_jit_account_named(const struct pl_jit_account *account)
 {
 	return account->samples[PL_JIT_FROM_DUMP] + account->samples[PL_JIT_FROM_MAP] +
 	       account->samples[PL_JIT_INJECTED];
+}
+
+u64 pl_jit_account_in_doubt(const struct pl_jit_account *account)
+{
+	return account->samples[PL_JIT_IN_DOUBT] + account->samples[PL_JIT_MAP_GUESS];
 }
 
 u64 pl_jit_account_unnamed(const struct pl_jit_account *account)
@@ -52,7 +66,7 @@ static void describe_parts(const struct pl_jit_account *account, int first, int 
 void pl_jit_account_describe(const struct pl_jit_account *account, struct pl_buffer *out)
 {
 	u64 named = pl_jit_account_named(account), unnamed = pl_jit_account_unnamed(account);
-	u64 in_doubt = account->samples[PL_JIT_IN_DOUBT], total = named + in_doubt + unnamed;
+	u64 in_doubt = pl_jit_account_in_doubt(account), total = named + in_doubt + unnamed;
 
 	pl_printf(out, "%" PRIu64 " JIT sample%s: %" PRIu64 " named", total, pl_plural(total),
 		  named);

@@ -11,7 +11,10 @@ struct pl_jit_account {
 };
 
 void pl_jit_account_add(struct pl_jit_account *total, const struct pl_jit_account *part);
+/* All samples, those in native code too. */
+u64 pl_jit_account_total(const struct pl_jit_account *account);
 u64 pl_jit_account_named(const struct pl_jit_account *account);
+u64 pl_jit_account_in_doubt(const struct pl_jit_account *account);
 u64 pl_jit_account_unnamed(const struct pl_jit_account *account);
 
 /* "12 JIT samples: 9 named (...), 1 in doubt, 2 unnamed (...)". */

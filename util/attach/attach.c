@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/attach/internal.h"
+#include "util/attach/running.h"
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 
@@ -21,7 +22,12 @@ int pl_attach(struct pl_attachment **result, struct pl_timeline *timeline,
 	if (!attachment)
 		return -ENOMEM;
 	attachment->timeline = timeline;
+	attachment->is_exhaustive = options->is_exhaustive;
+	attachment->losses = calloc(timeline->processes.nr + 1, sizeof(*attachment->losses));
+	if (!attachment->losses)
+		return -ENOMEM;
 	err = pl_locate_sources(attachment, options, diag);
+	err = err ?: pl_warn_of_missing(attachment, diag);
 	pl_vec_for_each(source, &attachment->sources)
 		err = err ?: set_line_bias(*source, options, diag);
 	err = err ?: pl_relate_clocks(attachment, diag);
@@ -38,6 +44,9 @@ void pl_attachment_free(struct pl_attachment *attachment)
 		pl_jit_source_free(*source);
 	pl_vec_free(&attachment->sources);
 	pl_vec_free(&attachment->owners);
+	pl_vec_free(&attachment->missing);
+	pl_pool_free(&attachment->texts);
+	free(attachment->losses);
 	free(attachment);
 }
 
@@ -51,6 +60,32 @@ u32 pl_attachment_nr_missing(const struct pl_attachment *attachment)
 	return attachment->nr_missing;
 }
 
+/* A dump is cut short for as long as its process buffers the rest. That is no fault. */
+static bool is_still_written(const struct pl_attachment *attachment,
+			     const struct pl_jit_source *source)
+{
+	pl_vec_for_each(owner, &attachment->owners) {
+		if (owner->source == source &&
+		    pl_process_still_runs(attachment->timeline, owner->process, NULL))
+			return true;
+	}
+	return false;
+}
+
+static void put_cure(struct pl_buffer *out, const struct pl_attachment *attachment,
+		     const struct pl_jit_source *source, int kind)
+{
+	const struct pl_jit_owner *owner = attachment->owners.at;
+
+	while (owner->source != source)
+		owner++;
+	pl_puts(out, "; ");
+	if (kind == PL_FINDING_CUT)
+		pl_put_cure_for_cut(out, attachment, owner->process, source);
+	else
+		pl_puts(out, pl_finding_texts[kind].cure);
+}
+
 static void warn_of_kind(const struct pl_attachment *attachment, int kind, bool strict,
 			 struct pl_diag *diag)
 {
@@ -61,6 +96,8 @@ static void warn_of_kind(const struct pl_attachment *attachment, int kind, bool 
 
 	pl_vec_for_each(source, &attachment->sources) {
 		if (!(*source)->findings.of[kind].count)
+			continue;
+		if (kind == PL_FINDING_CUT && is_still_written(attachment, *source))
 			continue;
 		first = first ?: *source;
 		count += (*source)->findings.of[kind].count;
@@ -73,10 +110,13 @@ static void warn_of_kind(const struct pl_attachment *attachment, int kind, bool 
 	if (count > 1)
 		pl_printf(&line, " (%" PRIu64 " times in %" PRIu64 " file%s)", count, nr_files,
 			  pl_plural(nr_files));
-	if (text->severity >= (strict ? PL_REPAIR : PL_GUESS))
-		pl_warn(diag, PL_WARN_DUMP_FAULT, "%s; %s", pl_buffer_string(&line), text->cure);
-	else if (diag->verbose)
+	if (text->severity >= (strict ? PL_REPAIR : PL_GUESS) &&
+	    (kind != PL_FINDING_CUT || attachment->is_exhaustive)) {
+		put_cure(&line, attachment, first, kind);
+		pl_warn(diag, PL_WARN_DUMP_FAULT, "%s", pl_buffer_string(&line));
+	} else if (diag->verbose) {
 		pl_note(diag, "%s", pl_buffer_string(&line));
+	}
 }
 
 void pl_attachment_warn(const struct pl_attachment *attachment, bool strict, struct pl_diag *diag)

@@ -18,6 +18,8 @@ struct pl_jit_options {
 	const char *symfs;
 	bool has_line_bias;
 	s64 line_bias;
+	/* Warn of missing and cut dumps and of inexact clocks, whether or not samples suffer. */
+	bool is_exhaustive;
 };
 
 struct pl_attachment;
@@ -36,7 +38,8 @@ u32 pl_attachment_nr_missing(const struct pl_attachment *attachment);
 
 /*
  * Warns of what was wrong with the dumps and maps, once for each kind of fault. Harmless repairs
- * are warnings only if @strict, and notes with -v.
+ * are warnings only if @strict, and notes with -v. Of a dump that is cut short,
+ * pl_warn_of_jit_losses() tells if it matters.
  */
 void pl_attachment_warn(const struct pl_attachment *attachment, bool strict, struct pl_diag *diag);
 

@@ -203,18 +203,28 @@ static int estimate_offsets(struct pl_attachment *attachment, struct pl_diag *di
 	return err;
 }
 
-static const char *cure_for_counter(const struct pl_evlist *evlist)
+const char *pl_clock_fault(const struct pl_timeline *timeline, const struct pl_jit_source *source)
 {
-	if (!has_perf_clock(evlist))
-		return "record without -k";
-	return "have the runtime use the monotonic clock, and record with -k mono";
+	if (source->clock.kind == PL_CLOCK_ESTIMATED)
+		return "the samples were not recorded on the dump's clock, so those at reused addresses are placed by an estimate; record with -k mono";
+	if (!timeline->is_timed)
+		return "the samples have no times, so the last function at each address names all its samples; record with -k mono -T";
+	if (has_perf_clock(&timeline->rec->header.evlist))
+		return "its times are TSC counts, which the recording cannot convert, so the last function at each address names all its samples; have the runtime use the monotonic clock, and record with -k mono";
+	return "its times are TSC counts, which the recording cannot convert, so the last function at each address names all its samples; record without -k";
+}
+
+static void warn_of_clock(const struct pl_attachment *attachment,
+			  const struct pl_jit_source *source, struct pl_diag *diag)
+{
+	if (source && attachment->is_exhaustive)
+		pl_warn(diag, PL_WARN_DUMP_CLOCK, "%s: %s", source->path,
+			pl_clock_fault(attachment->timeline, source));
 }
 
 int pl_relate_clocks(struct pl_attachment *attachment, struct pl_diag *diag)
 {
-	const struct pl_timeline *timeline = attachment->timeline;
 	const struct pl_jit_source *estimated = NULL, *unrelated = NULL;
-	const char *path = timeline->rec->file.path;
 
 	pl_vec_for_each(entry, &attachment->sources) {
 		struct pl_jit_source *source = *entry;
@@ -233,18 +243,7 @@ int pl_relate_clocks(struct pl_attachment *attachment, struct pl_diag *diag)
 		if (kind == PL_CLOCK_ESTIMATED)
 			estimated = source;
 	}
-	if (unrelated && timeline->is_timed)
-		pl_warn(diag, PL_WARN_DUMP_CLOCK,
-			"%s: its times are TSC counts, which %s cannot convert, so the last function at each address names all its samples; %s",
-			unrelated->path, path, cure_for_counter(&timeline->rec->header.evlist));
-	else if (unrelated)
-		pl_warn(diag, PL_WARN_DUMP_CLOCK,
-			"%s: the samples have no times, so the last function at each address names all its samples; record with -k mono -T",
-			path);
-	if (!estimated)
-		return 0;
-	pl_warn(diag, PL_WARN_DUMP_CLOCK,
-		"%s: not recorded on the dump's clock, so samples at reused addresses are placed by an estimate; record with -k mono",
-		path);
-	return estimate_offsets(attachment, diag);
+	warn_of_clock(attachment, unrelated, diag);
+	warn_of_clock(attachment, estimated, diag);
+	return estimated ? estimate_offsets(attachment, diag) : 0;
 }

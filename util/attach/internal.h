@@ -5,21 +5,49 @@
 
 #include "util/attach/attach.h"
 
+/* A dump or a map that a process should have had. */
+struct pl_missing {
+	const struct pl_process *process;
+	const char *file;	/* its name, or what kind of file it is */
+	const char *tried;	/* the places, and why each would not do */
+	u64 nr_samples;
+};
+
 struct pl_attachment {
 	const struct pl_timeline *timeline;
 	PL_VEC(struct pl_jit_source *) sources;	/* those in use, by number */
 	PL_VEC(struct pl_jit_owner) owners;
 	u32 nr_announced, nr_missing;
+	bool is_exhaustive;			/* as in the options */
+	PL_VEC(struct pl_missing) missing;
+	struct pl_pool texts;
+	/* The samples that lost names, by the index of the process and by the cause. */
+	u64 (*losses)[PL_NR_JIT_STATUSES];
 };
 
 /* Fills ->sources and ->owners, and sets each source's kind of clock. */
 int pl_locate_sources(struct pl_attachment *attachment, const struct pl_jit_options *options,
 		      struct pl_diag *diag);
 
+/* Warns of the files in ->missing, if their processes have enough samples to matter. */
+int pl_warn_of_missing(struct pl_attachment *attachment, struct pl_diag *diag);
+
+/* Says what to do about @dump, which is @process's and is cut short. */
+void pl_put_cure_for_cut(struct pl_buffer *out, const struct pl_attachment *attachment,
+			 const struct pl_process *process, const struct pl_jit_source *dump);
+
+/* Whether the user should hear of a fault that bears on @count of @total samples. */
+static inline bool pl_matters(u64 count, u64 total, const struct pl_diag *diag)
+{
+	return count && (diag->verbose || count * 100 >= total);
+}
+
 /* Which clock @source has, given a time (or 0) at which its process announced it. */
 enum pl_jit_clock_kind pl_jit_clock_kind(const struct pl_timeline *timeline,
 					 const struct pl_jit_source *source, u64 announced);
-/* Sets the offsets of the clocks that must be estimated, and warns of them. */
+/* Why the times of @source are not exact, and the cure, for a warning. */
+const char *pl_clock_fault(const struct pl_timeline *timeline, const struct pl_jit_source *source);
+/* Sets the offsets of the clocks that must be estimated. */
 int pl_relate_clocks(struct pl_attachment *attachment, struct pl_diag *diag);
 
 /* How well a dump or a map suits a process. */

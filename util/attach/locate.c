@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Giving each process its dumps and its map. */
+/*
+ * Choosing each process's dumps and its map. Every file that the search proposes is opened once
+ * and judged by how well it fits. If two processes choose one file, the better fit keeps it.
+ */
 #include "util/attach/internal.h"
 #include "util/attach/search.h"
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 
-/* With hundreds of containers missing, the first few say all that there is to say. */
-#define MAX_WARNINGS	5
 #define MAX_REASONS	12
 
 /* A file that was tried, however many paths lead to it. */
@@ -43,7 +44,6 @@ struct locator {
 	PL_VEC(struct choice) choices;
 	size_t *dump_choice;		/* each process's last, plus one */
 	size_t nr_searches;
-	unsigned int nr_warnings;
 };
 
 static struct opened *opened_at(const struct locator *locator, size_t number)
@@ -62,7 +62,8 @@ static long open_once(struct locator *locator, const char *path)
 
 	if (stat(path, &info))
 		return -errno;
-	opened = pl_table_add(&locator->opened, &(struct file_key){ info.st_dev, info.st_ino });
+	opened = pl_table_add(&locator->opened, &(struct file_key){ .device = info.st_dev,
+								    .inode = info.st_ino });
 	if (!opened)
 		return -ENOMEM;
 	if (locator->opened.nr > nr) {
@@ -90,13 +91,15 @@ static __printf(2, 3) void add_reason(struct choice *choice, const char *fmt, ..
 /* Positive if @a is the better match of a file and a process. */
 static int compare_choices(const struct choice *a, const struct choice *b)
 {
-	return cmp_int(a->is_explicit, b->is_explicit) ?:
-	       cmp_int(!!a->owner.marker, !!b->owner.marker) ?:
-	       cmp_int(a->fit.has_its_addresses, b->fit.has_its_addresses) ?:
-	       cmp_int(a->fit.is_same_file, b->fit.is_same_file) ?:
-	       (a->is_map ? 0 : cmp_int(b->fit.distance, a->fit.distance) ?:
-				cmp_int(a->owner.source->functions.nr,
-					b->owner.source->functions.nr));
+	int order = cmp_int(a->is_explicit, b->is_explicit);
+
+	order = order ?: cmp_int(!!a->owner.marker, !!b->owner.marker);
+	order = order ?: cmp_int(a->fit.has_its_addresses, b->fit.has_its_addresses);
+	order = order ?: cmp_int(a->fit.is_same_file, b->fit.is_same_file);
+	if (order || a->is_map)
+		return order;
+	order = cmp_int(b->fit.distance, a->fit.distance);
+	return order ?: cmp_int(a->owner.source->functions.nr, b->owner.source->functions.nr);
 }
 
 /* A file that the user names may have any name, so something else must tie it to the process. */
@@ -209,17 +212,18 @@ static int find_announced(struct locator *locator)
 		struct choice choice = { .owner = { .process = marker->process,
 						    .marker = marker } };
 
-		key = (struct announcement){ marker->process, marker->name };
+		key = (struct announcement){ .process = marker->process, .name = marker->name };
 		if (err || !marker->process || marker->process == &timeline->kernel ||
 		    !pl_is_dump_name(marker->name, &choice.pid) || pl_table_find(&seen, &key))
 			continue;
 		locator->attachment->nr_announced++;
 		candidates.paths.nr = 0;
-		err = !pl_table_add(&seen, &key) ? -ENOMEM :
-		      pl_search_moved(&locator->search, marker->name, marker->process->pid,
-				      &candidates) ?:
-		      pl_search_listed(&locator->search, choice.pid, false, &candidates) ?:
-		      choose(locator, &choice, &candidates);
+		if (!pl_table_add(&seen, &key))
+			err = -ENOMEM;
+		err = err ?: pl_search_moved(&locator->search, marker->name, marker->process,
+					     &candidates);
+		err = err ?: pl_search_listed(&locator->search, choice.pid, false, &candidates);
+		err = err ?: choose(locator, &choice, &candidates);
 	}
 	pl_table_free(&seen);
 	pl_vec_free(&candidates.paths);
@@ -241,9 +245,10 @@ static int find_others(struct locator *locator, struct pl_process *process)
 	int err = 0;
 
 	/* The marker can be lost, or made before the recording began. */
-	if (!*chosen)
-		err = pl_search_listed(search, process->pid, false, &candidates) ?:
-		      choose(locator, &dump, &candidates);
+	if (!*chosen) {
+		err = pl_search_listed(search, process->pid, false, &candidates);
+		err = err ?: choose(locator, &dump, &candidates);
+	}
 
 	candidates.paths.nr = 0;
 	if (!err && *chosen) {
@@ -254,10 +259,12 @@ static int find_others(struct locator *locator, struct pl_process *process)
 					       &candidates);
 	}
 	map.is_map = true;
-	if (!err && (*chosen || may_have_jit(process)))
-		err = pl_search_listed(search, map.pid, true, &candidates) ?:
-		      pl_search_listed(search, process->pid, true, &candidates) ?:
-		      choose(locator, &map, &candidates);
+	if (!err && (*chosen || may_have_jit(process))) {
+		err = pl_search_container(search, process, &map.pid, &candidates);
+		err = err ?: pl_search_listed(search, map.pid, true, &candidates);
+		err = err ?: pl_search_listed(search, process->pid, true, &candidates);
+		err = err ?: choose(locator, &map, &candidates);
+	}
 	pl_vec_free(&candidates.paths);
 	return err;
 }
@@ -305,26 +312,31 @@ static void settle_rivals(struct locator *locator)
 	}
 }
 
-static void warn_unusable(struct locator *locator, struct choice *choice)
+/* Keeps what a warning will need, if the lack of this file can matter. */
+static int note_missing(struct locator *locator, struct choice *choice)
 {
-	const struct pl_process *process = choice->owner.process;
 	const struct pl_mapping *marker = choice->owner.marker;
+	struct pl_attachment *attachment = locator->attachment;
+	struct pl_missing missing = { .process = choice->owner.process, .file = "dump" };
 
 	/* Its packs have taken the place of the dump. */
-	if (process->was_injected)
-		return;
-	locator->attachment->nr_missing += !!marker;
+	if (missing.process->was_injected)
+		return 0;
+	attachment->nr_missing += !!marker;
 	/* A file that only has the pid in its name matters if there was code for it to name. */
-	if (!marker && !(choice->any_rejected && process->has_anon_code))
-		return;
-	if (locator->nr_warnings++ >= MAX_WARNINGS && !locator->diag->verbose)
-		return;
-	pl_warn(locator->diag, PL_WARN_DUMP_MISSING,
-		"process %d (%s): found no usable %s; tried %s%s; name its folder with --jit-dir, or the file with --jit-dump",
-		process->pid, process->comm ?: "unnamed",
-		marker ? pl_basename(marker->name) : choice->is_map ? "perf map" : "dump",
-		pl_buffer_string(&choice->reasons),
-		choice->nr_reasons > MAX_REASONS ? " and more" : "");
+	if (!marker && !(choice->any_rejected && missing.process->has_anon_code))
+		return 0;
+	if (marker)
+		missing.file = pl_basename(marker->name);
+	else if (choice->is_map)
+		missing.file = "perf map";
+	if (choice->nr_reasons > MAX_REASONS)
+		pl_puts(&choice->reasons, " and more");
+	missing.tried = pl_pool_string(&attachment->texts, pl_buffer_string(&choice->reasons),
+				       choice->reasons.size);
+	if (!missing.tried || choice->reasons.failed)
+		return -ENOMEM;
+	return pl_vec_push(&attachment->missing, missing);
 }
 
 static int adopt(struct locator *locator, const struct choice *choice)
@@ -360,12 +372,8 @@ static int hand_over(struct locator *locator)
 		if (choice->owner.source)
 			err = err ?: adopt(locator, choice);
 		else
-			warn_unusable(locator, choice);
+			err = err ?: note_missing(locator, choice);
 	}
-	if (locator->nr_warnings > MAX_WARNINGS && !locator->diag->verbose)
-		pl_warn(locator->diag, PL_WARN_DUMP_MISSING,
-			"%u more dumps or maps are missing or unusable; -v lists them",
-			locator->nr_warnings - MAX_WARNINGS);
 	pl_vec_for_each(number, &locator->explicit) {
 		const struct opened *opened = opened_at(locator, *number);
 
@@ -390,9 +398,11 @@ int pl_locate_sources(struct pl_attachment *attachment, const struct pl_jit_opti
 		.opened = PL_TABLE(struct opened, key),
 		.dump_choice = calloc(timeline->processes.nr + 1, sizeof(size_t)),
 	};
-	int err = locator.dump_choice ?
-		  pl_search_start(&locator.search, timeline->rec, options, diag) : -ENOMEM;
+	int err;
 
+	if (!locator.dump_choice)
+		return -ENOMEM;
+	err = pl_search_start(&locator.search, timeline, options, diag);
 	for (size_t i = 0; !err && i < options->nr_dumps; i++)
 		err = open_explicit(&locator, options->dumps[i]);
 	err = err ?: find_announced(&locator);

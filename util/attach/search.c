@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <dirent.h>
 
+#include "util/attach/running.h"
 #include "util/attach/search.h"
 #include "util/base/text.h"
 
@@ -107,7 +108,7 @@ static int sort_by_pid(struct pl_search *search)
 		return -ENOMEM;
 	for (size_t i = 0; i < nr; i++) {
 		copy[i] = search->listed.at[i];
-		order[i] = (struct pl_keyed){ copy[i].pid, i };
+		order[i] = (struct pl_keyed){ .key = copy[i].pid, .value = i };
 	}
 	if (pl_sort_keyed(order, nr))
 		return -ENOMEM;
@@ -125,12 +126,16 @@ static char *recording_folder(const struct pl_recording *rec)
 	return rec->is_dir ? pl_format("%s/..", folder) : strdup(folder);
 }
 
-int pl_search_start(struct pl_search *search, const struct pl_recording *rec,
+int pl_search_start(struct pl_search *search, const struct pl_timeline *timeline,
 		    const struct pl_jit_options *options, struct pl_diag *diag)
 {
 	int err = 0;
 
-	*search = (struct pl_search){ .options = options, .home = recording_folder(rec) };
+	*search = (struct pl_search){
+		.timeline = timeline,
+		.options = options,
+		.home = recording_folder(timeline->rec),
+	};
 	for (size_t i = 0; !err && i < options->nr_dirs; i++) {
 		DIR *stream = opendir(options->dirs[i]);
 
@@ -140,10 +145,12 @@ int pl_search_start(struct pl_search *search, const struct pl_recording *rec,
 		err = list_root(search, options->dirs[i], JIT_DIR_DEPTH, true);
 	}
 	err = err ?: list_root(search, search->home, 0, true);
-	if (!err && options->symfs)
-		err = list_root(search, options->symfs, 0, true) ?:
-		      list_root(search, join(search, options->symfs, "tmp"), 0, true);
-	return err ?: list_root(search, "/tmp", 0, false) ?: sort_by_pid(search);
+	if (options->symfs) {
+		err = err ?: list_root(search, options->symfs, 0, true);
+		err = err ?: list_root(search, join(search, options->symfs, "tmp"), 0, true);
+	}
+	err = err ?: list_root(search, "/tmp", 0, false);
+	return err ?: sort_by_pid(search);
 }
 
 void pl_search_free(struct pl_search *search)
@@ -183,24 +190,63 @@ static int propose_under(struct pl_search *search, const char *dir, const char *
 	return err;
 }
 
-int pl_search_moved(struct pl_search *search, const char *name, s32 pid,
+/*
+ * @path as @process saw it, through the root of the nearest of it and its ancestors that still
+ * runs: a container outlives most of its processes. Leaves *@full NULL if none runs.
+ */
+static int path_in_root(struct pl_search *search, const struct pl_process *process,
+			const char *path, const char **full)
+{
+	char root[32];
+
+	*full = NULL;
+	while (process && !pl_process_still_runs(search->timeline, process, NULL))
+		process = process->before;
+	if (!process)
+		return 0;
+	snprintf(root, sizeof(root), "/proc/%d/root", process->pid);
+	*full = join(search, root, path);
+	return *full ? 0 : -ENOMEM;
+}
+
+int pl_search_container(struct pl_search *search, const struct pl_process *process, s32 *pid,
+			struct pl_candidates *candidates)
+{
+	struct stat inner, outer;
+	const char *path;
+	char name[32];
+	int err;
+
+	if (!process->has_anon_code)
+		return 0;
+	pl_process_still_runs(search->timeline, process, pid);
+	snprintf(name, sizeof(name), "/tmp/perf-%d.map", *pid);
+	err = path_in_root(search, process, name, &path);
+	if (!path || stat(path, &inner))
+		return err;
+	/* Outside a container, the listing of /tmp has it under its plain name. */
+	if (!stat(name, &outer) && inner.st_dev == outer.st_dev && inner.st_ino == outer.st_ino)
+		return 0;
+	return propose(candidates, path);
+}
+
+int pl_search_moved(struct pl_search *search, const char *name, const struct pl_process *process,
 		    struct pl_candidates *candidates)
 {
 	const struct pl_jit_options *options = search->options;
 	size_t size = strlen(name) - (pl_ends_with(name, " (deleted)") ? strlen(" (deleted)") : 0);
 	const char *path = pl_pool_string(&search->paths, name, size);
 	int err = path ? 0 : -ENOMEM;
-	char root[32];
+	const char *inside = NULL;
 
 	for (size_t i = 0; !err && i < options->nr_dirs; i++)
 		err = propose_under(search, options->dirs[i], path, candidates);
 	if (!err && options->symfs)
 		err = propose(candidates, join(search, options->symfs, path));
-	/* The last is for a container that still runs. */
-	snprintf(root, sizeof(root), "/proc/%d/root", pid);
-	return err ?: propose(candidates, path) ?:
-	       propose_under(search, search->home, path, candidates) ?:
-	       propose(candidates, join(search, root, path));
+	err = err ?: propose(candidates, path);
+	err = err ?: propose_under(search, search->home, path, candidates);
+	err = err ?: path_in_root(search, process, path, &inside);
+	return inside ? propose(candidates, inside) : err;
 }
 
 int pl_search_listed(struct pl_search *search, s32 pid, bool is_map,

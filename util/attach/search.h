@@ -12,6 +12,7 @@ struct pl_listed {
 };
 
 struct pl_search {
+	const struct pl_timeline *timeline;
 	const struct pl_jit_options *options;
 	char *home;			/* the recording's folder */
 	struct pl_pool paths;
@@ -27,13 +28,19 @@ struct pl_candidates {
 /* Whether @path has a dump's name, and the pid in it. */
 bool pl_is_dump_name(const char *path, s32 *pid);
 
-int pl_search_start(struct pl_search *search, const struct pl_recording *rec,
+int pl_search_start(struct pl_search *search, const struct pl_timeline *timeline,
 		    const struct pl_jit_options *options, struct pl_diag *diag);
 void pl_search_free(struct pl_search *search);
 
-/* Where the file that process @pid knew as @name may be now. */
-int pl_search_moved(struct pl_search *search, const char *name, s32 pid,
+/* Where the file that @process knew as @name may be now. */
+int pl_search_moved(struct pl_search *search, const char *name, const struct pl_process *process,
 		    struct pl_candidates *candidates);
+/*
+ * The map of @process in its own /tmp, if it or an ancestor still runs in a container. *@pid is
+ * the best guess at the pid that the process knows for itself, and is corrected if need be.
+ */
+int pl_search_container(struct pl_search *search, const struct pl_process *process, s32 *pid,
+			struct pl_candidates *candidates);
 /* The listed dumps or maps that have @pid in their name. */
 int pl_search_listed(struct pl_search *search, s32 pid, bool is_map,
 		     struct pl_candidates *candidates);

@@ -24,6 +24,7 @@
 	row(DUMP_FOREIGN_PID,	"dump-foreign-pid")		\
 	row(DUMP_FAULT,		"dump-fault")			\
 	row(DUMP_CLOCK,		"dump-clock")			\
+	row(MAP_OVERLAP,	"map-overlap")			\
 	row(MAP_REUSE,		"map-reuse")			\
 								\
 	/* Symbols. */						\

@@ -58,7 +58,7 @@ static int find_uses(struct injection *injection)
 {
 	const struct pl_evlist *evlist = &injection->rec->header.evlist;
 	struct pl_uses *uses = &injection->uses;
-	int err = pl_uses_init(uses, &injection->timeline) ?:
+	int err = pl_uses_init(uses, &injection->timeline, injection->attachment) ?:
 		  pl_uses_touch_samples(uses, injection->diag) ?:
 		  pl_trace_open(&injection->trace, &injection->timeline, injection->diag) ?:
 		  pl_uses_touch_trace(uses, injection->trace, injection->diag);
@@ -87,7 +87,7 @@ static int judge(struct injection *injection)
 {
 	const struct pl_timeline *timeline = &injection->timeline;
 	const struct pl_jit_account *account = &injection->uses.account;
-	u64 unnamed = pl_jit_account_unnamed(account), in_doubt = account->samples[PL_JIT_IN_DOUBT];
+	u64 unnamed = pl_jit_account_unnamed(account), in_doubt = pl_jit_account_in_doubt(account);
 	bool named_any = pl_jit_account_named(account) || in_doubt || was_injected(timeline) ||
 			 (injection->uses.table.nr && !injection->packing.all);
 	u32 nr_announced = pl_attachment_nr_announced(injection->attachment);
@@ -99,11 +99,8 @@ static int judge(struct injection *injection)
 	pl_attachment_warn(injection->attachment, injection->options->strict, diag);
 	pl_warn_of_lost_records(timeline, diag);
 	pl_trace_warn(injection->trace, diag);
-	if (!nr_announced && account->samples[PL_JIT_NO_DUMP])
-		pl_warn(diag, PL_WARN_JIT_NOT_ENABLED,
-			"%s: %" PRIu64 " sample%s in anonymous code of a process that announced no dump and left no perf map; turn on the runtime's perf support (such as node --perf-prof), or use --jit-dump",
-			path, account->samples[PL_JIT_NO_DUMP],
-			account->samples[PL_JIT_NO_DUMP] == 1 ? " lies" : "s lie");
+	pl_warn_of_jit_losses(injection->attachment,
+			      max(injection->rec->nr_samples, pl_jit_account_total(account)), diag);
 
 	pl_jit_account_describe(account, &text);
 	if (nr_announced && !named_any && (unnamed || !timeline->sources.nr))
@@ -191,12 +188,14 @@ static void summarise(const struct injection *injection)
 
 static int prepare_jit(struct injection *injection, const struct pl_jit_options *jit_options)
 {
+	struct pl_jit_options exhaustive = *jit_options;
 	struct pl_diag *diag = injection->diag;
 
+	exhaustive.is_exhaustive = true;
 	return pl_timeline_build(&injection->timeline, injection->rec, note_record, injection,
 				 diag) ?:
 	       pl_recording_check(injection->rec, diag) ?:
-	       pl_attach(&injection->attachment, &injection->timeline, jit_options, diag) ?:
+	       pl_attach(&injection->attachment, &injection->timeline, &exhaustive, diag) ?:
 	       open_output(injection) ?: find_uses(injection) ?:
 	       pl_packing_build(&injection->packing, diag) ?: judge(injection) ?:
 	       write_packs(injection) ?:

@@ -180,7 +180,11 @@ static int count_waiting(struct pl_toucher *toucher)
 		__builtin_prefetch(&memo->status);
 	}
 	for (struct waiting *at = toucher->waiting; at < end; at++) {
-		toucher->account.samples[touch_address(&at->touch, at->addr)->status]++;
+		enum pl_jit_status status = touch_address(&at->touch, at->addr)->status;
+
+		toucher->account.samples[status]++;
+		if (unlikely(pl_jit_is_loss(status)))
+			pl_count_jit_loss(at->touch.uses->attachment, at->touch.process, status);
 		err = err ?: at->touch.err;
 	}
 	toucher->nr_waiting = 0;

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/inject/touch.h"
 
-int pl_uses_init(struct pl_uses *uses, const struct pl_timeline *timeline)
+int pl_uses_init(struct pl_uses *uses, const struct pl_timeline *timeline,
+		 struct pl_attachment *attachment)
 {
-	*uses = (struct pl_uses){ timeline, PL_TABLE(struct pl_use, key) };
+	*uses = (struct pl_uses){
+		.timeline = timeline,
+		.table = PL_TABLE(struct pl_use, key),
+		.attachment = attachment,
+	};
 	return pl_touchers_init(uses);
 }
 

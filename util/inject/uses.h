@@ -9,6 +9,7 @@
 #define PL_INJECT_USES_H
 
 #include "util/attach/account.h"
+#include "util/attach/losses.h"
 #include "util/base/workers.h"
 
 /* As a moment's offset: not at a record, but before the first one that is later in time. */
@@ -30,6 +31,7 @@ struct pl_use {
 struct pl_uses {
 	const struct pl_timeline *timeline;
 	struct pl_table table;
+	struct pl_attachment *attachment;	/* counts the samples that lost their names */
 	struct pl_jit_account account;
 	/* private */
 	struct pl_toucher *touchers[PL_MAX_WORKERS];
@@ -37,7 +39,8 @@ struct pl_uses {
 	u64 pointer_mask;
 };
 
-int pl_uses_init(struct pl_uses *uses, const struct pl_timeline *timeline);
+int pl_uses_init(struct pl_uses *uses, const struct pl_timeline *timeline,
+		 struct pl_attachment *attachment);
 void pl_uses_free(struct pl_uses *uses);
 
 /* Notes that thread @tid of @pid ran, or may return to, @addr. A sample's own address counts. */

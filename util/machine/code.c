@@ -28,6 +28,8 @@ const struct pl_layer *pl_code_shared(const struct pl_code *code, const struct p
 
 	if (!pl_mapping_is_shared_memory(mapping))
 		return NULL;
+	if (pl_code_of(code, process->family)->common)
+		return pl_code_of(code, process->family)->common;
 	key = key_of(process, mapping);
 	shared = pl_table_find(&code->shared, &key);
 	return shared ? &shared->layer : NULL;
@@ -139,15 +141,114 @@ static int add_dump(struct pl_code *code, const struct pl_jit_owner *owner)
 	return err;
 }
 
-/* A map has no times, so a later line wins. */
+/* A process that loaded @function, if it is in a family that has @common; or NULL. */
+static const struct pl_process *find_sharer(const struct pl_code *code,
+					    const struct pl_layer *common,
+					    const struct pl_function *function,
+					    struct pl_moment moment)
+{
+	const struct pl_process *loader;
+
+	loader = pl_timeline_process(code->timeline, function->pid, moment, NULL);
+	return loader && pl_code_of(code, loader->family)->common == common ? loader : NULL;
+}
+
+static int add_common_function(struct pl_code *code, struct pl_layer *common,
+			       const struct pl_function *function, struct pl_moment moment)
+{
+	const struct pl_process *loader = find_sharer(code, common, function, moment);
+	u64 old = function->moved_from, addr = function->addr, size = function->size;
+	bool vacates = old && pl_jit_clock_is_exact(function->source);
+	struct pl_process_code *family;
+	int err = 0;
+
+	if (vacates)
+		err = pl_layer_add(common, old, old + size, moment, NULL);
+	err = err ?: pl_layer_add(common, addr, addr + size, moment, function);
+	if (err || !loader)
+		return err;
+	family = &code->processes[loader->family->index];
+	family->common_until = min(family->common_until, moment.time);
+	if (loader->family->has_shared_code && is_in_shared_memory(loader, addr, moment))
+		return 0;
+	if (vacates)
+		err = add_region(code, loader, old, size, moment, NULL);
+	return err ?: add_region(code, loader, addr, size, moment, function);
+}
+
+/* Puts the functions of a dump that several unrelated processes own in one layer for them all. */
+static int add_common_dump(struct pl_code *code, const struct pl_jit_owner *owners, size_t nr_owners)
+{
+	const struct pl_jit_source *source = owners->source;
+	struct pl_layer *common = calloc(1, sizeof(*common));
+	int err = 0;
+
+	if (!common || pl_vec_push(&code->common, common)) {
+		free(common);
+		return -ENOMEM;
+	}
+	for (size_t i = 0; i < nr_owners; i++) {
+		struct pl_process_code *own = &code->processes[owners[i].process->index];
+
+		if (owners[i].source != source)
+			continue;
+		own->common = common;
+		own->common_until = UINT64_MAX;
+		own->has_loads = true;
+	}
+	pl_vec_for_each(function, &source->functions) {
+		struct pl_moment moment = load_moment(code->timeline, owners, function);
+
+		err = err ?: add_common_function(code, common, function, moment);
+	}
+	return err ?: pl_layer_seal(common);
+}
+
+/* Finds the dumps that have several owners, in whose families there is no other dump. */
+static int add_common_dumps(struct pl_code *code, const struct pl_jit_owner *owners,
+			    size_t nr_owners)
+{
+	u32 *dumps_of_family __autofree = calloc(code->timeline->processes.nr + 1, sizeof(u32));
+	struct sharers {
+		size_t nr;
+		bool is_ruled_out;
+	} *of_source __autofree = calloc(nr_owners + 1, sizeof(*of_source));
+	int err = 0;
+
+	if (!dumps_of_family || !of_source)
+		return -ENOMEM;
+	for (size_t i = 0; i < nr_owners; i++)
+		dumps_of_family[owners[i].process->family->index] += !owners[i].source->is_map;
+	for (size_t i = 0; i < nr_owners; i++) {
+		const struct pl_jit_owner *owner = &owners[i];
+		struct sharers *sharers = &of_source[owner->source->number];
+
+		sharers->nr++;
+		sharers->is_ruled_out |= owner->source->is_map || owner->process->is_fork ||
+					 owner->source->clock.kind == PL_CLOCK_NONE ||
+					 dumps_of_family[owner->process->index] > 1;
+	}
+	for (size_t i = 0; !err && i < nr_owners; i++) {
+		const struct sharers *sharers = &of_source[owners[i].source->number];
+
+		if (sharers->nr > 1 && !sharers->is_ruled_out &&
+		    !pl_code_of(code, owners[i].process)->common)
+			err = add_common_dump(code, owners + i, nr_owners - i);
+	}
+	return err;
+}
+
+/* A map has no times, so a later line wins. The lines' order stands in for the moments. */
 static int add_map(struct pl_code *code, const struct pl_jit_owner *owner)
 {
 	struct pl_process_code *own = &code->processes[owner->process->index];
 
 	own->has_map = true;
 	pl_vec_for_each(function, &owner->source->functions) {
+		struct pl_moment line = { .offset = own->map_names.regions.nr + 1 };
+
 		if (pl_layer_add(&own->map_names, function->addr, function->addr + function->size,
-				 (struct pl_moment){}, function))
+				 line, function))
 			return -ENOMEM;
 	}
 	return 0;
@@ -198,7 +299,7 @@ int pl_code_build(struct pl_code **result, const struct pl_timeline *timeline,
 		  enum pl_code_lifetime lifetime)
 {
 	struct pl_code *code;
-	int err = 0;
+	int err;
 
 	code = calloc(1, sizeof(*code) + timeline->processes.nr * sizeof(code->processes[0]));
 	*result = code;
@@ -210,10 +311,11 @@ int pl_code_build(struct pl_code **result, const struct pl_timeline *timeline,
 		if (!owners[i].source->is_map)
 			code->processes[owners[i].process->index].dump = owners[i].source;
 	}
+	err = add_common_dumps(code, owners, nr_owners);
 	for (size_t i = 0; !err && i < nr_owners; i++) {
 		if (owners[i].source->is_map)
 			err = add_map(code, &owners[i]);
-		else
+		else if (!pl_code_of(code, owners[i].process)->common)
 			err = add_dump(code, &owners[i]);
 	}
 	pl_vec_for_each(process, &timeline->processes)
@@ -234,6 +336,11 @@ void pl_code_free(struct pl_code *code)
 	pl_table_for_each(struct shared_code, shared, &code->shared)
 		pl_layer_free(&shared->layer);
 	pl_table_free(&code->shared);
+	pl_vec_for_each(common, &code->common) {
+		pl_layer_free(*common);
+		free(*common);
+	}
+	pl_vec_free(&code->common);
 	free(code);
 }
 

@@ -7,6 +7,13 @@
 
 struct pl_process_code {
 	struct pl_layer loads, map_names;	/* its own functions, from dumps and from maps */
+	/*
+	 * Processes that were forked before perf attached look unrelated, yet announce one dump.
+	 * Its functions lie in one layer that they have in common. Each sees that layer as it was
+	 * until its own first load, which shows that it had been forked by then.
+	 */
+	const struct pl_layer *common;		/* or NULL */
+	u64 common_until;
 	/* These three count what it inherits too. */
 	const struct pl_jit_source *dump;
 	bool has_loads, has_map;
@@ -15,6 +22,7 @@ struct pl_process_code {
 struct pl_code {
 	const struct pl_timeline *timeline;
 	struct pl_table shared;			/* the layers of shared memory */
+	PL_VEC(struct pl_layer *) common;
 	struct pl_process_code processes[];	/* by index */
 };
 

@@ -2,6 +2,8 @@
 /* What JIT code lay at an address at a time, how sure that is, or why there was none. */
 #include "util/machine/internal.h"
 
+#define MAX_REPEATED_LINES 8
+
 static void narrow_addresses(struct pl_span *span, const struct pl_span *to)
 {
 	span->start = max(span->start, to->start);
@@ -16,9 +18,47 @@ struct query {
 	u64 addr;
 };
 
-static const struct pl_layer *loads_of(const struct query *query, const struct pl_process *process)
+/* The first region of @process itself at the address, leaving its ancestors aside. */
+static const struct pl_region *first_own(const struct query *query,
+					 const struct pl_process *process, struct pl_span *span)
 {
-	return &pl_code_of(query->code, process)->loads;
+	const struct pl_process_code *own = pl_code_of(query->code, process);
+	const struct pl_region *first = pl_layer_first(&own->loads, query->addr, span), *common;
+
+	if (!own->common)
+		return first;
+	common = pl_layer_first(own->common, query->addr, span);
+	if (!common || common->moment.time >= own->common_until)
+		return first;
+	return first && pl_moment_after(common->moment, first->moment) ? first : common;
+}
+
+/* Of two regions, either of which may be NULL, the later one; @b if they tie. */
+static const struct pl_region *later(const struct pl_region *a, const struct pl_region *b)
+{
+	return !b || (a && pl_moment_after(a->moment, b->moment)) ? a : b;
+}
+
+/* The region of @process itself that shows at @moment, leaving its ancestors aside. */
+static const struct pl_region *find_own(const struct query *query, const struct pl_process *process,
+					struct pl_moment moment, struct pl_span *span)
+{
+	const struct pl_process_code *own = pl_code_of(query->code, process);
+	const struct pl_region *region = pl_layer_find(&own->loads, query->addr, moment, span);
+	struct pl_span frozen = PL_WHOLE_SPAN;
+	const struct pl_region *common;
+
+	if (!own->common)
+		return region;
+	if (moment.time < own->common_until) {
+		span->until = min(span->until, own->common_until);
+		return later(pl_layer_find(own->common, query->addr, moment, span), region);
+	}
+	moment = (struct pl_moment){ .time = own->common_until - 1, .offset = UINT64_MAX };
+	common = pl_layer_find(own->common, query->addr, moment, &frozen);
+	narrow_addresses(span, &frozen);
+	span->from = max(span->from, own->common_until);
+	return later(common, region);
 }
 
 /* The first region at the address. An ancestor's counts if it came by @late after the fork. */
@@ -30,9 +70,9 @@ static const struct pl_region *first_region(const struct query *query, u64 late,
 
 	if (query->shared)
 		first = pl_layer_first(query->shared, query->addr, span);
-	first = first ?: pl_layer_first(loads_of(query, process), query->addr, span);
+	first = first ?: first_own(query, process, span);
 	for (; process->is_fork; process = process->before) {
-		older = pl_layer_first(loads_of(query, process->before), query->addr, span);
+		older = first_own(query, process->before, span);
 		if (older && older->value &&
 		    older->moment.time <= pl_add_saturating(process->born.time, late) &&
 		    (!first || pl_moment_after(first->moment, older->moment)))
@@ -84,19 +124,16 @@ static const struct pl_region *find_region(const struct query *query, struct pl_
 {
 	const struct pl_jit_source *dump = query->process->dump;
 	const struct pl_process *heir = query->process;
-	const struct pl_region *region, *other = NULL;
+	const struct pl_region *region;
 	struct pl_span inherited = PL_WHOLE_SPAN;
 
 	moment = slipped(moment, slip);
-	region = pl_layer_find(loads_of(query, heir), query->addr, moment, span);
+	region = find_own(query, heir, moment, span);
 	for (; !region && heir->is_fork; heir = heir->before)
-		region = pl_layer_find(loads_of(query, heir->before), query->addr,
-				       slipped(heir->born, slip), &inherited);
+		region = find_own(query, heir->before, slipped(heir->born, slip), &inherited);
 	narrow_addresses(span, &inherited);
 	if (query->shared)
-		other = pl_layer_find(query->shared, query->addr, moment, span);
-	if (other && (!region || !pl_moment_after(region->moment, other->moment)))
-		region = other;
+		region = later(region, pl_layer_find(query->shared, query->addr, moment, span));
 	if (region || pl_jit_clock_is_exact(dump))
 		return region;
 	/* By a clock that is only estimated, "before the first load" means nothing. */
@@ -124,18 +161,56 @@ static bool is_in_doubt(const struct query *query, struct pl_moment moment, stru
 	       (last && last->value && last->value != place->function);
 }
 
-static const struct pl_function *find_in_maps(const struct query *query, struct pl_span *span)
+/* Whether an earlier line of a map has another name for the address that @last names. */
+static bool is_overlapped(const struct pl_layer *names, const struct pl_region *last, u64 addr,
+			  struct pl_span *span)
 {
-	for (const struct pl_process *process = query->process;; process = process->before) {
-		const struct pl_layer *names = &pl_code_of(query->code, process)->map_names;
-		const struct pl_region *region;
+	const struct pl_function *function = last->value;
+	const struct pl_region *line = last;
 
-		region = pl_layer_find(names, query->addr, PL_END_OF_TIME, span);
-		if (region)
-			return region->value;
-		if (!process->is_fork)
-			return NULL;
+	for (int i = 0; i < MAX_REPEATED_LINES; i++) {
+		struct pl_moment before = { .offset = line->moment.offset - 1 };
+		struct pl_span found = PL_WHOLE_SPAN;
+
+		line = pl_layer_find(names, addr, before, &found);
+		narrow_addresses(span, &found);
+		if (!line)
+			return false;
+		if (((const struct pl_function *)line->value)->load != function->load)
+			return true;
 	}
+	/* Behind so many repeats of one line, only the first is looked at. */
+	line = pl_layer_first(names, addr, span);
+	return ((const struct pl_function *)line->value)->load != function->load;
+}
+
+static void find_in_maps(const struct query *query, struct pl_place *place)
+{
+	const struct pl_process *process = query->process;
+	struct pl_span span = PL_WHOLE_SPAN;
+	const struct pl_layer *names;
+	const struct pl_region *line;
+
+	for (;; process = process->before) {
+		names = &pl_code_of(query->code, process)->map_names;
+		line = pl_layer_find(names, query->addr, PL_END_OF_TIME, &span);
+		if (line || !process->is_fork)
+			break;
+	}
+	narrow_addresses(&place->code, &span);
+	narrow_addresses(&place->code, &place->span);
+	if (!line)
+		return;
+	place->function = line->value;
+	place->status = PL_JIT_FROM_MAP;
+	if (is_overlapped(names, line, query->addr, &place->span))
+		place->status = PL_JIT_MAP_GUESS;
+}
+
+/* .NET maps precompiled code from files that are not ELF. Only its dump names that code. */
+static bool is_precompiled(const struct pl_process *process, const struct pl_mapping *mapping)
+{
+	return process->family->has_anon_code && pl_ends_with(mapping->name, ".dll");
 }
 
 static enum pl_jit_status why_unnamed(const struct query *query, u64 time, struct pl_span *span)
@@ -181,15 +256,13 @@ void pl_timeline_find(const struct pl_timeline *timeline, const struct pl_proces
 		if (query.shared)
 			narrow_addresses(&place->code, &place->span);
 	}
-	if (!place->function && !is_file && process->has_map) {
-		place->function = find_in_maps(&query, &place->code);
-		narrow_addresses(&place->code, &place->span);
-	}
+	if (!place->function && !is_file && process->has_map)
+		find_in_maps(&query, place);
 	pl_span_narrow(&place->span, &place->code);
 
-	if (place->function && place->function->source->is_map) {
-		place->status = PL_JIT_FROM_MAP;
-	} else if (place->function) {
+	if (place->function && place->function->source->is_map)
+		return;
+	if (place->function) {
 		place->status = PL_JIT_FROM_DUMP;
 		if (!pl_jit_clock_is_exact(place->function->source) &&
 		    is_in_doubt(&query, moment, place))
@@ -197,6 +270,8 @@ void pl_timeline_find(const struct pl_timeline *timeline, const struct pl_proces
 	} else if (is_file) {
 		if (place->mapping->kind == PL_MAPPING_INJECTED)
 			place->status = PL_JIT_INJECTED;
+		else if (is_precompiled(process, place->mapping))
+			place->status = why_unnamed(&query, moment.time, &place->span);
 	} else if (place->mapping || process->dump || process->has_map) {
 		place->vacated = region && !region->moment.offset;
 		if (place->vacated)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which process, thread and mapping there was at a moment. */
-#include "util/machine/timeline.h"
+#include "util/machine/internal.h"
 
 /* Narrows @span to the times between two changes, either of which may be absent. */
 static void narrow_between(struct pl_span *span, const struct pl_moment *last,

@@ -424,6 +424,15 @@ static bool only_inherits(const struct pl_timeline *timeline, const struct pl_pr
 	       !own->map_names.regions.nr;
 }
 
+static size_t nr_inherited_regions(const struct pl_timeline *timeline, const struct pl_process *fork)
+{
+	const struct pl_process_code *code = pl_code_of(timeline->code, fork->before);
+	size_t nr = pl_layer_nr_until(&fork->before->mappings, fork->born);
+
+	nr += pl_layer_nr_until(&code->loads, fork->born);
+	return code->common ? nr + pl_layer_nr_until(code->common, fork->born) : nr;
+}
+
 /* Forks share a space if their parent changed nothing between their births. */
 static int share_spaces(struct pl_timeline *timeline)
 {
@@ -445,8 +454,7 @@ static int share_spaces(struct pl_timeline *timeline)
 			process->space = parent->space;
 			continue;
 		}
-		nr = pl_layer_nr_until(&parent->mappings, process->born) +
-		     pl_layer_nr_until(&pl_code_of(timeline->code, parent)->loads, process->born);
+		nr = nr_inherited_regions(timeline, process);
 		last = &forks[parent->index];
 		if (last->process && last->nr_regions == nr)
 			process->space = last->process->space;

@@ -143,6 +143,7 @@ enum pl_jit_status {
 	PL_JIT_FROM_DUMP,
 	PL_JIT_FROM_MAP,
 	PL_JIT_IN_DOUBT,	/* named, but the address was reused and the clocks differ */
+	PL_JIT_MAP_GUESS,	/* named by the last of a perf map's lines that overlap there */
 	PL_JIT_INJECTED,	/* named by an earlier inject */
 	PL_JIT_NO_DUMP,
 	PL_JIT_CUT_DUMP,
@@ -166,8 +167,17 @@ void pl_timeline_find(const struct pl_timeline *timeline, const struct pl_proces
 		      u64 addr, struct pl_moment moment, struct pl_place *place);
 
 /* A time of @source's clock as one of the recording's. */
-u64 pl_timeline_jit_time(const struct pl_timeline *timeline, const struct pl_jit_source *source,
-			 u64 time);
+static inline u64 pl_timeline_jit_time(const struct pl_timeline *timeline,
+				       const struct pl_jit_source *source, u64 time)
+{
+	s64 offset = source->clock.offset;
+
+	if (source->clock.kind == PL_CLOCK_NONE)
+		return 0;
+	if (source->clock.kind == PL_CLOCK_COUNTER)
+		return pl_time_conv_apply(&timeline->time_conv, time);
+	return offset < 0 ? pl_sub_saturating(time, -(u64)offset) : pl_add_saturating(time, offset);
+}
 
 static inline bool pl_jit_clock_is_exact(const struct pl_jit_source *source)
 {

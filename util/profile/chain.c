@@ -196,7 +196,7 @@ static int append_unwound(struct pl_resolver *resolver, struct pl_diag *diag)
 	return nr < 0 ? nr : err;
 }
 
-int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag)
+static int append_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 {
 	const struct pl_event *event = resolver->sampled->event;
 	const struct pl_sample *sample = resolver->sampled->sample;
@@ -215,4 +215,20 @@ int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 	    pl_vec_last(&resolver->chain)->frame->cpumode == PERF_RECORD_MISC_USER)
 		return 0;
 	return append_unwound(resolver, diag);
+}
+
+int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag)
+{
+	int err = append_chain(resolver, diag);
+
+	/* A sample is counted once, and pl_resolve_ip() has counted it if its own name is lost. */
+	if (err || pl_jit_is_loss(resolver->leaf.status))
+		return err;
+	pl_vec_for_each(link, &resolver->chain) {
+		if (unlikely(pl_jit_is_loss(link->status)) &&
+		    pl_count_lost_caller(resolver->session->attachment, resolver->process,
+					 link->status, link->frame->ip, resolver->sampled->moment))
+			break;
+	}
+	return 0;
 }

@@ -109,6 +109,8 @@ int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame, s
 		return err;
 	*frame = leaf->frame;
 	resolver->tally.samples++;
+	if (unlikely(pl_jit_is_loss(leaf->status)) && !resolver->session->tally.is_closed)
+		pl_count_jit_loss(resolver->session->attachment, resolver->process, leaf->status);
 	resolver->tally.jit.samples[leaf->status]++;
 	resolver->tally.unnamed += !leaf->is_named && leaf->status <= PL_JIT_INJECTED;
 	return 0;

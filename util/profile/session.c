@@ -157,9 +157,8 @@ void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 		warn_of_trace(session, diag);
 
 	pl_jit_account_describe(&tally->jit, &account);
-	if (pl_jit_account_unnamed(&tally->jit) || tally->jit.samples[PL_JIT_IN_DOUBT])
-		pl_warn(diag, PL_WARN_JIT_UNNAMED, "%s: %s", path, pl_buffer_string(&account));
-	else if (diag->verbose && pl_jit_account_named(&tally->jit))
+	pl_warn_of_jit_losses(session->attachment, tally->samples, diag);
+	if (diag->verbose && tally->jit.samples[PL_JIT_NOT] < tally->samples)
 		pl_note(diag, "%s: %s", path, pl_buffer_string(&account));
 	if (tally->unnamed)
 		pl_warn(diag, PL_WARN_NATIVE_UNNAMED,

@@ -4,7 +4,7 @@
 #define PL_PROFILE_SESSION_H
 
 #include "util/attach/account.h"
-#include "util/attach/attach.h"
+#include "util/attach/losses.h"
 #include "util/base/workers.h"
 #include "util/profile/filter.h"
 #include "util/profile/map-dso.h"
@@ -71,6 +71,7 @@ struct pl_session {
 		u64 samples, unnamed;	/* the second leaves out JIT code */
 		u64 unjoined;		/* their deferred call chain never came */
 		u64 not_unwound;	/* stack dumps of an architecture that we cannot unwind */
+		bool is_closed;		/* a second pass over the samples is running */
 	} tally;
 
 	/* private */

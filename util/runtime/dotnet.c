@@ -30,5 +30,6 @@ const struct pl_runtime pl_runtime_dotnet = {
 	/* Without the second, .NET 10 stops writing its dump in the second record. */
 	.settings = PL_SETTINGS({ .variable = "DOTNET_PerfMapEnabled", .value = "1" },
 				{ .variable = "DOTNET_PerfMapStubGranularity", .value = "2" }),
+	.abandons_dump = true,
 	.split_tier = split_tier,
 };

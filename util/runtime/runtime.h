@@ -32,6 +32,7 @@ struct pl_runtime {
 	/* What to type to turn names on. It completes the sentence "Run it with ...". */
 	const char *advice;
 	const struct pl_runtime_setting *settings;
+	bool abandons_dump;		/* without all its settings, it may cut its dump short */
 	/*
 	 * @name starts out with the whole name as its text. If that has this runtime's form, the
 	 * function takes the tier's mark off it and returns true. If not, it changes nothing.

@@ -208,7 +208,8 @@ static int warn_of_code(struct pl_dso *dso, const struct search *search)
 	if (dso->kind == PL_DSO_KERNEL)
 		return pl_keep_warning(&dso->warning, "%s: missing or not ELF; check --vmlinux",
 				       path);
-	if (!names_a_file(path))
+	/* No copy of a .NET assembly has symbols for us: the dump of its process names its code. */
+	if (!names_a_file(path) || pl_ends_with(path, ".dll"))
 		return 0;
 	return pl_keep_warning(&dso->warning,
 			       "%s%s: missing, unreadable or not ELF, so it has no symbols; give the recorded files with --symfs",

@@ -88,6 +88,7 @@ int pl_hot_add_latencies(struct pl_annotation *annotation, struct pl_diag *diag)
 	if (!trace)
 		return 0;
 	annotation->has_spe = true;
+	counting.session->tally.is_closed = true;
 	err = pl_trace_run(trace, &pass, &counting, diag);
 	pl_progress_clear(diag);
 	for (size_t i = 0; i < ARRAY_SIZE(counting.counters); i++) {
