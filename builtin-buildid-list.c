@@ -2,7 +2,7 @@
 #include "builtin.h"
 #include "util/base/outfile.h"
 #include "util/cli/input.h"
-#include "util/output/dump/lists.h"
+#include "util/output/dump/build-id-list.h"
 #include "util/symbol/image.h"
 
 struct settings {
@@ -40,7 +40,7 @@ static int list(const struct settings *settings, struct pl_diag *diag)
 	PL_SCOPED_OUTFILE(out);
 	PL_SCOPED_IMAGE(image);
 	PL_SCOPED_BUFFER(text);
-	int is_elf;
+	int is_elf, err;
 
 	if (settings->kernel)
 		return print_id(pl_running_kernel_id(), "the running kernel", diag);
@@ -48,10 +48,11 @@ static int list(const struct settings *settings, struct pl_diag *diag)
 	is_elf = pl_image_open(&image, path, NULL);
 	if (is_elf)
 		return is_elf < 0 ? is_elf : print_id(image.id, path, diag);
-	return pl_input_open(&settings->input, &rec, diag) ?:
-	       pl_list_build_ids(&rec, settings->with_hits, &text, diag) ?:
-	       pl_outfile_open(&out, "-", 0, diag) ?: pl_outfile_flush(&out, &text, diag) ?:
-	       pl_recording_check(&rec, diag);
+	err = pl_input_open(&settings->input, &rec, diag);
+	err = err ?: pl_list_build_ids(&rec, settings->with_hits, &text, diag);
+	err = err ?: pl_outfile_open(&out, "-", PL_USUAL_MODE, diag);
+	err = err ?: pl_outfile_flush(&out, &text, diag);
+	return err ?: pl_recording_check(&rec, diag);
 }
 
 int cmd_buildid_list(int argc, const char **argv)

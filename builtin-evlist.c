@@ -2,7 +2,7 @@
 #include "builtin.h"
 #include "util/base/outfile.h"
 #include "util/cli/input.h"
-#include "util/output/dump/lists.h"
+#include "util/output/dump/event-list.h"
 
 struct settings {
 	struct pl_input_options input;
@@ -40,9 +40,10 @@ int cmd_evlist(int argc, const char **argv)
 				    "--group cannot go with --verbose or --freq; give one of them");
 		return pl_diag_finish(&diag, err);
 	}
-	err = pl_input_open(&settings.input, &rec, &diag) ?:
-	      pl_list_events(&rec, &settings.style, &text, &diag) ?:
-	      pl_outfile_open(&out, "-", 0, &diag) ?: pl_outfile_flush(&out, &text, &diag) ?:
-	      pl_recording_check(&rec, &diag);
+	err = pl_input_open(&settings.input, &rec, &diag);
+	err = err ?: pl_list_events(&rec, &settings.style, &text, &diag);
+	err = err ?: pl_outfile_open(&out, "-", PL_USUAL_MODE, &diag);
+	err = err ?: pl_outfile_flush(&out, &text, &diag);
+	err = err ?: pl_recording_check(&rec, &diag);
 	return pl_diag_finish(&diag, err);
 }

@@ -8,17 +8,6 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static bool is_part_of(const struct pl_recording *rec, const struct stat *info)
-{
-	struct stat part;
-
-	pl_vec_for_each(path, &rec->paths.items) {
-		if (!stat((const char *)path->data, &part) && is_same_file(&part, info))
-			return true;
-	}
-	return is_same_file(&rec->file.stat, info);
-}
-
 int pl_spare_inputs(const struct pl_timeline *timeline, const char *path, struct pl_diag *diag)
 {
 	struct stat info;
@@ -26,7 +15,7 @@ int pl_spare_inputs(const struct pl_timeline *timeline, const char *path, struct
 
 	if (strcmp(path, "-") ? stat(path, &info) : fstat(STDOUT_FILENO, &info))
 		return 0;
-	is_input = is_part_of(timeline->rec, &info);
+	is_input = pl_recording_has_file(timeline->rec, &info);
 	pl_vec_for_each(source, &timeline->sources)
 		is_input |= is_same_file(&(*source)->stat, &info);
 	if (is_input)

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "util/base/outfile.h"
 #include "util/base/text.h"
+
+#define MAX_LINKS 40
 
 static int link_as(const struct pl_outfile *out, const char *path)
 {
@@ -63,27 +66,69 @@ int pl_outfile_create(struct pl_outfile *out, const char *path, mode_t mode, str
 	return 0;
 }
 
-int pl_outfile_open(struct pl_outfile *out, const char *path, mode_t mode, struct pl_diag *diag)
+/* The number N if @path is the entry /proc/self/fd/N by any spelling of its folder; or -1. */
+static int number_in_own_fds(const char *path)
 {
-	bool is_stdout = !strcmp(path, "-");
-	char *target __autofree = NULL;
-	struct stat info;
+	char *dir __autofree = pl_dirname(path);
+	char *real __autofree = dir ? realpath(dir, NULL) : NULL;
+	char *own __autofree = realpath("/proc/self/fd", NULL);
+	char *thread __autofree = realpath("/proc/thread-self/fd", NULL);
 
-	if (!is_stdout) {
-		if (lstat(path, &info) || S_ISREG(info.st_mode) || stat(path, &info))
-			return pl_outfile_create(out, path, mode, diag);
-		if (S_ISREG(info.st_mode)) {
-			target = realpath(path, NULL);
-			return target ? pl_outfile_create(out, target, mode, diag) :
-					pl_fail_errno(diag, path, "follow the link");
-		}
+	if (real && ((own && !strcmp(real, own)) || (thread && !strcmp(real, thread))))
+		return strtol(pl_basename(path), NULL, 10);
+	return -1;
+}
+
+/*
+ * The descriptor of ours that @path leads to through links, as /dev/stdout does; or -1. Whoever
+ * opened it chose where writes go, so the file behind it must not be replaced or opened anew.
+ */
+static int descriptor_behind(const char *path)
+{
+	char *link __autofree = strdup(path);
+
+	for (int hops = 0; link && hops < MAX_LINKS; hops++) {
+		char *dir __autofree = pl_dirname(link);
+		char target[PATH_MAX];
+		ssize_t size = readlink(link, target, sizeof(target) - 1);
+		int fd = size > 0 ? number_in_own_fds(link) : -1;
+
+		if (fd >= 0 || size <= 0 || !dir)
+			return fd;
+		target[size] = 0;
+		free(link);
+		link = *target == '/' ? strdup(target) : pl_format("%s/%s", dir, target);
 	}
-	*out = (struct pl_outfile){ .path = strdup(is_stdout ? "<stdout>" : path), .direct = true };
+	return -1;
+}
+
+/* Writes to a copy of @fd or, if that is -1, opens @path. */
+static int open_direct(struct pl_outfile *out, const char *path, int fd, struct pl_diag *diag)
+{
+	*out = (struct pl_outfile){ .path = strdup(path), .direct = true };
 	if (!out->path)
 		return -ENOMEM;
-	out->fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) :
-			      open(path, O_WRONLY | O_CLOEXEC);
-	return out->fd < 0 ? pl_fail_errno(diag, out->path, "open") : 0;
+	out->fd = fd >= 0 ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC);
+	return out->fd < 0 ? pl_fail_errno(diag, path, "open") : 0;
+}
+
+int pl_outfile_open(struct pl_outfile *out, const char *path, mode_t mode, struct pl_diag *diag)
+{
+	char *target __autofree = NULL;
+	struct stat info;
+	int fd;
+
+	if (!strcmp(path, "-"))
+		return open_direct(out, "<stdout>", STDOUT_FILENO, diag);
+	if (lstat(path, &info) || S_ISREG(info.st_mode) || stat(path, &info))
+		return pl_outfile_create(out, path, mode, diag);
+	fd = descriptor_behind(path);
+	if (fd >= 0 || !S_ISREG(info.st_mode))
+		return open_direct(out, path, fd, diag);
+	target = realpath(path, NULL);
+	if (!target)
+		return pl_fail_errno(diag, path, "follow the link");
+	return pl_outfile_create(out, target, mode, diag);
 }
 
 int pl_outfile_flush(struct pl_outfile *out, struct pl_buffer *buffer, struct pl_diag *diag)
@@ -100,10 +145,9 @@ int pl_outfile_commit(struct pl_outfile *out, struct pl_diag *diag)
 {
 	int fd;
 
-	if (out->direct || (!out->draft && !link_as(out, out->path)))
+	if (out->direct)
 		return 0;
-	/* link() cannot replace a file, but rename() can. */
-	if (!out->draft && (errno != EEXIST || name_draft(out, 0)))
+	if (!out->draft && name_draft(out, 0))
 		return pl_fail_errno(diag, out->path, "create");
 
 	/* Network file systems report a full disk only on close. */

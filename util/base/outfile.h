@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * An output that appears whole or not at all: it takes its name only when
- * committed. "-", pipes and devices are written directly.
+ * An output that appears whole or not at all. It is written as a draft, which the commit closes
+ * and renames. Where the file system allows, the draft has no name until then, so that a killed
+ * run leaves nothing behind. "-", pipes, devices and open descriptors such as /dev/stdout are
+ * written directly.
  */
 #ifndef PL_BASE_OUTFILE_H
 #define PL_BASE_OUTFILE_H
@@ -14,8 +16,7 @@ struct pl_outfile {
 	char *path;	/* NULL while closed */
 	int fd;
 	bool direct;
-	/* private */
-	char *draft;	/* its name until then, on file systems without O_TMPFILE */
+	char *draft;	/* the draft's name, once it has one */
 };
 
 #define PL_SCOPED_OUTFILE(name) struct pl_outfile name __cleanup(pl_outfile_close) = {}

@@ -9,16 +9,18 @@
 /* Below this, starting threads costs more than they save. */
 #define SWEEP_LEAST	(4 * SWEEP_BLOCK)
 
+struct block {
+	u64 start;
+	struct pl_buffer bytes;
+};
+
 struct sweep {
 	struct pl_window *window;
 	const struct pl_file *file;
 	u64 next, limit;
 	pl_step_fn step;
 	void *context;
-	struct block {
-		u64 start;
-		struct pl_buffer bytes;
-	} blocks[PL_MAX_WORKERS];
+	PL_PER_WORKER(struct block) blocks;
 };
 
 static int claim_block(void *context, unsigned int worker, struct pl_diag *diag)
@@ -27,7 +29,7 @@ static int claim_block(void *context, unsigned int worker, struct pl_diag *diag)
 
 	if (sweep->limit - sweep->next < SWEEP_BLOCK + SWEEP_OVERLAP)
 		return 0;
-	sweep->blocks[worker].start = sweep->next;
+	pl_per_worker(&sweep->blocks, worker)->start = sweep->next;
 	sweep->next += SWEEP_BLOCK;
 	return 1;
 }
@@ -35,7 +37,7 @@ static int claim_block(void *context, unsigned int worker, struct pl_diag *diag)
 static int read_block(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct sweep *sweep = context;
-	struct block *block = &sweep->blocks[worker];
+	struct block *block = pl_per_worker(&sweep->blocks, worker);
 
 	block->bytes.size = 0;
 	return pl_file_read_into(sweep->file, &block->bytes, SWEEP_BLOCK + SWEEP_OVERLAP,
@@ -45,7 +47,7 @@ static int read_block(void *context, unsigned int worker, struct pl_diag *diag)
 static int walk_block(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct sweep *sweep = context;
-	struct block *block = &sweep->blocks[worker];
+	struct block *block = pl_per_worker(&sweep->blocks, worker);
 	struct pl_window *window = sweep->window;
 	struct pl_buffer own = window->bytes;
 	bool go_on;
@@ -63,14 +65,22 @@ static int walk_block(void *context, unsigned int worker, struct pl_diag *diag)
 
 void pl_window_sweep(struct pl_window *window, u64 start, pl_step_fn step, void *context)
 {
-	const struct pl_work work = { claim_block, read_block, walk_block };
-	struct sweep sweep = { window, window->file, start, window->limit, step, context };
+	const struct pl_work work = { .claim = claim_block, .run = read_block, .commit = walk_block };
+	struct sweep sweep = {
+		.window = window,
+		.file = window->file,
+		.next = start,
+		.limit = window->limit,
+		.step = step,
+		.context = context,
+	};
 	/* The caller's own walk will meet any error again. */
 	struct pl_diag unused = {};
 
-	if (window->limit < start + SWEEP_LEAST)
+	if (window->limit < start + SWEEP_LEAST || pl_per_worker_alloc(&sweep.blocks))
 		return;
 	pl_work_run(&work, &sweep, &unused);
-	for (size_t i = 0; i < ARRAY_SIZE(sweep.blocks); i++)
-		pl_buffer_free(&sweep.blocks[i].bytes);
+	pl_for_each_worker(block, &sweep.blocks)
+		pl_buffer_free(&block->bytes);
+	pl_per_worker_free(&sweep.blocks);
 }

@@ -37,12 +37,14 @@ static int print_records(const struct pl_dump_options *options, struct pl_record
 	PL_SCOPED_BUFFER(text);
 	int err;
 
-	if (options->raw)
-		return pl_timeline_build(&timeline, rec, NULL, NULL, diag) ?:
-		       pl_header_name_events(&rec->header) ?:
-		       pl_dump_records(&timeline, !options->unordered, out, diag);
-	err = pl_recording_scan(rec, NULL, NULL, diag) ?: pl_header_name_events(&rec->header) ?:
-	      pl_stats_run(rec, &text, diag);
+	if (options->raw) {
+		err = pl_timeline_build(&timeline, rec, NULL, NULL, diag);
+		err = err ?: pl_header_name_events(&rec->header);
+		return err ?: pl_dump_records(&timeline, !options->unordered, out, diag);
+	}
+	err = pl_recording_scan(rec, NULL, NULL, diag);
+	err = err ?: pl_header_name_events(&rec->header);
+	err = err ?: pl_stats_run(rec, &text, diag);
 	return pl_outfile_flush(out, &text, diag) ?: err;
 }
 
@@ -63,5 +65,7 @@ int pl_dump_run(const struct pl_dump_options *options, struct pl_recording *rec,
 	if (!err && !options->header_only)
 		err = print_records(options, rec, &out, diag);
 	/* Where SIGPIPE is ignored, a reader that has seen enough shows as this error. */
-	return err == -EPIPE ? 0 : err ?: pl_recording_check(rec, diag);
+	if (err == -EPIPE)
+		return 0;
+	return err ?: pl_recording_check(rec, diag);
 }

@@ -16,7 +16,8 @@ bool pl_terminal_has_colour(void)
 
 int pl_parse_colour(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
-	text = negated ? "never" : text ?: "always";
+	if (!text)
+		text = negated ? "never" : "always";
 	if (strcmp(text, "always") && strcmp(text, "never") && strcmp(text, "auto"))
 		return pl_fail_usage(diag, "'%s' is not always, never or auto", text);
 	*(bool *)value = strcmp(text, "auto") ? !strcmp(text, "always") : pl_terminal_has_colour();

@@ -3,7 +3,7 @@
 #include <zstd.h>
 
 #include "util/base/text.h"
-#include "util/data/flatten.h"
+#include "util/data/internal.h"
 
 #define SPOOL_BLOCK (256 * 1024)
 
@@ -18,7 +18,7 @@ struct flattener {
 
 static u64 flat_offset(const struct flattener *flat)
 {
-	return flat->rec->spool.size + flat->block.size;
+	return flat->rec->copy->file.size + flat->block.size;
 }
 
 static int flush(struct flattener *flat)
@@ -26,7 +26,7 @@ static int flush(struct flattener *flat)
 	int err = pl_buffer_status(&flat->block);
 
 	if (!err)
-		err = pl_file_append(&flat->rec->spool, flat->block.data, flat->block.size,
+		err = pl_file_append(&flat->rec->copy->file, flat->block.data, flat->block.size,
 				     flat->diag);
 	flat->block.size = 0;
 	return err;
@@ -51,11 +51,13 @@ static int emit_range(struct flattener *flat, const struct pl_file *file, u64 of
 static int mark_origin(struct flattener *flat, const char *path, u64 file_offset, bool packed)
 {
 	struct pl_origin origin = {
-		flat_offset(flat), pl_pool_string(&flat->rec->paths, path, strlen(path)),
-		file_offset, packed
+		.offset = flat_offset(flat),
+		.path = pl_pool_string(&flat->rec->copy->paths, path, strlen(path)),
+		.file_offset = file_offset,
+		.packed = packed,
 	};
 
-	return origin.path ? pl_vec_push(&flat->rec->origins, origin) : -ENOMEM;
+	return origin.path ? pl_vec_push(&flat->rec->copy->origins, origin) : -ENOMEM;
 }
 
 /* Moves the whole records from ->unpacked to the spool. */
@@ -131,9 +133,9 @@ static int flatten_record(struct flattener *flat, const struct pl_file *file,
 
 	if (err || !pl_record_is_compressed(record->type))
 		return err ?: emit_range(flat, file, end, record->payload_size);
-	return mark_origin(flat, file->path, record->offset, true) ?:
-	       unpack(flat, file->path, record) ?:
-	       mark_origin(flat, file->path, end, false);
+	err = mark_origin(flat, file->path, record->offset, true);
+	err = err ?: unpack(flat, file->path, record);
+	return err ?: mark_origin(flat, file->path, end, false);
 }
 
 static int flatten_file(struct flattener *flat, const struct pl_file *file, u64 start, u64 end)
@@ -191,17 +193,20 @@ int pl_recording_flatten(struct pl_recording *rec, struct pl_diag *diag)
 		.zstd = ZSTD_createDStream(),
 		.allowance = PL_UNPACK_SLACK,
 	};
-	int err = flat.zstd ? pl_file_open_temporary(&rec->spool, rec->file.path, diag) : -ENOMEM;
+	int err = -ENOMEM;
 
-	if (!err)
-		err = emit_range(&flat, &rec->file, 0, rec->start) ?:
-		      flatten_file(&flat, &rec->file, rec->start, rec->end);
+	rec->copy = calloc(1, sizeof(*rec->copy));
+	if (rec->copy && flat.zstd)
+		err = pl_file_open_temporary(&rec->copy->file, rec->file.path, diag);
+	err = err ?: emit_range(&flat, &rec->file, 0, rec->start);
+	err = err ?: flatten_file(&flat, &rec->file, rec->start, rec->end);
 	if (!err && rec->is_dir)
 		err = flatten_parts(&flat);
-	if (!err)
-		err = flush(&flat);
-	rec->flat = &rec->spool;
-	rec->end = rec->spool.size;
+	err = err ?: flush(&flat);
+	if (!err) {
+		rec->flat = &rec->copy->file;
+		rec->end = rec->flat->size;
+	}
 	ZSTD_freeDStream(flat.zstd);
 	pl_buffer_free(&flat.unpacked);
 	pl_buffer_free(&flat.block);

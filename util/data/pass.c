@@ -23,7 +23,7 @@ struct run {
 	struct pl_diag *diag;
 	size_t next_chunk;
 	struct pl_rounds rounds;
-	struct batch batches[PL_MAX_WORKERS];
+	PL_PER_WORKER(struct batch) batches;
 };
 
 static void show_progress(struct run *run, u64 offset)
@@ -39,7 +39,7 @@ static int claim_chunk(void *context, unsigned int worker, struct pl_diag *diag)
 	if (run->next_chunk + 1 >= run->rec->chunks.nr)
 		return 0;
 	show_progress(run, run->rec->chunks.at[run->next_chunk]);
-	run->batches[worker].chunk = run->next_chunk++;
+	pl_per_worker(&run->batches, worker)->chunk = run->next_chunk++;
 	return 1;
 }
 
@@ -47,9 +47,9 @@ static int run_chunk(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct run *run = context;
 	const struct pl_recording *rec = run->rec;
-	const u64 *chunk = &rec->chunks.at[run->batches[worker].chunk];
-	/* On the stack, so that workers write to no shared cache line. */
-	struct pl_walk walk = run->batches[worker].walk;
+	struct batch *batch = pl_per_worker(&run->batches, worker);
+	const u64 *chunk = &rec->chunks.at[batch->chunk];
+	struct pl_walk walk = batch->walk;
 	struct pl_record record;
 	int ret;
 
@@ -59,14 +59,14 @@ static int run_chunk(void *context, unsigned int worker, struct pl_diag *diag)
 		if (ret)
 			break;
 	}
-	run->batches[worker].walk = walk;
+	batch->walk = walk;
 	return ret;
 }
 
 static int claim_spots(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct run *run = context;
-	struct batch *batch = &run->batches[worker];
+	struct batch *batch = pl_per_worker(&run->batches, worker);
 	struct pl_spot spot;
 	size_t bytes = 0;
 	int ret = 0;
@@ -113,7 +113,7 @@ static int fetch_spots(const struct pl_recording *rec, struct batch *batch, stru
 static int run_spots(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct run *run = context;
-	struct batch *batch = &run->batches[worker];
+	struct batch *batch = pl_per_worker(&run->batches, worker);
 	bool swap = run->rec->header.swap;
 	int err = fetch_spots(run->rec, batch, diag);
 
@@ -144,14 +144,16 @@ static int run_pass(struct run *run, struct pl_work work)
 	int err;
 
 	work.commit = run->pass->commit ? commit : NULL;
-	err = pl_work_run(&work, run, run->diag);
-	for (size_t i = 0; i < ARRAY_SIZE(run->batches); i++) {
-		pl_walk_free(&run->batches[i].walk);
-		pl_vec_free(&run->batches[i].spots);
-		pl_vec_free(&run->batches[i].by_offset);
-		pl_vec_free(&run->batches[i].starts);
-		pl_buffer_free(&run->batches[i].bytes);
+	err = pl_per_worker_alloc(&run->batches);
+	err = err ?: pl_work_run(&work, run, run->diag);
+	pl_for_each_worker(batch, &run->batches) {
+		pl_walk_free(&batch->walk);
+		pl_vec_free(&batch->spots);
+		pl_vec_free(&batch->by_offset);
+		pl_vec_free(&batch->starts);
+		pl_buffer_free(&batch->bytes);
 	}
+	pl_per_worker_free(&run->batches);
 	return err;
 }
 

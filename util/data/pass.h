@@ -22,7 +22,7 @@ int pl_pass_in_file_order(const struct pl_recording *rec, const struct pl_pass *
 /*
  * In the order in which perf delivers records: those without a time at once,
  * the others sorted, round by round. A recording without times stays in file
- * order. Memory follows the number of records in two rounds, not their size.
+ * order. However long a round is, it takes a few MiB of memory.
  */
 int pl_pass_in_time_order(const struct pl_recording *rec, const struct pl_pass *pass,
 			  void *context, struct pl_diag *diag);

@@ -5,7 +5,7 @@
 
 #include "util/base/text.h"
 #include "util/base/warnings.h"
-#include "util/data/flatten.h"
+#include "util/data/internal.h"
 
 static const char *default_input(void)
 {
@@ -108,11 +108,15 @@ void pl_recording_close(struct pl_recording *rec)
 {
 	pl_header_free(&rec->header);
 	pl_file_close(&rec->file);
-	pl_file_close(&rec->spool);
 	pl_vec_free(&rec->chunks);
 	pl_vec_free(&rec->landmarks);
-	pl_vec_free(&rec->origins);
-	pl_pool_free(&rec->paths);
+	if (rec->copy) {
+		pl_file_close(&rec->copy->file);
+		pl_vec_free(&rec->copy->origins);
+		pl_pool_free(&rec->copy->paths);
+		free(rec->copy);
+		rec->copy = NULL;
+	}
 	free(rec->damage);
 	rec->damage = NULL;
 }
@@ -140,13 +144,31 @@ int pl_recording_check(const struct pl_recording *rec, struct pl_diag *diag)
 	return damage ? pl_fail_damage(diag, "%s", damage) : 0;
 }
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool pl_recording_has_file(const struct pl_recording *rec, const struct stat *info)
+{
+	for (size_t i = 0; rec->copy && i < rec->copy->paths.items.nr; i++) {
+		const char *path = (const char *)rec->copy->paths.items.at[i].data;
+		struct stat part;
+
+		if (!stat(path, &part) && is_same_file(&part, info))
+			return true;
+	}
+	return is_same_file(&rec->file.stat, info);
+}
+
 struct pl_origin pl_recording_origin(const struct pl_recording *rec, u64 offset)
 {
-	size_t after = pl_bisect(i, rec->origins.nr, rec->origins.at[i].offset > offset);
+	const struct pl_flat_copy *copy = rec->copy;
+	size_t after = pl_bisect(i, copy ? copy->origins.nr : 0, copy->origins.at[i].offset > offset);
 	struct pl_origin origin = { .path = rec->file.path };
 
 	if (after)
-		origin = rec->origins.at[after - 1];
+		origin = copy->origins.at[after - 1];
 	if (!origin.packed)
 		origin.file_offset += offset - origin.offset;
 	origin.offset = offset;

@@ -27,12 +27,18 @@ struct pl_landmark {
 	u16 record_size;
 };
 
+struct pl_flat_copy;
+
 struct pl_recording {
 	struct pl_file file;		/* as the user named it, or the directory's "data" */
 	struct pl_header header;
-	const struct pl_file *flat;	/* &file or &spool */
+	struct pl_flat_copy *copy;	/* or NULL */
+	const struct pl_file *flat;	/* &file, or the copy's file */
 	u64 start, end;			/* of the records; the scan pulls ->end in to any damage */
 	bool killed;			/* the header was never finished */
+	bool is_dir;			/* there are more files, beside ->file */
+	bool force;			/* they too may belong to another user */
+	u64 absorbed;			/* the end of the header records that opening took in */
 
 	/* Set by the scan. */
 	PL_VEC(u64) chunks;		/* record boundaries about 256 KiB apart, and the end */
@@ -40,13 +46,6 @@ struct pl_recording {
 	u64 nr_samples;
 	u32 aux_type;			/* of the last AUXTRACE_INFO record, or 0 */
 	char *damage;
-
-	/* private */
-	bool is_dir, force;
-	u64 absorbed;			/* header records before this were taken in */
-	struct pl_file spool;
-	PL_VEC(struct pl_origin) origins;
-	struct pl_pool paths;
 };
 
 #define PL_SCOPED_RECORDING(name) struct pl_recording name __cleanup(pl_recording_close) = {}
@@ -71,6 +70,9 @@ typedef int (*pl_visit_fn)(void *context, const struct pl_record *record, struct
 int pl_recording_scan(struct pl_recording *rec, pl_visit_fn visit, void *context,
 		      struct pl_diag *diag);
 int pl_recording_check(const struct pl_recording *rec, struct pl_diag *diag);
+
+/* Whether the scanned recording was read from this file, or is a folder that holds it. */
+bool pl_recording_has_file(const struct pl_recording *rec, const struct stat *info);
 
 /* The file, and the offset in it, that @offset came from. */
 struct pl_origin pl_recording_origin(const struct pl_recording *rec, u64 offset);

@@ -32,60 +32,67 @@ void pl_rounds_start(struct pl_rounds *rounds, const struct pl_recording *rec)
 
 static int end_round(struct pl_rounds *rounds, u64 limit)
 {
-	struct pl_keyed *waiting = rounds->waiting.at;
-	int err;
-
-	if (rounds->waiting.nr == rounds->nr_given)
+	if (pl_sorter_is_empty(rounds->waiting))
 		return 0;
-	rounds->waiting.nr -= rounds->nr_given;
-	memmove(waiting, waiting + rounds->nr_given, rounds->waiting.nr * sizeof(*waiting));
-	err = pl_sort_keyed(waiting, rounds->waiting.nr);
-	rounds->nr_given = 0;
-	rounds->nr_due = pl_bisect(i, rounds->waiting.nr, waiting[i].key > limit);
 	rounds->limit = rounds->newest;
-	return err;
+	return pl_sorter_release(rounds->waiting, limit);
 }
 
 static int hold_back(struct pl_rounds *rounds, const struct pl_record *record, u64 time)
 {
-	struct pl_keyed entry = { time, record->offset << SIZE_BITS | record->size };
+	struct pl_keyed entry = { .key = time, .value = record->offset << SIZE_BITS | record->size };
 
-	if (rounds->waiting.nr == rounds->nr_given || time > rounds->newest)
+	if (time > rounds->newest || pl_sorter_is_empty(rounds->waiting))
 		rounds->newest = time;
-	return pl_vec_push(&rounds->waiting, entry);
+	return pl_sorter_add(rounds->waiting, entry);
+}
+
+/* Reads on until a record has no time, which gives 1 and its place, or the records end. */
+static int read_on(struct pl_rounds *rounds, struct pl_spot *spot)
+{
+	struct pl_record record;
+	u64 time;
+	int ret;
+
+	while ((ret = pl_walk_next(&rounds->walk, &record, &rounds->failure)) > 0) {
+		ret = pl_record_time(rounds->rec, &record, &time, &rounds->failure);
+		if (ret)
+			break;
+		if (!time) {
+			*spot = (struct pl_spot){ .offset = record.offset, .size = record.size };
+			if (record.type == PERF_RECORD_FINISHED_ROUND)
+				ret = end_round(rounds, rounds->limit);
+			return ret ?: 1;
+		}
+		if (hold_back(rounds, &record, time))
+			return -ENOMEM;
+	}
+	rounds->ended = true;
+	rounds->error = ret;
+	return end_round(rounds, UINT64_MAX);
 }
 
 int pl_rounds_next(struct pl_rounds *rounds, struct pl_spot *spot)
 {
 	u64 place;
+	int ret;
 
-	while (rounds->nr_given == rounds->nr_due) {
-		struct pl_record record;
-		u64 time = 0;
-		int ret;
-
+	rounds->waiting = rounds->waiting ?: pl_sorter_new();
+	if (!rounds->waiting)
+		return -ENOMEM;
+	while (!(ret = pl_sorter_take(rounds->waiting, &place, &rounds->failure))) {
 		if (rounds->ended)
 			return 0;
-		ret = pl_walk_next(&rounds->walk, &record, &rounds->failure);
-		if (ret > 0)
-			ret = pl_record_time(rounds->rec, &record, &time, &rounds->failure) ?: 1;
-		if (ret <= 0) {
-			rounds->ended = true;
-			rounds->error = ret;
-			ret = end_round(rounds, UINT64_MAX);
-		} else if (time) {
-			ret = hold_back(rounds, &record, time);
-		} else {
-			*spot = (struct pl_spot){ record.offset, record.size };
-			if (record.type != PERF_RECORD_FINISHED_ROUND)
-				return 1;
-			return end_round(rounds, rounds->limit) ?: 1;
-		}
+		ret = read_on(rounds, spot);
 		if (ret)
 			return ret;
 	}
-	place = rounds->waiting.at[rounds->nr_given++].value;
-	*spot = (struct pl_spot){ place >> SIZE_BITS, (u16)place };
+	if (ret < 0) {
+		rounds->ended = true;
+		rounds->error = ret;
+		return 0;
+	}
+	*spot = (struct pl_spot){ .offset = place >> SIZE_BITS, .size = (u16)place };
 	return 1;
 }
 
@@ -99,5 +106,6 @@ int pl_rounds_check(const struct pl_rounds *rounds, struct pl_diag *diag)
 void pl_rounds_free(struct pl_rounds *rounds)
 {
 	pl_walk_free(&rounds->walk);
-	pl_vec_free(&rounds->waiting);
+	pl_sorter_free(rounds->waiting);
+	rounds->waiting = NULL;
 }

@@ -8,6 +8,7 @@
 #define PL_DATA_ROUNDS_H
 
 #include "util/data/recording.h"
+#include "util/data/sorter.h"
 #include "util/data/walk.h"
 
 struct pl_spot {
@@ -18,8 +19,7 @@ struct pl_spot {
 struct pl_rounds {
 	const struct pl_recording *rec;
 	struct pl_walk walk;
-	PL_VEC(struct pl_keyed) waiting;	/* by time: offset and size */
-	size_t nr_due, nr_given;		/* of the waiting ones, from the first */
+	struct pl_sorter *waiting;	/* by time: offset and size */
 	u64 newest, limit;
 	bool ended;
 	int error;

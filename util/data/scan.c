@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The first pass: finds the records, cuts them into chunks, and takes in those of the header. */
 #include "util/base/sweep.h"
-#include "util/data/flatten.h"
+#include "util/data/internal.h"
 
 #define CHUNK_SIZE (256 * 1024)
 
@@ -22,7 +22,10 @@ static int note_landmark(struct pl_recording *rec, const struct pl_record *recor
 			 struct pl_diag *diag)
 {
 	struct pl_landmark landmark = {
-		record->offset, record->size + record->payload_size, record->type, record->size
+		.offset = record->offset,
+		.size = record->size + record->payload_size,
+		.type = record->type,
+		.record_size = record->size,
 	};
 	struct pl_body body;
 
@@ -59,13 +62,16 @@ static int start_chunk(struct scan *scan, u64 offset)
 static int take_other(struct scan *scan, const struct pl_record *record)
 {
 	struct pl_recording *rec = scan->rec;
+	int err;
 
 	scan->met_compressed = pl_record_is_compressed(record->type) && rec->flat == &rec->file;
 	if (scan->met_compressed)
 		return 0;
 	scan->met_payload |= record->payload_size > CHUNK_SIZE;
-	return note_landmark(rec, record, scan->diag) ?:
-	       (scan->visit ? scan->visit(scan->context, record, scan->diag) : 0) ?: 1;
+	err = note_landmark(rec, record, scan->diag);
+	if (!err && scan->visit)
+		err = scan->visit(scan->context, record, scan->diag);
+	return err ?: 1;
 }
 
 static bool scan_until(void *context, u64 end)
@@ -107,7 +113,13 @@ static void scan_rest(struct scan *scan)
 int pl_recording_scan(struct pl_recording *rec, pl_visit_fn visit, void *context,
 		      struct pl_diag *diag)
 {
-	struct scan scan = { rec, visit, context, diag, .good = rec->start };
+	struct scan scan = {
+		.rec = rec,
+		.visit = visit,
+		.context = context,
+		.diag = diag,
+		.good = rec->start,
+	};
 	int err = 0;
 
 	if (!rec->is_dir)

@@ -24,12 +24,12 @@ struct run {
 	struct pl_outfile *out;
 	struct pl_diag *diag;
 	u64 claimed;
-	struct block blocks[PL_MAX_WORKERS];
+	PL_PER_WORKER(struct block) blocks;
 };
 
 static int append(struct pl_splice *splice, const u8 *data, u64 offset, u64 size)
 {
-	struct pl_splice_piece piece = { splice->size + size, data, offset };
+	struct pl_splice_piece piece = { .end = splice->size + size, .data = data, .offset = offset };
 
 	splice->size = piece.end;
 	return size ? pl_vec_push(&splice->pieces, piece) : 0;
@@ -52,7 +52,7 @@ static int claim_block(void *context, unsigned int worker, struct pl_diag *diag)
 	if (run->claimed >= run->splice->size)
 		return 0;
 	pl_progress(run->diag, "writing", run->claimed, run->splice->size);
-	run->blocks[worker].start = run->claimed;
+	pl_per_worker(&run->blocks, worker)->start = run->claimed;
 	run->claimed += OUTPUT_BLOCK;
 	return 1;
 }
@@ -75,7 +75,7 @@ static int fill_block(void *context, unsigned int worker, struct pl_diag *diag)
 	struct run *run = context;
 	const struct pl_splice *splice = run->splice;
 	const struct pl_splice_piece *pieces = splice->pieces.at;
-	struct block *block = &run->blocks[worker];
+	struct block *block = pl_per_worker(&run->blocks, worker);
 	u64 at = block->start, end = min(at + OUTPUT_BLOCK, splice->size);
 	size_t next = pl_bisect(i, splice->pieces.nr, pieces[i].end > at);
 	int err = pl_buffer_room(&block->bytes, end - at) ? 0 : -ENOMEM;
@@ -98,22 +98,28 @@ static int write_block(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct run *run = context;
 
-	return pl_outfile_flush(run->out, &run->blocks[worker].bytes, diag);
+	return pl_outfile_flush(run->out, &pl_per_worker(&run->blocks, worker)->bytes, diag);
 }
 
 int pl_splice_write(const struct pl_splice *splice, struct pl_outfile *out, struct pl_diag *diag)
 {
-	const struct pl_work work = { claim_block, fill_block, write_block };
+	const struct pl_work work = {
+		.claim = claim_block,
+		.run = fill_block,
+		.commit = write_block,
+	};
 	struct run run = { .splice = splice, .out = out, .diag = diag };
 	int err;
 
 	/* Only for speed: if it fails, the writes say why, or succeed. */
 	if (!out->direct)
 		fallocate(out->fd, FALLOC_FL_KEEP_SIZE, 0, splice->size);
-	err = pl_work_run(&work, &run, diag);
-	for (size_t i = 0; i < ARRAY_SIZE(run.blocks); i++) {
-		pl_buffer_free(&run.blocks[i].bytes);
-		pl_window_free(&run.blocks[i].window);
+	err = pl_per_worker_alloc(&run.blocks);
+	err = err ?: pl_work_run(&work, &run, diag);
+	pl_for_each_worker(block, &run.blocks) {
+		pl_buffer_free(&block->bytes);
+		pl_window_free(&block->window);
 	}
+	pl_per_worker_free(&run.blocks);
 	return err;
 }

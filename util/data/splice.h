@@ -15,7 +15,6 @@ struct pl_splice_piece {
 struct pl_splice {
 	const struct pl_file *file;
 	u64 size;
-	/* private */
 	PL_VEC(struct pl_splice_piece) pieces;
 };
 

@@ -15,7 +15,12 @@ struct writer {
 
 int pl_edits_add(struct pl_edits *edits, u64 offset, u64 removed, size_t start)
 {
-	struct pl_edit edit = { offset, removed, start, edits->bytes.size - start };
+	struct pl_edit edit = {
+		.offset = offset,
+		.removed = removed,
+		.start = start,
+		.size = edits->bytes.size - start,
+	};
 
 	return pl_buffer_status(&edits->bytes) ?: pl_vec_push(&edits->list, edit);
 }
@@ -144,10 +149,11 @@ static int splice_file_form(struct writer *writer)
 		return err;
 	data_offset = writer->front.size;
 	index_aux_records(writer, data_offset);
-	return pl_header_write_front(header, data_size, &writer->front) ?:
-	       pl_header_write_features(header, data_offset + data_size, &writer->back) ?:
-	       splice_buffer(writer, &writer->front) ?: splice_records(writer) ?:
-	       splice_buffer(writer, &writer->back);
+	err = pl_header_write_front(header, data_size, &writer->front);
+	err = err ?: pl_header_write_features(header, data_offset + data_size, &writer->back);
+	err = err ?: splice_buffer(writer, &writer->front);
+	err = err ?: splice_records(writer);
+	return err ?: splice_buffer(writer, &writer->back);
 }
 
 static int splice_pipe_form(struct writer *writer)
@@ -158,7 +164,8 @@ static int splice_pipe_form(struct writer *writer)
 		pl_header_write_pipe_magic(&writer->front);
 	else
 		err = pl_header_write_pipe(&writer->rec->header, &writer->front, writer->diag);
-	return err ?: splice_buffer(writer, &writer->front) ?: splice_records(writer);
+	err = err ?: splice_buffer(writer, &writer->front);
+	return err ?: splice_records(writer);
 }
 
 static int update_features(struct writer *writer, bool as_pipe)
@@ -179,6 +186,17 @@ static int update_features(struct writer *writer, bool as_pipe)
 	       pl_buffer_status(&header->features[HEADER_BUILD_ID].data);
 }
 
+static int splice_edited(struct writer *writer, bool as_pipe)
+{
+	int err = update_features(writer, as_pipe);
+
+	err = err ?: drop_wrappers(writer, as_pipe);
+	err = err ?: sort_edits(writer);
+	if (err)
+		return err;
+	return as_pipe ? splice_pipe_form(writer) : splice_file_form(writer);
+}
+
 int pl_recording_write(struct pl_recording *rec, struct pl_edits *edits, struct pl_outfile *out,
 		       bool as_pipe, struct pl_diag *diag)
 {
@@ -196,9 +214,7 @@ int pl_recording_write(struct pl_recording *rec, struct pl_edits *edits, struct 
 	    rec->flat == &rec->file && !rec->killed)
 		err = pl_splice_file(&writer.splice, 0, rec->file.size);
 	else
-		err = update_features(&writer, as_pipe) ?: drop_wrappers(&writer, as_pipe) ?:
-		      sort_edits(&writer) ?:
-		      as_pipe ? splice_pipe_form(&writer) : splice_file_form(&writer);
+		err = splice_edited(&writer, as_pipe);
 	err = err ?: pl_splice_write(&writer.splice, out, diag);
 	pl_vec_free(&writer.order);
 	pl_vec_free(&writer.growth);

@@ -62,7 +62,4 @@ void *pl_feature_alloc(struct pl_feature_codec *codec, size_t nr, size_t size);
 #define code_list(codec, list, code_entry) \
 	code_entries(codec, list, pl_code_count(codec, (list)->nr, 4), code_entry)
 
-/* The one layout that has a file of its own. */
-void pl_code_tracing_data(struct pl_feature_codec *codec);
-
 #endif

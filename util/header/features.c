@@ -412,6 +412,14 @@ int pl_header_decode_feature(struct pl_header *header, unsigned int id)
 	return codec.no_memory ? -ENOMEM : 0;
 }
 
+void pl_header_drop_feature(struct pl_header *header, unsigned int id)
+{
+	header->features[id].present = false;
+	pl_buffer_free(&header->features[id].data);
+	/* Decoding no bytes clears the feature's part of the env, and takes no memory. */
+	pl_header_decode_feature(header, id);
+}
+
 int pl_header_set_feature(struct pl_header *header, unsigned int id, const struct pl_env *values)
 {
 	struct pl_buffer bytes = { .swap = header->swap };
@@ -426,6 +434,7 @@ int pl_header_set_feature(struct pl_header *header, unsigned int id, const struc
 	}
 	pl_header_drop_feature(header, id);
 	bytes.swap = header->swap;
-	*pl_header_extend_feature(header, id) = bytes;
+	header->features[id].data = bytes;
+	header->features[id].present = true;
 	return pl_header_decode_feature(header, id);
 }

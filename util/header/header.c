@@ -27,14 +27,6 @@ struct pl_buffer *pl_header_extend_feature(struct pl_header *header, unsigned in
 	return &header->features[id].data;
 }
 
-void pl_header_drop_feature(struct pl_header *header, unsigned int id)
-{
-	header->features[id].present = false;
-	pl_buffer_free(&header->features[id].data);
-	/* Decoding no bytes clears the feature's part of the env, and takes no memory. */
-	pl_header_decode_feature(header, id);
-}
-
 bool pl_header_next_build_id(const struct pl_header *header, size_t *position,
 			     struct pl_build_id_entry *entry)
 {

@@ -49,6 +49,9 @@ static inline bool is_bare_command_line(struct pl_cursor feature)
 	return length > 4 && length == pl_cursor_left(&feature);
 }
 
+struct pl_feature_codec;
+
+void pl_code_tracing_data(struct pl_feature_codec *codec);
 void pl_put_bpf_programs(const struct pl_header *header, struct pl_buffer *out);
 
 #endif

@@ -13,15 +13,15 @@ static int absorb_attr(struct pl_header *header, const struct pl_record *record,
 	const u8 *attr = record->data + PL_RECORD_HEADER_SIZE;
 	size_t left = record->size - PL_RECORD_HEADER_SIZE;
 	size_t size = left < PL_ATTR_SIZE_MIN ? 0 : pl_attr_claimed_size(attr, header->swap);
+	struct pl_words ids;
 
 	if (size < PL_ATTR_SIZE_MIN || size > left || size > PL_ATTR_SIZE_MAX)
 		return pl_fail_damage_at(diag, path, record->offset,
 					 "impossible attr size %zu in an ATTR record of %u bytes; record again",
 					 size, record->size);
-	return pl_header_add_event(header, (struct pl_bytes){ attr, size },
-				   (struct pl_words){ attr + size, (left - size) / 8,
-						      header->swap },
-				   path, record->offset, diag);
+	ids = (struct pl_words){ .data = attr + size, .nr = (left - size) / 8, .swap = header->swap };
+	return pl_header_add_event(header, (struct pl_bytes){ attr, size }, ids, path,
+				   record->offset, diag);
 }
 
 static int absorb_feature(struct pl_header *header, const struct pl_record *record,

@@ -66,6 +66,7 @@ static int read_event(struct reader *reader, const u8 *entry, size_t attr_size, 
 	struct pl_header *header = reader->header;
 	struct pl_codec codec = pl_decoder(entry + attr_size, EXTENT_SIZE, header->swap);
 	struct pl_extent extent;
+	struct pl_words words;
 	PL_SCOPED_BUFFER(ids);
 	int err;
 
@@ -73,8 +74,8 @@ static int read_event(struct reader *reader, const u8 *entry, size_t attr_size, 
 	err = read_section(reader, "an event's list of ids", at + attr_size, extent, &ids);
 	if (err)
 		return err;
-	return pl_header_add_event(header, (struct pl_bytes){ entry, attr_size },
-				   (struct pl_words){ ids.data, ids.size / 8, header->swap },
+	words = (struct pl_words){ .data = ids.data, .nr = ids.size / 8, .swap = header->swap };
+	return pl_header_add_event(header, (struct pl_bytes){ entry, attr_size }, words,
 				   reader->file->path, at, reader->diag);
 }
 
@@ -193,7 +194,7 @@ static int read_sections(struct reader *reader, struct file_header *front)
 
 int pl_header_read(struct pl_header *header, const struct pl_file *file, struct pl_diag *diag)
 {
-	struct reader reader = { header, file, diag, file->size };
+	struct reader reader = { .header = header, .file = file, .diag = diag, .budget = file->size };
 	size_t size = min(file->size, FILE_HEADER_SIZE);
 	u8 start[FILE_HEADER_SIZE] = {};
 	struct file_header front = {};

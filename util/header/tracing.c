@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The layout of the tracing data. */
 #include "util/header/feature-codec.h"
+#include "util/header/internal.h"
 
 static void code_marker(struct pl_feature_codec *codec, const char *marker)
 {

@@ -4,7 +4,7 @@
 
 #include "util/base/text.h"
 #include "util/base/warnings.h"
-#include "util/output/dump/rehearse.h"
+#include "util/output/dump/trial.h"
 #include "util/output/tracepoint.h"
 
 /* A format's print statement can index past a field: as far as a record could reach. */
@@ -120,10 +120,13 @@ static int parse_formats(struct pl_tracepoints *tracepoints, const struct pl_hea
 	const struct pl_env *env = &header->env;
 	bool *harmless __autofree = calloc(env->formats_by_id.nr + 1, sizeof(*harmless));
 	struct trial trial = { .tracepoints = tracepoints, .env = env };
+	int err;
 
 	if (!harmless)
 		return -ENOMEM;
-	pl_rehearse(try_format, &trial, env->formats_by_id.nr, harmless);
+	err = pl_try_in_child(try_format, &trial, env->formats_by_id.nr, harmless, diag);
+	if (err)
+		return err;
 	pl_vec_for_each(event, &header->evlist.events) {
 		const struct pl_attr *attr = &(*event)->attr;
 		const struct pl_trace_format *format = pl_env_trace_format(env, attr->config);

@@ -11,7 +11,7 @@ struct pl_tracepoints;
  * Call it after the scan, and on one thread at a time: libtraceevent's parser has global
  * state. Without tracing data *@tracepoints is NULL, which the other calls accept. Formats
  * are first tried in a child process; those that cannot be used get a warning.
- * Returns 0 or -ENOMEM.
+ * Fails without memory, or if that process cannot be started.
  */
 int pl_tracepoints_open(struct pl_tracepoints **tracepoints, const struct pl_header *header,
 			const char *path, struct pl_diag *diag);

@@ -177,7 +177,8 @@ static void put_type_and_config(const struct lister *lister, const struct pl_att
 		"PERF_TYPE_HARDWARE", "software", "tracepoint", "PERF_TYPE_HW_CACHE", "cpu",
 		"breakpoint",
 	};
-	const char *type = style->pmu ?: attr->type < ARRAY_SIZE(types) ? types[attr->type] : NULL;
+	const char *generic = attr->type < ARRAY_SIZE(types) ? types[attr->type] : NULL;
+	const char *type = style->pmu ?: generic;
 	u8 cache = attr->config, operation = attr->config >> 8, missed = attr->config >> 16;
 	struct pl_buffer *out = lister->out;
 	const char *config = NULL;
@@ -323,8 +324,9 @@ const char *pl_branch_type_name(const struct pl_branch_flags *flags)
 		"ARCH_5",
 	};
 
-	return flags->type < ARRAY_SIZE(types) ? types[flags->type] :
-	       newer_types[flags->new_type] ?: "UNKNOWN";
+	if (flags->type < ARRAY_SIZE(types))
+		return types[flags->type];
+	return newer_types[flags->new_type] ?: "UNKNOWN";
 }
 
 const char *pl_branch_speculation_name(const struct pl_branch_flags *flags)

@@ -6,6 +6,13 @@ struct id_entry {
 	const struct pl_event *event;
 };
 
+struct pl_id_index {
+	struct pl_table by_id;
+	int id_pos;		/* of a sample's id, in words from its start; or -1 */
+	int trailer_pos;	/* of another record's id, in words from its end; or -1 */
+	bool ambiguous;		/* the events do not agree on how to tell their samples apart */
+};
+
 static int id_position(u64 type)
 {
 	if (type & PERF_SAMPLE_IDENTIFIER)
@@ -29,7 +36,7 @@ static int trailer_id_position(const struct pl_attr *attr)
 
 int pl_evlist_add_id(struct pl_evlist *evlist, u64 id, const struct pl_event *event)
 {
-	struct id_entry *entry = pl_table_add(&evlist->by_id, &id);
+	struct id_entry *entry = pl_table_add(&evlist->index->by_id, &id);
 
 	if (!entry)
 		return -ENOMEM;
@@ -47,6 +54,9 @@ int pl_evlist_add(struct pl_evlist *evlist, struct pl_bytes raw_attr, struct pl_
 
 	if (raw_attr.size < PL_ATTR_SIZE_MIN)
 		return -EBADMSG;
+	evlist->index = evlist->index ?: calloc(1, sizeof(*evlist->index));
+	if (!evlist->index)
+		return -ENOMEM;
 	event = calloc(1, sizeof(*event) + raw_attr.size + ids_size);
 	if (!event || pl_vec_push(&evlist->events, event)) {
 		free(event);
@@ -58,18 +68,18 @@ int pl_evlist_add(struct pl_evlist *evlist, struct pl_bytes raw_attr, struct pl_
 		memcpy(copy + raw_attr.size, ids.data, ids_size);
 	event->index = evlist->events.nr - 1;
 	event->raw_attr = (struct pl_bytes){ copy, raw_attr.size };
-	event->ids = (struct pl_words){ copy + raw_attr.size, ids.nr, ids.swap };
+	event->ids = (struct pl_words){ .data = copy + raw_attr.size, .nr = ids.nr, .swap = ids.swap };
 	codec = pl_decoder(copy, raw_attr.size, evlist->swap);
 	pl_attr_code(&codec, &event->attr, raw_attr.size);
 
 	if (!event->index) {
-		evlist->by_id = PL_TABLE(struct id_entry, id);
-		evlist->id_pos = id_position(event->attr.sample_type);
-		evlist->trailer_pos = trailer_id_position(&event->attr);
-	} else if (id_position(event->attr.sample_type) != evlist->id_pos ||
-		   (evlist->id_pos < 0 &&
+		evlist->index->by_id = PL_TABLE(struct id_entry, id);
+		evlist->index->id_pos = id_position(event->attr.sample_type);
+		evlist->index->trailer_pos = trailer_id_position(&event->attr);
+	} else if (id_position(event->attr.sample_type) != evlist->index->id_pos ||
+		   (evlist->index->id_pos < 0 &&
 		    event->attr.sample_type != evlist->events.at[0]->attr.sample_type)) {
-		evlist->ambiguous = true;
+		evlist->index->ambiguous = true;
 	}
 	for (u32 i = 0; !err && i < ids.nr; i++)
 		err = pl_evlist_add_id(evlist, pl_word(&ids, i), event);
@@ -83,13 +93,18 @@ void pl_evlist_free(struct pl_evlist *evlist)
 		free(*event);
 	}
 	pl_vec_free(&evlist->events);
-	pl_table_free(&evlist->by_id);
+	if (evlist->index)
+		pl_table_free(&evlist->index->by_id);
+	free(evlist->index);
+	evlist->index = NULL;
 }
 
 const struct pl_event *pl_evlist_by_id(const struct pl_evlist *evlist, u64 id)
 {
-	const struct id_entry *entry = pl_table_find(&evlist->by_id, &id);
+	const struct id_entry *entry = NULL;
 
+	if (evlist->index)
+		entry = pl_table_find(&evlist->index->by_id, &id);
 	return entry ? entry->event : NULL;
 }
 
@@ -97,14 +112,15 @@ const struct pl_event *__pl_evlist_event_of(const struct pl_evlist *evlist,
 					    const struct pl_record *record)
 {
 	bool is_sample = record->type == PERF_RECORD_SAMPLE;
-	int pos = is_sample ? evlist->id_pos : evlist->trailer_pos;
 	size_t size = record->size - PL_RECORD_HEADER_SIZE;
 	const struct pl_event *first, *event;
+	int pos;
 	u64 id;
 
-	if (!evlist->events.nr || (is_sample && evlist->ambiguous))
+	if (!evlist->events.nr || (is_sample && evlist->index->ambiguous))
 		return NULL;
 	first = evlist->events.at[0];
+	pos = is_sample ? evlist->index->id_pos : evlist->index->trailer_pos;
 	/* Decoding says better than we could what a short record lacks. */
 	if (pos < 0 || size < 8UL * (pos + is_sample))
 		return first;
@@ -113,7 +129,7 @@ const struct pl_event *__pl_evlist_event_of(const struct pl_evlist *evlist,
 				   record->data + record->size - 8L * pos, evlist->swap);
 	event = pl_evlist_by_id(evlist, id);
 	/* perf gives the records that it makes up the id 0, or leaves it unset. */
-	return event ?: !id || !is_sample ? first : NULL;
+	return !event && (!id || !is_sample) ? first : event;
 }
 
 u64 pl_evlist_sample_types(const struct pl_evlist *evlist)

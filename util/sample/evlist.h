@@ -20,14 +20,12 @@ struct pl_event {
 	const char *group_name;		/* NULL if it has none */
 };
 
+struct pl_id_index;
+
 struct pl_evlist {
 	PL_VEC(struct pl_event *) events;
 	bool swap;
-	/* private */
-	struct pl_table by_id;
-	int id_pos;	/* of a sample's id in words from its start; or -1 */
-	int trailer_pos; /* of another record's id in words from its end; or -1 */
-	bool ambiguous;
+	struct pl_id_index *index;	/* NULL until the first event */
 };
 
 /* Copies @raw_attr and @ids. Returns 0, -ENOMEM, or -EBADMSG if the attr is too short. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/data/pass.h"
-#include "util/output/dump/lists.h"
+#include "util/output/dump/build-id-list.h"
 #include "util/output/dump/object.h"
 #include "util/sample/describe.h"
 
@@ -127,13 +127,14 @@ int pl_list_build_ids(struct pl_recording *rec, bool only_sampled, struct pl_buf
 	struct pl_pool names __cleanup(pl_pool_free) = {};
 	const struct pl_header *header = &rec->header;
 	PL_SCOPED_TIMELINE(timeline);
+	int err;
 
 	/* A trace hits files that no sample names. Without a list, the samples must make one. */
 	if (!header->is_pipe && pl_header_has(header, HEADER_BUILD_ID) &&
 	    (!only_sampled || pl_header_has(header, HEADER_AUXTRACE)))
 		return find_known(rec, &known, diag) ?: put_objects(&known, out);
-	return pl_timeline_build(&timeline, rec, NULL, NULL, diag) ?:
-	       find_known(rec, &known, diag) ?:
-	       find_sampled(&timeline, &known, &names, &sampled, diag) ?:
-	       put_objects(&sampled, out);
+	err = pl_timeline_build(&timeline, rec, NULL, NULL, diag);
+	err = err ?: find_known(rec, &known, diag);
+	err = err ?: find_sampled(&timeline, &known, &names, &sampled, diag);
+	return err ?: put_objects(&sampled, out);
 }

@@ -23,10 +23,10 @@ struct pending {
 struct worker {
 	struct pl_buffer text, name;
 	PL_VEC(struct pending) pending;
-} __attribute__((__aligned__(64)));
+};
 
 /* In a pipe, the sample fields that the events have brought so far. */
-struct epoch {
+struct known_fields {
 	u64 offset, sample_types;
 };
 
@@ -35,26 +35,26 @@ struct dump {
 	const struct pl_timeline *timeline;
 	struct pl_outfile *out;
 	struct pl_sample_style style;
-	PL_VEC(struct epoch) epochs;
+	PL_VEC(struct known_fields) known;
 	bool in_time_order, counts_branches;
 	struct pl_stats stats;
-	struct worker workers[PL_MAX_WORKERS];
+	PL_PER_WORKER(struct worker) workers;
 };
 
-static int find_epochs(struct dump *dump)
+static int find_known_fields(struct dump *dump)
 {
 	const struct pl_evlist *evlist = &dump->rec->header.evlist;
-	struct epoch epoch = {};
+	struct known_fields fields = {};
 
 	if (!dump->rec->header.is_pipe)
-		return pl_vec_push(&dump->epochs,
-				   (struct epoch){ 0, pl_evlist_sample_types(evlist) });
+		return pl_vec_push(&dump->known,
+				   (struct known_fields){ 0, pl_evlist_sample_types(evlist) });
 	pl_vec_for_each(mark, &dump->rec->landmarks) {
 		if (mark->type != PERF_RECORD_HEADER_ATTR)
 			continue;
-		epoch.offset = mark->offset;
-		epoch.sample_types |= evlist->events.at[dump->epochs.nr]->attr.sample_type;
-		if (pl_vec_push(&dump->epochs, epoch))
+		fields.offset = mark->offset;
+		fields.sample_types |= evlist->events.at[dump->known.nr]->attr.sample_type;
+		if (pl_vec_push(&dump->known, fields))
 			return -ENOMEM;
 	}
 	return 0;
@@ -65,19 +65,19 @@ static void put_stamp(const struct dump *dump, struct pl_buffer *out,
 		      const struct pl_record *record, const struct pl_event *event,
 		      const struct pl_sample_id *id)
 {
-	const struct epoch *epochs = dump->epochs.at;
-	size_t nr = pl_bisect(i, dump->epochs.nr, epochs[i].offset >= record->offset);
+	const struct known_fields *known = dump->known.at;
+	size_t nr = pl_bisect(i, dump->known.nr, known[i].offset >= record->offset);
 
 	if (!nr || (record->type != PERF_RECORD_SAMPLE &&
 		    !pl_evlist_has_sample_ids(&dump->rec->header.evlist))) {
 		pl_puts(out, "-1 -1 ");
 		return;
 	}
-	if (epochs[nr - 1].sample_types & PERF_SAMPLE_CPU) {
+	if (known[nr - 1].sample_types & PERF_SAMPLE_CPU) {
 		pl_put_dec(out, event ? (u32)id->cpu : 0, 0, ' ');
 		pl_putc(out, ' ');
 	}
-	if (epochs[nr - 1].sample_types & PERF_SAMPLE_TIME) {
+	if (known[nr - 1].sample_types & PERF_SAMPLE_TIME) {
 		pl_put_dec(out, !event || (event->attr.sample_type & PERF_SAMPLE_TIME) ? id->time :
 				UINT64_MAX, 0, ' ');
 		pl_putc(out, ' ');
@@ -93,7 +93,10 @@ static void put_heading(const struct dump *dump, struct pl_buffer *out,
 
 	/* perf counts a pipe from its first record. */
 	if (dump->rec->header.is_pipe)
-		origin = (struct pl_origin){ 0, "pipe", origin.file_offset - dump->rec->start };
+		origin = (struct pl_origin){
+			.path = "pipe",
+			.file_offset = origin.file_offset - dump->rec->start,
+		};
 	pl_putc(out, '\n');
 	pl_put_prefixed_hex(out, origin.file_offset);
 	pl_putc(out, '@');
@@ -148,10 +151,16 @@ static void put_thread_and_object(const struct dump *dump, struct worker *worker
 	pl_putc(out, '\n');
 }
 
+static void count_samples(struct dump *dump, unsigned int worker, const struct pl_event *event,
+			  u64 nr)
+{
+	pl_per_worker(&dump->stats.tallies, worker)->events[event->index].samples += nr;
+}
+
 static int dump_sample(struct dump *dump, unsigned int number, const struct pl_record *record,
 		       struct pl_diag *diag)
 {
-	struct worker *worker = &dump->workers[number];
+	struct worker *worker = pl_per_worker(&dump->workers, number);
 	const struct pl_event *event;
 	struct pl_sample sample;
 	u64 weight = 1;
@@ -166,7 +175,7 @@ static int dump_sample(struct dump *dump, unsigned int number, const struct pl_r
 									      0;
 	if (!pl_event_has_readings(event)) {
 		put_thread_and_object(dump, worker, record, &sample);
-		dump->stats.tallies[number].events[event->index].samples += weight;
+		count_samples(dump, number, event, weight);
 		return 0;
 	}
 	for (u64 i = 0; !err && i < sample.read.nr; i++) {
@@ -224,13 +233,13 @@ static int dump_record(void *context, unsigned int worker, const struct pl_recor
 {
 	struct dump *dump = context;
 
-	pl_stats_count(&dump->stats.tallies[worker], record->type);
+	pl_stats_count(pl_per_worker(&dump->stats.tallies, worker), record->type);
 	if (record->type == PERF_RECORD_SAMPLE)
 		return dump_sample(dump, worker, record, diag);
 	/* What a compressed record held is shown in its place. */
 	if (pl_record_is_compressed(record->type))
 		return 0;
-	return dump_other(dump, &dump->workers[worker], record, diag);
+	return dump_other(dump, pl_per_worker(&dump->workers, worker), record, diag);
 }
 
 static int write_trace(struct dump *dump, struct pl_extent trace, struct pl_diag *diag)
@@ -249,14 +258,14 @@ static int count_reading(struct dump *dump, unsigned int worker, const struct pe
 	int moved = pl_stats_advance(&dump->stats, &lines->reading, &event);
 
 	if (moved > 0)
-		dump->stats.tallies[worker].events[event->index].samples += lines->weight;
+		count_samples(dump, worker, event, lines->weight);
 	return moved;
 }
 
 static int write_text(void *context, unsigned int number, struct pl_diag *diag)
 {
 	struct dump *dump = context;
-	struct worker *worker = &dump->workers[number];
+	struct worker *worker = pl_per_worker(&dump->workers, number);
 	struct pl_buffer *text = &worker->text;
 	size_t kept = 0, seen = 0;
 
@@ -287,13 +296,14 @@ static int write_text(void *context, unsigned int number, struct pl_diag *diag)
 
 static void free_dump(struct dump *dump)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(dump->workers); i++) {
-		pl_buffer_free(&dump->workers[i].text);
-		pl_buffer_free(&dump->workers[i].name);
-		pl_vec_free(&dump->workers[i].pending);
+	pl_for_each_worker(worker, &dump->workers) {
+		pl_buffer_free(&worker->text);
+		pl_buffer_free(&worker->name);
+		pl_vec_free(&worker->pending);
 	}
+	pl_per_worker_free(&dump->workers);
 	pl_stats_free(&dump->stats);
-	pl_vec_free(&dump->epochs);
+	pl_vec_free(&dump->known);
 }
 
 /* perf's report then counts each branch as a sample, and its dump shows those counts. */
@@ -315,14 +325,16 @@ int pl_dump_records(const struct pl_timeline *timeline, bool in_time_order, stru
 		.in_time_order = in_time_order,
 		.counts_branches = is_branch_profile(&rec->header),
 	};
-	int err = pl_stats_init(&dump.stats, rec) ?: find_epochs(&dump);
+	int err = pl_per_worker_alloc(&dump.workers);
 
+	err = err ?: pl_stats_init(&dump.stats, rec);
+	err = err ?: find_known_fields(&dump);
 	pl_sample_style_init(&dump.style, &rec->header);
 	if (!err)
 		err = in_time_order ? pl_pass_in_time_order(rec, &pass, &dump, diag) :
 				      pl_pass_in_file_order(rec, &pass, &dump, diag);
 	if (err)
 		return err;
-	pl_stats_put(&dump.stats, &dump.workers[0].text);
-	return pl_outfile_flush(out, &dump.workers[0].text, diag);
+	pl_stats_put(&dump.stats, &dump.workers.first->text);
+	return pl_outfile_flush(out, &dump.workers.first->text, diag);
 }

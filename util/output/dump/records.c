@@ -45,9 +45,9 @@ static void put_comm(struct pl_buffer *out, const struct pl_body *body)
 static void put_switch(struct pl_buffer *out, const struct pl_body *body)
 {
 	bool leaves = body->misc & PERF_RECORD_MISC_SWITCH_OUT;
-	bool preempted = body->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+	const char *how = body->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? "OUT preempt" : "OUT";
 
-	pl_printf(out, " %-11s", !leaves ? "IN" : preempted ? "OUT preempt" : "OUT");
+	pl_printf(out, " %-11s", leaves ? how : "IN");
 	if (body->type == PERF_RECORD_SWITCH_CPU_WIDE)
 		pl_printf(out, "  %s pid/tid: %5d/%-5d", leaves ? "next" : "prev", body->thread.pid,
 			  body->thread.tid);

@@ -130,12 +130,15 @@ static void put_registers(struct pl_buffer *out, const struct pl_sample_style *s
 			  const char *kind, u64 mask, const struct pl_regs *regs)
 {
 	u64 abi = regs->abi & ~(u64)PERF_SAMPLE_REGS_ABI_SIMD;
+	const char *width = "unknown";
 
 	if (!regs->abi)
 		return;
-	pl_printf(out, "... %s regs: mask 0x%" PRIx64 " ABI %s\n", kind, mask,
-		  abi == PERF_SAMPLE_REGS_ABI_32 ? "32-bit" :
-		  abi == PERF_SAMPLE_REGS_ABI_64 ? "64-bit" : "unknown");
+	if (abi == PERF_SAMPLE_REGS_ABI_32)
+		width = "32-bit";
+	else if (abi == PERF_SAMPLE_REGS_ABI_64)
+		width = "64-bit";
+	pl_printf(out, "... %s regs: mask 0x%" PRIx64 " ABI %s\n", kind, mask, width);
 	for (size_t i = 0; mask; mask &= mask - 1, i++) {
 		size_t start = out->size;
 

@@ -13,9 +13,11 @@ int pl_stats_init(struct pl_stats *stats, const struct pl_recording *rec)
 
 	stats->rec = rec;
 	stats->last_values = PL_TABLE(struct last_value, id);
-	for (size_t i = 0; i < ARRAY_SIZE(stats->tallies); i++) {
-		stats->tallies[i].events = calloc(nr, sizeof(struct pl_event_counts));
-		if (!stats->tallies[i].events)
+	if (pl_per_worker_alloc(&stats->tallies))
+		return -ENOMEM;
+	pl_for_each_worker(tally, &stats->tallies) {
+		tally->events = calloc(nr, sizeof(struct pl_event_counts));
+		if (!tally->events)
 			return -ENOMEM;
 	}
 	return 0;
@@ -23,10 +25,11 @@ int pl_stats_init(struct pl_stats *stats, const struct pl_recording *rec)
 
 void pl_stats_free(struct pl_stats *stats)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(stats->tallies); i++) {
-		free(stats->tallies[i].events);
-		pl_vec_free(&stats->tallies[i].readings);
+	pl_for_each_worker(tally, &stats->tallies) {
+		free(tally->events);
+		pl_vec_free(&tally->readings);
 	}
+	pl_per_worker_free(&stats->tallies);
 	pl_table_free(&stats->last_values);
 }
 
@@ -62,8 +65,8 @@ static void put_event(const struct pl_stats *stats, const struct pl_event *event
 {
 	struct pl_event_counts sum = {};
 
-	for (size_t i = 0; i < ARRAY_SIZE(stats->tallies); i++) {
-		const struct pl_event_counts *counts = &stats->tallies[i].events[event->index];
+	pl_for_each_worker(tally, &stats->tallies) {
+		const struct pl_event_counts *counts = &tally->events[event->index];
 
 		sum.samples += counts->samples;
 		sum.lost += counts->lost;
@@ -87,9 +90,9 @@ void pl_stats_put(const struct pl_stats *stats, struct pl_buffer *out)
 	for (u32 type = 0; type < PL_NR_COUNTED_TYPES; type++) {
 		u32 row = strcmp(pl_record_name(type), unknown) ? type : 0;
 
-		for (size_t i = 0; i < ARRAY_SIZE(stats->tallies); i++) {
-			records[row] += stats->tallies[i].records[type];
-			total += stats->tallies[i].records[type];
+		pl_for_each_worker(tally, &stats->tallies) {
+			records[row] += tally->records[type];
+			total += tally->records[type];
 		}
 	}
 	pl_puts(out, "\nAggregated stats:");
@@ -127,7 +130,7 @@ static int count_record(void *context, unsigned int worker, const struct pl_reco
 			struct pl_diag *diag)
 {
 	struct pl_stats *stats = context;
-	struct pl_stats_tally *tally = &stats->tallies[worker];
+	struct pl_stats_tally *tally = pl_per_worker(&stats->tallies, worker);
 	const struct pl_event *event = NULL;
 	struct pl_body body;
 	int err = 0;
@@ -149,7 +152,7 @@ static int count_record(void *context, unsigned int worker, const struct pl_reco
 static int count_readings(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct pl_stats *stats = context;
-	struct pl_stats_tally *tally = &stats->tallies[worker];
+	struct pl_stats_tally *tally = pl_per_worker(&stats->tallies, worker);
 
 	pl_vec_for_each(reading, &tally->readings) {
 		const struct pl_event *event;
@@ -166,7 +169,11 @@ static int count_readings(void *context, unsigned int worker, struct pl_diag *di
 
 int pl_stats_run(const struct pl_recording *rec, struct pl_buffer *out, struct pl_diag *diag)
 {
-	static const struct pl_pass pass = { "counting", count_record, count_readings };
+	static const struct pl_pass pass = {
+		.stage = "counting",
+		.record = count_record,
+		.commit = count_readings,
+	};
 	struct pl_stats stats __cleanup(pl_stats_free) = {};
 	int err = pl_stats_init(&stats, rec) ?: pl_pass_in_file_order(rec, &pass, &stats, diag);
 

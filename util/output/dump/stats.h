@@ -12,17 +12,17 @@ struct pl_event_counts {
 	u64 samples, lost, dropped;
 };
 
-/* One worker's. Aligned, so that no two share a cache line. */
+/* One worker's counts. */
 struct pl_stats_tally {
 	u64 records[PL_NR_COUNTED_TYPES];	/* [0] has the unknown */
 	struct pl_event_counts *events;		/* by index */
 	/* From samples that carry counter values, until pl_stats_advance() has seen them. */
 	PL_VEC(struct pl_read_value) readings;
-} __attribute__((__aligned__(64)));
+};
 
 struct pl_stats {
 	const struct pl_recording *rec;
-	struct pl_stats_tally tallies[PL_MAX_WORKERS];
+	PL_PER_WORKER(struct pl_stats_tally) tallies;
 	struct pl_table last_values;		/* by id */
 };
 

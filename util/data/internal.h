@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Private to this folder. */
-#ifndef PL_DATA_FLATTEN_H
-#define PL_DATA_FLATTEN_H
+/* What this folder's files share. */
+#ifndef PL_DATA_INTERNAL_H
+#define PL_DATA_INTERNAL_H
 
 #include "util/data/recording.h"
 #include "util/data/walk.h"
@@ -9,6 +9,12 @@
 /* A compressed recording may unpack to this many times its size, plus PL_UNPACK_SLACK. */
 #define PL_MAX_UNPACK_RATIO	2000
 #define PL_UNPACK_SLACK		(64 << 20)
+
+struct pl_flat_copy {
+	struct pl_file file;
+	PL_VEC(struct pl_origin) origins;
+	struct pl_pool paths;
+};
 
 /*
  * Switches the recording to a temporary copy with compressed records unpacked
