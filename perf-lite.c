@@ -31,6 +31,28 @@ static const struct command {
 	{ "version", cmd_version, "Print the version" },
 };
 
+/* What perf has. A word that is not ours is looked up here, so that its user is sent to perf. */
+static const char *const perf_commands[] = {
+	"archive", "bench", "buildid-cache", "c2c", "check", "config", "daemon", "data", "diff",
+	"ftrace", "iostat", "kallsyms", "kmem", "kvm", "kwork", "list", "lock", "mem", "probe",
+	"record", "sched", "stat", "test", "timechart", "top", "trace", NULL,
+};
+
+static const char *const perf_options[] = {
+	"--debug", "--debug-file", "--debugfs-dir", "--exec-path", "--html-path", "--list-cmds",
+	"--list-opts", "--paginate", "-p", "-vv", NULL,
+};
+
+/* @word may have "=VALUE" after it. */
+static bool is_listed(const char *const *list, const char *word)
+{
+	size_t size = strcspn(word, "=");
+
+	while (*list && (strlen(*list) != size || strncmp(*list, word, size)))
+		list++;
+	return *list;
+}
+
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
@@ -40,21 +62,41 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
-static int refuse(enum pl_error_kind kind, const char *what, const char *word)
+/* As in perf, an unknown command gives status 1, and an unknown option 129. */
+static int refuse_command(const char *word)
 {
 	struct pl_diag diag = { .stream = stderr };
+	int err;
 
-	pl_set_error(&diag, kind, "%s '%s'; see 'perf-lite help'", what, word);
-	return pl_diag_finish(&diag, -EINVAL);
+	if (is_listed(perf_commands, word))
+		err = pl_fail_refused(&diag,
+				      "perf's command '%s' is not in perf-lite; run 'perf %s'",
+				      word, word);
+	else
+		err = pl_fail_refused(&diag, "unknown command '%s'; see 'perf-lite help'", word);
+	return pl_diag_finish(&diag, err);
+}
+
+static int refuse_option(const char *word)
+{
+	struct pl_diag diag = { .stream = stderr };
+	int err;
+
+	if (is_listed(perf_options, word))
+		err = pl_fail_usage(&diag, "perf's option '%s' is not in perf-lite; use perf for it",
+				    word);
+	else
+		err = pl_fail_usage(&diag, "unknown or incomplete option '%s'; see 'perf-lite help'",
+				    word);
+	return pl_diag_finish(&diag, err);
 }
 
 static int run_command(int argc, const char **argv)
 {
 	const struct command *command = find_command(argv[0]);
 
-	/* As in perf, an unknown command gives status 1. */
 	if (!command)
-		return refuse(PL_ERROR_REFUSED, "unknown command", argv[0]);
+		return refuse_command(argv[0]);
 	return command->run(argc, argv);
 }
 
@@ -93,7 +135,7 @@ static int run_command_line(int argc, const char **argv)
 			setenv("PERF_BUILDID_DIR", *++argv, 1);
 			argc--;
 		} else {
-			return refuse(PL_ERROR_USAGE, "unknown or incomplete option", *argv);
+			return refuse_option(*argv);
 		}
 	}
 	if (argc)

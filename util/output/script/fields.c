@@ -135,6 +135,20 @@ static const struct pl_field_change *change_for(const struct pl_field_choice *ch
 	return &choice->by_type[min(event->attr.type, OTHER_TYPES)];
 }
 
+static int refuse_missing(const struct field *field, const struct pl_session *session,
+			  struct pl_diag *diag)
+{
+	const char *path = session->rec.file.path;
+
+	/* perf2bolt always asks for addresses, and goes on without them only after these words. */
+	if (field->bit == PL_FIELD_ADDR)
+		return pl_fail_refused(diag,
+				       "%s: Samples for '%s' event do not have ADDR attribute set. Cannot print 'addr' field. To have it, record with %s",
+				       path, session->events.at[0]->name, field->flag);
+	return pl_fail_refused(diag, "%s: the samples have no %s to print; record with %s", path,
+			       field->name, field->flag);
+}
+
 int pl_fields_check(const struct pl_field_choice *choice, const struct pl_session *session,
 		    struct pl_diag *diag)
 {
@@ -155,10 +169,7 @@ int pl_fields_check(const struct pl_field_choice *choice, const struct pl_sessio
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		if ((asked & fields[i].bit) && fields[i].needs && !(types & fields[i].needs))
-			return pl_fail_refused(diag,
-					       "%s: the samples have no %s to print; record with %s",
-					       session->rec.file.path, fields[i].name,
-					       fields[i].flag);
+			return refuse_missing(&fields[i], session, diag);
 	}
 	return 0;
 }
