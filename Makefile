@@ -78,7 +78,8 @@ all: $(PROGRAM)
 
 # Parts with rules of their own. They may add to all, install, uninstall and clean, and to
 # PL_CPPFLAGS, PL_CFLAGS and PL_LIBS.
-include $(wildcard util/*/Makefile.include) Documentation/Makefile.include tests/Makefile.include
+include $(wildcard util/*/Makefile.include) jvmti/Makefile.include
+include Documentation/Makefile.include tests/Makefile.include
 
 export CC LD AR Q OUTPUT PL_CFLAGS
 
@@ -161,14 +162,15 @@ endif
 
 define HELP
 Targets:
-  all                 perf-lite, libjitdump and, with asciidoctor, the man pages
-  install, uninstall  all of it; or install-bin, install-libjitdump, install-man, install-guides
+  all                 perf-lite, libjitdump, the JVM agent and, with asciidoctor, the man pages
+  install, uninstall  all of it; or install-bin, install-libjitdump, install-jvmti,
+                      install-man, install-guides
   dist, deb           a source tarball or a Debian package, in the build folder
   check               the unit and end-to-end tests, as KTAP
   check-builtin       build a kernel's perf with jitinj linked in, and try it (slow)
   clean
 Variables:
-  O=DIR V=1 WERROR=1 NO_DEMANGLE=1
+  O=DIR V=1 WERROR=1 NO_DEMANGLE=1 NO_JVMTI=1 JAVA_HOME
   CC CROSS_COMPILE PKG_CONFIG CPPFLAGS CFLAGS LDFLAGS
   DESTDIR prefix bindir libdir includedir mandir docdir completiondir
 endef

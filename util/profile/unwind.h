@@ -27,7 +27,8 @@ void pl_sample_unwinder_free(struct pl_sample_unwinder *self);
  * Stores the user ip and then its callers, at most @max, as perf prints them:
  * each caller one byte before its return address. They follow the kernel's
  * part of the sample's own chain. Returns their number, which is 0 for a
- * sample without user registers, or an error.
+ * sample without user registers, or an error. A frame of an interpreter gets the
+ * address that stands for its method, where there is one; see struct pl_interpreter.
  */
 int pl_sample_unwind(struct pl_sample_unwinder *self, const struct pl_event *event,
 		     const struct pl_sample *sample, struct pl_moment moment, u64 *addresses,

@@ -8,6 +8,7 @@
 	row(node)		\
 	row(deno)		\
 	row(bun)		\
+	row(jvm)		\
 	row(python)		\
 	row(dotnet)		\
 	row(erlang)		\

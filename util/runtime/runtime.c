@@ -39,3 +39,12 @@ const struct pl_runtime *pl_runtime_of_comm(const char *comm)
 	}
 	return NULL;
 }
+
+const struct pl_interpreter *pl_interpreter_named(const char *name)
+{
+	pl_for_each_runtime(runtime) {
+		if (runtime->interpreter && !strcmp(runtime->interpreter->name, name))
+			return runtime->interpreter;
+	}
+	return NULL;
+}

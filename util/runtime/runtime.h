@@ -24,6 +24,16 @@ struct pl_runtime_setting {
 	const char *separator;
 };
 
+/*
+ * One piece of code that runs all interpreted methods. Each of its frames holds the address of an
+ * object that describes the method, and the runtime logs that object as if it were a function.
+ */
+struct pl_interpreter {
+	const char *name;	/* of that code, in the dump */
+	u32 method_below_fp;	/* how far below the frame pointer the address is kept */
+	u32 logged_size;	/* of each such object */
+};
+
 /* Each list ends with an element of zeroes, and may be NULL. Patterns are for fnmatch(). */
 struct pl_runtime {
 	const char *name;		/* as its makers write it, such as "node" or ".NET" */
@@ -38,6 +48,7 @@ struct pl_runtime {
 	 * function takes the tier's mark off it and returns true. If not, it changes nothing.
 	 */
 	bool (*split_tier)(struct pl_tiered_name *name);
+	const struct pl_interpreter *interpreter;	/* NULL if frames name their methods */
 };
 
 /* Every runtime, followed by NULL. */
@@ -53,5 +64,8 @@ extern const struct pl_runtime *const pl_runtimes[];
  */
 const struct pl_runtime *pl_runtime_of_file(const char *path);
 const struct pl_runtime *pl_runtime_of_comm(const char *comm);
+
+/* Returns the interpreter that a JIT function of this @name is, or NULL. */
+const struct pl_interpreter *pl_interpreter_named(const char *name);
 
 #endif

@@ -146,16 +146,40 @@ function fitSheet() {
 	draw();
 }
 
-// The name, then ever shorter forms: without folders, and without more and more namespaces.
-function captionsOf(context, {name}) {
-	const forms = [name.slice(0, MAX_NAME)];
-	let rest = forms[0].replace(/(^|[ :])(?:[\w.@~-]*\/){2,}(?=[^/ ]+(?: |$))/g, '$1');
+// Ever shorter forms of a Java method, whose class and name are the last to go; or null.
+function shorterJavaNames(name) {
+	const parts = /^(?:\S+ )?((?:[\w$]+\.)*)([\w$/]+)\.([\w$<>]+)\(([^()]*)\)(.*)$/.exec(name);
+
+	if (!parts)
+		return null;
+	const [, packages, owner, method, parameters, tier] = parts;
+	const call = `${owner}.${method}(${parameters.replace(/(?:[\w$]+\.)+/g, '')})`;
+	const forms = [packages + call + tier];
+
+	for (let rest = packages; rest;) {
+		rest = rest.slice(rest.indexOf('.') + 1);
+		forms.push(`…${rest}${call}${tier}`);
+	}
+	return [...forms, call, `${owner}.${method}`, `…${method}`];
+}
+
+// Ever shorter forms of any other name: without folders, and without more and more namespaces.
+function shorterNames(name) {
+	const forms = [];
+	let rest = name.replace(/(^|[ :])(?:[\w.@~-]*\/){2,}(?=[^/ ]+(?: |$))/g, '$1');
 
 	forms.push(rest, rest = rest.replace(/^JS:/, ''));
 	for (let scope; (scope = /^(?:[A-Za-z_]\w+|\(anonymous namespace\))::/.exec(rest));) {
 		rest = rest.slice(scope[0].length);
 		forms.push(`…${rest}`);
 	}
+	return forms;
+}
+
+function captionsOf(context, {name}) {
+	const whole = name.slice(0, MAX_NAME);
+	const forms = [whole, ...shorterJavaNames(whole) ?? shorterNames(whole)];
+
 	return forms.map(text => ({text, width: context.measureText(text).width}));
 }
 
