@@ -2,6 +2,7 @@
 /* perf-lite inject, and jitinj, which is inject -j. */
 #include "builtin.h"
 #include "util/cli/input.h"
+#include "util/cli/itrace.h"
 #include "util/cli/jit.h"
 #include "util/inject/inject.h"
 
@@ -9,6 +10,7 @@ struct settings {
 	struct pl_input_options input;
 	struct pl_inject_options inject;
 	struct pl_jit_settings jit;
+	struct pl_itrace_injection itrace;
 };
 
 #define PL_SETTINGS struct settings
@@ -22,6 +24,7 @@ static const struct pl_option options[] = {
 	OPT_FLAG(0, "jit-all", inject.all, "keep every function, not only the sampled ones"),
 	OPT_FLAG(0, "jit-split", inject.split, "write a jitted-PID-N.so for each function"),
 	OPT_GROUP(jit, pl_jit_option_table),
+	OPT_GROUP(itrace, pl_itrace_injection_options),
 	OPT_FLAG(0, "strict", inject.strict, "fail on any repair or loss"),
 	OPT_STRING(0, "buildid-dir", inject.buildid_dir, "dir",
 		   "the build-id cache, or /dev/null (default: ~/.debug)"),
@@ -39,6 +42,7 @@ static int inject(struct settings *settings)
 {
 	struct pl_diag diag = {};
 	PL_SCOPED_RECORDING(rec);
+	PL_SCOPED_RECORDING(plain);
 	int err;
 
 	if (!settings->inject.jit && has_jit_options(settings)) {
@@ -46,10 +50,18 @@ static int inject(struct settings *settings)
 		err = pl_fail_usage(&diag, "the --jit-* options do nothing without -j; add it");
 		return pl_diag_finish(&diag, err);
 	}
+	if (settings->itrace.strip && !settings->itrace.is_wanted) {
+		diag.stream = stderr;
+		err = pl_fail_usage(&diag, "--strip keeps only the samples that --itrace makes; add it");
+		return pl_diag_finish(&diag, err);
+	}
+	settings->itrace.output = settings->inject.output;
 	err = pl_input_open(&settings->input, &rec, &diag);
-	return pl_diag_finish(&diag,
-			      err ?: pl_inject(&rec, &settings->inject,
-					       pl_jit_settings_options(&settings->jit), &diag));
+	if (!err && settings->itrace.is_wanted)
+		err = pl_inject_itrace(&plain, &rec, &settings->itrace, &diag);
+	err = err ?: pl_inject(settings->itrace.is_wanted ? &plain : &rec, &settings->inject,
+			       pl_jit_settings_options(&settings->jit), &diag);
+	return pl_diag_finish(&diag, err);
 }
 
 static int run(const char *name, bool jit, int argc, const char **argv)

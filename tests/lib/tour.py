@@ -15,7 +15,7 @@ OUTPUT = "out/result"
 
 WRITERS = [f"{command} -o {OUTPUT}" for command in (
     "inject", "inject -j", "jitinj --jit-split", "inject -j -i spe.data", "export --format folded",
-    "export --format flamegraph", "export --format pprof")]
+    "export --format flamegraph", "export --format pprof", "inject -j --itrace -i spe.data")]
 PRINTERS = [
     "inject -j -o - --jit-out out", "script --show-mmap-events --show-task-events -F +srcline",
     "report", "report --no-children -s comm,dso,sym,srcline -g folded", "report -D",

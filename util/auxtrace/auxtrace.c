@@ -26,18 +26,31 @@ static const char *kind_of_trace(u32 aux_type)
 	return aux_type < ARRAY_SIZE(kinds) && kinds[aux_type] ? kinds[aux_type] : "hardware";
 }
 
+static bool has_aux_data(const struct pl_recording *rec)
+{
+	pl_vec_for_each(landmark, &rec->landmarks) {
+		if (landmark->type == PERF_RECORD_AUXTRACE)
+			return true;
+	}
+	return false;
+}
+
 void pl_trace_warn_undecoded(const struct pl_recording *rec, struct pl_diag *diag)
 {
-	if (pl_trace_ops_of(rec))
-		return;
-	pl_vec_for_each(landmark, &rec->landmarks) {
-		if (landmark->type != PERF_RECORD_AUXTRACE)
-			continue;
+	if (has_aux_data(rec) && !pl_trace_ops_of(rec))
 		pl_warn(diag, PL_WARN_TRACE_NOT_DECODED,
 			"%s: its %s trace is not decoded, so only the other samples are shown; use perf for it",
 			rec->file.path, kind_of_trace(rec->aux_type));
-		return;
-	}
+}
+
+int pl_trace_fail_missing(const struct pl_recording *rec, struct pl_diag *diag)
+{
+	if (has_aux_data(rec))
+		return pl_fail_refused(diag, "%s: its %s trace is not decoded; use perf for it",
+				       rec->file.path, kind_of_trace(rec->aux_type));
+	return pl_fail_refused(diag,
+			       "%s: holds no Arm SPE trace; make one with perf record -e arm_spe// -- COMMAND",
+			       rec->file.path);
 }
 
 int pl_trace_open(struct pl_trace **trace, const struct pl_timeline *timeline,

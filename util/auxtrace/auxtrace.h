@@ -95,6 +95,8 @@ const struct pl_trace_ops *pl_trace_ops_of(const struct pl_recording *rec);
 
 /* Warns if a scanned recording has a trace that we cannot decode, and names its kind. */
 void pl_trace_warn_undecoded(const struct pl_recording *rec, struct pl_diag *diag);
+/* The error of a command that needs a trace, for a recording without one that we can decode. */
+int pl_trace_fail_missing(const struct pl_recording *rec, struct pl_diag *diag);
 
 /* Sets *@trace to NULL if there is none that we can decode. @timeline must outlive the trace. */
 int pl_trace_open(struct pl_trace **trace, const struct pl_timeline *timeline,
@@ -106,6 +108,17 @@ int pl_trace_run(struct pl_trace *trace, const struct pl_trace_pass *pass, void 
 		 struct pl_diag *diag);
 void pl_trace_warn(const struct pl_trace *trace, struct pl_diag *diag);
 int pl_trace_correct_clock(const struct pl_trace *trace, struct pl_edits *edits);
+
+/* A bit for each event under which @itrace wants a sample of @op. */
+static inline u32 pl_traced_op_events(const struct pl_trace *trace, const struct pl_traced_op *op,
+				      const struct pl_itrace *itrace)
+{
+	u32 events = trace->ops->events(op) & pl_itrace_events(itrace);
+
+	if (itrace->period > 1 && op->number % itrace->period)
+		events &= ~(1U << PL_ITRACE_INSTRUCTIONS);
+	return events;
+}
 
 /* Fills in what all the samples of @op share. ->synthesise() does the rest. */
 static inline void pl_traced_op_sample(const struct pl_traced_op *op, struct pl_sample *sample)

@@ -17,6 +17,14 @@ static const char *const event_names[PL_ITRACE_NR_EVENTS] = {
 	[PL_ITRACE_INSTRUCTIONS]	= "instructions",
 };
 
+int pl_itrace_check(const struct pl_itrace *itrace, struct pl_diag *diag)
+{
+	if (itrace->period_is_time)
+		return pl_fail_usage(diag,
+				     "--itrace: an SPE trace has no period in time; give one in records, as in i100i");
+	return 0;
+}
+
 const char *pl_itrace_event_name(enum pl_itrace_event event)
 {
 	return event_names[event];

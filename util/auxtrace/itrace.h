@@ -6,6 +6,7 @@
 #ifndef PL_AUXTRACE_ITRACE_H
 #define PL_AUXTRACE_ITRACE_H
 
+#include "util/base/diag.h"
 #include "util/sample/sample.h"
 
 /* An operation's samples come in this order. */
@@ -41,6 +42,9 @@ static inline u32 pl_itrace_events(const struct pl_itrace *itrace)
 		return itrace->events;
 	return PL_ITRACE_ALL_EVENTS & ~(1 << PL_ITRACE_BRANCH | 1 << PL_ITRACE_INSTRUCTIONS);
 }
+
+/* Refuses what only another kind of trace could give. Ask once a trace has been opened. */
+int pl_itrace_check(const struct pl_itrace *itrace, struct pl_diag *diag);
 
 const char *pl_itrace_event_name(enum pl_itrace_event event);
 

@@ -98,3 +98,21 @@ int pl_parse_itrace(void *value, const char *text, bool negated, struct pl_diag 
 		itrace->events ^= 1 << PL_ITRACE_BRANCH_MISS | 1 << PL_ITRACE_BRANCH;
 	return err;
 }
+
+static int parse_injection(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	struct pl_itrace_injection *injection = value;
+
+	injection->is_wanted = !negated;
+	return pl_parse_itrace(&injection->itrace, text, negated, diag);
+}
+
+#define PL_SETTINGS struct pl_itrace_injection
+
+const struct pl_option pl_itrace_injection_options[] = {
+	OPT_CALLBACK(0, "itrace", itrace, "opts",
+		     "replace an Arm SPE trace by samples: f m t b a M i[period] l[size]",
+		     parse_injection, .argument = PL_ARGUMENT_ATTACHED),
+	OPT_FLAG(0, "strip", strip, "with --itrace: keep no other samples"),
+	OPT_END()
+};

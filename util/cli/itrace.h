@@ -3,8 +3,8 @@
 #ifndef PL_CLI_ITRACE_H
 #define PL_CLI_ITRACE_H
 
-#include "util/auxtrace/itrace.h"
 #include "util/cli/options.h"
+#include "util/inject/itrace.h"
 
 /* For a field that is a struct pl_itrace. */
 #define OPT_ITRACE(field)								\
@@ -13,5 +13,8 @@
 		     pl_parse_itrace, .argument = PL_ARGUMENT_ATTACHED)
 
 int pl_parse_itrace(void *value, const char *text, bool negated, struct pl_diag *diag);
+
+/* For a struct pl_itrace_injection. */
+extern const struct pl_option pl_itrace_injection_options[];
 
 #endif

@@ -13,7 +13,6 @@ struct feed {
 	const struct pl_session *session;
 	const struct pl_sink *sink;
 	void *context;
-	u32 wanted;
 };
 
 static void make_sample(struct pl_op_sample *as_sample, const struct pl_traced_op *op)
@@ -48,13 +47,11 @@ static int synthesise(void *context, unsigned int worker, const struct pl_traced
 {
 	const struct feed *feed = context;
 	const struct pl_itrace *itrace = &feed->source->itrace;
-	u32 events = feed->source->trace->ops->events(op) & feed->wanted;
+	u32 events = pl_traced_op_events(feed->source->trace, op, itrace);
 	struct pl_trace_branches branches;
 	struct pl_op_sample as_sample;
 	int err = 0;
 
-	if (itrace->period > 1 && op->number % itrace->period)
-		events &= ~(1U << PL_ITRACE_INSTRUCTIONS);
 	if (events)
 		make_sample(&as_sample, op);
 	for (; !err && events; events &= events - 1) {
@@ -71,7 +68,7 @@ static int synthesise(void *context, unsigned int worker, const struct pl_traced
 static void announce(void *context, unsigned int worker, const struct pl_traced_op *op)
 {
 	const struct feed *feed = context;
-	u32 events = feed->source->trace->ops->events(op) & feed->wanted;
+	u32 events = pl_traced_op_events(feed->source->trace, op, &feed->source->itrace);
 	struct pl_op_sample as_sample;
 
 	if (!events)
@@ -115,7 +112,6 @@ static int feed_samples(struct pl_sample_source *base, struct pl_session *sessio
 	struct trace_source *source = (struct trace_source *)base;
 	struct feed feed = {
 		.source = source, .session = session, .sink = sink, .context = context,
-		.wanted = pl_itrace_events(&source->itrace),
 	};
 	struct pl_trace_pass pass = {
 		.base = { .stage = sink->stage, .commit = sink->commit ? pass_on_commit : NULL },
@@ -190,10 +186,8 @@ int pl_session_add_trace(struct pl_session *session, const struct pl_itrace *itr
 		return err;
 	}
 	session->source = &source->base;
-	if (itrace->period_is_time)
-		return pl_fail_usage(diag,
-				     "--itrace: an SPE trace has no period in time; give one in records, as in i100i");
-	return add_events(source, session);
+	err = pl_itrace_check(itrace, diag);
+	return err ?: add_events(source, session);
 }
 
 struct pl_trace *pl_session_trace(const struct pl_session *session)

@@ -209,8 +209,9 @@ static int compare_marks(const void *left, const void *right)
 {
 	const struct pl_spe_mark *a = left, *b = right;
 
-	return cmp_int(a->owner, b->owner) ?: cmp_int(a->key, b->key) ?:
-	       cmp_int(a->offset, b->offset);
+	if (a->owner != b->owner)
+		return cmp_int(a->owner, b->owner);
+	return cmp_int(a->key, b->key) ?: cmp_int(a->offset, b->offset);
 }
 
 /* hiperf writes a TIME_CONV whose fields are placeholders, for a counter of two million GHz. */
@@ -223,7 +224,7 @@ static bool converts_time(const struct pl_time_conv *conv)
 static void start_index(struct indexer *indexer)
 {
 	const struct pl_recording *rec = indexer->rec;
-	const char *cpuid = pl_header_string(&rec->header, HEADER_CPUID);
+	const char *cpuid = rec->header.env.cpuid;
 	struct pl_spe_trace *trace = indexer->trace;
 
 	trace->base.event = find_event_by_name(rec);
