@@ -3,6 +3,7 @@
 #include "util/attach/running.h"
 #include "util/base/text.h"
 #include "util/base/warnings.h"
+#include "util/runtime/runtime.h"
 
 static int set_line_bias(struct pl_jit_source *source, const struct pl_jit_options *options,
 			 struct pl_diag *diag)
@@ -10,6 +11,25 @@ static int set_line_bias(struct pl_jit_source *source, const struct pl_jit_optio
 	source->line_bias = options->line_bias;
 	source->line_bias_forced = options->has_line_bias;
 	return options->has_line_bias ? 0 : pl_jit_source_detect_bias(source, diag);
+}
+
+/* No runtime that logs late goes on in a fork, so the mappings of workers need no search. */
+static void set_lateness(struct pl_jit_owner *owner)
+{
+	if (owner->source->is_map || owner->process->is_fork)
+		return;
+	pl_vec_for_each(region, &owner->process->mappings.regions) {
+		const struct pl_mapping *mapping = region->value;
+		const struct pl_runtime *runtime;
+
+		if (mapping->kind != PL_MAPPING_FILE || !mapping->is_executable)
+			continue;
+		runtime = pl_runtime_of_file(mapping->name);
+		if (runtime) {
+			owner->lateness = runtime->lateness;
+			return;
+		}
+	}
 }
 
 int pl_attach(struct pl_attachment **result, struct pl_timeline *timeline,
@@ -33,6 +53,8 @@ int pl_attach(struct pl_attachment **result, struct pl_timeline *timeline,
 	err = err ?: pl_relate_clocks(attachment, diag);
 	if (err)
 		return err;
+	pl_vec_for_each(owner, &attachment->owners)
+		set_lateness(owner);
 	return pl_timeline_add_code(timeline, attachment->owners.at, attachment->owners.nr, diag);
 }
 

@@ -308,8 +308,10 @@ int pl_code_build(struct pl_code **result, const struct pl_timeline *timeline,
 	code->timeline = timeline;
 	code->shared = PL_TABLE(struct shared_code, key);
 	for (size_t i = 0; i < nr_owners; i++) {
-		if (!owners[i].source->is_map)
-			code->processes[owners[i].process->index].dump = owners[i].source;
+		if (owners[i].source->is_map)
+			continue;
+		code->processes[owners[i].process->index].dump = owners[i].source;
+		code->processes[owners[i].process->index].lateness = owners[i].lateness;
 	}
 	err = add_common_dumps(code, owners, nr_owners);
 	for (size_t i = 0; !err && i < nr_owners; i++) {

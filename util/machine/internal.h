@@ -14,6 +14,7 @@ struct pl_process_code {
 	 */
 	const struct pl_layer *common;		/* or NULL */
 	u64 common_until;
+	u64 lateness;				/* of its own dump; see struct pl_jit_owner */
 	/* These three count what it inherits too. */
 	const struct pl_jit_source *dump;
 	bool has_loads, has_map;

@@ -141,6 +141,44 @@ static const struct pl_region *find_region(const struct query *query, struct pl_
 	return region && region->value ? region : NULL;
 }
 
+static const struct pl_function *function_at(const struct query *query, u64 time,
+					     struct pl_span *span, u64 *loaded)
+{
+	const struct pl_layer *loads = &pl_code_of(query->code, query->process)->loads;
+	struct pl_moment moment = { .time = time, .offset = UINT64_MAX };
+	const struct pl_region *region = pl_layer_find(loads, query->addr, moment, span);
+
+	if (!region)
+		return NULL;
+	*loaded = region->moment.time;
+	return region->value;
+}
+
+/* Where no function lies at @time, finds the next one, if a runtime that logs late may have run it. */
+static const struct pl_function *find_logged_late(const struct query *query, u64 time,
+						  struct pl_span *span)
+{
+	u64 lateness = pl_code_of(query->code, query->process)->lateness, loaded;
+	const struct pl_function *function, *next = NULL;
+	struct pl_span ahead = PL_WHOLE_SPAN;
+
+	if (!lateness || !pl_jit_clock_is_exact(query->process->dump))
+		return NULL;
+	function = function_at(query, pl_add_saturating(time, lateness), &ahead, &loaded);
+	ahead.from = pl_sub_saturating(ahead.from, lateness);
+	if (ahead.until != UINT64_MAX)
+		ahead.until -= lateness;
+	pl_span_narrow(span, &ahead);
+	while (function) {
+		struct pl_span before = PL_WHOLE_SPAN;
+
+		next = function;
+		function = function_at(query, loaded - 1, &before, &loaded);
+		narrow_addresses(span, &before);
+	}
+	return next;
+}
+
 /* Whether another function would show, had the sample come as early or late as it may have. */
 static bool is_in_doubt(const struct query *query, struct pl_moment moment, struct pl_place *place)
 {
@@ -253,6 +291,8 @@ void pl_timeline_find(const struct pl_timeline *timeline, const struct pl_proces
 		query.shared = pl_code_shared(query.code, process, place->mapping);
 		region = find_region(&query, moment, (struct slip){}, &place->code);
 		place->function = region ? region->value : NULL;
+		if (!place->function)
+			place->function = find_logged_late(&query, moment.time, &place->code);
 		if (query.shared)
 			narrow_addresses(&place->code, &place->span);
 	}

@@ -74,6 +74,8 @@ struct pl_jit_owner {
 	struct pl_jit_source *source;
 	struct pl_process *process;
 	const struct pl_mapping *marker;	/* that announced it; or NULL */
+	/* Code counts for this many nanoseconds before its load, where there was no other. */
+	u64 lateness;
 };
 
 struct pl_timeline {

@@ -28,6 +28,8 @@ const struct pl_runtime pl_runtime_jvm = {
 	.comms = PL_PATTERNS("java", "javac"),
 	.files = PL_PATTERNS("libjvm.so"),
 	.advice = "-agentpath:libperf-lite-jvmti.so -XX:+PreserveFramePointer",
+	/* The JVM tells its agent of code from a queue, and of its first classes once it is up. */
+	.lateness = 2 * NSEC_PER_SEC,
 	.split_tier = split_tier,
 	.interpreter = &interpreter,
 };

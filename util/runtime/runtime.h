@@ -43,6 +43,7 @@ struct pl_runtime {
 	const char *advice;
 	const struct pl_runtime_setting *settings;
 	bool abandons_dump;		/* without all its settings, it may cut its dump short */
+	u64 lateness;			/* how many nanoseconds code may run before it is logged */
 	/*
 	 * @name starts out with the whole name as its text. If that has this runtime's form, the
 	 * function takes the tier's mark off it and returns true. If not, it changes nothing.
