@@ -114,6 +114,33 @@ int pl_dso_address(struct pl_dso *dso, u64 place, u64 *address)
 	return to_address(dso, place, address);
 }
 
+int pl_dso_extent(struct pl_dso *dso, u64 offset, u64 *address, u64 *end)
+{
+	SCOPED_LOCK(dso);
+	int err = pl_once(&dso->located, pl_dso_locate(dso));
+	bool found = false;
+
+	*end = 0;
+	/* The sections of code come first. A mapping may start a little before its first one. */
+	pl_vec_for_each(load, &dso->layout.loads) {
+		if (!found && load->offset + load->size > offset) {
+			*address = load->address - load->offset + offset;
+			found = true;
+		}
+		*end = max(*end, load->address + load->size);
+	}
+	return err ?: found;
+}
+
+int pl_dso_variable(struct pl_dso *dso, u64 address, struct pl_symbol *symbol)
+{
+	SCOPED_LOCK(dso);
+	int found = pl_once(&dso->symbols_read, read_symbols(dso));
+
+	found = found ?: pl_symtab_find(&dso->symbols, address, symbol, NULL);
+	return found > 0 ? !!symbol->sole_size : found;
+}
+
 int pl_dso_code_path(struct pl_dso *dso, const char **path)
 {
 	SCOPED_LOCK(dso);

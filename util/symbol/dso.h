@@ -70,6 +70,14 @@ void pl_dsos_free(struct pl_dsos *dsos);
 int pl_dso_symbol(struct pl_dso *dso, u64 place, struct pl_symbol *symbol);
 /* The address that objdump and DWARF know @place by. */
 int pl_dso_address(struct pl_dso *dso, u64 place, u64 *address);
+/*
+ * Variables can lie past the end of the file, so they go by address and not by place. For a user's
+ * file whose code is mapped from @offset on, the first gives the address of that offset, and the
+ * address at which its last variable ends. The second finds only symbols that have a size, and
+ * gives ->start as an address.
+ */
+int pl_dso_extent(struct pl_dso *dso, u64 offset, u64 *address, u64 *end);
+int pl_dso_variable(struct pl_dso *dso, u64 address, struct pl_symbol *symbol);
 /* The file that holds the code, wherever it was found; a child process can open it too. */
 int pl_dso_code_path(struct pl_dso *dso, const char **path);
 
