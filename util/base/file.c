@@ -109,26 +109,31 @@ static int spool(struct pl_file *file, const struct pl_file *stream, struct pl_d
 	return err;
 }
 
-int pl_file_open_stream(struct pl_file *file, const char *path, struct pl_diag *diag)
+int pl_file_open_input(struct pl_file *file, const char *path, struct pl_diag *diag)
 {
-	PL_SCOPED_FILE(stream);
 	int err;
 
-	*file = (struct pl_file){};
 	if (!strcmp(path, "-"))
-		err = adopt(&stream, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "<stdin>", diag);
+		err = adopt(file, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "<stdin>", diag);
 	else
-		err = adopt(&stream, open(path, O_RDONLY | O_CLOEXEC), path, diag);
-	if (err)
+		err = adopt(file, open(path, O_RDONLY | O_CLOEXEC), path, diag);
+	if (err || pl_file_is_pipe(file) || S_ISREG(file->stat.st_mode))
 		return err;
-	if (S_ISFIFO(stream.stat.st_mode) || S_ISSOCK(stream.stat.st_mode))
-		return spool(file, &stream, diag);
-	if (!S_ISREG(stream.stat.st_mode))
-		return pl_fail_refused(diag, "%s: neither a file nor a pipe; name a file with -i",
-				       stream.path);
-	*file = stream;
-	stream.path = NULL;
-	return 0;
+	err = pl_fail_refused(diag, "%s: neither a file nor a pipe; name a file with -i", file->path);
+	pl_file_close(file);
+	return err;
+}
+
+int pl_file_open_stream(struct pl_file *file, const char *path, struct pl_diag *diag)
+{
+	int err = pl_file_open_input(file, path, diag);
+	PL_SCOPED_FILE(stream);
+
+	if (err || !pl_file_is_pipe(file))
+		return err;
+	stream = *file;
+	*file = (struct pl_file){};
+	return spool(file, &stream, diag);
 }
 
 void pl_file_close(struct pl_file *file)

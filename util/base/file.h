@@ -22,11 +22,18 @@ struct pl_file {
 
 /* Regular files only, so that a path from a recording cannot name a FIFO and hang us. */
 int pl_file_open(struct pl_file *file, const char *path, struct pl_diag *diag);
-/* What the user named: also "-" or a pipe, which is first copied to a temporary file. */
+/* What the user named, which may also be "-" or a pipe. A pipe is left as it is. */
+int pl_file_open_input(struct pl_file *file, const char *path, struct pl_diag *diag);
+/* The same, but a pipe is first copied to a temporary file. */
 int pl_file_open_stream(struct pl_file *file, const char *path, struct pl_diag *diag);
 /* A nameless, empty file in $TMPDIR, called @label in messages. */
 int pl_file_open_temporary(struct pl_file *file, const char *label, struct pl_diag *diag);
 void pl_file_close(struct pl_file *file);
+
+static inline bool pl_file_is_pipe(const struct pl_file *file)
+{
+	return S_ISFIFO(file->stat.st_mode) || S_ISSOCK(file->stat.st_mode);
+}
 
 /* perf's rule: trust only files that belong to this user or to root. */
 int pl_file_check_owner(const struct pl_file *file, struct pl_diag *diag);

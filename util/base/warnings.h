@@ -13,6 +13,10 @@
 	/* Reading and writing a recording. */			\
 	row(RECORDING_KILLED,	"recording-killed")		\
 	row(RECORD_CUT,		"record-cut")			\
+	row(PART_MISSING,	"part-missing")			\
+	row(STRAY_TEXT,		"stray-text")			\
+	row(STREAM_INTERRUPTED,	"stream-interrupted")		\
+	row(ARCH_UNKNOWN,	"arch-unknown")			\
 	row(FEATURE_LEFT_OUT,	"feature-left-out")		\
 	row(TRACEPOINT_FORMAT,	"tracepoint-format")		\
 								\

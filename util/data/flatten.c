@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
 #include <zstd.h>
 
 #include "util/base/text.h"
+#include "util/base/warnings.h"
 #include "util/data/internal.h"
+#include "util/data/parts.h"
 
 #define SPOOL_BLOCK (256 * 1024)
 
@@ -14,6 +15,7 @@ struct flattener {
 	ZSTD_DStream *zstd;
 	struct pl_buffer unpacked; /* the start of a record that the next compressed one ends */
 	u64 allowance;
+	bool met_text;
 };
 
 static u64 flat_offset(const struct flattener *flat)
@@ -125,12 +127,29 @@ static int unpack(struct flattener *flat, const char *path, const struct pl_reco
 	return err;
 }
 
+static int leave_out_text(struct flattener *flat, const char *path, const struct pl_record *text)
+{
+	const u8 *line_end = memchr(text->data, '\n', text->size);
+	int shown = min(line_end ? line_end - text->data : text->size, 60L);
+
+	if (!flat->met_text)
+		pl_warn(flat->diag, PL_WARN_STRAY_TEXT,
+			"%s: offset %#" PRIx64
+			": the text '%.*s' is passed over; it looks as if standard error was sent into the recording, so record without 2>&1 or |&",
+			path, text->offset, shown, text->data);
+	flat->met_text = true;
+	return mark_origin(flat, path, text->offset + text->size, false);
+}
+
 static int flatten_record(struct flattener *flat, const struct pl_file *file,
 			  const struct pl_record *record)
 {
 	u64 end = record->offset + record->size;
-	int err = emit(flat, record->data, record->size);
+	int err;
 
+	if (record->type == PL_RECORD_TEXT)
+		return leave_out_text(flat, file->path, record);
+	err = emit(flat, record->data, record->size);
 	if (err || !pl_record_is_compressed(record->type))
 		return err ?: emit_range(flat, file, end, record->payload_size);
 	err = mark_origin(flat, file->path, record->offset, true);
@@ -148,6 +167,7 @@ static int flatten_file(struct flattener *flat, const struct pl_file *file, u64 
 	ZSTD_DCtx_reset(flat->zstd, ZSTD_reset_session_only);
 	flat->unpacked.size = 0;
 	pl_walk_start(&walk, file, start, end, flat->rec->header.swap);
+	walk.finds_text = flat->rec->header.is_pipe;
 	ret = mark_origin(flat, file->path, start, false);
 	while (!ret && (ret = pl_walk_next(&walk, &record, flat->diag)) > 0) {
 		pl_progress(flat->diag, "unpacking", walk.offset, end);
@@ -161,28 +181,31 @@ static int flatten_file(struct flattener *flat, const struct pl_file *file, u64 
 	return pl_recording_note_damage(flat->rec, &walk, ret, flat->diag);
 }
 
-/* perf record --threads writes data.0, data.1 and so on beside the header's file. */
+static int flatten_part(struct flattener *flat, u32 number)
+{
+	char *path __autofree = pl_format("%s.%u", flat->rec->file.path, number);
+	PL_SCOPED_FILE(part);
+	int err = path ? pl_file_open(&part, path, flat->diag) : -ENOMEM;
+
+	if (!err && !flat->rec->force)
+		err = pl_file_check_owner(&part, flat->diag);
+	return err ?: flatten_file(flat, &part, 0, part.size);
+}
+
 static int flatten_parts(struct flattener *flat)
 {
-	struct pl_recording *rec = flat->rec;
+	struct pl_parts parts __cleanup(pl_free_pointer) = {};
+	int err = pl_parts_find(&parts, flat->rec->file.path, flat->diag);
 
-	for (unsigned int i = 0; ; i++) {
-		char *path __autofree = pl_format("%s.%u", rec->file.path, i);
-		PL_SCOPED_FILE(part);
-		int err;
-
-		if (!path)
-			return -ENOMEM;
-		if (access(path, F_OK) && i)
-			return 0;
-		err = pl_file_open(&part, path, flat->diag);
-		if (!err && !rec->force)
-			err = pl_file_check_owner(&part, flat->diag);
-		if (!err)
-			err = flatten_file(flat, &part, 0, part.size);
-		if (err)
-			return err;
-	}
+	if (err)
+		return err;
+	/* With no part at all, the failure to open the first says what is wrong. */
+	if (!parts.nr)
+		return flatten_part(flat, 0);
+	pl_parts_warn_of_gaps(&parts, flat->rec->file.path, flat->diag);
+	pl_vec_for_each(number, &parts)
+		err = err ?: flatten_part(flat, *number);
+	return err;
 }
 
 int pl_recording_flatten(struct pl_recording *rec, struct pl_diag *diag)

@@ -17,11 +17,15 @@ struct pl_flat_copy {
 };
 
 /*
- * Switches the recording to a temporary copy with compressed records unpacked
- * and a directory's files appended. Offsets up to the first compressed record
- * stay as they were.
+ * Switches the recording to a temporary copy with compressed records unpacked, stray text left
+ * out and a directory's files appended. Offsets stay as they were up to the first such change.
  */
 int pl_recording_flatten(struct pl_recording *rec, struct pl_diag *diag);
+
+static inline bool pl_needs_flattening(u32 type)
+{
+	return pl_record_is_compressed(type) || type == PL_RECORD_TEXT;
+}
 
 /* Turns the -EBADMSG that ended @walk into ->damage, or a warning if perf was killed. */
 int pl_recording_note_damage(struct pl_recording *rec, const struct pl_walk *walk, int err,

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <limits.h>
 #include <stdarg.h>
 #include <unistd.h>
 
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 #include "util/data/internal.h"
+#include "util/data/parts.h"
+#include "util/data/stream.h"
 
 static const char *default_input(void)
 {
@@ -14,15 +15,34 @@ static const char *default_input(void)
 	return !fstat(STDIN_FILENO, &info) && S_ISFIFO(info.st_mode) ? "-" : "perf.data";
 }
 
+/* Puts a temporary copy of all that the pipe gives in its place. */
+static int copy_pipe(struct pl_recording *rec, struct pl_diag *diag)
+{
+	char *path __autofree = strdup(rec->file.path);
+	struct pl_stream *stream = path ? pl_stream_open(&rec->file) : NULL;
+	PL_SCOPED_BUFFER(bytes);
+	int ret;
+
+	if (!stream)
+		return -ENOMEM;
+	ret = pl_file_open_temporary(&rec->file, path, diag);
+	while (!ret && (ret = pl_stream_read(stream, &bytes, PL_STREAM_FOREVER, diag)) > 0) {
+		ret = pl_file_append(&rec->file, bytes.data, bytes.size, diag);
+		bytes.size = 0;
+	}
+	rec->interrupted = pl_stream_was_interrupted(stream);
+	pl_stream_close(stream);
+	return ret;
+}
+
 static int open_file(struct pl_recording *rec, const char *path, struct pl_diag *diag)
 {
+	bool is_stdin = !strcmp(path, "-");
 	char *inner __autofree = NULL;
 	struct stat info;
 	int err;
 
-	if (!strcmp(path, "-"))
-		return pl_file_open_stream(&rec->file, path, diag);
-	if (!stat(path, &info) && S_ISDIR(info.st_mode)) {
+	if (!is_stdin && !stat(path, &info) && S_ISDIR(info.st_mode)) {
 		inner = pl_format("%s/data", path);
 		if (!inner)
 			return -ENOMEM;
@@ -33,8 +53,12 @@ static int open_file(struct pl_recording *rec, const char *path, struct pl_diag 
 	}
 	/* What is in a folder came with it, and may be a FIFO that nobody writes to. */
 	err = inner ? pl_file_open(&rec->file, inner, diag) :
-		      pl_file_open_stream(&rec->file, path, diag);
-	return err || rec->force ? err : pl_file_check_owner(&rec->file, diag);
+		      pl_file_open_input(&rec->file, path, diag);
+	if (err)
+		return err;
+	if (pl_file_is_pipe(&rec->file))
+		return copy_pipe(rec, diag);
+	return is_stdin || rec->force ? 0 : pl_file_check_owner(&rec->file, diag);
 }
 
 /* Stops at the first record that is not perf's own. Damage is left for the scan to meet. */
@@ -44,8 +68,9 @@ static int absorb_leading_records(struct pl_recording *rec, struct pl_diag *diag
 	PL_SCOPED_WALK(walk);
 
 	pl_walk_start(&walk, &rec->file, rec->start, rec->end, rec->header.swap);
+	walk.finds_text = true;
 	while (pl_walk_next(&walk, &record, diag) > 0 &&
-	       record.type >= PERF_RECORD_USER_TYPE_START &&
+	       record.type >= PERF_RECORD_USER_TYPE_START && record.type != PL_RECORD_TEXT &&
 	       record.type != PERF_RECORD_AUXTRACE && !pl_record_is_compressed(record.type)) {
 		int err = pl_is_header_record(record.type) ?
 			  pl_header_absorb(&rec->header, &record, &rec->file, diag) :
@@ -60,10 +85,11 @@ static int absorb_leading_records(struct pl_recording *rec, struct pl_diag *diag
 
 static bool has_parts(const struct pl_recording *rec)
 {
-	char first[PATH_MAX];
+	struct pl_parts parts __cleanup(pl_free_pointer) = {};
+	struct pl_diag unheard = {};
 
-	snprintf(first, sizeof(first), "%s.0", rec->file.path);
-	return !strcmp(pl_basename(rec->file.path), "data") && !access(first, F_OK);
+	return !strcmp(pl_basename(rec->file.path), "data") &&
+	       !pl_parts_find(&parts, rec->file.path, &unheard) && parts.nr;
 }
 
 int pl_recording_open(struct pl_recording *rec, const char *path, bool force, struct pl_diag *diag)
@@ -126,7 +152,7 @@ int pl_recording_note_damage(struct pl_recording *rec, const struct pl_walk *wal
 {
 	if (!pl_is_bad_input(err))
 		return err;
-	if (rec->killed && walk->cut) {
+	if ((rec->killed || rec->interrupted) && walk->cut) {
 		pl_warn(diag, PL_WARN_RECORD_CUT,
 			"%s: offset %#" PRIx64 ": the last record was cut short, and is left out",
 			walk->window.file->path, walk->offset);
@@ -206,6 +232,8 @@ int pl_recording_sample(const struct pl_recording *rec, const struct pl_record *
 	if (event)
 		*event = owner;
 	field = pl_sample_decode(body, rec->header.swap, &owner->attr, sample);
+	if (unlikely(pl_event_has_raw_stacks(owner)) && !field)
+		field = pl_sample_unpack_off_cpu(sample, rec->header.swap);
 	if (unlikely(field))
 		return pl_recording_fail(rec, record->offset, diag,
 					 "a sample of %u bytes has no room for its %s",

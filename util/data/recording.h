@@ -36,6 +36,7 @@ struct pl_recording {
 	const struct pl_file *flat;	/* &file, or the copy's file */
 	u64 start, end;			/* of the records; the scan pulls ->end in to any damage */
 	bool killed;			/* the header was never finished */
+	bool interrupted;		/* SIGINT came while it was read from a pipe */
 	bool is_dir;			/* there are more files, beside ->file */
 	bool force;			/* they too may belong to another user */
 	u64 absorbed;			/* the end of the header records that opening took in */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The first pass: finds the records, cuts them into chunks, and takes in those of the header. */
 #include "util/base/sweep.h"
+#include "util/base/warnings.h"
 #include "util/data/internal.h"
 
 #define CHUNK_SIZE (256 * 1024)
@@ -14,7 +15,7 @@ struct scan {
 	u64 good;		/* the end of the last record that was taken in */
 	u64 next_chunk;
 	int status;		/* 1 while there is more; then 0, or an error */
-	bool met_compressed;	/* at ->good, in a recording that is not flat yet */
+	bool must_flatten;	/* from ->good on */
 	bool met_payload;
 };
 
@@ -64,10 +65,11 @@ static int take_other(struct scan *scan, const struct pl_record *record)
 	struct pl_recording *rec = scan->rec;
 	int err;
 
-	scan->met_compressed = pl_record_is_compressed(record->type) && rec->flat == &rec->file;
-	if (scan->met_compressed)
+	scan->must_flatten = pl_needs_flattening(record->type) && rec->flat == &rec->file;
+	if (scan->must_flatten)
 		return 0;
 	scan->met_payload |= record->payload_size > CHUNK_SIZE;
+	pl_header_infer_arch_from(&rec->header, record);
 	err = note_landmark(rec, record, scan->diag);
 	if (!err && scan->visit)
 		err = scan->visit(scan->context, record, scan->diag);
@@ -106,8 +108,19 @@ static void scan_rest(struct scan *scan)
 
 	scan->status = 1;
 	pl_walk_start(&scan->walk, rec->flat, scan->good, rec->end, rec->header.swap);
+	scan->walk.finds_text = rec->header.is_pipe && rec->flat == &rec->file;
 	pl_window_sweep(&scan->walk.window, scan->good, scan_until, scan);
 	scan_until(scan, UINT64_MAX);
+}
+
+static void warn_of_unknown_arch(const struct pl_recording *rec, struct pl_diag *diag)
+{
+	u64 types = pl_evlist_sample_types(&rec->header.evlist);
+
+	if (!rec->header.env.arch && (types & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR)))
+		pl_warn(diag, PL_WARN_ARCH_UNKNOWN,
+			"%s: nothing in the recording tells its architecture, so its registers have no names; record to a file, or with a newer perf",
+			rec->file.path);
 }
 
 int pl_recording_scan(struct pl_recording *rec, pl_visit_fn visit, void *context,
@@ -122,9 +135,10 @@ int pl_recording_scan(struct pl_recording *rec, pl_visit_fn visit, void *context
 	};
 	int err = 0;
 
+	pl_header_infer_arch(&rec->header);
 	if (!rec->is_dir)
 		scan_rest(&scan);
-	if (rec->is_dir || scan.met_compressed) {
+	if (rec->is_dir || scan.must_flatten) {
 		err = pl_recording_flatten(rec, diag);
 		if (!err)
 			scan_rest(&scan);
@@ -134,6 +148,8 @@ int pl_recording_scan(struct pl_recording *rec, pl_visit_fn visit, void *context
 		err = pl_recording_note_damage(rec, &scan.walk, scan.status, diag) ?:
 		      pl_vec_push(&rec->chunks, scan.good);
 	}
+	pl_header_settle_events(&rec->header);
+	warn_of_unknown_arch(rec, diag);
 	pl_walk_free(&scan.walk);
 	return err;
 }

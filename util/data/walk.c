@@ -1,11 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/data/walk.h"
 
+#define TEXT_PIECE 1024
+
 static int cut_short(struct pl_walk *walk, struct pl_diag *diag)
 {
 	walk->cut = true;
 	return pl_fail_damage_at(diag, walk->window.file->path, walk->offset,
 				 "the data ends inside this record; copy the file again, or record again");
+}
+
+static bool is_text(u8 byte)
+{
+	return (byte >= ' ' && byte != 0x7f && byte < 0xf8) || (byte >= '\a' && byte <= '\r') ||
+	       byte == '\033';
+}
+
+/*
+ * A record's type is a small number of four bytes, so a record has a zero within its first three.
+ * In little-endian order the byte before that zero may look like text, but is the type.
+ */
+size_t pl_stray_text_size(const u8 *data, size_t size, bool swap)
+{
+	size_t nr = 0;
+
+	while (nr < size && is_text(data[nr]))
+		nr++;
+	if (nr < min(size, 3UL) || (nr == size && nr < 3 && data[nr - 1] != '\n'))
+		return 0;
+	return nr < size && !data[nr] && !pl_is_big_endian(swap) ? nr - 1 : nr;
+}
+
+/* Returns 1 with the text that comes next, 0 if none does, or an error. */
+static int take_text(struct pl_walk *walk, struct pl_record *record, struct pl_diag *diag)
+{
+	size_t size = min(walk->window.limit - walk->offset, (u64)TEXT_PIECE + 1);
+	const u8 *data;
+	int err = pl_window_get(&walk->window, walk->offset, size, &data, diag);
+
+	if (err)
+		return err;
+	size = pl_stray_text_size(data, size, walk->swap);
+	if (!size)
+		return 0;
+	*record = (struct pl_record){
+		.type = PL_RECORD_TEXT,
+		/* A full piece leaves enough behind for the rest to be known as text. */
+		.size = size > TEXT_PIECE ? TEXT_PIECE - 4 : size,
+		.data = data,
+		.offset = walk->offset,
+	};
+	walk->offset += record->size;
+	return 1;
 }
 
 int __pl_walk_next(struct pl_walk *walk, struct pl_record *record, struct pl_diag *diag)
@@ -16,6 +62,9 @@ int __pl_walk_next(struct pl_walk *walk, struct pl_record *record, struct pl_dia
 
 	if (!left)
 		return 0;
+	err = walk->finds_text ? take_text(walk, record, diag) : 0;
+	if (err)
+		return err;
 	if (left < PL_RECORD_HEADER_SIZE)
 		return cut_short(walk, diag);
 	err = pl_window_get(&walk->window, walk->offset, PL_RECORD_HEADER_SIZE, &data, diag);

@@ -6,10 +6,14 @@
 #include "util/base/file.h"
 #include "util/sample/record.h"
 
+/* Not a record: text that lies between the records of a pipe, as after 2>&1. */
+#define PL_RECORD_TEXT UINT32_MAX
+
 struct pl_walk {
 	struct pl_window window;	/* its limit is the end of the stretch */
 	u64 offset;			/* of the next record */
 	bool swap;
+	bool finds_text;		/* set it to get PL_RECORD_TEXT, and not damage */
 	bool cut;			/* the last error was a record that the end cuts short */
 };
 
@@ -26,6 +30,9 @@ static inline void pl_walk_start(struct pl_walk *walk, const struct pl_file *fil
 	walk->swap = swap;
 	walk->cut = false;
 }
+
+/* How many of these bytes, which lie where a record should start, are text instead. */
+size_t pl_stray_text_size(const u8 *data, size_t size, bool swap);
 
 int __pl_walk_next(struct pl_walk *walk, struct pl_record *record, struct pl_diag *diag);
 

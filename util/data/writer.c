@@ -211,7 +211,7 @@ int pl_recording_write(struct pl_recording *rec, struct pl_edits *edits, struct 
 	int err;
 
 	if (!edits->list.nr && !edits->build_ids.size && as_pipe == rec->header.is_pipe &&
-	    rec->flat == &rec->file && !rec->killed)
+	    rec->flat == &rec->file && !rec->killed && !rec->interrupted)
 		err = pl_splice_file(&writer.splice, 0, rec->file.size);
 	else
 		err = splice_edited(&writer, as_pipe);

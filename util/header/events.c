@@ -69,6 +69,36 @@ static void form_groups(struct pl_evlist *evlist, const struct pl_env *env)
 	}
 }
 
+static void share_branch_counters(struct pl_event **members, u32 nr)
+{
+	u64 types = 0;
+
+	for (u32 i = 0; i < nr; i++)
+		types |= members[i]->attr.branch_sample_type;
+	for (u32 i = 0; i < nr; i++)
+		members[i]->attr.has_branch_counters = types & PERF_SAMPLE_BRANCH_COUNTERS;
+}
+
+static bool is_off_cpu(const struct pl_env *env, const struct pl_event *event)
+{
+	const char *name = event->name;
+
+	if (!name && event->index < env->events.nr)
+		name = env->events.at[event->index].name;
+	return event->attr.type == PERF_TYPE_SOFTWARE &&
+	       event->attr.config == PERF_COUNT_SW_BPF_OUTPUT && name &&
+	       pl_starts_with(name, PL_OFF_CPU_EVENT);
+}
+
+void pl_header_settle_events(struct pl_header *header)
+{
+	form_groups(&header->evlist, &header->env);
+	pl_vec_for_each(event, &header->evlist.events) {
+		share_branch_counters(event, (*event)->nr_members);
+		(*event)->is_off_cpu = is_off_cpu(&header->env, *event);
+	}
+}
+
 int pl_header_name_events(struct pl_header *header)
 {
 	struct pl_table types __cleanup(pl_table_free) = PL_TABLE(struct event_type, config);
@@ -81,7 +111,7 @@ int pl_header_name_events(struct pl_header *header)
 		if (!(*event)->name)
 			return -ENOMEM;
 	}
-	form_groups(&header->evlist, &header->env);
+	pl_header_settle_events(header);
 	return 0;
 }
 

@@ -68,6 +68,7 @@ struct pl_feature {
 
 struct pl_header {
 	bool swap, is_pipe;
+	bool is_legacy;		/* its magic is PERFFILE, from before Linux 3.2 */
 	bool unfinished;	/* its writer never came back to say where the records end */
 	struct pl_extent data;	/* where the records lie, as the file claims */
 	struct pl_evlist evlist;
@@ -145,6 +146,11 @@ int pl_header_add_build_id(struct pl_header *header, const struct pl_build_id_en
  * there is one, since records can add and rename events. Names are raw text from the file.
  */
 int pl_header_name_events(struct pl_header *header);
+/*
+ * Works out what the samples of each event hold that its attr does not tell, which depends on
+ * its group and its name. Reading the header, the scan and naming the events all call it.
+ */
+void pl_header_settle_events(struct pl_header *header);
 /* Appends "NAME{leader,member}", for a named event that leads a group. */
 void pl_put_group(struct pl_buffer *out, const struct pl_evlist *evlist,
 		  const struct pl_event *leader);
@@ -157,6 +163,10 @@ int pl_header_update_events(struct pl_header *header, const struct pl_record *re
  */
 int pl_header_print(struct pl_header *header, const struct pl_file *file, bool full,
 		    struct pl_buffer *out, struct pl_diag *diag);
+
+/* Where ->env.arch is not known, these guess it: from the header, or from a mapped library. */
+void pl_header_infer_arch(struct pl_header *header);
+void pl_header_infer_arch_from(struct pl_header *header, const struct pl_record *record);
 
 /* Adds an event, within the limits; @offset is for messages. */
 int pl_header_add_event(struct pl_header *header, struct pl_bytes attr, struct pl_words ids,

@@ -6,6 +6,7 @@
 #include "util/header/header.h"
 
 #define PERF_MAGIC		0x32454c4946524550ULL	/* "PERFILE2" in little-endian order */
+#define LEGACY_MAGIC		"PERFFILE"		/* the same bytes in either order */
 #define PIPE_HEADER_SIZE	16
 #define FILE_HEADER_SIZE	104
 #define FILE_HEADER_SIZE_OLD	72	/* without features */

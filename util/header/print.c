@@ -390,7 +390,7 @@ static void put_front(const struct pl_header *header, const struct pl_file *file
 	char date[32];
 
 	pl_printf(out, RULE "# captured on    : %s", ctime_r(&file->stat.st_mtime, date) ?: "\n");
-	pl_puts(out, "# header version : 1\n");
+	pl_printf(out, "# header version : %d\n", !header->is_legacy);
 	pl_printf(out, "# data offset    : %" PRIu64 "\n", data.offset);
 	pl_printf(out, "# data size      : %" PRIu64 "\n", data.size);
 	pl_printf(out, "# feat offset    : %" PRIu64 "\n", data.offset + data.size);

@@ -12,12 +12,24 @@ struct reader {
 	u64 budget;	/* sections do not overlap, so together they fit in the file */
 };
 
+/* Whether the magic comes a little later, as it does when a warning of perf's precedes it. */
+static bool starts_late(const struct pl_file *file)
+{
+	struct pl_diag unheard = {};
+	PL_SCOPED_BUFFER(start);
+	const u8 *magic;
+
+	if (!file->size || pl_file_read_into(file, &start, min(file->size, (u64)4096), 0, &unheard))
+		return false;
+	magic = memmem(start.data, start.size, "PERFILE2", 8);
+	return magic && !memchr(start.data, 0, magic - start.data);
+}
+
 static int refuse_foreign(const struct pl_file *file, const u8 *start, struct pl_diag *diag)
 {
 	static const struct {
 		const char *magic, *what;
 	} kinds[] = {
-		{ "PERFFILE", "a perf.data from before Linux 3.2; convert it with perf inject" },
 		{ "\177ELF", "an ELF file, not a perf.data; name the recording with -i" },
 		{ "\x1f\x8b", "compressed with gzip; unpack it first" },
 		{ "\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first" },
@@ -27,6 +39,8 @@ static int refuse_foreign(const struct pl_file *file, const u8 *start, struct pl
 	};
 	const char *what = "not a perf.data (no PERFILE2 magic); name the recording with -i";
 
+	if (starts_late(file))
+		what = "text comes before the recording, as when standard error is sent into it; record without 2>&1 or |&";
 	if (!file->size)
 		what = "an empty file; check that perf record succeeded";
 	if (pl_load32(start, false) == JITDUMP_MAGIC || pl_load32(start, true) == JITDUMP_MAGIC)
@@ -116,6 +130,39 @@ static void mend_feature_words(struct file_header *front, bool swap)
 		front->features[i] = front->features[i] << 32 | front->features[i] >> 32;
 }
 
+/*
+ * Before Linux 2.6.35 an entry had no pid. The kernel's entry comes first, and gives that away
+ * by where its name starts. This rewrites the entries in today's layout.
+ */
+static int mend_build_ids(struct pl_header *header)
+{
+	const size_t name_offset = PL_RECORD_HEADER_SIZE + roundup(PL_BUILD_ID_SIZE, 8);
+	struct pl_buffer *data = &header->features[HEADER_BUILD_ID].data;
+	struct pl_cursor in = pl_cursor_over(data->data, data->size, header->swap);
+	struct pl_buffer mended = { .swap = header->swap };
+
+	if (data->size < name_offset + sizeof(PL_KERNEL_NAME) ||
+	    memcmp(data->data + name_offset, PL_KERNEL_NAME, sizeof(PL_KERNEL_NAME)) != 0)
+		return 0;
+	while (pl_cursor_left(&in) >= name_offset) {
+		struct pl_record entry = pl_record_at(in.pos, 0, header->swap);
+		size_t start;
+
+		if (entry.size < name_offset || !pl_get_bytes(&in, entry.size))
+			break;
+		start = pl_record_begin(&mended, entry.type, entry.misc);
+		pl_put32(&mended, -1);
+		pl_put_bytes(&mended, entry.data + PL_RECORD_HEADER_SIZE,
+			     entry.size - PL_RECORD_HEADER_SIZE);
+		pl_record_end(&mended, start);
+	}
+	/* Any damage stays, to be reported where the entries are used. */
+	pl_put_bytes(&mended, in.pos, data->data + data->size - in.pos);
+	pl_buffer_free(data);
+	*data = mended;
+	return pl_buffer_status(data);
+}
+
 static int read_feature(struct reader *reader, unsigned int id, u64 at)
 {
 	struct pl_header *header = reader->header;
@@ -133,6 +180,8 @@ static int read_feature(struct reader *reader, unsigned int id, u64 at)
 	snprintf(what, sizeof(what), "feature %u", id);
 	header->features[id].offset = extent.offset;
 	err = read_section(reader, what, at, extent, pl_header_extend_feature(header, id));
+	if (!err && id == HEADER_BUILD_ID && header->is_legacy)
+		err = mend_build_ids(header);
 	err = err ?: pl_header_decode_feature(header, id);
 	if (err)
 		pl_header_drop_feature(header, id);
@@ -205,9 +254,14 @@ int pl_header_read(struct pl_header *header, const struct pl_file *file, struct 
 	err = pl_file_read(file, start, size, 0, diag);
 	if (err)
 		return err;
-	header->swap = pl_load64(start, false) != PERF_MAGIC;
+	header->is_legacy = !memcmp(start, LEGACY_MAGIC, sizeof(front.magic));
+	/* The legacy magic does not tell the byte order, but the header's small size does. */
+	if (header->is_legacy)
+		header->swap = pl_load64(start + sizeof(front.magic), false) > UINT32_MAX;
+	else
+		header->swap = pl_load64(start, false) != PERF_MAGIC;
 	header->evlist.swap = header->swap;
-	if (pl_load64(start, header->swap) != PERF_MAGIC)
+	if (!header->is_legacy && pl_load64(start, header->swap) != PERF_MAGIC)
 		return refuse_foreign(file, start, diag);
 
 	codec = pl_decoder(start, size, header->swap);
@@ -223,5 +277,7 @@ int pl_header_read(struct pl_header *header, const struct pl_file *file, struct 
 	if (front.size != FILE_HEADER_SIZE_OLD && front.size < FILE_HEADER_SIZE)
 		return pl_fail_damage_at(diag, file->path, 8,
 					 "impossible header size %" PRIu64 "; " RECOPY, front.size);
-	return read_sections(&reader, &front);
+	err = read_sections(&reader, &front);
+	pl_header_settle_events(header);
+	return err;
 }

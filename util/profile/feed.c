@@ -71,7 +71,7 @@ static inline int decode(const struct pl_session *session, const struct pl_recor
 	if (err)
 		return err;
 	sampled->sample = sample;
-	sampled->cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	sampled->cpumode = pl_sample_cpumode(sampled->event, record);
 	sampled->moment = pl_timeline_moment(&session->timeline, sample->id.time, record->offset);
 	return 0;
 }

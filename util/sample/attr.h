@@ -68,7 +68,14 @@ struct pl_attr {
 	u32 aux_sample_size, aux_action;
 	u64 sig_data, config3, config4;
 	struct pl_bytes tail;	/* what is newer than we are */
+	/* Not on the wire: this event or another of its group asks for branch counters. */
+	bool has_branch_counters;
 };
+
+static inline bool pl_attr_has_branch_counters(const struct pl_attr *attr)
+{
+	return attr->has_branch_counters || (attr->branch_sample_type & PERF_SAMPLE_BRANCH_COUNTERS);
+}
 
 static inline bool pl_attr_has(const struct pl_attr *attr, enum pl_attr_flag flag)
 {

@@ -8,13 +8,18 @@
 
 #define PL_MAX_EVENTS 65536
 
+/* The name of the event of perf record --off-cpu. */
+#define PL_OFF_CPU_EVENT "offcpu-time"
+
 struct pl_event {
 	u32 index;
 	struct pl_attr attr;
 	struct pl_bytes raw_attr;	/* as in the file */
 	struct pl_words ids;
 	char *name;			/* malloc()ed; NULL until the header is asked for names */
-	/* Set with the name. A group's members follow their leader in the list. */
+	/* The rest is set by pl_header_settle_events(). */
+	bool is_off_cpu;		/* its periods are nanoseconds asleep */
+	/* A group's members follow their leader in the list. */
 	const struct pl_event *leader;	/* itself if it leads, or is alone */
 	u32 nr_members;			/* with the leader; 0 in the others */
 	const char *group_name;		/* NULL if it has none */
@@ -55,6 +60,28 @@ static inline bool pl_evlist_has_sample_ids(const struct pl_evlist *evlist)
 u64 pl_evlist_sample_types(const struct pl_evlist *evlist);
 /* Whether samples and the kernel's other records all have times. */
 bool pl_evlist_is_timed(const struct pl_evlist *evlist);
+
+static inline bool pl_event_has_raw_stacks(const struct pl_event *event)
+{
+	return event->is_off_cpu && (event->attr.sample_type & PERF_SAMPLE_RAW);
+}
+
+/* The fields that its samples have once they are decoded. */
+static inline u64 pl_event_sample_types(const struct pl_event *event)
+{
+	u64 unpacked = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
+		       PERF_SAMPLE_CGROUP;
+
+	return event->attr.sample_type | (pl_event_has_raw_stacks(event) ? unpacked : 0);
+}
+
+/* Whose address a sample's ip is. A raw stack is a user's, though the kernel took the sample. */
+static inline u8 pl_sample_cpumode(const struct pl_event *event, const struct pl_record *record)
+{
+	if (unlikely(pl_event_has_raw_stacks(event)))
+		return PERF_RECORD_MISC_USER;
+	return record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+}
 
 /* Whether the event's samples stand for one sample of each counter that they carry. */
 static inline bool pl_event_has_readings(const struct pl_event *event)

@@ -56,15 +56,16 @@ struct pl_read_value pl_read_value(const struct pl_read *read, u64 read_format, 
 	return result;
 }
 
-static void code_branches(struct pl_codec *codec, u64 type, struct pl_branch_stack *stack)
+static void code_branches(struct pl_codec *codec, const struct pl_attr *attr,
+			  struct pl_branch_stack *stack)
 {
 	if (!codec->out)
 		*stack = (struct pl_branch_stack){};
 	pl_code(codec, stack->nr);
-	if (type & PERF_SAMPLE_BRANCH_HW_INDEX)
+	if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
 		pl_code(codec, stack->hw_idx);
 	pl_code_words(codec, stack->entries, stack->nr, 3);
-	if (type & PERF_SAMPLE_BRANCH_COUNTERS)
+	if (pl_attr_has_branch_counters(attr))
 		pl_code_words(codec, stack->counters, stack->nr, 1);
 }
 
@@ -136,7 +137,7 @@ static void code_rare_fields(struct pl_codec *codec, const struct pl_attr *attr,
 	if (type & PERF_SAMPLE_RAW)
 		code_counted_bytes(codec, u32, sample->raw);
 	if (type & PERF_SAMPLE_BRANCH_STACK)
-		code_branches(codec, attr->branch_sample_type, &sample->branches);
+		code_branches(codec, attr, &sample->branches);
 	if (type & PERF_SAMPLE_REGS_USER)
 		code_regs(codec, attr->sample_regs_user, &sample->user_regs);
 	if (type & PERF_SAMPLE_STACK_USER)
@@ -234,6 +235,20 @@ const char *pl_sample_decode(struct pl_bytes body, bool swap, const struct pl_at
 
 	pl_sample_code(&codec, attr, sample);
 	return unlikely(codec.bad_field) ? pl_codec_field(&codec) : NULL;
+}
+
+const char *pl_sample_unpack_off_cpu(struct pl_sample *sample, bool swap)
+{
+	struct pl_codec raw = pl_decoder(sample->raw.data, sample->raw.size, swap);
+
+	pl_code(&raw, sample->id.pid);
+	pl_code(&raw, sample->id.tid);
+	pl_code(&raw, sample->period);
+	code_counted_words(&raw, sample->callchain);
+	pl_code(&raw, sample->cgroup);
+	/* The chain starts with PERF_CONTEXT_USER. */
+	sample->ip = sample->callchain.nr > 1 ? pl_word(&sample->callchain, 1) : 0;
+	return raw.bad_field ? pl_codec_field(&raw) : NULL;
 }
 
 void pl_sample_id_code(struct pl_codec *codec, const struct pl_attr *attr, struct pl_sample_id *id)

@@ -71,6 +71,12 @@ void pl_sample_code(struct pl_codec *codec, const struct pl_attr *attr, struct p
 /* Returns NULL, or the first field that @body has no room for. */
 const char *pl_sample_decode(struct pl_bytes body, bool swap, const struct pl_attr *attr,
 			     struct pl_sample *sample);
+/*
+ * Newer perf record --off-cpu writes a sample while another task runs, and puts the
+ * sleeper's task, time and call chain into the raw data. This moves them to their own fields.
+ * Returns as pl_sample_decode().
+ */
+const char *pl_sample_unpack_off_cpu(struct pl_sample *sample, bool swap);
 void pl_sample_id_code(struct pl_codec *codec, const struct pl_attr *attr,
 		       struct pl_sample_id *id);
 size_t pl_sample_id_size(const struct pl_attr *attr);

@@ -102,7 +102,7 @@ static void put_stacks(struct pl_buffer *out, const struct pl_sample_style *styl
 	} else if (has_branches) {
 		put_branches(out, stack);
 	}
-	if (has_branches && (attr->branch_sample_type & PERF_SAMPLE_BRANCH_COUNTERS)) {
+	if (has_branches && pl_attr_has_branch_counters(attr)) {
 		pl_printf(out,
 			  "... branch stack counters: nr:%" PRIu64
 			  " (counter width: %u max counter nr:%u)\n",
