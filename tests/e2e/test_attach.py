@@ -69,6 +69,18 @@ class AttachedWorkers(AttachCase):
         self.assertLess(peaks[1], peaks[0] * 2)
 
 
+class Names(AttachCase):
+    def test_the_dump_of_javascriptcore_has_no_extension(self):
+        name = f"jit-{PID + 7}-{PID}-aB3xyz"
+        for marker in (self.dir / name, f"/no/such/place/{name}", False):
+            recording, dump = self.start(marker=marker)
+            dump.load(at(1), CODE, "f")
+            dump.write(self.dir, name)
+            recording.sample(at(2), PID, CODE)
+            recording.write(self.dir / "perf.data")
+            self.assertEqual(self.names(), ["f"])
+
+
 class Containers(AttachCase):
     def test_a_map_and_a_dump_are_found_through_a_process_that_still_runs(self):
         unshare = [self.need("unshare"), "--map-root-user", "--mount", "--pid", "--kill-child"]

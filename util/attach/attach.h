@@ -32,6 +32,9 @@ int pl_attach(struct pl_attachment **result, struct pl_timeline *timeline,
 	      const struct pl_jit_options *options, struct pl_diag *diag);
 void pl_attachment_free(struct pl_attachment *attachment);
 
+/* Whether @path has a dump's name, and the pid in it. */
+bool pl_is_dump_name(const char *path, s32 *pid);
+
 /* How many dumps the processes announced, and how many of those could not be used. */
 u32 pl_attachment_nr_announced(const struct pl_attachment *attachment);
 u32 pl_attachment_nr_missing(const struct pl_attachment *attachment);

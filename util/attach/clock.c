@@ -203,15 +203,21 @@ static int estimate_offsets(struct pl_attachment *attachment, struct pl_diag *di
 	return err;
 }
 
+#define BY_LAST_FUNCTION "so the last function at each address names all its samples; "
+#define NOT_CONVERTED	 "its times are TSC counts, which the recording cannot convert, "
+
 const char *pl_clock_fault(const struct pl_timeline *timeline, const struct pl_jit_source *source)
 {
 	if (source->clock.kind == PL_CLOCK_ESTIMATED)
-		return "the samples were not recorded on the dump's clock, so those at reused addresses are placed by an estimate; record with -k mono";
+		return "the samples were not recorded on the dump's clock, "
+		       "so those at reused addresses are placed by an estimate; "
+		       "record with -k mono";
 	if (!timeline->is_timed)
-		return "the samples have no times, so the last function at each address names all its samples; record with -k mono -T";
+		return "the samples have no times, " BY_LAST_FUNCTION "record with -k mono -T";
 	if (has_perf_clock(&timeline->rec->header.evlist))
-		return "its times are TSC counts, which the recording cannot convert, so the last function at each address names all its samples; have the runtime use the monotonic clock, and record with -k mono";
-	return "its times are TSC counts, which the recording cannot convert, so the last function at each address names all its samples; record without -k";
+		return NOT_CONVERTED BY_LAST_FUNCTION
+		       "have the runtime use the monotonic clock, and record with -k mono";
+	return NOT_CONVERTED BY_LAST_FUNCTION "record without -k";
 }
 
 static void warn_of_clock(const struct pl_attachment *attachment,

@@ -156,8 +156,8 @@ static void explain_outside(struct pl_buffer *out, const struct pl_attachment *a
 		path = map_path_of(attachment, process);
 	pl_printf(out, "%s lists no function there; ", path);
 	if (group->runtime)
-		pl_printf(out, "if it was not run with %s, do that, and else %s does not log such code",
-			  group->runtime->advice, group->runtime->name);
+		pl_printf(out, "%s logs the most when it is run with %s",
+			  group->runtime->name, group->runtime->advice);
 	else
 		pl_puts(out, "look for an option of the runtime that logs its stubs too");
 }

@@ -9,7 +9,7 @@
 #include "util/data/pass.h"
 
 /* With hundreds of containers missing, the first few say all that there is to say. */
-#define MAX_WARNINGS 5
+#define MAX_WARNINGS 5UL
 
 struct census {
 	const struct pl_timeline *timeline;
@@ -90,7 +90,7 @@ int pl_warn_of_missing(struct pl_attachment *attachment, struct pl_diag *diag)
 		err = weigh_missing(attachment, &nr, diag);
 	if (err)
 		return err;
-	nr_shown = diag->verbose ? nr : min(nr, (size_t)MAX_WARNINGS);
+	nr_shown = diag->verbose ? nr : min(nr, MAX_WARNINGS);
 	for (size_t i = 0; i < nr_shown; i++) {
 		const struct pl_missing *missing = &attachment->missing.at[i];
 

@@ -26,10 +26,25 @@ static bool has_numbered_name(const char *path, const char *prefix, const char *
 	       (*end == '-' ? pl_ends_with(end, suffix) : !strcmp(end, suffix));
 }
 
+/* JavaScriptCore's is jit-TID-PID-XXXXXX, from mkstemp(), and has no extension. */
+static bool has_temporary_name(const char *path, s32 *pid)
+{
+	char tid[11], number[10], letters[7];
+	const char *name = pl_basename(path);
+	int end = 0;
+
+	if (sscanf(name, "jit-%10[0-9]-%9[0-9]-%6[A-Za-z0-9]%n", tid, number, letters, &end) != 3)
+		return false;
+	*pid = strtol(number, NULL, 10);
+	return strlen(letters) == sizeof(letters) - 1 &&
+	       (!name[end] || !strcmp(name + end, " (deleted)"));
+}
+
 bool pl_is_dump_name(const char *path, s32 *pid)
 {
 	return has_numbered_name(path, "jit-", ".dump", pid) ||
-	       has_numbered_name(path, "jit-", ".dump (deleted)", pid);
+	       has_numbered_name(path, "jit-", ".dump (deleted)", pid) ||
+	       has_temporary_name(path, pid);
 }
 
 static const char *join(struct pl_search *search, const char *dir, const char *name)

@@ -25,9 +25,6 @@ struct pl_candidates {
 	PL_VEC(const char *) paths;
 };
 
-/* Whether @path has a dump's name, and the pid in it. */
-bool pl_is_dump_name(const char *path, s32 *pid);
-
 int pl_search_start(struct pl_search *search, const struct pl_timeline *timeline,
 		    const struct pl_jit_options *options, struct pl_diag *diag);
 void pl_search_free(struct pl_search *search);

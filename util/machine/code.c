@@ -177,7 +177,8 @@ static int add_common_function(struct pl_code *code, struct pl_layer *common,
 }
 
 /* Puts the functions of a dump that several unrelated processes own in one layer for them all. */
-static int add_common_dump(struct pl_code *code, const struct pl_jit_owner *owners, size_t nr_owners)
+static int add_common_dump(struct pl_code *code, const struct pl_jit_owner *owners,
+			   size_t nr_owners)
 {
 	const struct pl_jit_source *source = owners->source;
 	struct pl_layer *common = calloc(1, sizeof(*common));

@@ -154,7 +154,7 @@ static const struct pl_function *function_at(const struct query *query, u64 time
 	return region->value;
 }
 
-/* Where no function lies at @time, finds the next one, if a runtime that logs late may have run it. */
+/* Where no function lies at @time, finds the next, if a runtime that logs late may have run it. */
 static const struct pl_function *find_logged_late(const struct query *query, u64 time,
 						  struct pl_span *span)
 {

@@ -424,7 +424,8 @@ static bool only_inherits(const struct pl_timeline *timeline, const struct pl_pr
 	       !own->map_names.regions.nr;
 }
 
-static size_t nr_inherited_regions(const struct pl_timeline *timeline, const struct pl_process *fork)
+static size_t nr_inherited_regions(const struct pl_timeline *timeline,
+				   const struct pl_process *fork)
 {
 	const struct pl_process_code *code = pl_code_of(timeline->code, fork->before);
 	size_t nr = pl_layer_nr_until(&fork->before->mappings, fork->born);
