@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The JVM agent: its options, its events, and the two ways in which the JVM loads it. See
- * perf-lite-java(7). Whatever fails here only ends the dump, and the JVM goes on.
+ * Documentation/java.md. Whatever fails here only ends the dump, and the JVM goes on.
  */
 #include <errno.h>
 #include <stdio.h>
@@ -193,7 +193,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
 	int err;
 
 	if (unknown) {
-		complain("'%s' is not an option, so no dump is written; see perf-lite-java(7)",
+		complain("'%s' is not an option, so no dump is written; see java.md",
 			 unknown);
 		return JNI_OK;
 	}
@@ -256,5 +256,7 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *text, void *reserved)
 		return JVM_AGENT_UNSUPPORTED;
 	if (err == -EBUSY)
 		return JVM_AGENT_BUSY;
+	if (err == -EAGAIN)
+		return JVM_AGENT_TOO_EARLY;
 	return err ? JVM_AGENT_ERRNO - err : JNI_OK;
 }

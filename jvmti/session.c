@@ -135,8 +135,10 @@ static int prepare_environment(struct session *session, const jvmtiEventCallback
 	jvmtiEnv *jvmti = session->slot->jvmti;
 
 	if (!jvmti) {
-		if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0))
-			return -ENOSYS;
+		jint refusal = (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0);
+
+		if (refusal)
+			return refusal == JNI_EDETACHED ? -EAGAIN : -ENOSYS;
 		if (!slots[0].jvmti)
 			hotspot_init(jvmti);
 		session->slot->jvmti = jvmti;

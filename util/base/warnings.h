@@ -30,6 +30,7 @@
 	row(DUMP_CLOCK,		"dump-clock")			\
 	row(MAP_OVERLAP,	"map-overlap")			\
 	row(MAP_REUSE,		"map-reuse")			\
+	row(JVM_NOT_ATTACHED,	"jvm-not-attached")		\
 								\
 	/* Symbols. */						\
 	row(KERNEL_UNNAMED,	"kernel-unnamed")		\

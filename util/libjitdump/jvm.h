@@ -24,6 +24,7 @@
 #define JVM_AGENT_BAD_OPTION	1
 #define JVM_AGENT_UNSUPPORTED	2
 #define JVM_AGENT_BUSY		3
+#define JVM_AGENT_TOO_EARLY	4
 #define JVM_AGENT_ERRNO		100
 
 #endif

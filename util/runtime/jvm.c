@@ -2,6 +2,7 @@
 /* The JVM names its code through our agent, in jvmti/: "java.util.Arrays.fill(int[], int) [C2]". */
 #include "util/libjitdump/jvm.h"
 #include "util/runtime/internal.h"
+#include "util/runtime/jvm-agent.h"
 
 static const struct pl_tier_mark tiers[] = {
 	{ .text = JVM_MARK_INTERPRETED, .tier = PL_TIER_INTERPRETED },
@@ -27,9 +28,13 @@ const struct pl_runtime pl_runtime_jvm = {
 	.name = "Java",
 	.comms = PL_PATTERNS("java", "javac"),
 	.files = PL_PATTERNS("libjvm.so"),
-	.advice = "-agentpath:libperf-lite-jvmti.so -XX:+PreserveFramePointer",
+	.advice = "perf-lite record, or with -agentpath:PREFIX/lib/perf-lite/libperf-lite-jvmti.so",
+	.settings = PL_SETTINGS({ .variable = "JAVA_TOOL_OPTIONS", .separator = " ",
+				  .put_value = pl_jvm_put_options }),
 	/* The JVM tells its agent of code from a queue, and of its first classes once it is up. */
 	.lateness = 2 * NSEC_PER_SEC,
 	.split_tier = split_tier,
 	.interpreter = &interpreter,
+	.attach = pl_jvm_attach,
+	.detach = pl_jvm_detach,
 };

@@ -7,6 +7,9 @@
 #ifndef PL_RUNTIME_RUNTIME_H
 #define PL_RUNTIME_RUNTIME_H
 
+#include <sys/types.h>
+
+#include "util/base/diag.h"
 #include "util/runtime/tiers.h"
 
 /*
@@ -22,7 +25,15 @@ struct pl_runtime_setting {
 	 * them. If not, a value that the user has set is left as it is.
 	 */
 	const char *separator;
+	/*
+	 * If set, this appends the value, or returns false if the variable is to be left alone.
+	 * @folder is for dumps, and may be NULL.
+	 */
+	bool (*put_value)(struct pl_buffer *out, const char *folder);
 };
+
+/* What was done to a running process to make it name its code. */
+struct pl_visit;
 
 /*
  * One piece of code that runs all interpreted methods. Each of its frames holds the address of an
@@ -50,6 +61,12 @@ struct pl_runtime {
 	 */
 	bool (*split_tier)(struct pl_tiered_name *name);
 	const struct pl_interpreter *interpreter;	/* NULL if frames name their methods */
+	/*
+	 * If set, attach() turns names on in a running process, before its mappings are read. If it
+	 * cannot, it warns and returns NULL. detach() undoes that, and removes the files.
+	 */
+	struct pl_visit *(*attach)(pid_t pid, struct pl_diag *diag);
+	void (*detach)(struct pl_visit *visit, bool keep_dumps);
 };
 
 /* Every runtime, followed by NULL. */
