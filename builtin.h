@@ -10,6 +10,7 @@ int cmd_export(int argc, const char **argv);
 int cmd_inject(int argc, const char **argv);
 int cmd_jitdump(int argc, const char **argv);
 int cmd_jitinj(int argc, const char **argv);
+int cmd_record(int argc, const char **argv);
 int cmd_report(int argc, const char **argv);
 int cmd_script(int argc, const char **argv);
 int cmd_spe(int argc, const char **argv);

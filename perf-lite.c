@@ -25,6 +25,7 @@ static const struct command {
 	{ "inject", cmd_inject, "Copy or convert a recording; with -j, name its JIT code" },
 	{ "jitdump", cmd_jitdump, "List, sum up or check a jitdump file" },
 	{ "jitinj", cmd_jitinj, "The same as inject -j" },
+	{ "record", cmd_record, "Run a command, or attach to one, and record its profile" },
 	{ "report", cmd_report, "Show where the time went, or dump a recording" },
 	{ "script", cmd_script, "Print every sample" },
 	{ "spe", cmd_spe, "Show latencies and misses from an Arm SPE trace" },

@@ -55,7 +55,8 @@ class Pages(ManualCase):
                 page = self.page(f"perf-lite-{command}.1")
                 if command == "jitinj":
                     page = self.page("perf-lite-inject.1")
-                self.assertEqual(self.documented(page), flags_of(options))
+                self.assertEqual(self.documented(page), sorted(
+                    flag.replace("--no-", "--") for flag in flags_of(options)))
 
     def test_the_first_page_has_every_command_option_and_variable(self):
         page = self.page("perf-lite.1")

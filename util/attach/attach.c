@@ -42,6 +42,7 @@ int pl_attach(struct pl_attachment **result, struct pl_timeline *timeline,
 	if (!attachment)
 		return -ENOMEM;
 	attachment->timeline = timeline;
+	attachment->owns_sources = !options->open;
 	attachment->is_exhaustive = options->is_exhaustive;
 	attachment->losses = calloc(timeline->processes.nr + 1, sizeof(*attachment->losses));
 	if (!attachment->losses)
@@ -62,8 +63,10 @@ void pl_attachment_free(struct pl_attachment *attachment)
 {
 	if (!attachment)
 		return;
-	pl_vec_for_each(source, &attachment->sources)
-		pl_jit_source_free(*source);
+	pl_vec_for_each(source, &attachment->sources) {
+		if (attachment->owns_sources)
+			pl_jit_source_free(*source);
+	}
 	pl_vec_free(&attachment->sources);
 	pl_vec_free(&attachment->owners);
 	pl_vec_free(&attachment->missing);

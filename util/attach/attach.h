@@ -18,6 +18,10 @@ struct pl_jit_options {
 	const char *symfs;
 	bool has_line_bias;
 	s64 line_bias;
+	/* If set, this takes the place of pl_jit_source_open(), and keeps owning the result. */
+	int (*open)(void *context, const char *path, const struct stat *info,
+		    struct pl_jit_source **result, struct pl_diag *diag);
+	void *open_context;
 	/* Warn of missing and cut dumps and of inexact clocks, whether or not samples suffer. */
 	bool is_exhaustive;
 };

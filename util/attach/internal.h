@@ -16,6 +16,7 @@ struct pl_missing {
 struct pl_attachment {
 	const struct pl_timeline *timeline;
 	PL_VEC(struct pl_jit_source *) sources;	/* those in use, by number */
+	bool owns_sources;
 	PL_VEC(struct pl_jit_owner) owners;
 	u32 nr_announced, nr_missing;
 	bool is_exhaustive;			/* as in the options */

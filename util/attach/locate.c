@@ -67,7 +67,13 @@ static long open_once(struct locator *locator, const char *path)
 	if (!opened)
 		return -ENOMEM;
 	if (locator->opened.nr > nr) {
-		err = pl_jit_source_open(&opened->source, path, &diag);
+		const struct pl_jit_options *options = locator->search.options;
+
+		if (options->open)
+			err = options->open(options->open_context, path, &info, &opened->source,
+					    &diag);
+		else
+			err = pl_jit_source_open(&opened->source, path, &diag);
 		if (err && err != -ENOMEM)
 			opened->error = strdup(diag.error.text);
 		if (err && !opened->error)
@@ -413,7 +419,7 @@ int pl_locate_sources(struct pl_attachment *attachment, const struct pl_jit_opti
 	pl_vec_for_each(choice, &locator.choices)
 		pl_buffer_free(&choice->reasons);
 	pl_table_for_each(struct opened, opened, &locator.opened) {
-		if (!opened->is_used)
+		if (!opened->is_used && !options->open)
 			pl_jit_source_free(opened->source);
 		free(opened->error);
 	}

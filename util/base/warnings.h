@@ -50,6 +50,13 @@
 	row(NOT_UNWOUND,	"not-unwound")			\
 	row(NO_SAMPLES,		"no-samples")			\
 								\
+	/* Making a recording. */				\
+	row(RECORD_FALLBACK,	"record-fallback")		\
+	row(RECORD_THROTTLED,	"record-throttled")		\
+	row(RECORD_TRUNCATED,	"record-truncated")		\
+	row(RUNTIME_NOT_TURNED_ON, "runtime-not-turned-on")	\
+	row(OFF_CPU_NO_STACKS,	"off-cpu-no-stacks")		\
+								\
 	/* The output of inject. */				\
 	row(JIT_NOT_ENABLED,	"jit-not-enabled")		\
 	row(PACK_NO_TABLES,	"pack-no-tables")		\

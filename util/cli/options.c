@@ -289,6 +289,7 @@ int pl_parse_options(const struct pl_command_line *line, void *settings, int arg
 		else
 			err = word[1] == '-' ? parse_word(&parser, word) :
 					       parse_letters(&parser, word + 1);
+		options_ended |= nr_operands && line->operand_ends_options;
 	}
 	if (parser.answer)
 		parser.answer(&parser);

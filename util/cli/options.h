@@ -67,6 +67,7 @@ struct pl_command_line {
 	const char *name;		/* "inject"; it also chooses the list in perf-flags.c */
 	const char *operands;		/* for the usage line: "[SYMBOL]" */
 	int max_operands;
+	bool operand_ends_options;	/* as the operands are another command line */
 	const struct pl_option *options;
 };
 

@@ -377,18 +377,8 @@ static int seal(struct pl_timeline *timeline)
 	return 0;
 }
 
-int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl_visit_fn visit,
-		      void *context, struct pl_diag *diag)
+static struct builder start_building(struct pl_timeline *timeline, const struct pl_recording *rec)
 {
-	struct builder builder = {
-		.timeline = timeline,
-		.visit = visit,
-		.context = context,
-		.pids = PL_TABLE(struct holder, id),
-		.tids = PL_TABLE(struct holder, id),
-	};
-	int err;
-
 	*timeline = (struct pl_timeline){
 		.rec = rec,
 		.kernel = {
@@ -398,19 +388,51 @@ int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl
 			.ended = UINT64_MAX,
 		},
 	};
-	err = pl_recording_scan(rec, note_record, &builder, diag);
+	return (struct builder){
+		.timeline = timeline,
+		.pids = PL_TABLE(struct holder, id),
+		.tids = PL_TABLE(struct holder, id),
+	};
+}
+
+/* Frees the builder, also if noting the records ended in @err. */
+static int finish_building(struct builder *builder, int err, struct pl_diag *diag)
+{
+	struct pl_timeline *timeline = builder->timeline;
+
 	/* Only now, since a pipe's events can come anywhere. */
-	timeline->is_timed = pl_evlist_is_timed(&rec->header.evlist);
-	err = err ?: apply_changes(&builder);
+	timeline->is_timed = pl_evlist_is_timed(&timeline->rec->header.evlist);
+	err = err ?: apply_changes(builder);
 	err = err ?: seal(timeline);
-	if (builder.has_orphans)
+	if (builder->has_orphans)
 		pl_warn(diag, PL_WARN_FORKS_TOO_DEEP,
 			"%s: forks nest deeper than the limit of %d, so inherited code is unnamed past that depth; record for a shorter time",
-			rec->file.path, MAX_ANCESTORS);
-	pl_vec_free(&builder.changes);
-	pl_table_free(&builder.pids);
-	pl_table_free(&builder.tids);
+			timeline->rec->file.path, MAX_ANCESTORS);
+	pl_vec_free(&builder->changes);
+	pl_table_free(&builder->pids);
+	pl_table_free(&builder->tids);
 	return err;
+}
+
+int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl_visit_fn visit,
+		      void *context, struct pl_diag *diag)
+{
+	struct builder builder = start_building(timeline, rec);
+
+	builder.visit = visit;
+	builder.context = context;
+	return finish_building(&builder, pl_recording_scan(rec, note_record, &builder, diag), diag);
+}
+
+int pl_timeline_build_from(struct pl_timeline *timeline, const struct pl_recording *rec,
+			   const struct pl_record *records, size_t nr_records, struct pl_diag *diag)
+{
+	struct builder builder = start_building(timeline, rec);
+	int err = 0;
+
+	for (size_t i = 0; !err && i < nr_records; i++)
+		err = note_record(&builder, &records[i], diag);
+	return finish_building(&builder, err, diag);
 }
 
 /* A fork that adds nothing of its own sees what its parent had when it was born. */

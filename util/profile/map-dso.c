@@ -37,7 +37,8 @@ struct pl_map_dsos *pl_map_dsos_new(const struct pl_recording *rec,
 		.no_demangle = !options->demangle,
 		.read_ahead = &maps->kernel_symbols,
 	};
-	if (samples_kernel(&rec->header) && !options->kallsyms && !options->vmlinux)
+	if (!options->only_user_code && samples_kernel(&rec->header) &&
+	    !options->kallsyms && !options->vmlinux)
 		pl_read_ahead_start(&maps->kernel_symbols,
 				    pl_header_string(&rec->header, HEADER_OSRELEASE));
 	return maps;
@@ -130,6 +131,8 @@ static void describe_kernel(struct pl_map_dsos *maps)
 int pl_map_dsos_attach(struct pl_map_dsos *maps, const struct pl_timeline *timeline)
 {
 	maps->timeline = timeline;
+	if (maps->dsos)
+		return 0;
 	maps->folder = pl_dirname(maps->rec->file.path);
 	if (!maps->folder || read_header_ids(maps))
 		return -ENOMEM;

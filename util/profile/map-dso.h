@@ -19,6 +19,7 @@ struct pl_map_dsos;
 struct pl_map_dsos_options {
 	const char *symfs, *kallsyms, *vmlinux;
 	bool demangle;
+	bool only_user_code;	/* will be asked about */
 };
 
 /*
@@ -27,7 +28,7 @@ struct pl_map_dsos_options {
  */
 struct pl_map_dsos *pl_map_dsos_new(const struct pl_recording *rec,
 				    const struct pl_map_dsos_options *options);
-/* Call this once, when @timeline is built. Returns 0 or -ENOMEM. */
+/* Call this when @timeline is built, and again for each later epoch's. Returns 0 or -ENOMEM. */
 int pl_map_dsos_attach(struct pl_map_dsos *maps, const struct pl_timeline *timeline);
 void pl_map_dsos_free(struct pl_map_dsos *maps);
 

@@ -32,5 +32,6 @@ const struct pl_runtime pl_runtime_bun = {
 	.files = PL_PATTERNS("bun", "bun.exe", "bun-profile"),
 	.advice = "BUN_JSC_useJITDump=1",
 	.settings = PL_SETTINGS({ .variable = "BUN_JSC_useJITDump", .value = "1" }),
+	.outputs = PL_OUTPUTS({ .kind = PL_OUTPUT_DUMP, .name = "jit-*PID[-.]*" }),
 	.split_tier = split_tier,
 };

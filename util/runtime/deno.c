@@ -8,6 +8,12 @@ const struct pl_runtime pl_runtime_deno = {
 	.comms = PL_PATTERNS("deno"),
 	.files = PL_PATTERNS("deno"),
 	.advice = "DENO_V8_FLAGS=" FLAGS,
-	.settings = PL_SETTINGS({ .variable = "DENO_V8_FLAGS", .value = FLAGS, .separator = "," }),
+	.settings = PL_SETTINGS({
+		.variable = "DENO_V8_FLAGS",
+		.value = FLAGS "," PL_V8_MAP_FLAG,
+		.separator = ",",
+	}),
+	.find_obstacle = pl_v8_find_obstacle,
+	.outputs = pl_v8_outputs,
 	.split_tier = pl_v8_split_tier,
 };

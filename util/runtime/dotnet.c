@@ -31,5 +31,8 @@ const struct pl_runtime pl_runtime_dotnet = {
 	.settings = PL_SETTINGS({ .variable = "DOTNET_PerfMapEnabled", .value = "1" },
 				{ .variable = "DOTNET_PerfMapStubGranularity", .value = "2" }),
 	.abandons_dump = true,
+	.outputs = PL_OUTPUTS(PL_DUMP_OUTPUT(),
+			      { .kind = PL_OUTPUT_MAP, .name = "perf-PID.map" },
+			      { .kind = PL_OUTPUT_LOG, .name = "perfinfo-PID.map" }),
 	.split_tier = split_tier,
 };

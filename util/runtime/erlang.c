@@ -12,4 +12,6 @@ const struct pl_runtime pl_runtime_erlang = {
 	.advice = "ERL_FLAGS='+JPperf true'",
 	.settings = PL_SETTINGS(RELEASE(24), RELEASE(25), RELEASE(26), RELEASE(27), RELEASE(28),
 				RELEASE(29), RELEASE(30), RELEASE(31)),
+	.outputs = PL_OUTPUTS(PL_DUMP_OUTPUT(.flags = PL_PATTERNS("+JPperf")),
+			      PL_MAP_OUTPUT(.flags = PL_PATTERNS("+JPperf"))),
 };

@@ -24,6 +24,10 @@ PL_RUNTIMES(PL_DECLARE_RUNTIME)
 /* These make the lists of a row. */
 #define PL_PATTERNS(...) ((const char *const []){ __VA_ARGS__, NULL })
 #define PL_SETTINGS(...) ((const struct pl_runtime_setting []){ __VA_ARGS__, {} })
+#define PL_OUTPUTS(...)	 ((const struct pl_runtime_output []){ __VA_ARGS__, {} })
+
+#define PL_DUMP_OUTPUT(...) { .kind = PL_OUTPUT_DUMP, .name = "jit-PID.dump", __VA_ARGS__ }
+#define PL_MAP_OUTPUT(...)  { .kind = PL_OUTPUT_MAP, .name = "/tmp/perf-PID.map", __VA_ARGS__ }
 
 /* Text at one end of a name, and the tier that it stands for. A list ends with zeroes. */
 struct pl_tier_mark {
@@ -36,7 +40,14 @@ bool pl_take_tier_suffix(struct pl_tiered_name *name, const struct pl_tier_mark 
 /* The same for the start of the text. */
 bool pl_take_tier_prefix(struct pl_tiered_name *name, const struct pl_tier_mark *marks);
 
-/* node and deno share V8's names. */
+/*
+ * What node and deno share. V8 buffers 2 MiB of its dump, which Ctrl-C loses, but writes its map
+ * line by line. The map therefore names what the dump lacks.
+ */
+#define PL_V8_MAP_FLAG "--perf-basic-prof"
+
+extern const struct pl_runtime_output pl_v8_outputs[];
+const char *pl_v8_find_obstacle(void);
 bool pl_v8_split_tier(struct pl_tiered_name *name);
 
 #endif

@@ -9,6 +9,12 @@ const struct pl_runtime pl_runtime_node = {
 	.comms = PL_PATTERNS("node", "nodejs", "node-MainThread"),
 	.files = PL_PATTERNS("node", "nodejs", "libnode.so*"),
 	.advice = "NODE_OPTIONS='" FLAGS "'",
-	.settings = PL_SETTINGS({ .variable = "NODE_OPTIONS", .value = FLAGS, .separator = " " }),
+	.settings = PL_SETTINGS({
+		.variable = "NODE_OPTIONS",
+		.value = FLAGS " " PL_V8_MAP_FLAG,
+		.separator = " ",
+	}),
+	.find_obstacle = pl_v8_find_obstacle,
+	.outputs = pl_v8_outputs,
 	.split_tier = pl_v8_split_tier,
 };

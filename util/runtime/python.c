@@ -7,7 +7,11 @@ const struct pl_runtime pl_runtime_python = {
 	.comms = PL_PATTERNS("python", "python3*"),
 	.files = PL_PATTERNS("python", "python3*", "libpython3*"),
 	.advice = "PYTHON_PERF_JIT_SUPPORT=1, which needs Python 3.13, or PYTHONPERFSUPPORT=1 on 3.12",
-	/* Version 3.12 knows only the second. Later ones prefer the first. */
-	.settings = PL_SETTINGS({ .variable = "PYTHON_PERF_JIT_SUPPORT", .value = "1" },
-				{ .variable = "PYTHONPERFSUPPORT", .value = "1" }),
+	/*
+	 * The map, and not the dump. CPython buffers its dump, so a worker that ends by os._exit()
+	 * or a signal loses the functions that it called last, which are often the hot ones.
+	 */
+	.settings = PL_SETTINGS({ .variable = "PYTHONPERFSUPPORT", .value = "1" }),
+	.outputs = PL_OUTPUTS(PL_MAP_OUTPUT(.signature = " py::",
+					    .flags = PL_PATTERNS("-X perf", "-Xperf"))),
 };

@@ -8,4 +8,5 @@ const struct pl_runtime pl_runtime_qemu = {
 	.files = PL_PATTERNS("qemu-*"),
 	.advice = "-jitdump, which needs QEMU 8.0",
 	.settings = PL_SETTINGS({ .variable = "QEMU_JITDUMP", .value = "1" }),
+	.outputs = PL_OUTPUTS(PL_DUMP_OUTPUT(.flags = PL_PATTERNS("-jitdump"))),
 };

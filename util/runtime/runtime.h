@@ -30,6 +30,9 @@ struct pl_runtime_setting {
 	 * @folder is for dumps, and may be NULL.
 	 */
 	bool (*put_value)(struct pl_buffer *out, const char *folder);
+	bool has_default;	/* an empty element stands for the list that applies when unset */
+	/* In place of a value: a file to write into a temporary folder, which is then the value. */
+	const char *file, *file_text;
 };
 
 /* What was done to a running process to make it name its code. */
@@ -45,6 +48,22 @@ struct pl_interpreter {
 	u32 logged_size;	/* of each such object */
 };
 
+/* A file that a runtime writes because of its settings. */
+struct pl_runtime_output {
+	enum {
+		PL_OUTPUT_DUMP,		/* it lies wherever its process mapped it */
+		PL_OUTPUT_MAP,
+		PL_OUTPUT_LOG,		/* of no use to us */
+	} kind;
+	/* A pattern in which PID stands for the pid. Without a folder, it lies beside the dump. */
+	const char *name;
+	const char *signature;		/* text near its start, if others write such files too */
+	const char *const *flags;	/* text by which users ask for this file themselves */
+	unsigned int nr_own_folders;	/* how many levels of folders are made for it */
+};
+
+struct pl_runtime_stack;
+
 /* Each list ends with an element of zeroes, and may be NULL. Patterns are for fnmatch(). */
 struct pl_runtime {
 	const char *name;		/* as its makers write it, such as "node" or ".NET" */
@@ -53,6 +72,11 @@ struct pl_runtime {
 	/* What to type to turn names on. It completes the sentence "Run it with ...". */
 	const char *advice;
 	const struct pl_runtime_setting *settings;
+	/* Returns why the settings would disturb the runtime here, and the cure; or NULL. */
+	const char *(*find_obstacle)(void);
+	const struct pl_runtime_output *outputs;
+	/* Corrects a stack that the recorder has unwound. Returns 0 or -ENOMEM. */
+	int (*mend_stack)(struct pl_runtime_stack *stack);
 	bool abandons_dump;		/* without all its settings, it may cut its dump short */
 	u64 lateness;			/* how many nanoseconds code may run before it is logged */
 	/*

@@ -1,6 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The names that V8 gives to JavaScript and WebAssembly, such as "JS:*parse /srv/app.js:7:15". */
+/* V8, the engine of node and deno. Its names look like "JS:*parse /srv/app.js:7:15". */
+#include <unistd.h>
+
 #include "util/runtime/internal.h"
+
+const struct pl_runtime_output pl_v8_outputs[] = {
+	PL_DUMP_OUTPUT(.flags = PL_PATTERNS("--perf-prof", "--perf_prof")),
+	PL_MAP_OUTPUT(.flags = PL_PATTERNS("--perf-basic-prof", "--perf_basic_prof")),
+	{
+		.kind = PL_OUTPUT_LOG,
+		.name = "isolate-*-PID-v8.log",
+		.signature = "v8-version,",
+		.flags = PL_PATTERNS("--prof ", "--prof,", "--log-code", "--log-all", "--log-deopt",
+				     "--log-ic", "--log-maps"),
+	},
+	{}
+};
+
+const char *pl_v8_find_obstacle(void)
+{
+	if (!access(".", W_OK))
+		return NULL;
+	return "the current folder is not writable, and V8 would print its log among the program's output; record from another folder";
+}
 
 /* Up to node 18, the tag of a function says what made V8 compile it. */
 static const struct pl_tier_mark function_tags[] = {

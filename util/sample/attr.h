@@ -82,6 +82,12 @@ static inline bool pl_attr_has(const struct pl_attr *attr, enum pl_attr_flag fla
 	return attr->flags & BIT_ULL(flag);
 }
 
+/* Whether 'perf-lite record' made the call chains from stack dumps, which it did not keep. */
+static inline bool pl_attr_was_unwound(const struct pl_attr *attr)
+{
+	return attr->sample_stack_user && !(attr->sample_type & PERF_SAMPLE_STACK_USER);
+}
+
 /* Codes an attr that takes @size bytes on the wire, whatever its own size field says. */
 void pl_attr_code(struct pl_codec *codec, struct pl_attr *attr, size_t size);
 

@@ -102,6 +102,12 @@ enum {
 
 #define PERF_TRACING_MAGIC "\x17\x08\x44tracing"
 
+/*
+ * The last address of a call chain that 'perf-lite record' could not follow to its root. No code
+ * can lie in the first page, and other readers show it as an unknown frame.
+ */
+#define PL_CHAIN_TRUNCATED 0x7ff
+
 /* How the name in the kernel's own MMAP record starts. */
 #define PL_KERNEL_NAME "[kernel.kallsyms]"
 

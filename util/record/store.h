@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The way of the kernel's records into the output: stacks are unwound, and all is counted. */
+#ifndef PL_RECORD_STORE_H
+#define PL_RECORD_STORE_H
+
+#include "util/record/chains.h"
+#include "util/record/drain.h"
+#include "util/record/leftovers.h"
+#include "util/record/output.h"
+
+struct pl_record_store {
+	/* The caller sets these. */
+	const struct pl_evlist *opened;	/* the events as the kernel has them */
+	struct pl_recording *rec;	/* its header has them as they are stored */
+	struct pl_record_output *output;
+	struct pl_leftovers *leftovers;	/* or NULL */
+
+	struct pl_chain_maker *chains;	/* NULL until a sample has a stack dump */
+	u64 nr_samples, nr_lost, nr_throttled;
+	u64 first_time, last_time;	/* of the samples */
+	u64 epoch_cost;			/* the CPU time that the last timeline took, in ns */
+	struct pl_pool build_ids;
+	struct pl_buffer records;
+};
+
+/* Writes @batch as one round. */
+int pl_record_store_batch(struct pl_record_store *store, const struct pl_batch *batch,
+			  struct pl_diag *diag);
+/* Gives the header what only the end can tell: 0 or -ENOMEM. */
+int pl_record_store_describe(struct pl_record_store *store);
+void pl_record_store_free(struct pl_record_store *store);
+
+#endif
