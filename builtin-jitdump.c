@@ -13,7 +13,8 @@ struct settings {
 #define PL_SETTINGS struct settings
 
 static const struct pl_option options[] = {
-	OPT_COUNT('v', "verbose", verbose, "list line tables too; with --check, give advice too"),
+	OPT_COUNT('v', "verbose", verbose,
+		  "list line tables and inlined functions too; with --check, give advice too"),
 	OPT_FLAG(0, "stats", stats, "sum up functions, bytes, reused addresses and records"),
 	OPT_FLAG(0, "perf-map", perf_map, "print the functions as a perf map"),
 	OPT_FLAG(0, "check", check,
@@ -37,9 +38,20 @@ static int check_usage(const struct settings *settings, int nr_files, struct pl_
 	return 0;
 }
 
+static int print_file(const struct settings *settings, const char *path, struct pl_outfile *out,
+		      struct pl_diag *diag)
+{
+	if (settings->check)
+		return pl_jitdump_print_check(path, out, diag);
+	if (settings->stats)
+		return pl_jitdump_print_stats(path, out, diag);
+	if (settings->perf_map)
+		return pl_jitdump_print_map(path, out, diag);
+	return pl_jitdump_print_list(path, out, diag);
+}
+
 int cmd_jitdump(int argc, const char **argv)
 {
-	int (*print)(const char *path, struct pl_outfile *out, struct pl_diag *diag);
 	struct pl_diag diag = { .stream = stderr };
 	struct settings settings = {};
 	PL_SCOPED_OUTFILE(out);
@@ -52,15 +64,13 @@ int cmd_jitdump(int argc, const char **argv)
 	if (err)
 		return pl_diag_finish(&diag, err);
 	diag.verbose = settings.verbose;
-	print = settings.check ? pl_jitdump_print_check : settings.stats ? pl_jitdump_print_stats :
-		settings.perf_map ? pl_jitdump_print_map : pl_jitdump_print_list;
 
 	err = pl_outfile_open(&out, "-", 0, &diag);
 	if (err)
 		return pl_diag_finish(&diag, err);
 	status = EXIT_SUCCESS;
 	for (int i = 0; i < argc; i++) {
-		int ret = print(argv[i], &out, &diag);
+		int ret = print_file(&settings, argv[i], &out, &diag);
 
 		if (pl_diag_finish(&diag, ret) || ret)
 			status = EXIT_FAILURE;

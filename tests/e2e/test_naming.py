@@ -426,7 +426,7 @@ class Maps(InjectCase):
                  f"{CODE + 0x1400:x} 1f same\n{CODE:x} 1f same\n")
         (self.dir / "maps").mkdir()
         for text in (clean, clean.replace("\n", "\r\n"), clean.replace("\n", "\n\n  \n"),
-                     clean.replace("7f", "0x7f").replace(" 1f", " 0x1f"), "\ufeff" + clean[:-1],
+                     clean.replace("7f", "0x7f").replace(" 1f", " 0x1f"), "\ufeff" + clean,
                      clean.replace("7f", "0X7F").replace(" 1f ", "\t1F\t").replace("a00", "A00"),
                      clean.replace("two words", "two\nwords")):
             (self.dir / f"maps/perf-{PID}.map").write_bytes(text.encode())

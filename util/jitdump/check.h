@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * All that is wrong with a dump: the reader's findings, and the faults that the
- * reader takes in its stride but the specification or stock perf does not.
+ * reader accepts although the specification or stock perf does not.
  */
 #ifndef PL_JITDUMP_CHECK_H
 #define PL_JITDUMP_CHECK_H
@@ -22,12 +22,16 @@ enum pl_fault_kind {
 	PL_FAULT_TID,
 	PL_FAULT_NAME,
 	PL_FAULT_PADDED_CODE,
+	PL_FAULT_NO_CODE,
 	PL_FAULT_MOVE,
 	PL_FAULT_STRAY_LINES,
 	PL_FAULT_LINE_OUTSIDE,
 	PL_FAULT_LINE_ORDER,
 	PL_FAULT_LINE_FILE,
 	PL_FAULT_OPEN_TABLE,
+	PL_FAULT_STRAY_INLINES,
+	PL_FAULT_INLINE_OUTSIDE,
+	PL_FAULT_INLINE_ORDER,
 	PL_FAULT_STRAY_UNWINDING,
 	PL_FAULT_NO_UNWIND_HEADER,
 	PL_FAULT_UNWIND_HEADER,

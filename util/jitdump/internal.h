@@ -12,18 +12,40 @@ struct pl_jit_cache {
 	pthread_mutex_t lock;	/* also guards the source's ->findings */
 	struct pl_table tables;	/* each function's parsed tables, by the offset of its load */
 	struct pl_pool strings;
+	struct pl_v8_index *v8;	/* NULL unless V8 wrote the dump; it has a lock of its own */
 };
+
+struct pl_jit_cache *pl_jit_cache_new(void);
+void pl_jit_cache_free(struct pl_jit_cache *cache);
 
 /* These two fill ->functions and ->findings. */
 int pl_jit_source_index_dump(struct pl_jit_source *source, struct pl_diag *diag);
 int pl_jit_source_index_map(struct pl_jit_source *source, const struct pl_file *file,
 			    struct pl_diag *diag);
 
-/* As pl_jit_reader_read(), but leaves what was wrong with the tables in the reader. */
-int pl_jit_reader_parse(struct pl_jit_reader *reader, const struct pl_function *function,
-			unsigned int parts, struct pl_diag *diag);
+/*
+ * The steps of pl_jit_reader_read(). Each does what the one before it does, and more. They add
+ * what is wrong with the tables to @findings.
+ *
+ * The first leaves the line table as it was written. The second settles it. The third puts right
+ * the files of the lines that V8 inlined, for which it may read other functions' tables.
+ */
+int pl_jit_read_raw(struct pl_jit_reader *reader, const struct pl_function *function,
+		    unsigned int parts, struct pl_findings *findings, struct pl_diag *diag);
+int pl_jit_read_settled(struct pl_jit_reader *reader, const struct pl_function *function,
+			unsigned int parts, struct pl_findings *findings, struct pl_diag *diag);
+int pl_jit_read_mended(struct pl_jit_reader *reader, const struct pl_function *function,
+		       unsigned int parts, struct pl_findings *findings, struct pl_diag *diag);
 
-struct pl_jit_cache *pl_jit_cache_new(void);
-void pl_jit_cache_free(struct pl_jit_cache *cache);
+/* The load that @reader has just read, as its tables describe it. */
+static inline struct pl_jit_code pl_jit_reader_code(const struct pl_jit_reader *reader,
+						    const struct pl_function *function)
+{
+	return (struct pl_jit_code){
+		.addr = reader->load_addr,
+		.size = function->size,
+		.name = reader->name,
+	};
+}
 
 #endif

@@ -14,11 +14,11 @@
 struct parser {
 	struct pl_cursor in;	/* at a file name */
 	const struct pl_jit_code *code;
-	struct pl_bytes place;	/* the function's name, less the ":line:column" at its end */
+	struct pl_bytes stem;	/* the function's name, less the ":line:column" at its end */
 	bool is_last;
 };
 
-static struct pl_bytes find_place(const char *name)
+static struct pl_bytes find_stem(const char *name)
 {
 	size_t whole = strlen(name), size = whole;
 
@@ -60,7 +60,7 @@ static bool has_control_bytes(struct pl_bytes name)
 /* The end of the function's own path that has the entry's length and its sound bytes. */
 static bool find_own_path(const struct parser *parser, struct pl_bytes *name)
 {
-	const u8 *start = parser->place.data, *end = start + parser->place.size;
+	const u8 *start = parser->stem.data, *end = start + parser->stem.size;
 
 	for (int tries = 0; tries < MAX_SPACES && start < end; tries++) {
 		size_t size;
@@ -88,7 +88,7 @@ static bool take_name(struct parser *parser, struct pl_bytes *name)
 	bool mended = false;
 
 	*name = (struct pl_bytes){ parser->in.pos, size };
-	if (parser->place.size && size < GARBAGE_SIZE &&
+	if (parser->stem.size && size < GARBAGE_SIZE &&
 	    (has_control_bytes(*name) || !ends_well(parser, size))) {
 		size_t sound = left > GARBAGE_SIZE ?
 			       strnlen(text + GARBAGE_SIZE, left - GARBAGE_SIZE) : 0;
@@ -97,7 +97,7 @@ static bool take_name(struct parser *parser, struct pl_bytes *name)
 			size = name->size;
 			mended = true;
 		} else if (ends_well(parser, GARBAGE_SIZE + sound)) {
-			/* Inlined from another file: the end of its path is all there is. */
+			/* The row names another file, of which only the end is left. */
 			*name = (struct pl_bytes){ parser->in.pos + GARBAGE_SIZE, sound };
 			size = GARBAGE_SIZE + sound;
 			mended = true;
@@ -119,7 +119,9 @@ int pl_jit_lines_parse(struct pl_jit_lines *lines, const struct pl_jit_record *r
 		       struct pl_findings *findings)
 {
 	struct parser parser = {
-		pl_cursor_over(body.data, body.size, swap), code, find_place(code->name)
+		.in = pl_cursor_over(body.data, body.size, swap),
+		.code = code,
+		.stem = find_stem(code->name),
 	};
 	struct pl_jit_line row = { .file = "" };
 	bool mended = false;
@@ -139,7 +141,7 @@ int pl_jit_lines_parse(struct pl_jit_lines *lines, const struct pl_jit_record *r
 		row.line = pl_load32(entry + offsetof(struct jitdump_wire_line, line), swap);
 		row.discrim = pl_load32(entry + offsetof(struct jitdump_wire_line, discrim), swap);
 		if (!is_same_file(name, row.file))
-			row.file = pl_pool_string(&lines->files, name.data, name.size);
+			row.file = pl_pool_string(&lines->strings, name.data, name.size);
 		if (!row.file || pl_vec_push(&lines->rows, row))
 			return -ENOMEM;
 	}
@@ -187,13 +189,15 @@ s64 pl_bias_elected(const struct pl_bias_votes *votes)
 	return pl_bias_proven(votes, likely ? PL_JIT_LINE_BIAS : 0);
 }
 
-int pl_jit_lines_settle(struct pl_jit_lines *lines, const struct pl_jit_code *code, s64 bias)
+static int sort_rows(struct pl_jit_lines *lines)
 {
 	struct pl_jit_line *rows = lines->rows.at, *copy __autofree = NULL;
 	struct pl_keyed *order __autofree = NULL;
-	size_t nr = lines->rows.nr, kept = 0;
+	size_t nr = lines->rows.nr, sorted = 1;
 
-	if (!nr)
+	while (sorted < nr && rows[sorted - 1].addr <= rows[sorted].addr)
+		sorted++;
+	if (sorted >= nr)
 		return 0;
 	copy = reallocarray(NULL, nr, sizeof(*copy));
 	order = reallocarray(NULL, nr, sizeof(*order));
@@ -201,12 +205,23 @@ int pl_jit_lines_settle(struct pl_jit_lines *lines, const struct pl_jit_code *co
 		return -ENOMEM;
 	memcpy(copy, rows, nr * sizeof(*copy));
 	for (size_t i = 0; i < nr; i++)
-		order[i] = (struct pl_keyed){ rows[i].addr, i };
+		order[i] = (struct pl_keyed){ .key = rows[i].addr, .value = i };
 	if (pl_sort_keyed(order, nr))
 		return -ENOMEM;
+	for (size_t i = 0; i < nr; i++)
+		rows[i] = copy[order[i].value];
+	return 0;
+}
 
-	for (size_t i = 0; i < nr; i++) {
-		struct pl_jit_line row = copy[order[i].value];
+int pl_jit_lines_settle(struct pl_jit_lines *lines, const struct pl_jit_code *code, s64 bias)
+{
+	struct pl_jit_line *rows = lines->rows.at;
+	size_t kept = 0;
+
+	if (sort_rows(lines))
+		return -ENOMEM;
+	for (size_t i = 0; i < lines->rows.nr; i++) {
+		struct pl_jit_line row = rows[i];
 		s64 offset = row.addr - code->addr - bias;
 
 		if (offset >= (s64)code->size || offset < -ADDRESS_SLACK)
@@ -231,5 +246,5 @@ const struct pl_jit_line *pl_jit_lines_find(const struct pl_jit_lines *lines, u6
 void pl_jit_lines_free(struct pl_jit_lines *lines)
 {
 	pl_vec_free(&lines->rows);
-	pl_pool_free(&lines->files);
+	pl_pool_free(&lines->strings);
 }

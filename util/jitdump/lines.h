@@ -14,12 +14,13 @@ struct pl_jit_line {
 	u32 line;		/* 0: no source line from here on */
 	u32 discrim;
 	const char *file;	/* in the table's pool, so equal names are equal pointers */
+	const char *inlined;	/* the function that V8 inlined here, if that was inferred */
 };
 
-/* All zeroes is an empty one. File names stay valid until it is freed. */
+/* All zeroes is an empty one. Its strings stay valid until it is freed. */
 struct pl_jit_lines {
 	PL_VEC(struct pl_jit_line) rows;
-	struct pl_pool files;
+	struct pl_pool strings;
 };
 
 /* The load that a table describes. */

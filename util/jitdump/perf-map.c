@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf-PID.map: a line of "START SIZE NAME" for each function, without times or code. */
 #include <ctype.h>
+#include <strings.h>
 
 #include "util/base/text.h"
 #include "util/jitdump/internal.h"
@@ -9,12 +10,15 @@
 #define BLOCK_SIZE	(128 * 1024)
 /* No code lies in the first page, so "add 5 items" is the rest of a name. */
 #define LOWEST_ADDRESS	0x1000
+/* Fewer NULs in a row than this mean a binary file or UTF-16, and not a zeroed stretch. */
+#define MIN_ZEROES	8
 
 struct parser {
 	struct pl_jit_source *source;
 	struct pl_function function;	/* waits for more of its name, if it has a size */
 	struct pl_buffer name;
 	bool is_named;			/* whether the line before was part of a function */
+	u64 nr_zeroes, zeroes_offset;	/* of the run of NULs that the text so far ends in */
 };
 
 static void trim(struct pl_bytes *text)
@@ -53,8 +57,9 @@ static int finish_function(struct parser *parser)
 	parser->is_named = false;
 	if (!function.size)
 		return 0;
-	number = pl_buffer_status(&parser->name) ?:
-		 pl_pool_add(&source->names, parser->name.data, parser->name.size);
+	if (parser->name.failed)
+		return -ENOMEM;
+	number = pl_pool_add(&source->names, parser->name.data, parser->name.size);
 	function.load = number;
 	return number < 0 ? number : pl_vec_push(&source->functions, function);
 }
@@ -93,32 +98,78 @@ static int parse_line(struct parser *parser, struct pl_bytes line, u64 offset)
 	return err;
 }
 
-/* Parses the whole lines of @text, which starts at @offset, and leaves it the rest. */
+/*
+ * A line without its end was cut short by the end of the file or by zeroes. It is used if it has
+ * reached its name, since an editor may leave the last line end out.
+ */
+static int parse_cut_line(struct parser *parser, struct pl_bytes line, u64 offset)
+{
+	struct pl_bytes rest;
+	u64 addr, size;
+
+	trim(&line);
+	if (!line.size || line.data[0] == '#')
+		return 0;
+	rest = line;
+	if (!take_number(&rest, &addr) && strncasecmp((const char *)line.data, "0x", line.size))
+		return parse_line(parser, line, offset);
+	if (!take_number(&rest, &size) || !rest.size) {
+		pl_findings_add(&parser->source->findings, PL_FINDING_MAP_CUT, offset);
+		return 0;
+	}
+	pl_findings_add(&parser->source->findings, PL_FINDING_MAP_CUT_NAME, offset);
+	return parse_line(parser, line, offset);
+}
+
+static int fail_not_text(const struct parser *parser, u64 offset, struct pl_diag *diag)
+{
+	return pl_fail_damage_at(diag, parser->source->path, offset,
+				 "not a perf map, since this line holds a NUL; save it as plain ASCII or UTF-8 text");
+}
+
+/* NULs at the end of the file are room that the writer made. Text after them is another matter. */
+static int end_zeroes(struct parser *parser, struct pl_diag *diag)
+{
+	if (parser->nr_zeroes < MIN_ZEROES)
+		return fail_not_text(parser, parser->zeroes_offset, diag);
+	pl_findings_add(&parser->source->findings, PL_FINDING_MAP_ZEROED, parser->zeroes_offset);
+	parser->nr_zeroes = 0;
+	return finish_function(parser);
+}
+
+/* Parses the lines of @text, which starts at @offset, and leaves it what may go on in the next. */
 static int parse_block(struct parser *parser, struct pl_buffer *text, u64 offset,
 		       struct pl_diag *diag)
 {
-	const char *start = pl_buffer_string(text), *line = start;
+	const char *start = pl_buffer_string(text), *at = start, *end = start + text->size;
 	int err = pl_buffer_status(text);
 
-	if (!offset && pl_starts_with(line, "\xef\xbb\xbf"))
-		line += 3;
-	while (!err) {
-		size_t size = strcspn(line, "\r\n");
+	if (!offset && pl_starts_with(at, "\xef\xbb\xbf"))
+		at += 3;
+	while (!err && at < end) {
+		struct pl_bytes line = { .data = (const u8 *)at, .size = strcspn(at, "\r\n") };
+		u64 here = offset + (at - start);
 
-		if (!line[size] && (line + size < start + text->size || size > MAX_LINE))
-			return pl_fail_limit_at(diag, parser->source->path,
-						offset + (line - start),
-						"not a perf map, since this line %s; save it as plain ASCII or UTF-8 text",
-						size > MAX_LINE ? "is longer than the limit of 1 MiB" :
-						"holds a NUL");
-		if (!line[size]) {
-			memmove(text->data, line, size);
-			text->size = size;
+		if (parser->nr_zeroes && *at) {
+			err = end_zeroes(parser, diag);
+		} else if (line.size > MAX_LINE) {
+			return pl_fail_limit_at(diag, parser->source->path, here,
+						"not a perf map, since this line is longer than the limit of 1 MiB; save it as plain ASCII or UTF-8 text");
+		} else if (at + line.size == end) {
 			break;
+		} else if (at[line.size]) {
+			err = parse_line(parser, line, here);
+			at += line.size + 1;
+		} else {
+			if (!parser->nr_zeroes++)
+				parser->zeroes_offset = here;
+			err = parse_cut_line(parser, line, here);
+			at += line.size + 1;
 		}
-		err = parse_line(parser, (struct pl_bytes){ (const u8 *)line, size },
-				 offset + (line - start));
-		line += size + 1;
+	}
+	if (!err) {
+		memmove(text->data, at, end - at);
+		text->size = end - at;
 	}
 	return err;
 }
@@ -126,6 +177,7 @@ static int parse_block(struct parser *parser, struct pl_buffer *text, u64 offset
 int pl_jit_source_index_map(struct pl_jit_source *source, const struct pl_file *file,
 			    struct pl_diag *diag)
 {
+	const struct pl_finding *bad_lines = &source->findings.of[PL_FINDING_MAP_LINE];
 	struct parser parser = { .source = source };
 	PL_SCOPED_BUFFER(text);
 	int err = 0;
@@ -134,15 +186,13 @@ int pl_jit_source_index_map(struct pl_jit_source *source, const struct pl_file *
 		u64 offset = at - text.size;
 
 		err = pl_file_read_into(file, &text, min(file->size - at, BLOCK_SIZE), at, diag);
-		if (file->size - at <= BLOCK_SIZE)
-			pl_putc(&text, '\n');
 		err = err ?: parse_block(&parser, &text, offset, diag);
 	}
+	err = err ?: parse_cut_line(&parser, pl_buffer_bytes(&text), file->size - text.size);
 	err = err ?: finish_function(&parser);
 	pl_buffer_free(&parser.name);
-	if (!err && !source->functions.nr && source->findings.of[PL_FINDING_MAP_LINE].count)
-		return pl_fail_damage_at(diag, source->path,
-					 source->findings.of[PL_FINDING_MAP_LINE].offset,
+	if (!err && !source->functions.nr && bad_lines->count)
+		return pl_fail_damage_at(diag, source->path, bad_lines->offset,
 					 "neither a jitdump nor a perf map, whose lines are 'START SIZE NAME' in hexadecimal; check the path");
 	return err;
 }

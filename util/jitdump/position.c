@@ -1,12 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/jitdump/internal.h"
 #include "util/jitdump/position.h"
+#include "util/jitdump/v8.h"
 
-/* A settled line table whose file names lie in the cache. It never changes once it is there. */
+/* A function's settled tables, whose strings lie in the cache. They never change once there. */
 struct tables {
 	u64 load;
 	struct pl_jit_lines lines;
+	struct pl_jit_inlines inlines;
+	const char *own_file;	/* that of a row that V8 did not inline; or NULL */
 };
+
+static void free_tables(struct tables *tables)
+{
+	pl_jit_lines_free(&tables->lines);
+	pl_jit_inlines_free(&tables->inlines);
+}
 
 struct pl_jit_cache *pl_jit_cache_new(void)
 {
@@ -25,35 +34,63 @@ void pl_jit_cache_free(struct pl_jit_cache *cache)
 	if (!cache)
 		return;
 	pl_table_for_each(struct tables, tables, &cache->tables)
-		pl_jit_lines_free(&tables->lines);
+		free_tables(tables);
+	pl_v8_index_free(cache->v8);
 	pl_table_free(&cache->tables);
 	pl_pool_free(&cache->strings);
 	free(cache);
 }
 
-static int copy_lines(struct pl_jit_lines *copy, const struct pl_jit_lines *lines,
-		      struct pl_pool *strings)
-{
-	const char *file = NULL, *kept = NULL;
+/* Copies strings into the cache. Most are the same as the one before. */
+struct copier {
+	struct pl_pool *pool;
+	const char *last, *copy;
+	bool failed;
+};
 
-	if (pl_vec_reserve(&copy->rows, lines->rows.nr))
-		return -ENOMEM;
-	pl_vec_for_each(row, &lines->rows) {
-		if (row->file != file) {
-			file = row->file;
-			kept = pl_pool_string(strings, file, strlen(file));
-		}
-		if (!kept)
-			return -ENOMEM;
-		copy->rows.at[copy->rows.nr] = *row;
-		copy->rows.at[copy->rows.nr++].file = kept;
+static const char *copy_string(struct copier *copier, const char *text)
+{
+	if (!text)
+		return NULL;
+	if (text != copier->last) {
+		copier->last = text;
+		copier->copy = pl_pool_string(copier->pool, text, strlen(text));
+		copier->failed |= !copier->copy;
 	}
-	return 0;
+	return copier->copy;
+}
+
+static int copy_tables(struct tables *tables, const struct pl_jit_reader *reader,
+		       struct pl_pool *pool)
+{
+	struct copier files = { .pool = pool }, names = { .pool = pool };
+	int err = 0;
+
+	pl_vec_for_each(row, &reader->lines.rows) {
+		struct pl_jit_line copy = *row;
+
+		copy.file = copy_string(&files, row->file);
+		copy.inlined = copy_string(&names, row->inlined);
+		if (row->line && !row->inlined)
+			tables->own_file = copy.file;
+		err = err ?: pl_vec_push(&tables->lines.rows, copy);
+	}
+	pl_vec_for_each(site, &reader->inlines.sites) {
+		struct pl_jit_site copy = *site;
+
+		copy.file = copy_string(&files, site->file);
+		copy.function = copy_string(&names, site->function);
+		err = err ?: pl_vec_push(&tables->inlines.sites, copy);
+	}
+	pl_vec_for_each(range, &reader->inlines.ranges)
+		err = err ?: pl_vec_push(&tables->inlines.ranges, *range);
+	return files.failed || names.failed ? -ENOMEM : err;
 }
 
 /* Keeps what @reader has just read, unless another thread was quicker. The lock is held. */
-static const struct tables *keep_tables(struct pl_jit_reader *reader,
-					const struct pl_function *function)
+static const struct tables *keep_tables(const struct pl_jit_reader *reader,
+					const struct pl_function *function,
+					const struct pl_findings *findings)
 {
 	struct pl_jit_cache *cache = function->source->cache;
 	struct tables *kept = pl_table_find(&cache->tables, &function->load);
@@ -61,14 +98,14 @@ static const struct tables *keep_tables(struct pl_jit_reader *reader,
 
 	if (kept)
 		return kept;
-	if (!copy_lines(&tables.lines, &reader->lines, &cache->strings))
+	if (!copy_tables(&tables, reader, &cache->strings))
 		kept = pl_table_add(&cache->tables, &function->load);
 	if (!kept) {
-		pl_jit_lines_free(&tables.lines);
+		free_tables(&tables);
 		return NULL;
 	}
 	*kept = tables;
-	pl_findings_merge(&function->source->findings, &reader->findings);
+	pl_findings_merge(&function->source->findings, findings);
 	return kept;
 }
 
@@ -77,6 +114,7 @@ static int get_tables(struct pl_jit_reader *reader, const struct pl_function *fu
 		      struct tables *tables, struct pl_diag *diag)
 {
 	struct pl_jit_cache *cache = function->source->cache;
+	struct pl_findings findings;
 	const struct tables *kept;
 	int err;
 
@@ -89,37 +127,65 @@ static int get_tables(struct pl_jit_reader *reader, const struct pl_function *fu
 		return 0;
 
 	/* Parsing takes no lock, so that threads parse different functions in parallel. */
-	err = pl_jit_reader_parse(reader, function, PL_JIT_LINES, diag);
+	findings = (struct pl_findings){};
+	err = pl_jit_read_mended(reader, function, PL_JIT_LINES, &findings, diag);
 	if (err)
 		return err;
 	pthread_mutex_lock(&cache->lock);
-	kept = keep_tables(reader, function);
+	kept = keep_tables(reader, function, &findings);
 	if (kept)
 		*tables = *kept;
 	pthread_mutex_unlock(&cache->lock);
 	return kept ? 0 : -ENOMEM;
 }
 
+static int follow_callers(const struct pl_jit_inlines *inlines, const struct pl_jit_site *site,
+			  struct pl_jit_position *positions, size_t max)
+{
+	size_t nr = 0;
+
+	for (; site && nr < max; site = pl_jit_site_caller(inlines, site)) {
+		positions[nr++] = (struct pl_jit_position){
+			.function = site->caller < 0 ? NULL : site->function,
+			.file = site->file,
+			.line = site->line,
+			.column = site->column,
+		};
+	}
+	return nr;
+}
+
 int pl_jit_positions(struct pl_jit_reader *reader, const struct pl_function *function, u64 offset,
 		     unsigned int flags, struct pl_jit_position *positions, size_t max,
 		     struct pl_diag *diag)
 {
+	const struct pl_jit_site *site;
 	const struct pl_jit_line *row;
 	struct tables tables;
-	int err;
+	int nr;
 
-	if (!function->debug_info || !max)
+	if ((!function->debug_info && !function->inlines) || !max)
 		return 0;
-	err = get_tables(reader, function, &tables, diag);
-	if (err)
-		return err;
+	nr = get_tables(reader, function, &tables, diag);
+	if (nr)
+		return nr;
+	site = pl_jit_inlines_find(&tables.inlines, offset);
 	row = pl_jit_lines_find(&tables.lines, offset);
-	if (!row)
+	if (!row && (!site || site->caller < 0))
 		return 0;
-	*positions = (struct pl_jit_position){
-		.file = row->file,
-		.line = row->line,
-		.column = row->discrim,
-	};
-	return 1;
+
+	*positions = (struct pl_jit_position){};
+	nr = site ? follow_callers(&tables.inlines, site, positions, max) : 1;
+	if (!row)
+		return nr;
+	positions->file = row->file;
+	positions->line = row->line;
+	positions->column = row->discrim;
+	if (!row->inlined || !(flags & PL_JIT_INFER_INLINED))
+		return nr;
+	/* V8's tables do not tell from which line, or through which others, it was called. */
+	positions->function = row->inlined;
+	if (max > 1)
+		positions[nr++] = (struct pl_jit_position){ .file = tables.own_file };
+	return nr;
 }

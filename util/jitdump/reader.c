@@ -1,5 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dwarf.h>
+
 #include "util/jitdump/reader.h"
+
+/* An .eh_frame_hdr of its four encodings and an absolute pointer to .eh_frame. */
+#define ABSOLUTE_HDR_SIZE	12
+/* Most names are shorter than this. */
+#define USUAL_NAME_SIZE		256
+#define ZEROES_STEP		4096
+/* How far apart the times of two records may be, when looking for a record among other bytes. */
+#define MAX_TIME_STEP		(30ULL * 24 * 3600 * NSEC_PER_SEC)
 
 #define swap_field(field) pl_store(&(field), pl_load(&(field), sizeof(field), true), \
 				   sizeof(field), false)
@@ -27,8 +37,10 @@ int pl_jitdump_open(struct pl_jitdump *dump, const char *path, struct pl_diag *d
 	int err;
 
 	memset(dump, 0, sizeof(*dump));
-	err = pl_file_open(&dump->file, path, diag) ?:
-	      pl_file_read(&dump->file, header, min(dump->file.size, sizeof(*header)), 0, diag);
+	err = pl_file_open(&dump->file, path, diag);
+	if (err)
+		return err;
+	err = pl_file_read(&dump->file, header, min(dump->file.size, sizeof(*header)), 0, diag);
 	if (err)
 		return err;
 	if (dump->file.size >= sizeof(header->magic) && !pl_is_jitdump((const u8 *)header))
@@ -75,6 +87,8 @@ static size_t fixed_size(u32 id)
 		return sizeof(struct jitdump_wire_debug_info);
 	case JITDUMP_UNWINDING:
 		return sizeof(struct jitdump_wire_unwinding);
+	case JITDUMP_INLINES:
+		return sizeof(struct jitdump_wire_inlines);
 	default:
 		return sizeof(struct jitdump_wire_prefix);
 	}
@@ -103,7 +117,7 @@ static bool is_code_range(u64 addr, u64 size)
 	return size <= PL_MAX_JIT_RECORD_SIZE && addr + size >= addr;
 }
 
-static bool is_consistent(const struct pl_jit_record *record)
+static bool has_sound_fields(const struct pl_jit_record *record)
 {
 	u64 body_size = record->prefix.total_size - fixed_size(record->prefix.id);
 
@@ -112,8 +126,7 @@ static bool is_consistent(const struct pl_jit_record *record)
 		return false;
 	switch (record->prefix.id) {
 	case JITDUMP_LOAD:
-		return record->load.code_size <= body_size &&
-		       is_code_range(record->load.code_addr, record->load.code_size);
+		return is_code_range(record->load.code_addr, record->load.code_size);
 	case JITDUMP_MOVE:
 		return is_code_range(record->move.new_code_addr, record->move.code_size) &&
 		       is_code_range(record->move.old_code_addr, record->move.code_size);
@@ -125,7 +138,29 @@ static bool is_consistent(const struct pl_jit_record *record)
 	}
 }
 
-/* 1 if a whole record lies at @offset; else 0, with the reason in @why. */
+static bool is_only_a_name(struct pl_bytes body)
+{
+	return body.size > 1 && !body.data[body.size - 1] &&
+	       strlen((const char *)body.data) == body.size - 1;
+}
+
+/* Returns 1 if the record's fields agree with its size, 0 if not, or an error. */
+static int is_consistent(struct pl_jitdump *dump, const struct pl_jit_record *record,
+			 struct pl_diag *diag)
+{
+	struct pl_bytes body;
+	int err;
+
+	if (!has_sound_fields(record))
+		return 0;
+	if (record->prefix.id != JITDUMP_LOAD ||
+	    likely(record->load.code_size <= record->prefix.total_size - sizeof(record->load)))
+		return 1;
+	err = pl_jitdump_body(dump, record, &body, diag);
+	return err ?: is_only_a_name(body);
+}
+
+/* Returns 1 if a whole record lies at @offset, 0 with the reason in @why if not, or an error. */
 static int read_record(struct pl_jitdump *dump, u64 offset, struct pl_jit_record *record,
 		       enum pl_finding_kind *why, struct pl_diag *diag)
 {
@@ -150,10 +185,85 @@ static int read_record(struct pl_jitdump *dump, u64 offset, struct pl_jit_record
 		swap_record(record);
 	if (record->prefix.total_size >= sizeof(record->prefix))
 		return record->prefix.total_size <= left;
-	/* Zeroes are room that the writer made and has not yet filled. */
-	if (record->prefix.id || record->prefix.total_size)
-		*why = PL_FINDING_DAMAGED;
+	*why = record->prefix.total_size ? PL_FINDING_DAMAGED : PL_FINDING_ZEROED;
 	return 0;
+}
+
+/* Moves *@offset to the next byte that is not zero, or to the end of the file. */
+static int skip_zeroes(struct pl_jitdump *dump, u64 *offset, struct pl_diag *diag)
+{
+	while (*offset < dump->file.size) {
+		size_t size = min(dump->file.size - *offset, ZEROES_STEP);
+		const u8 *data;
+		int err = pl_window_get(&dump->window, *offset, size, &data, diag);
+
+		if (err)
+			return err;
+		for (size_t i = 0; i < size; i++, ++*offset) {
+			if (data[i])
+				return 0;
+		}
+	}
+	return 0;
+}
+
+static bool may_follow(u32 id, u32 size, u64 time, u64 last_time)
+{
+	return (id <= JITDUMP_UNWINDING || id == JITDUMP_INLINES) && size >= fixed_size(id) &&
+	       (!last_time || max(time, last_time) - min(time, last_time) < MAX_TIME_STEP);
+}
+
+/* Returns 1 if @offset holds a likely record, and after it another or the end of the file. */
+static int starts_records(struct pl_jitdump *dump, u64 offset, struct pl_diag *diag)
+{
+	struct jitdump_wire_prefix next;
+	struct pl_jit_record record;
+	enum pl_finding_kind why;
+	int ret = read_record(dump, offset, &record, &why, diag);
+
+	if (ret <= 0)
+		return ret;
+	if (!may_follow(record.prefix.id, record.prefix.total_size, record.prefix.timestamp,
+			dump->last_time) || !has_sound_fields(&record) ||
+	    (record.prefix.id == JITDUMP_LOAD && record.load.pid != dump->header.pid))
+		return 0;
+	offset += record.prefix.total_size;
+	if (dump->file.size - offset < sizeof(next))
+		return offset == dump->file.size;
+	ret = pl_file_read(&dump->file, &next, sizeof(next), offset, diag);
+	return ret ?: may_follow(pl_load32((const u8 *)&next.id, dump->swap),
+				 pl_load32((const u8 *)&next.total_size, dump->swap),
+				 pl_load64((const u8 *)&next.timestamp, dump->swap),
+				 record.prefix.timestamp);
+}
+
+/*
+ * Zeroes up to the end of the file are room that the writer made and did not fill, so the dump is
+ * cut. Zeroes before other bytes have wiped records out, and the walk goes on at the next one.
+ */
+static int pass_zeroes(struct pl_jitdump *dump, struct pl_diag *diag)
+{
+	u64 start = dump->offset, at = start + offsetof(struct jitdump_wire_prefix, total_size);
+	int ret = skip_zeroes(dump, &at, diag);
+
+	dump->offset = dump->file.size;
+	if (ret)
+		return ret;
+	if (at - start < sizeof(struct jitdump_wire_prefix)) {
+		pl_findings_add(&dump->findings, PL_FINDING_DAMAGED, start);
+		return 0;
+	}
+	pl_findings_add(&dump->findings, at < dump->file.size ? PL_FINDING_ZEROED : PL_FINDING_CUT,
+			start);
+	/* A load's id is zero, and so are the high bytes of its size. */
+	for (at -= sizeof(u64); at < dump->file.size; at++) {
+		ret = starts_records(dump, at, diag);
+		if (ret) {
+			dump->offset = at;
+			break;
+		}
+	}
+	return min(ret, 0);
 }
 
 int pl_jitdump_next(struct pl_jitdump *dump, struct pl_jit_record *record, struct pl_diag *diag)
@@ -162,17 +272,27 @@ int pl_jitdump_next(struct pl_jitdump *dump, struct pl_jit_record *record, struc
 		enum pl_finding_kind why;
 		int ret = read_record(dump, dump->offset, record, &why, diag);
 
-		if (ret <= 0) {
+		if (unlikely(!ret && why == PL_FINDING_ZEROED)) {
+			ret = pass_zeroes(dump, diag);
+			if (ret)
+				return ret;
+			continue;
+		}
+		if (unlikely(ret <= 0)) {
 			if (!ret)
 				pl_findings_add(&dump->findings, why, dump->offset);
 			dump->offset = dump->file.size;
 			return ret;
 		}
 		dump->offset += record->prefix.total_size;
-		if (!is_consistent(record)) {
+		ret = is_consistent(dump, record, diag);
+		if (ret < 0)
+			return ret;
+		if (!ret) {
 			pl_findings_add(&dump->findings, PL_FINDING_BAD_RECORD, record->offset);
 			continue;
 		}
+		dump->last_time = record->prefix.timestamp ?: dump->last_time;
 		if (dump->closed)
 			pl_findings_add(&dump->findings, PL_FINDING_AFTER_CLOSE, record->offset);
 		dump->closed |= record->prefix.id == JITDUMP_CLOSE;
@@ -191,9 +311,11 @@ int pl_jitdump_seek(struct pl_jitdump *dump, u64 offset, u64 limit, struct pl_ji
 
 	dump->window.limit = min(limit, dump->file.size);
 	ret = read_record(dump, offset, record, &why, diag);
+	if (ret > 0)
+		ret = is_consistent(dump, record, diag);
 	if (ret < 0)
 		return ret;
-	if (!ret || !is_consistent(record))
+	if (!ret)
 		return pl_fail_damage_at(diag, dump->file.path, offset,
 					 "the dump changed while it was read; run again on a copy");
 	return 0;
@@ -208,15 +330,63 @@ int pl_jitdump_body(struct pl_jitdump *dump, const struct pl_jit_record *record,
 	return pl_window_get(&dump->window, record->offset + fixed, body->size, &body->data, diag);
 }
 
+int pl_jitdump_name(struct pl_jitdump *dump, const struct pl_jit_record *record,
+		    struct pl_bytes *name, struct pl_diag *diag)
+{
+	size_t room = pl_sub_saturating(record->prefix.total_size - sizeof(record->load),
+					record->load.code_size);
+	size_t size = min(room, USUAL_NAME_SIZE);
+	struct pl_bytes body, code;
+	int err = pl_window_get(&dump->window, record->offset + sizeof(record->load), size,
+				&name->data, diag);
+
+	if (err)
+		return err;
+	name->size = size ? strnlen((const char *)name->data, size) : 0;
+	if (likely(name->size < size))
+		return 0;
+	err = pl_jitdump_body(dump, record, &body, diag);
+	if (!err)
+		pl_jit_load_parts(&record->load, body, name, &code);
+	return err;
+}
+
 void pl_jit_load_parts(const struct jitdump_wire_load *load, struct pl_bytes body,
 		       struct pl_bytes *name, struct pl_bytes *code)
 {
-	size_t room = body.size - load->code_size, at;
+	size_t room, at;
 
-	*name = (struct pl_bytes){ body.data, strnlen((const char *)body.data, room) };
+	*name = (struct pl_bytes){ .data = body.data };
+	if (load->code_size > body.size || is_only_a_name(body)) {
+		name->size = body.size ? body.size - 1 : 0;
+		*code = (struct pl_bytes){ .data = body.data + body.size };
+		return;
+	}
+	room = body.size - load->code_size;
+	name->size = strnlen((const char *)body.data, room);
 	/* Spare bytes pad either the name, if they are zeroes there, or the record. */
 	for (at = name->size; at < room && !body.data[at]; at++)
 		;
-	*code = (struct pl_bytes){ body.data + (at == room ? room : name->size + 1),
-				   load->code_size };
+	code->data = body.data + (at == room ? room : name->size + 1);
+	code->size = load->code_size;
+}
+
+struct pl_jit_unwinding pl_jit_unwinding_parts(const struct jitdump_wire_unwinding *record,
+					       struct pl_bytes body, bool swap)
+{
+	struct pl_jit_unwinding parts = {
+		.eh_frame.data = body.data,
+		.eh_frame.size = record->unwinding_size - record->eh_frame_hdr_size,
+	};
+
+	/* .eh_frame starts with a length, which is a multiple of 4 and far below 2^24. */
+	parts.header_first = parts.eh_frame.size && record->eh_frame_hdr_size >= 4 &&
+			     body.data[0] == PL_EH_FRAME_HDR_VERSION;
+	if (!parts.header_first)
+		return parts;
+	parts.eh_frame.data += record->eh_frame_hdr_size;
+	if (record->eh_frame_hdr_size >= ABSOLUTE_HDR_SIZE &&
+	    (body.data[1] & ~DW_EH_PE_signed) == DW_EH_PE_udata8)
+		parts.address = pl_load64(body.data + 4, swap);
+	return parts;
 }

@@ -1,23 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A jitdump or a perf map, as a list of functions. Only their places are held
- * in memory, and no file stays open: names, code and tables are read on demand.
+ * A jitdump or a perf map, as a list of functions. Only the addresses and times of the functions
+ * are held in memory, and no file stays open: a pl_jit_reader reads the rest on demand.
  */
 #ifndef PL_JITDUMP_SOURCE_H
 #define PL_JITDUMP_SOURCE_H
 
-#include "util/jitdump/lines.h"
+#include "util/jitdump/inlines.h"
 
 /* Code at one address from one time on. A move makes another. */
 struct pl_function {
 	struct pl_jit_source *source;
 	u64 addr;
-	u64 time;			/* by the dump's clock */
-	u64 load;			/* its record's offset, or its name's number in a map */
-	u64 moved_from;			/* the address that it left; or 0 */
+	u64 time;		/* by the dump's clock */
+	u64 load;		/* the offset of its record, or the number of its name in a map */
+	u64 moved_from;		/* the address that it left, or 0 */
 	u32 size;
-	u32 load_size;			/* of that record */
-	u32 debug_info, unwinding;	/* how far before the load those records start; or 0 */
+	u32 load_size;		/* the size of its record */
+	/* How far before the load each of its tables starts, or 0 if it has no such table. */
+	u32 debug_info, unwinding, inlines;
 	s32 pid;
 };
 
@@ -50,42 +51,47 @@ struct pl_jit_source {
 	struct pl_jit_cache *cache;
 };
 
-/* Tells a dump from a map by its content if @path does not end in .dump or .map. */
+/* Tells a dump from a map by its content, unless @path ends in .dump. */
 int pl_jit_source_open(struct pl_jit_source **result, const char *path, struct pl_diag *diag);
 void pl_jit_source_free(struct pl_jit_source *source);
 
+/* Sets ->line_bias from a sample of the dump's line tables. */
+int pl_jit_source_detect_bias(struct pl_jit_source *source, struct pl_diag *diag);
+
 enum {
 	PL_JIT_CODE	= 1,
-	PL_JIT_LINES	= 2,
+	PL_JIT_LINES	= 2,	/* with the inlined functions */
 	PL_JIT_EH_FRAME	= 4,
 };
 
-/* Reads functions; one for each thread. All zeroes is a fresh one, which must not move. */
+/*
+ * Reads the contents of functions, and holds those of the last one that it read. Each thread needs
+ * its own. All zeroes is a fresh one.
+ */
 struct pl_jit_reader {
-	/* Of the last function, until the next is read. */
 	const char *name;		/* as written: neither demangled nor safe to print */
 	u64 code_index;
 	u64 load_addr;			/* which differs from the function's after a move */
-	struct pl_buffer code;		/* empty for a map's */
+	struct pl_buffer code;		/* empty if the map or the dump does not hold the code */
 	struct pl_jit_lines lines;	/* settled */
-	struct pl_buffer eh_frame;	/* as if it followed the code, at JITDUMP_UNWIND_ALIGN */
-	/* What was wrong with all that were read. */
-	struct pl_findings findings;
-	/* private */
-	const struct pl_jit_source *source;
-	struct pl_jitdump dump;
-	u64 last_end;
-	struct pl_buffer name_storage, debug_info;
+	struct pl_jit_inlines inlines;	/* settled */
+	struct pl_buffer eh_frame;
+	/*
+	 * Where ->eh_frame lay in memory, if it describes a whole batch of functions. If it is the
+	 * function's own, this is 0, and it is laid out as if it followed the code.
+	 */
+	u64 eh_frame_addr;
+	struct pl_jit_reader_state *state;
 };
 
 #define PL_SCOPED_JIT_READER(name) struct pl_jit_reader name __cleanup(pl_jit_reader_free) = {}
 
-/* Reads the name, and the @parts (PL_JIT_*) that are asked for. */
+/*
+ * Reads the name, and the @parts (PL_JIT_*) that are asked for. What is wrong with a line table or
+ * an inline record is added to the findings of the function's source.
+ */
 int pl_jit_reader_read(struct pl_jit_reader *reader, const struct pl_function *function,
 		       unsigned int parts, struct pl_diag *diag);
 void pl_jit_reader_free(struct pl_jit_reader *reader);
-
-/* Sets ->line_bias from a sample of the dump's line tables. */
-int pl_jit_source_detect_bias(struct pl_jit_source *source, struct pl_diag *diag);
 
 #endif

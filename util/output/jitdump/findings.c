@@ -2,7 +2,7 @@
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 #include "util/jitdump/check.h"
-#include "util/output/jitdump/print.h"
+#include "util/output/jitdump/internal.h"
 
 struct entry {
 	struct pl_finding where;
@@ -23,7 +23,10 @@ static void put_entry(struct pl_buffer *out, const char *path, const struct entr
 void pl_jitdump_warn(const char *path, const struct pl_findings *findings, struct pl_diag *diag)
 {
 	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++) {
-		const struct entry entry = { findings->of[kind], &pl_finding_texts[kind] };
+		const struct entry entry = {
+			.where = findings->of[kind],
+			.text = &pl_finding_texts[kind],
+		};
 		PL_SCOPED_BUFFER(line);
 
 		if (!entry.where.count || entry.text->severity < PL_GUESS)
@@ -52,11 +55,19 @@ int pl_jitdump_print_check(const char *path, struct pl_outfile *out, struct pl_d
 
 	if (err)
 		return err;
-	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++)
-		*next++ = (struct entry){ check.findings.of[kind], &pl_finding_texts[kind] };
-	for (int kind = 0; kind < PL_NR_FAULT_KINDS; kind++)
-		*next++ = (struct entry){ check.faults[kind], &pl_fault_texts[kind],
-					  pl_fault_texts[kind].severity == PL_CONVENTION };
+	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++) {
+		*next++ = (struct entry){
+			.where = check.findings.of[kind],
+			.text = &pl_finding_texts[kind],
+		};
+	}
+	for (int kind = 0; kind < PL_NR_FAULT_KINDS; kind++) {
+		*next++ = (struct entry){
+			.where = check.faults[kind],
+			.text = &pl_fault_texts[kind],
+			.is_advice = pl_fault_texts[kind].severity == PL_CONVENTION,
+		};
+	}
 	qsort(entries, ARRAY_SIZE(entries), sizeof(*entries), compare_entries);
 
 	for (const struct entry *entry = entries; entry < next; entry++) {

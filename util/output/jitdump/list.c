@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
-#include "util/jitdump/tour.h"
-#include "util/output/jitdump/print.h"
+#include "util/jitdump/walk.h"
+#include "util/output/jitdump/internal.h"
 
 #define OFFSET_COLUMNS	10
 #define TIME_COLUMNS	20
@@ -19,6 +19,8 @@ const char *pl_jitdump_record_name(u32 id)
 		[JITDUMP_UNWINDING] = "unwinding",
 	};
 
+	if (id == JITDUMP_INLINES)
+		return "inlines";
 	return id < ARRAY_SIZE(names) ? names[id] : "unknown";
 }
 
@@ -45,16 +47,16 @@ static void put_header(struct pl_buffer *out, const struct pl_jitdump *dump)
 }
 
 /* The offset, the time and the kind. */
-static void put_prefix(struct pl_buffer *out, const struct pl_jit_tour *tour)
+static void put_prefix(struct pl_buffer *out, const struct pl_jit_walk *walk)
 {
-	u64 time = tour->record.prefix.timestamp;
+	u64 time = walk->record.prefix.timestamp;
 	size_t start = out->size;
 
 	pl_puts(out, "0x");
-	pl_put_hex(out, tour->record.offset, 0, ' ');
+	pl_put_hex(out, walk->record.offset, 0, ' ');
 	pl_pad(out, start, OFFSET_COLUMNS);
 	pl_putc(out, ' ');
-	if (counts_ticks(&tour->dump)) {
+	if (counts_ticks(&walk->dump)) {
 		pl_put_dec(out, time, TIME_COLUMNS, ' ');
 	} else {
 		pl_put_dec(out, time / NSEC_PER_SEC, TIME_COLUMNS - 10, ' ');
@@ -62,7 +64,7 @@ static void put_prefix(struct pl_buffer *out, const struct pl_jit_tour *tour)
 		pl_put_dec(out, time % NSEC_PER_SEC, 9, '0');
 	}
 	pl_putc(out, ' ');
-	pl_puts(out, pl_jitdump_record_name(tour->record.prefix.id));
+	pl_puts(out, pl_jitdump_record_name(walk->record.prefix.id));
 }
 
 static void put_code(struct pl_buffer *out, u32 id, u64 addr, u64 size, const char *name)
@@ -75,13 +77,13 @@ static void put_code(struct pl_buffer *out, u32 id, u64 addr, u64 size, const ch
 	pl_puts_safe(out, name ?: "[unknown]");
 }
 
-static void put_record(struct pl_buffer *out, const struct pl_jit_tour *tour)
+static void put_record(struct pl_buffer *out, const struct pl_jit_walk *walk)
 {
-	const struct pl_jit_record *record = &tour->record;
-	const struct pl_jit_code *code = &tour->code;
+	const struct pl_jit_record *record = &walk->record;
+	const struct pl_jit_code *code = &walk->code;
 	u32 id = record->prefix.id;
 
-	put_prefix(out, tour);
+	put_prefix(out, walk);
 	switch (id) {
 	case JITDUMP_LOAD:
 		put_code(out, id, code->addr, code->size, code->name);
@@ -92,7 +94,10 @@ static void put_record(struct pl_buffer *out, const struct pl_jit_tour *tour)
 		break;
 	case JITDUMP_DEBUG_INFO:
 		put_code(out, id, record->debug_info.code_addr, record->debug_info.nr_entry,
-			 record->debug_info.code_addr == code->addr ? code->name : NULL);
+			 walk->name);
+		break;
+	case JITDUMP_INLINES:
+		put_code(out, id, record->inlines.code_addr, record->inlines.nr_ranges, walk->name);
 		break;
 	case JITDUMP_UNWINDING:
 		put_code(out, id, code->addr, record->unwinding.unwinding_size, code->name);
@@ -105,19 +110,43 @@ static void put_record(struct pl_buffer *out, const struct pl_jit_tour *tour)
 	pl_putc(out, '\n');
 }
 
+static void put_row_address(struct pl_buffer *out, u64 addr)
+{
+	pl_put_hex(out, addr, OFFSET_COLUMNS + TIME_COLUMNS + KIND_COLUMNS + ADDRESS_COLUMNS + 3,
+		   ' ');
+	pl_put_fill(out, ' ', SIZE_COLUMNS + 4);
+}
+
+static void put_line(struct pl_buffer *out, const char *file, u32 line, u32 column)
+{
+	pl_puts_safe(out, file);
+	pl_putc(out, ':');
+	pl_put_dec(out, line, 0, ' ');
+	if (column) {
+		pl_putc(out, ':');
+		pl_put_dec(out, column, 0, ' ');
+	}
+}
+
 static void put_row(struct pl_buffer *out, const struct pl_jit_line *row)
 {
-	pl_put_hex(out, row->addr,
-		   OFFSET_COLUMNS + TIME_COLUMNS + KIND_COLUMNS + ADDRESS_COLUMNS + 3, ' ');
-	pl_put_fill(out, ' ', SIZE_COLUMNS + 4);
-	pl_puts_safe(out, row->file);
-	pl_putc(out, ':');
-	pl_put_dec(out, row->line, 0, ' ');
-	if (row->discrim) {
-		pl_putc(out, ':');
-		pl_put_dec(out, row->discrim, 0, ' ');
-	}
+	put_row_address(out, row->addr);
+	put_line(out, row->file, row->line, row->discrim);
 	pl_putc(out, '\n');
+}
+
+static void put_range(struct pl_buffer *out, const struct pl_jit_walk *walk,
+		      const struct pl_keyed *range)
+{
+	const struct pl_jit_site *site = &walk->inlines.sites.at[range->value];
+
+	put_row_address(out, walk->record.inlines.code_addr + range->key);
+	for (; site; site = pl_jit_site_caller(&walk->inlines, site)) {
+		pl_puts_safe(out, site->function);
+		pl_puts(out, " (");
+		put_line(out, site->file ?: "??", site->line, site->column);
+		pl_puts(out, site->caller < 0 ? ")\n" : ") in ");
+	}
 }
 
 static int flush_if_full(struct pl_outfile *out, struct pl_buffer *text, struct pl_diag *diag)
@@ -125,24 +154,38 @@ static int flush_if_full(struct pl_outfile *out, struct pl_buffer *text, struct 
 	return text->size < PL_JITDUMP_FLUSH_SIZE ? 0 : pl_outfile_flush(out, text, diag);
 }
 
+static int print_record(const struct pl_jit_walk *walk, struct pl_outfile *out,
+			struct pl_buffer *text, struct pl_diag *diag)
+{
+	int err;
+
+	put_record(text, walk);
+	err = flush_if_full(out, text, diag);
+	if (!diag->verbose)
+		return err;
+	for (size_t i = 0; !err && i < walk->lines.rows.nr; i++) {
+		put_row(text, &walk->lines.rows.at[i]);
+		err = flush_if_full(out, text, diag);
+	}
+	for (size_t i = 0; !err && i < walk->inlines.ranges.nr; i++) {
+		put_range(text, walk, &walk->inlines.ranges.at[i]);
+		err = flush_if_full(out, text, diag);
+	}
+	return err;
+}
+
 int pl_jitdump_print_list(const char *path, struct pl_outfile *out, struct pl_diag *diag)
 {
-	PL_SCOPED_JIT_TOUR(tour);
+	PL_SCOPED_JIT_WALK(walk);
 	PL_SCOPED_BUFFER(text);
-	int ret = pl_jit_tour_open(&tour, path, diag);
+	int ret = pl_jit_walk_open(&walk, path, diag);
 
 	if (ret)
 		return ret;
-	put_header(&text, &tour.dump);
-	while (!ret && (ret = pl_jit_tour_next(&tour, diag)) > 0) {
-		put_record(&text, &tour);
-		ret = flush_if_full(out, &text, diag);
-		for (size_t i = 0; !ret && diag->verbose && i < tour.lines.rows.nr; i++) {
-			put_row(&text, &tour.lines.rows.at[i]);
-			ret = flush_if_full(out, &text, diag);
-		}
-	}
+	put_header(&text, &walk.dump);
+	while (!ret && (ret = pl_jit_walk_next(&walk, diag)) > 0)
+		ret = print_record(&walk, out, &text, diag);
 	ret = ret ?: pl_outfile_flush(out, &text, diag);
-	pl_jitdump_warn(path, &tour.dump.findings, diag);
+	pl_jitdump_warn(path, &walk.dump.findings, diag);
 	return ret;
 }

@@ -2,7 +2,7 @@
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 #include "util/jitdump/source.h"
-#include "util/output/jitdump/print.h"
+#include "util/output/jitdump/internal.h"
 
 /* A map has no times, so whoever reads it must guess between functions that shared memory. */
 static int warn_of_overlaps(const struct pl_jit_source *source, struct pl_diag *diag)
@@ -54,13 +54,15 @@ int pl_jitdump_print_map(const char *path, struct pl_outfile *out, struct pl_dia
 {
 	struct pl_jit_source *source;
 	PL_SCOPED_JITDUMP(dump);
-	/* The first refuses what the second would take for a map. */
-	int err = pl_jitdump_open(&dump, path, diag) ?: pl_jit_source_open(&source, path, diag);
+	/* This refuses a file that pl_jit_source_open() would take for a map. */
+	int err = pl_jitdump_open(&dump, path, diag);
 
+	err = err ?: pl_jit_source_open(&source, path, diag);
 	if (err)
 		return err;
 	pl_jitdump_warn(path, &source->findings, diag);
-	err = warn_of_overlaps(source, diag) ?: print_functions(source, out, diag);
+	err = warn_of_overlaps(source, diag);
+	err = err ?: print_functions(source, out, diag);
 	pl_jit_source_free(source);
 	return err;
 }

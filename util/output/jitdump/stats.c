@@ -2,10 +2,14 @@
 #include "util/base/table.h"
 #include "util/base/text.h"
 #include "util/jitdump/reader.h"
-#include "util/output/jitdump/print.h"
+#include "util/output/jitdump/internal.h"
 
-/* The last is for unknown ids. */
-#define NR_KINDS (JITDUMP_UNWINDING + 2)
+/* The records of the specification are counted under their ids, and the others after them. */
+enum {
+	KIND_INLINES = JITDUMP_UNWINDING + 1,
+	KIND_UNKNOWN,
+	NR_KINDS
+};
 
 struct address {
 	u64 addr;
@@ -32,8 +36,10 @@ static int count_address(struct stats *stats, u64 addr)
 
 static int count_record(struct stats *stats, const struct pl_jit_record *record)
 {
-	u32 kind = min(record->prefix.id, NR_KINDS - 1);
+	u32 kind = record->prefix.id;
 
+	if (kind > JITDUMP_UNWINDING)
+		kind = kind == JITDUMP_INLINES ? KIND_INLINES : KIND_UNKNOWN;
 	stats->kinds[kind].count++;
 	stats->kinds[kind].bytes += record->prefix.total_size;
 	if (kind == JITDUMP_MOVE)
@@ -51,9 +57,14 @@ static void put_stats(struct pl_buffer *out, const struct stats *stats, u64 file
 	pl_printf(out, "file bytes:       %12" PRIu64 "\n", file_size);
 	pl_printf(out, "reused addresses: %12" PRIu64 "\n", stats->nr_reused);
 	pl_printf(out, "\n%-17s %12s %12s\n", "record", "count", "bytes");
-	for (u32 kind = 0; kind < NR_KINDS; kind++)
-		pl_printf(out, "%-17s %12" PRIu64 " %12" PRIu64 "\n", pl_jitdump_record_name(kind),
-			  stats->kinds[kind].count, stats->kinds[kind].bytes);
+	for (u32 kind = 0; kind < NR_KINDS; kind++) {
+		u32 id = kind == KIND_INLINES ? JITDUMP_INLINES : kind;
+
+		if (kind != KIND_INLINES || stats->kinds[kind].count)
+			pl_printf(out, "%-17s %12" PRIu64 " %12" PRIu64 "\n",
+				  pl_jitdump_record_name(id), stats->kinds[kind].count,
+				  stats->kinds[kind].bytes);
+	}
 }
 
 int pl_jitdump_print_stats(const char *path, struct pl_outfile *out, struct pl_diag *diag)

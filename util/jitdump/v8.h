@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Which functions V8 inlined, inferred from its line tables.
+ *
+ * V8 writes no inline records. The table of an optimised function holds the lines and columns of
+ * all that was inlined into it, but often under the wrong file: node 20 gives every row the file
+ * of the outer function. The table of a function's baseline code holds its own positions and no
+ * others. So a position that the outer function's baseline table lacks was inlined, and the
+ * function whose own table has it is where it came from.
+ */
+#ifndef PL_JITDUMP_V8_H
+#define PL_JITDUMP_V8_H
+
+#include "util/jitdump/source.h"
+
+struct pl_v8_index;
+
+/*
+ * Notes that the function with @number in its source has a line table, if @name is of V8's form.
+ * The first such name allocates *@index.
+ */
+int pl_v8_index_add(struct pl_v8_index **index, size_t number, struct pl_bytes name);
+void pl_v8_index_free(struct pl_v8_index *index);
+
+/*
+ * Goes through the settled @lines of @function, if V8 optimised it. A row that belongs to another
+ * function gets that one's file, and its name in ->inlined. A row that belongs to another, but to
+ * which is not certain, loses its line. Any thread may call this.
+ */
+int pl_v8_find_inlined(struct pl_v8_index *index, const struct pl_function *function,
+		       const char *name, struct pl_jit_lines *lines, struct pl_diag *diag);
+
+#endif
