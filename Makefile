@@ -3,7 +3,12 @@
 
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
+# A copy that scripts/vendor --builtin-only made has no program.
+ifeq ($(wildcard perf-lite.c),)
+.DEFAULT_GOAL := builtin
+else
 PERF_LITE_VERSION := $(shell sed -n 's/^.define PERF_LITE_VERSION "\(.*\)"/\1/p' perf-lite.c)
+endif
 
 # Only bash expands the tilde in prefix=~/dir.
 expand-home = $(patsubst ~/%,$(HOME)/%,$1)
@@ -78,8 +83,7 @@ all: $(PROGRAM)
 
 # Parts with rules of their own. They may add to all, install, uninstall and clean, and to
 # PL_CPPFLAGS, PL_CFLAGS and PL_LIBS.
-include $(wildcard util/*/Makefile.include) jvmti/Makefile.include
-include Documentation/Makefile.include tests/Makefile.include
+include $(wildcard util/*/Makefile.include) $(wildcard */Makefile.include)
 
 export CC LD AR Q OUTPUT PL_CFLAGS
 
@@ -128,21 +132,8 @@ uninstall-bin:
 	$(Q)rm -f '$(DESTDIR)$(bindir)'/perf-lite '$(DESTDIR)$(bindir)'/perf-jitinj \
 		'$(DESTDIR)$(completiondir)'/perf-lite '$(DESTDIR)$(completiondir)'/perf-jitinj
 
-RELEASE := perf-lite-$(PERF_LITE_VERSION)
-
-dist:
-	$(call say,TAR,$(OUTPUT)$(RELEASE).tar.gz)
-	@mkdir -p $(OUTPUT)
-	$(Q)files=$$(scripts/sources) && echo "$$files" | tar -czf $(OUTPUT)$(RELEASE).tar.gz \
-		--owner=0 --group=0 --numeric-owner --mode=go=rX --transform='s,^,$(RELEASE)/,' -T -
-
-deb: all man
-	@command -v dpkg-shlibdeps >/dev/null || { echo 'make deb needs dpkg-dev: install it' >&2; exit 1; }
-	$(Q)rm -rf $(OUTPUT)deb
-	$(Q)$(MAKE) install DESTDIR=$(OUTPUT)deb/debian/perf-lite prefix=/usr \
-		libdir=/usr/lib/$$(dpkg-architecture -q DEB_HOST_MULTIARCH)
-	$(call say,DEB,$(OUTPUT)perf-lite_$(PERF_LITE_VERSION)_*.deb)
-	$(Q)STRIP=$(CROSS_COMPILE)strip scripts/package/deb $(OUTPUT)deb $(PERF_LITE_VERSION)
+# A vendored copy has no packaging.
+-include scripts/package/package.mk
 
 print-%:
 	@echo '$($*)'
@@ -156,7 +147,7 @@ clean:
 ifeq ($(O_DIR),)
 	$(Q)rm -rf build
 else ifneq ($(wildcard $(OUTPUT)),)
-	$(Q)cd $(OUTPUT) && rm -rf .flags .link-flags deb $(RELEASE).tar.gz perf-lite_*.deb \
+	$(Q)cd $(OUTPUT) && rm -rf .flags .link-flags $(PACKAGES) \
 		$(foreach object,$(OBJECTS),$(object) $(object:.o=.d) $(dir $(object)).$(notdir $(object)).cmd)
 endif
 
@@ -165,10 +156,8 @@ Targets:
   all                 perf-lite, libjitdump, the JVM agent and, with asciidoctor, the man pages
   install, uninstall  all of it; or install-bin, install-libjitdump, install-jvmti,
                       install-man, install-guides
-  dist, deb           a source tarball or a Debian package, in the build folder
-  check               the unit and end-to-end tests, as KTAP
-  check-builtin       build a kernel's perf with jitinj linked in, and try it (slow)
-  clean
+  check               the tests
+  clean$(PROJECT_HELP)
 Variables:
   O=DIR V=1 WERROR=1 NO_DEMANGLE=1 NO_JVMTI=1 JAVA_HOME
   CC CROSS_COMPILE PKG_CONFIG CPPFLAGS CFLAGS LDFLAGS
@@ -179,4 +168,4 @@ help:
 	@: $(info $(HELP))
 
 .DELETE_ON_ERROR:
-.PHONY: all libraries builtin install install-bin uninstall uninstall-bin dist deb clean help FORCE
+.PHONY: all libraries builtin install install-bin uninstall uninstall-bin clean help FORCE

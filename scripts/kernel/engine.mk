@@ -3,6 +3,7 @@
 
 override srctree := $(abspath ../..)
 export srctree V
+KERNEL_TREE := $(srctree)
 
 # The makefile of perf or of the selftests hands down an OUTPUT that is its own.
 ifneq ($(origin OUTPUT)$(O),command line)

@@ -8,7 +8,8 @@ from lib.harness import TOP
 
 SELFTESTS = "tools/testing/selftests"
 HOOKED = ["tools/Makefile", f"{SELFTESTS}/Makefile"]
-HOOKED_FOR_BUILTIN = ["tools/perf/Makefile.perf", "tools/perf/builtin.h", "tools/perf/perf.c"]
+HOOKED_FOR_BUILTIN = [f"tools/perf/{name}" for name in (
+    "MANIFEST", "Makefile.perf", "builtin.h", "command-list.txt", "perf.c")]
 
 
 class TreeCase(BuildCase):
@@ -16,7 +17,8 @@ class TreeCase(BuildCase):
         super().setUp()
         self.tree = self.copy_kernel(*HOOKED, *HOOKED_FOR_BUILTIN, "tools/build", "tools/scripts",
                                      f"{SELFTESTS}/*kselftest*", f"{SELFTESTS}/lib.mk",
-                                     "scripts/subarch.include")
+                                     "scripts/subarch.include",
+                                     "tools/perf/util/generate-cmdlist.sh")
         self.pristine = files_under(self.tree)
         self.source = self.copy_project("source")
         self.copy = self.tree / "tools/perf-lite"
@@ -44,13 +46,42 @@ class Script(TreeCase):
         self.vendor()
         copied = files_under(self.copy)
         record = json.loads(copied.pop("VENDORED")[0].partition(b"\n")[2])
-        self.assertTrue(copied == files_under(self.source))
+        self.assertIn(b"make tools/perf-lite", copied.pop("README.md")[0])
+        self.assertTrue(copied.items() <= files_under(self.source).items())
         self.assertEqual(self.lite("version").out, f"perf-lite version {record['version']}\n")
         self.assertEqual(self.changed_kernel_files(), HOOKED)
         self.vendor("--undo")
         self.assertTrue(files_under(self.tree) == self.pristine)
         self.assertFalse(self.copy.exists())
         self.assert_refuses("nothing to undo", "--undo")
+
+    def test_only_what_builds_tests_and_documents_it_is_copied(self):
+        for name in "extra/Makefile.include", "util/new/Build", "util/new/table.css":
+            (self.source / name).parent.mkdir(exist_ok=True)
+            (self.source / name).touch()
+        self.vendor()
+        copied = files_under(self.copy)
+        self.assertLessEqual({"extra/Makefile.include", "util/new/table.css", "tests/unit/base.c",
+                              "Documentation/perf-lite.txt"}, set(copied))
+        self.assertEqual([name for name, (data, executable) in copied.items()
+                          if b"\0" in data or (executable and b"sudo" in data) or
+                          re.match("scripts/(package|bench)|tests/(e2e|fuzz)", name)], [])
+
+    def test_the_copy_can_add_the_builtin_and_remove_itself(self):
+        self.vendor()
+        self.vendor("--builtin", source=self.copy)
+        self.assertEqual(self.changed_kernel_files(), sorted(HOOKED + HOOKED_FOR_BUILTIN))
+        self.vendor("--undo", source=self.copy)
+        self.assertEqual(self.changed_kernel_files(), [])
+
+    def test_a_copy_by_the_last_release_is_updated(self):
+        self.vendor("--builtin", source=self.release().parent)
+        self.vendor()
+        updated = files_under(self.tree)
+        self.vendor("--undo")
+        self.assertTrue(files_under(self.tree) == self.pristine)
+        self.vendor("--builtin")
+        self.assertTrue(files_under(self.tree) == updated)
 
     def test_an_update_touches_only_what_changed(self):
         (self.source / "util/old.c").write_text("old")
@@ -98,8 +129,20 @@ class Script(TreeCase):
             self.vendor(*options)
             self.assertEqual(self.changed_kernel_files(), sorted(HOOKED + HOOKED_FOR_BUILTIN))
         self.assertEqual((self.tree / "tools/perf/perf.c").read_text().count("cmd_jitinj"), 1)
+        for options in (["--builtin-only"], []):
+            self.vendor(*options)
+            self.assertEqual(self.changed_kernel_files(), HOOKED_FOR_BUILTIN)
+            self.assertFalse((self.copy / "builtin-report.c").exists())
         self.vendor("--no-builtin")
         self.assertEqual(self.changed_kernel_files(), HOOKED)
+
+    def test_perf_lists_the_builtin_and_packs_its_source(self):
+        self.vendor("--builtin")
+        perf = self.tree / "tools/perf"
+        self.assertRegex(self.call("sh", "util/generate-cmdlist.sh", cwd=perf).out,
+                         r'\{"jitinj", "[^"]{20,79}"\},')
+        self.assertIn("--jit-dir", (perf / "Documentation/perf-jitinj.txt").read_text())
+        self.assertIn("tools/perf-lite", (perf / "MANIFEST").read_text().split())
 
     def test_a_clone_in_place_is_only_hooked_in(self):
         self.source.rename(self.copy)
@@ -157,3 +200,19 @@ class Building(TreeCase):
         for rule, goal in (("", "all"), ("_install", "install"), ("_clean", "clean")):
             self.assertIn(f"{goal} in {out}/perf-lite/\n",
                           self.make(self.tree / "tools", f"O={out}", "perf-lite" + rule).out)
+        self.assertRegex(self.make(self.tree / "tools", "help").out, r"  perf +- .*\n  perf-lite ")
+        # The other tools are not in this tree, so make only lists its rules.
+        rules = self.make(self.tree / "tools", "-qp", "help", status=1).out
+        for goal, rule in ("all", ""), ("install", "_install"), ("clean", "_clean"):
+            self.assertIn(f"perf-lite{rule}", re.search(rf"(?m)^{goal}:.*", rules)[0].split())
+
+    def test_the_builtin_alone_has_all_that_it_needs(self):
+        self.vendor("--builtin-only")
+        settings = [f"O={self.folder('out')}", "CFLAGS=-O0 -ffunction-sections -fdata-sections"]
+        self.assertEqual(self.make(self.copy, *settings).err, "")
+        libraries = self.make(self.copy, *settings, "-s", "print-PL_LIBS").out.split()
+        self.call("gcc", "-o", "jitinj", "-xc", "-", "-xnone", "out/jitinj.o", *libraries,
+                  input=b"""
+            int cmd_jitinj(int argc, const char **argv);
+            int main(int argc, const char **argv) { return cmd_jitinj(argc, argv); }""")
+        self.assert_injects(self.dir / "jitinj")

@@ -17,7 +17,8 @@ KERNEL_BASE = 0xffffffff81000000
 DATA_SOURCES = [0x10268100142, 0x668200842, 0x1a44201042, 0x5080144, 0x1e05080021]
 SWITCH, SWITCH_OUT = 14, 1 << 13
 SCRIPT = ["script", "-F", "time,ip,sym,dso", "--ns", "--no-inline", "--no-demangle"]
-REPORT = ["report", "--stdio", "-q", "-n", "-g", "none", "-s", "sym", "-t", "\t", "--no-inline",
+# By sym alone, perf orders unnamed rows inconsistently, and may then split a function's row in two.
+REPORT = ["report", "--stdio", "-q", "-n", "-g", "none", "-s", "dso,sym", "-t", "\t", "--no-inline",
           "--no-demangle"]
 FRAME = re.compile(r"^\t *\w+ (.*) \((.*)\)$", re.M)
 
@@ -33,7 +34,7 @@ def jit_frames(text):
 def rows(text):
     """Children, Self, Samples and name. Not the mark: perf takes that from the sample."""
     cells = ([cell.strip() for cell in line.split("\t")] for line in text.splitlines() if line)
-    return [(*numbers, name[4:]) for *numbers, name in cells]
+    return [(*numbers, name[4:]) for *numbers, _, name in cells]
 
 
 class ProfileCase(InjectCase):
