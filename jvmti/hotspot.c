@@ -81,14 +81,15 @@ static size_t type_size(const char *type)
 	return 0;
 }
 
-static bool constant_is(const char *name, int32_t value)
+/* A constant that the table lacks does not differ. */
+static bool constant_differs(const char *name, int32_t value)
 {
 	uintptr_t name_column = exported("gHotSpotVMIntConstantEntryNameOffset");
 	uintptr_t value_column = exported("gHotSpotVMIntConstantEntryValueOffset");
 
 	for_each_row(row, vm.constants, name_column) {
 		if (is_text(row + name_column, name))
-			return *(const int32_t *)(row + value_column) == value;
+			return *(const int32_t *)(row + value_column) != value;
 	}
 	return false;
 }
@@ -322,8 +323,9 @@ bool hotspot_ids_point_to_methods(jmethodID id, const char *name)
 	int pipe_ends[2];
 	bool they_do;
 
-	if (!constant_is("frame::interpreter_frame_sender_sp_offset", SENDER_SP_SLOT) ||
-	    !constant_is("frame::interpreter_frame_last_sp_offset", LAST_SP_SLOT) ||
+	/* Only the JVMs for x86 export these. */
+	if (constant_differs("frame::interpreter_frame_sender_sp_offset", SENDER_SP_SLOT) ||
+	    constant_differs("frame::interpreter_frame_last_sp_offset", LAST_SP_SLOT) ||
 	    pipe2(pipe_ends, O_CLOEXEC | O_NONBLOCK))
 		return false;
 	they_do = leads_to_name(pipe_ends, id, name);

@@ -129,7 +129,7 @@ static bool is_listening(const struct pl_jvm *jvm)
 	return fd >= 0 && !close(fd);
 }
 
-/* SIGQUIT would kill a JVM that is still starting, or that was told to leave signals alone. */
+/* SIGQUIT would kill a JVM that is still starting, or that has no thread for signals. */
 static bool handles_signals(const struct pl_jvm *jvm)
 {
 	char pattern[64];
@@ -159,6 +159,12 @@ static bool forbids_attaching(const struct pl_jvm *jvm)
 	return false;
 }
 
+/* A JVM that was told to leave signals alone opens its socket as it starts. */
+static bool is_reachable(const struct pl_jvm *jvm)
+{
+	return handles_signals(jvm) || is_listening(jvm);
+}
+
 static bool wait_until(bool (*holds)(const struct pl_jvm *), const struct pl_jvm *jvm)
 {
 	for (int i = 0; i < NR_POLLS && !kill(jvm->pid, 0); i++) {
@@ -179,8 +185,10 @@ int pl_jvm_start_listening(const struct pl_jvm *jvm, struct pl_diag *diag)
 		return 0;
 	if (forbids_attaching(jvm))
 		return pl_fail_refused(diag, "it runs with -XX:+DisableAttachMechanism");
-	if (!wait_until(handles_signals, jvm))
+	if (!wait_until(is_reachable, jvm))
 		return pl_fail_refused(diag, "it has no attach socket, and no thread that handles the signal that asks for one");
+	if (!handles_signals(jvm))
+		return 0;
 
 	snprintf(request, sizeof(request), ".attach_pid%d", jvm->own_pid);
 	unlinkat(jvm->tmp, request, 0);
