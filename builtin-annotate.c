@@ -80,7 +80,9 @@ static const struct pl_command_line command_line = {
 
 static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)
 {
-	struct pl_profile_options wanted = {};
+	struct pl_profile_options wanted = {
+		.events = { .name = settings->event, .joins_cores = true },
+	};
 	PL_SCOPED_PAGER(pager);
 	PL_SCOPED_OUTFILE(out);
 	PL_SCOPED_PROFILE(profile);
@@ -88,9 +90,8 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	int err;
 
 	pl_event_default_itrace(&settings->session.itrace, settings->event);
-	err = pl_session_start(session, &settings->session, diag) ?:
-	      pl_event_find(session, settings->event, &wanted.event, diag) ?:
-	      pl_profile_build(&profile, session, &wanted, diag);
+	err = pl_session_start(session, &settings->session, diag);
+	err = err ?: pl_profile_build(&profile, session, &wanted, diag);
 	if (err)
 		return err;
 	err = pl_annotation_build(&annotation, &profile, &settings->annotate, diag);

@@ -10,7 +10,7 @@
 struct settings {
 	struct pl_session_settings session;
 	struct pl_export_options export;
-	const char *format, *output, *event;
+	const char *format, *output;
 };
 
 static int parse_value(void *value, const char *text, bool negated, struct pl_diag *diag)
@@ -27,7 +27,7 @@ static const struct pl_option options[] = {
 	OPT_STRING(0, "format", format, "format",
 		   "folded, flamegraph or pprof (default: by the output's extension)"),
 	OPT_STRING('o', "output", output, "file", "output file name, or - (default)"),
-	OPT_STRING('e', "event", event, "name", "only this event's samples"),
+	OPT_STRING('e', "event", export.event, "name", "only this event's samples"),
 	OPT_ITRACE(session.itrace),
 	OPT_CALLBACK(0, "value", export.by_count, "value",
 		     "what a sample weighs: period (default) or count", parse_value),
@@ -42,9 +42,6 @@ static const struct pl_command_line command_line = { .name = "export", .options 
 static int run(struct settings *settings, const struct pl_export_format *format,
 	       struct pl_session *session, struct pl_diag *diag)
 {
-	struct pl_profile_options wanted = {
-		.chains = true, .by_function = format->needs_names_only,
-	};
 	PL_SCOPED_PROFILE(profile);
 	PL_SCOPED_OUTFILE(out);
 	int err;
@@ -54,21 +51,20 @@ static int run(struct settings *settings, const struct pl_export_format *format,
 				       format->name);
 	settings->export.inlines = settings->session.options.inlines;
 	settings->session.options.inlines &= !format->finds_inlines;
-	if (settings->event || !format->holds_all_events)
-		pl_event_default_itrace(&settings->session.itrace, settings->event);
+	if (settings->export.event || !format->holds_all_events)
+		pl_event_default_itrace(&settings->session.itrace, settings->export.event);
 	err = pl_session_start(session, &settings->session, diag);
 	if (err)
 		return err;
 	settings->export.title = settings->export.title ?: pl_basename(session->rec.file.path);
-	err = pl_event_find(session, settings->event, &wanted.event, diag) ?:
-	      pl_spare_inputs(&session->timeline, settings->output, diag) ?:
-	      pl_outfile_open(&out, settings->output, PL_USUAL_MODE, diag);
+	err = pl_spare_inputs(&session->timeline, settings->output, diag);
+	err = err ?: pl_outfile_open(&out, settings->output, PL_USUAL_MODE, diag);
 	/* What precedes the damage in a recording may be printed, but must not replace a file. */
 	if (!err && !out.direct)
 		err = pl_recording_check(&session->rec, diag);
-	return err ?: pl_profile_build(&profile, session, &wanted, diag) ?:
-	       format->write(&profile, &settings->export, &out, diag) ?:
-	       pl_outfile_commit(&out, diag);
+	err = err ?: pl_export_profile(&profile, session, format, &settings->export, diag);
+	err = err ?: format->write(&profile, &settings->export, &out, diag);
+	return err ?: pl_outfile_commit(&out, diag);
 }
 
 int cmd_export(int argc, const char **argv)
@@ -84,7 +80,7 @@ int cmd_export(int argc, const char **argv)
 		return status;
 	}
 	settings.output = settings.output ?: "-";
-	err = pl_export_format_find(settings.format, settings.output, &format, &diag) ?:
-	      run(&settings, format, &session, &diag);
+	err = pl_export_format_find(settings.format, settings.output, &format, &diag);
+	err = err ?: run(&settings, format, &session, &diag);
 	return pl_session_finish(&session, &settings.session, err, &diag);
 }

@@ -79,7 +79,7 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 {
 	PL_SCOPED_PAGER(pager);
 	PL_SCOPED_OUTFILE(out);
-	PL_SCOPED_PROFILE(profile);
+	PL_SCOPED_REPORT(report);
 	PL_SCOPED_BUFFER(banner);
 	int err = pl_input_open(&settings->session.input, &session->rec, diag);
 
@@ -90,14 +90,15 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	settings->report.quiet = diag->quiet;
 	if (settings->inverted)
 		settings->report.graph.order = PL_ORDER_CALLER;
-	err = err ?: pl_session_start(session, &settings->session, diag) ?:
-	      pl_report_profile(&profile, session, &settings->report, diag) ?:
-	      pl_dump_put_banner(&settings->dump, &session->rec, &banner, diag);
+	err = err ?: pl_session_start(session, &settings->session, diag);
+	err = err ?: pl_report_build(&report, session, &settings->report, diag);
+	err = err ?: pl_dump_put_banner(&settings->dump, &session->rec, &banner, diag);
 	if (err)
 		return err;
 	pl_pager_start(&pager);
-	return pl_outfile_open(&out, "-", 0, diag) ?: pl_outfile_flush(&out, &banner, diag) ?:
-	       pl_report_print(&profile, &settings->report, &out, diag);
+	err = pl_outfile_open(&out, "-", 0, diag);
+	err = err ?: pl_outfile_flush(&out, &banner, diag);
+	return err ?: pl_report_print(&report, &out, diag);
 }
 
 int cmd_report(int argc, const char **argv)

@@ -10,7 +10,7 @@
 #include "util/header/header.h"
 #include "util/output/dump/records.h"
 #include "util/output/dump/sample.h"
-#include "util/output/tracepoint.h"
+#include "util/profile/tracepoint.h"
 
 #define NR_SAMPLE_BITS 25
 

@@ -8,7 +8,7 @@
 #define POOL_BLOCK_MIN	256
 #define POOL_BLOCK_MAX	(1 << 20)
 
-static u64 random_seed(void)
+u64 pl_hash_seed(void)
 {
 	uintptr_t bytes = getauxval(AT_RANDOM);
 
@@ -35,7 +35,7 @@ int pl_index_reserve(struct pl_index *index, size_t nr)
 		slots[at] = index->slots[i];
 	}
 	if (!index->slots)
-		index->seed = random_seed();
+		index->seed = pl_hash_seed();
 	free(index->slots);
 	index->slots = slots;
 	index->mask = mask;

@@ -18,6 +18,9 @@ struct pl_index {
 	u64 seed;	/* differs in each run, so that no input can be made to collide */
 };
 
+/* A seed that differs in each run, but not within one. */
+u64 pl_hash_seed(void);
+
 /* Keeps the index at most half full with one more than @nr entries. Sets ->seed at first. */
 int pl_index_reserve(struct pl_index *index, size_t nr);
 

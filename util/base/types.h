@@ -33,6 +33,10 @@ struct pl_bytes {
 #define __printf(fmt, args)	__attribute__((__format__(printf, fmt, args)))
 #endif
 
+#ifndef __always_inline
+#define __always_inline		inline __attribute__((__always_inline__))
+#endif
+
 #define NSEC_PER_SEC		UINT64_C(1000000000)
 
 #define BIT_ULL(nr)		(1ULL << (nr))

@@ -135,6 +135,8 @@ int pl_work_run(const struct pl_work *work, void *context, struct pl_diag *diag)
 	struct worker workers[PL_MAX_WORKERS] = { { .crew = &crew } };
 	unsigned int wanted = pl_nr_workers(), nr;
 
+	if (work->max_workers)
+		wanted = min(wanted, work->max_workers);
 	/* The caller is worker 0, so threads that cannot start only cost time. */
 	for (nr = 1; nr < wanted; nr++) {
 		workers[nr] = (struct worker){ .crew = &crew, .number = nr };

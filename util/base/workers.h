@@ -24,6 +24,8 @@ struct pl_work {
 	 * later one is.
 	 */
 	int (*commit)(void *context, unsigned int worker, struct pl_diag *diag);
+	/* Optional. If there are only so many jobs, no more threads than that are started. */
+	size_t max_workers;
 };
 
 /* The cores that we may use, or $PERF_LITE_THREADS. */

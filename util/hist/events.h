@@ -1,27 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The event that a view of one event shows. */
+/* Which of a session's events a profile takes, and which of them count as one. */
 #ifndef PL_HIST_EVENTS_H
 #define PL_HIST_EVENTS_H
 
 #include "util/auxtrace/itrace.h"
-#include "util/hist/profile.h"
+#include "util/hist/weight.h"
+#include "util/profile/session.h"
+
+#define PL_NO_EVENT UINT32_MAX
+
+/* All zeroes takes every event, each by itself. */
+struct pl_event_choice {
+	/* From --event: a whole name, or one without its modifiers or its kind of core. */
+	const char *name;
+	/* perf opens an event once on each kind of core of a hybrid CPU. Take those as one. */
+	bool joins_cores;
+};
+
+struct pl_profile_event {
+	const struct pl_event *event;
+	const char *name;	/* of all that count as this one, such as "cycles:P" */
+	u32 counts_as;		/* the index of itself or of another; PL_NO_EVENT if it is left out */
+	struct pl_weight total;	/* what 100% is; it has all that filters but time and CPU hide */
+};
+
+/* One for each of the session's events, by its index. */
+struct pl_profile_events {
+	struct pl_profile_event *at;
+	size_t nr, capacity;
+};
+
+int pl_events_choose(struct pl_profile_events *events, struct pl_session *session,
+		     const struct pl_event_choice *choice, struct pl_diag *diag);
+/* Notes which events have samples besides the one that is @shown. Returns 0 or -ENOMEM. */
+int pl_events_note_others(const struct pl_profile_events *events,
+			  const struct pl_profile_event *shown, struct pl_diag *diag);
 
 /*
- * Unless --itrace was given: all of SPE's events if --event has a @name to find among them,
- * else "instructions", under which each record counts once.
+ * Unless --itrace was given, asks for all of a trace's events if --event has a @name to find among
+ * them. Otherwise it asks for "instructions", under which each operation counts once.
  */
 void pl_event_default_itrace(struct pl_itrace *itrace, const char *name);
-
-/* For --event: by its whole name, or without its modifiers. A NULL @name gives a NULL event. */
-int pl_event_find(const struct pl_session *session, const char *name,
-		  const struct pl_event **event, struct pl_diag *diag);
-
-/* The first event that has samples in @profile, with a note if others have too; or an error. */
-int pl_event_choose(const struct pl_profile *profile, const struct pl_event **event,
-		    struct pl_diag *diag);
-
-/* Fails if the profile is empty. */
-int pl_profile_check_samples(const struct pl_profile *profile, struct pl_diag *diag);
 
 /* Whether its periods are nanoseconds. */
 static inline bool pl_event_counts_time(const struct pl_event *event)

@@ -1,177 +1,258 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
-#include "util/hist/stacks.h"
-#include "util/profile/resolver.h"
+#include "util/hist/profile.h"
+#include "util/hist/stack-table.h"
+#include "util/profile/chain.h"
+#include "util/profile/tracepoint.h"
 
-/* Workers resolve their batches in parallel; adding them up in order keeps the result fixed. */
 struct worker {
 	struct pl_resolver *resolver;
-	struct pl_stack_batch batch;
+	struct pl_key_reader reader;
+	struct pl_stack_batch *batch;
+	u32 batch_number;	/* plus one, once the batch is complete; until then 0 */
 	struct pl_weight *totals;
-	struct pl_buffer label;
-} __attribute__((__aligned__(64)));
+};
 
 struct builder {
 	struct pl_profile *profile;
-	const struct pl_profile_options *options;
-	struct pl_stack_sums sums;
-	struct worker workers[PL_MAX_WORKERS];
+	struct pl_tracepoints *tracepoints;
+	unsigned int sharing;
+	bool filters_leaf;
+	u32 nr_batches;
+	PL_PER_WORKER(struct worker) workers;
 };
 
 static int start_worker(struct builder *builder, struct worker *worker)
 {
-	struct pl_session *session = builder->profile->session;
+	struct pl_profile *profile = builder->profile;
 
-	worker->resolver = pl_resolver_new(session);
-	worker->batch.seed = builder->sums.index.seed;
-	worker->totals = calloc(session->events.nr, sizeof(*worker->totals));
-	if (!worker->resolver || !worker->totals)
+	worker->resolver = pl_resolver_new(profile->session);
+	worker->batch = pl_stack_batch_new(profile->table);
+	worker->totals = calloc(profile->events.nr, sizeof(*worker->totals));
+	if (!worker->resolver || !worker->batch || !worker->totals)
 		return -ENOMEM;
-	/* --symbols may name an address. */
-	worker->resolver->by_function = builder->options->by_function &&
-					!session->options.filter->symbols.nr;
+	pl_resolver_share(worker->resolver, builder->sharing);
+	worker->reader = (struct pl_key_reader){
+		.options = &profile->options.key_options,
+		.namer = &worker->resolver->namer,
+		.resolver = worker->resolver,
+		.tracepoints = builder->tracepoints,
+	};
 	return 0;
+}
+
+static int flush_batch(struct worker *worker)
+{
+	u32 number = worker->batch_number;
+
+	worker->batch_number = 0;
+	return number && worker->batch ? pl_stack_batch_flush(worker->batch, number) : 0;
 }
 
 static void end_worker(struct pl_profile *profile, struct worker *worker)
 {
-	for (size_t i = 0; worker->totals && i < profile->session->events.nr; i++)
-		pl_weight_add(&profile->totals[i], worker->totals[i]);
+	for (size_t i = 0; worker->totals && i < profile->events.nr; i++)
+		pl_weight_add(&profile->events.at[i].total, worker->totals[i]);
 	free(worker->totals);
 	pl_resolver_free(worker->resolver);
-	pl_stack_batch_free(&worker->batch);
-	pl_buffer_free(&worker->label);
+	pl_stack_batch_free(worker->batch);
+	pl_buffer_free(&worker->reader.text);
 }
 
-static int add_to_batch(struct builder *builder, struct worker *worker,
-			const struct pl_sampled *sampled)
+static int add_to_batch(const struct pl_profile *profile, struct worker *worker, u32 event,
+			struct pl_diag *diag)
 {
-	const struct pl_profile_options *options = builder->options;
 	const struct pl_resolver *resolver = worker->resolver;
-	const struct pl_sample *sample = sampled->sample;
-	struct pl_stack head = {
-		resolver->comm, NULL, sample->id.pid, sample->id.tid,
-		options->by_cpu ? sample->id.cpu : -1, sampled->event->index, resolver->leaf.id,
-		resolver->chain.nr,
-	};
+	const struct pl_link *links = resolver->chain.at;
+	u32 depth = resolver->chain.nr;
+	struct pl_stack *stack = pl_stack_batch_start(worker->batch, depth);
+	struct pl_value *values;
 
-	if (options->any_thread) {
-		head.pid = -1;
-		head.tid = -1;
+	if (!stack)
+		return -ENOMEM;
+	stack->weight.count = 1;
+	stack->weight.period = resolver->sampled->sample->period;
+	stack->thread_name = resolver->last_comm;
+	stack->event = event;
+	stack->leaf = profile->options.from_leaf ? links[0].id : resolver->leaf.id;
+	for (u32 i = 0; i < depth; i++)
+		stack->chain[i] = links[i].id;
+	values = pl_stack_values(stack);
+	for (size_t i = 0; i < profile->keys.nr; i++) {
+		int err;
+
+		values[i] = (struct pl_value){};
+		err = profile->keys.keys[i]->of_sample(&worker->reader, &values[i], diag);
+		if (err)
+			return err;
 	}
-	if (unlikely(options->label)) {
-		worker->label.size = 0;
-		options->label(options->context, sampled, &worker->label);
-		head.label = pl_frames_string(resolver->namer.frames,
-					      pl_buffer_string(&worker->label));
-		if (!head.label || worker->label.failed)
-			return -ENOMEM;
-	}
-	return pl_stack_batch_add(&worker->batch, &head, resolver->chain.at, sample->period);
+	return pl_stack_batch_keep(worker->batch, stack);
+}
+
+/* Returns 1 if the sample at hand is to be shown, 0 if not, or an error. */
+static int resolve_frames(const struct builder *builder, struct pl_resolver *resolver,
+			  struct pl_diag *diag)
+{
+	const struct pl_profile_options *options = &builder->profile->options;
+	const struct pl_filter *filter = resolver->session->options.filter;
+	int err = pl_resolve_ip(resolver, NULL, diag);
+
+	if (err)
+		return err;
+	if (builder->filters_leaf &&
+	    !pl_filter_takes_frame(filter, pl_link_frame(resolver, &resolver->leaf)))
+		return 0;
+	if (options->chains)
+		err = pl_resolve_chain(resolver, diag);
+	if (!err && options->from_leaf)
+		err = pl_start_chain_at_leaf(resolver);
+	return err ?: 1;
 }
 
 static int take_sample(void *context, unsigned int number, const struct pl_sampled *sampled,
 		       struct pl_diag *diag)
 {
 	struct builder *builder = context;
-	const struct pl_profile_options *options = builder->options;
-	const struct pl_filter *filter = builder->profile->session->options.filter;
-	struct worker *worker = &builder->workers[number];
-	const struct pl_frame *leaf;
+	struct worker *worker = pl_per_worker(&builder->workers, number);
+	u32 event = builder->profile->events.at[sampled->event->index].counts_as;
 	int ret;
 
-	if (options->event && sampled->event != options->event)
+	if (unlikely(worker->batch_number) && flush_batch(worker))
+		return -ENOMEM;
+	if (event == PL_NO_EVENT)
 		return 0;
 	if (unlikely(!worker->resolver) && start_worker(builder, worker))
 		return -ENOMEM;
 	ret = pl_resolve_thread(worker->resolver, sampled);
 	if (ret < 0 || ret == PL_SAMPLE_OUTSIDE)
 		return min(ret, 0);
-	pl_weight_add(&worker->totals[sampled->event->index],
-		      (struct pl_weight){ 1, sampled->sample->period });
+	worker->totals[event].count++;
+	worker->totals[event].period += sampled->sample->period;
 	if (ret == PL_SAMPLE_HIDDEN)
 		return 0;
-	ret = pl_resolve_ip(worker->resolver, &leaf, diag);
-	if (ret || (pl_filter_needs_frame(filter) && !options->any_frame &&
-		    !pl_filter_takes_frame(filter, leaf)))
+	ret = resolve_frames(builder, worker->resolver, diag);
+	if (ret <= 0)
 		return ret;
-	if (options->chains)
-		ret = pl_resolve_chain(worker->resolver, diag);
-	return ret ?: add_to_batch(builder, worker, sampled);
+	return add_to_batch(builder->profile, worker, event, diag);
 }
 
 static void expect_sample(void *context, unsigned int number, const struct pl_sampled *sampled)
 {
 	struct builder *builder = context;
-	struct pl_resolver *resolver = builder->workers[number].resolver;
+	struct pl_resolver *resolver = pl_per_worker(&builder->workers, number)->resolver;
 
 	if (resolver)
-		pl_resolver_expect(resolver, sampled, builder->options->chains);
+		pl_resolver_expect(resolver, sampled, builder->profile->options.chains);
 }
 
-static int add_batch(void *context, unsigned int number, struct pl_diag *diag)
+/*
+ * A batch waits its turn only to get a number, which says later which stack came first. Its worker
+ * adds it to the table when it goes on, while the others add theirs.
+ */
+static int number_batch(void *context, unsigned int number, struct pl_diag *diag)
 {
 	struct builder *builder = context;
+	struct worker *worker = pl_per_worker(&builder->workers, number);
 
-	return pl_stack_sums_add(&builder->sums, &builder->workers[number].batch);
-}
-
-/* @numbers holds each id's number plus one. */
-static void renumber(struct pl_profile *profile, u32 *numbers, u32 *frame)
-{
-	if (!numbers[*frame]) {
-		profile->frames.at[profile->frames.nr++] =
-			profile->session->frames.by_id.at[*frame];
-		numbers[*frame] = profile->frames.nr;
-	}
-	*frame = numbers[*frame] - 1;
-}
-
-/* Ids depend on which thread came first; numbers do not. */
-static int number_frames(struct pl_profile *profile)
-{
-	size_t nr_ids = profile->session->frames.by_id.nr;
-	u32 *numbers __autofree = calloc(nr_ids + 1, sizeof(*numbers));
-
-	if (!numbers || pl_vec_reserve(&profile->frames, nr_ids + 1))
-		return -ENOMEM;
-	pl_vec_for_each(entry, &profile->entries) {
-		struct pl_stack *stack = (struct pl_stack *)entry->stack;
-
-		renumber(profile, numbers, &stack->leaf);
-		for (u32 i = 0; i < stack->depth; i++)
-			renumber(profile, numbers, &stack->chain[i]);
-	}
+	if (!worker->batch_number)
+		worker->batch_number = ++builder->nr_batches;
 	return 0;
+}
+
+static int prepare_keys(struct builder *builder, struct pl_diag *diag)
+{
+	struct pl_profile *profile = builder->profile;
+	struct pl_session *session = profile->session;
+	unsigned int flags = pl_sort_order_flags(&profile->options.sort);
+	int err;
+
+	builder->sharing = flags & PL_KEY_BY_ADDRESS ? 0 : profile->options.sharing;
+	if (flags & PL_KEY_BY_OFFSET)
+		builder->sharing &= ~PL_SHARE_FUNCTION;
+	if (!(flags & PL_KEY_TRACEPOINTS))
+		return 0;
+	err = pl_tracepoints_open(&builder->tracepoints, &session->rec.header,
+				  session->rec.file.path, diag);
+	return err ?: pl_tracepoints_set_resolver(builder->tracepoints, pl_session_kernel_function,
+						  session);
+}
+
+static int add_samples(struct builder *builder, struct pl_diag *diag)
+{
+	static const struct pl_sink sink = {
+		.stage = "adding up samples",
+		.sample = take_sample,
+		.commit = number_batch,
+		.expect = expect_sample,
+	};
+	int err = pl_per_worker_alloc(&builder->workers);
+
+	err = err ?: pl_session_feed(builder->profile->session, &sink, builder, diag);
+	pl_progress_clear(diag);
+	pl_for_each_worker(worker, &builder->workers) {
+		err = err ?: flush_batch(worker);
+		end_worker(builder->profile, worker);
+	}
+	pl_per_worker_free(&builder->workers);
+	return err;
 }
 
 int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 		     const struct pl_profile_options *options, struct pl_diag *diag)
 {
-	static const struct pl_sink sink = {
-		.stage = "adding up samples", .sample = take_sample, .commit = add_batch,
-		.expect = expect_sample,
+	struct builder builder = {
+		.profile = profile,
+		.filters_leaf = !options->any_frame && pl_filter_needs_frame(session->options.filter),
 	};
-	struct builder builder = { profile, options };
 	int err;
 
 	*profile = (struct pl_profile){
-		session, .totals = calloc(session->events.nr + 1, sizeof(*profile->totals)),
+		.session = session,
+		.options = *options,
+		.keys = pl_sample_keys(&options->sort),
 	};
-	err = !profile->totals ? -ENOMEM : pl_stack_sums_init(&builder.sums) ?:
-					   pl_session_feed(session, &sink, &builder, diag);
-	pl_progress_clear(diag);
-	for (size_t i = 0; i < ARRAY_SIZE(builder.workers); i++)
-		end_worker(profile, &builder.workers[i]);
-	err = err ?: pl_stack_sums_finish(&builder.sums, profile) ?: number_frames(profile);
-	pl_stack_sums_free(&builder.sums);
-	return err;
+	profile->table = pl_stack_table_new(profile->keys.nr);
+	if (!profile->table)
+		return -ENOMEM;
+	err = pl_events_choose(&profile->events, session, &options->events, diag);
+	err = err ?: prepare_keys(&builder, diag);
+	err = err ?: add_samples(&builder, diag);
+	pl_tracepoints_close(builder.tracepoints);
+	return err ?: pl_stack_table_list(profile->table, &profile->stacks);
 }
 
 void pl_profile_free(struct pl_profile *profile)
 {
-	pl_vec_free(&profile->entries);
-	pl_vec_free(&profile->frames);
-	pl_buffer_free(&profile->stacks);
-	free(profile->totals);
+	pl_vec_free(&profile->stacks);
+	pl_vec_free(&profile->events);
+	pl_stack_table_free(profile->table);
+	profile->table = NULL;
+}
+
+int pl_profile_check_samples(const struct pl_profile *profile, struct pl_diag *diag)
+{
+	int err;
+
+	if (profile->stacks.nr)
+		return 0;
+	err = pl_recording_check(&profile->session->rec, diag);
+	return err ?: pl_fail_refused(diag,
+				      "%s: no samples to show; check --event and the filters, or record for longer",
+				      profile->session->rec.file.path);
+}
+
+int pl_profile_first_event(const struct pl_profile *profile, const struct pl_profile_event **event,
+			   struct pl_diag *diag)
+{
+	int err = pl_profile_check_samples(profile, diag);
+	u32 first = PL_NO_EVENT, least = 0;
+
+	if (err)
+		return err;
+	while (!profile->events.at[least].total.count)
+		least++;
+	for (size_t i = 0; first != least && i < profile->stacks.nr; i++)
+		first = min(first, profile->stacks.at[i]->event);
+	*event = &profile->events.at[first];
+	return pl_events_note_others(&profile->events, *event, diag);
 }

@@ -1,55 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The samples, added up by thread and stack. Reports, exports and annotation
- * are views of it. It is the same with any number of threads, and its size
- * follows the distinct stacks. It points into the session.
+ * The samples, added up by event, stack and the sort keys that look at a sample. Reports, exports
+ * and annotation are all views of a profile. It is the same with any number of threads, and its
+ * size follows the distinct stacks. It points into the session.
  */
 #ifndef PL_HIST_PROFILE_H
 #define PL_HIST_PROFILE_H
 
-#include "util/profile/session.h"
+#include "util/hist/events.h"
+#include "util/hist/sort-keys.h"
 
 struct pl_profile_options {
-	bool chains;		/* else every stack is empty but for its ->leaf */
-	bool by_cpu;		/* else every ->cpu is -1 */
-	bool any_thread;	/* faster: every ->pid and ->tid is -1 */
-	bool by_function;	/* faster: a frame may stand for all of its function */
+	struct pl_sort_order sort;	/* only the keys of samples count here */
+	struct pl_key_options key_options;
+	unsigned int sharing;	/* enum pl_sharing; the keys may take some of it back */
+	bool chains;		/* without this, every stack is empty but for its ->leaf */
+	bool from_leaf;		/* make each chain start at the sample's own frame */
 	bool any_frame;		/* leave --dsos and --symbols to the view */
-	const struct pl_event *event;	/* the only one wanted; or NULL */
-	/* Optional, and called in parallel. Samples with different texts are kept apart. */
-	void (*label)(void *context, const struct pl_sampled *sampled, struct pl_buffer *text);
-	void *context;
-};
-
-/* Frames go by their numbers in the profile. */
-struct pl_stack {
-	const char *comm;
-	const char *label;	/* NULL without ->label(); equal ones are one */
-	s32 pid, tid, cpu;
-	u32 event;		/* its index in the session */
-	u32 leaf;		/* the sample's own address; never an inlined frame */
-	u32 depth;
-	u32 chain[];		/* innermost first; as a rule it starts at the leaf's address */
-};
-
-struct pl_weight {
-	u64 count, period;
-};
-
-struct pl_profile_entry {
-	const struct pl_stack *stack;
-	struct pl_weight weight;
+	struct pl_event_choice events;
 };
 
 struct pl_profile {
 	struct pl_session *session;
-	/* Both in the order in which the recording first has them. */
-	PL_VEC(struct pl_profile_entry) entries;
-	PL_VEC(const struct pl_frame *) frames;
-	/* For each event, what 100% is: with all that the filters but time and CPU hide. */
-	struct pl_weight *totals;
-	/* private */
-	struct pl_buffer stacks;
+	struct pl_profile_options options;
+	struct pl_sort_order keys;	/* whose values the stacks have */
+	struct pl_stacks stacks;	/* in the order in which the recording first has them */
+	struct pl_profile_events events;
+	struct pl_stack_table *table;	/* which holds the stacks */
 };
 
 #define PL_SCOPED_PROFILE(name) struct pl_profile name __cleanup(pl_profile_free) = {}
@@ -58,10 +35,21 @@ int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 		     const struct pl_profile_options *options, struct pl_diag *diag);
 void pl_profile_free(struct pl_profile *profile);
 
-static inline void pl_weight_add(struct pl_weight *sum, struct pl_weight more)
+/* Fails if the profile is empty. */
+int pl_profile_check_samples(const struct pl_profile *profile, struct pl_diag *diag);
+/* For a view of one event: the first that has stacks, with a note if others have samples too. */
+int pl_profile_first_event(const struct pl_profile *profile, const struct pl_profile_event **event,
+			   struct pl_diag *diag);
+
+static inline const struct pl_frame *pl_profile_frame(const struct pl_profile *profile, u32 id)
 {
-	sum->count += more.count;
-	sum->period += more.period;
+	return pl_frame_by_id(&profile->session->frames, id);
+}
+
+/* Every frame id of the profile is below this number. */
+static inline u32 pl_profile_nr_ids(const struct pl_profile *profile)
+{
+	return pl_frames_count(&profile->session->frames);
 }
 
 #endif

@@ -5,13 +5,9 @@
 
 #include "util/base/buffer.h"
 #include "util/base/diag.h"
+#include "util/hist/weight.h"
 
 #define PL_COLOUR_END "\033[m"
-
-static inline double pl_percent(u64 part, u64 whole)
-{
-	return whole ? 100.0 * (double)part / (double)whole : 0;
-}
 
 /* "12.5" or "12.5%", in @size bytes of the string @text. */
 int pl_percent_parse(double *percent, const char *text, size_t size, struct pl_diag *diag);

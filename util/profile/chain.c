@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A sample's call chain, from whichever form the recording has it in. */
+#include "util/profile/chain.h"
 #include "util/profile/frame-cache.h"
 #include "util/profile/unwind.h"
 
@@ -9,39 +9,68 @@
 /* perf's numbers for these registers. */
 enum { ARM64_LR = 30, ARM64_SP, ARM64_PC };
 
-static int append(struct pl_resolver *resolver, const struct pl_space *space, u64 ip,
+/* Appends @link, and the frames that it was inlined into. */
+static int append_link(struct pl_resolver *resolver, struct pl_link link)
+{
+	while (!pl_vec_push(&resolver->chain, link)) {
+		const struct pl_frame *outer;
+
+		if (!(link.flags & PL_LINK_INLINED))
+			return 0;
+		outer = pl_link_frame(resolver, &link)->outer;
+		link.id = outer->id;
+		link.flags = pl_link_flags(outer) | (link.flags & PL_LINK_PAST_END);
+	}
+	return -ENOMEM;
+}
+
+/* For an address that lies within its instruction. */
+static int append(struct pl_resolver *resolver, struct pl_space *space, u64 ip,
 		  struct pl_diag *diag)
 {
 	struct pl_link link;
-	int err = pl_find_frame(resolver, space, ip, &link, diag) ?:
-		  pl_vec_push(&resolver->chain, link);
+	int err = pl_find_frame(resolver, space, ip, &link, diag);
 
-	while (!err && space->expand && link.frame->outer) {
-		link = pl_link_to(link.frame->outer);
-		err = pl_vec_push(&resolver->chain, link);
-	}
-	return err;
+	return err ?: append_link(resolver, link);
 }
 
-/* The common case, in a tight loop: takes up to @most addresses while the cache has them. */
-static inline u32 append_known(struct pl_resolver *resolver, struct pl_space space,
-			       struct pl_words chain, u32 first, u32 most)
+static int append_caller(struct pl_resolver *resolver, struct pl_space *space, u64 return_address,
+			 struct pl_diag *diag)
 {
-	struct pl_frame_cache *cache = resolver->cache;
+	struct pl_link link;
+	int err = pl_find_caller(resolver, space, return_address, &link, diag);
+
+	return err ?: append_link(resolver, link);
+}
+
+/*
+ * Nearly every frame of a recording passes through this loop. It takes up to @most addresses, for
+ * as long as they lie in one window and the cache has them as plain frames. No window holds the
+ * words that mark a context.
+ */
+static __always_inline u32 append_known(struct pl_resolver *resolver, struct pl_space space,
+					struct pl_words chain, u32 first, u32 most,
+					bool by_function)
+{
+	const struct pl_cached_frames *entries = pl_frame_cache_entries(resolver->cache);
 	struct pl_link *links = resolver->chain.at;
-	u64 time = resolver->sampled->moment.time;
-	bool by_function = resolver->by_function;
 	size_t nr = resolver->chain.nr;
 	u32 done;
 
 	most = min(most, resolver->chain.capacity - nr);
 	for (done = 0; done < most; done++) {
 		u64 ip = pl_word(&chain, first + done);
-		const struct pl_link *link = pl_recall_frame(cache, by_function, &space, ip, time);
+		const struct pl_cached_frame *cached;
 
-		if (!link || ip >= PERF_CONTEXT_MAX)
+		if (ip - space.window.start >= space.window.size)
 			break;
-		links[nr + done] = *link;
+		cached = pl_recall_frame(entries, by_function, &space, ip);
+		if (!cached || (cached->flags & (PL_CACHED_PAST_CALL | PL_LINK_INLINED)))
+			break;
+		links[nr + done].ip = ip;
+		links[nr + done].id = cached->id;
+		links[nr + done].status = cached->status;
+		links[nr + done].flags = cached->flags;
 	}
 	resolver->chain.nr += done;
 	return done;
@@ -85,7 +114,7 @@ static bool has_link_register(const struct pl_resolver *resolver)
  * An arm64 function that calls no other keeps its caller in the link register, where the
  * frame pointers miss it. Unwinding one step over an empty stack tells if @ip is in one.
  */
-static int append_leaf_caller(struct pl_resolver *resolver, const struct pl_space *space, u64 ip,
+static int append_leaf_caller(struct pl_resolver *resolver, struct pl_space *space, u64 ip,
 			      u64 next, struct pl_diag *diag)
 {
 	const struct pl_sampled *sampled = resolver->sampled;
@@ -106,57 +135,114 @@ static int append_leaf_caller(struct pl_resolver *resolver, const struct pl_spac
 	    !pl_regs_get(&sampled->sample->user_regs, sampled->event->attr.sample_regs_user,
 			 ARM64_LR, registers))
 		return 0;
-	nr = !unwinder_of(resolver) ? -ENOMEM :
-	     pl_sample_unwind(resolver->unwinder, &event, &sample, sampled->moment, found,
+	if (!unwinder_of(resolver))
+		return -ENOMEM;
+	nr = pl_sample_unwind(resolver->unwinder, &event, &sample, sampled->moment, found,
 			      ARRAY_SIZE(found), diag);
-	return nr < 2 || found[1] + 1 == next ? min(nr, 0) :
-						append(resolver, space, found[1], diag);
+	if (nr < 2 || found[1] + 1 == next)
+		return min(nr, 0);
+	return append(resolver, space, found[1], diag);
+}
+
+/* Reads the words of a recorded chain: addresses, and marks that say whose the next ones are. */
+struct chain_reader {
+	struct pl_words words;
+	u32 next;
+	u32 room;		/* for more addresses */
+	bool seeks_caller;	/* in the link register */
+	bool is_joined;		/* the words are the deferred part */
+};
+
+static bool has_address(const struct chain_reader *reader)
+{
+	return reader->room && reader->next < reader->words.nr &&
+	       pl_word(&reader->words, reader->next) < PERF_CONTEXT_MAX;
+}
+
+/* The first address of a part is where the thread was stopped. The rest are return addresses. */
+static int append_first(struct pl_resolver *resolver, struct pl_space *space,
+			struct chain_reader *reader, struct pl_diag *diag)
+{
+	u64 ip = pl_word(&reader->words, reader->next++), next = 0;
+	int err = append(resolver, space, ip, diag);
+	size_t nr = resolver->chain.nr;
+
+	reader->room--;
+	if (err || !reader->room || !reader->seeks_caller || space->cpumode != PERF_RECORD_MISC_USER)
+		return err;
+	if (reader->next < reader->words.nr)
+		next = pl_word(&reader->words, reader->next);
+	err = append_leaf_caller(resolver, space, ip, next, diag);
+	reader->room -= resolver->chain.nr > nr;
+	reader->seeks_caller = false;
+	return err;
+}
+
+/* Appends the addresses up to the next mark. */
+static int append_part(struct pl_resolver *resolver, u8 cpumode, struct chain_reader *reader,
+		       struct pl_diag *diag)
+{
+	bool by_function = resolver->namer.sharing & PL_SHARE_FUNCTION;
+	struct pl_space space = pl_space_of(resolver, cpumode, false);
+	int err = append_first(resolver, &space, reader, diag);
+
+	while (!err && has_address(reader)) {
+		u32 nr = min(reader->room, reader->words.nr - reader->next);
+
+		/* The compiler makes a loop for each case. */
+		if (by_function)
+			nr = append_known(resolver, space, reader->words, reader->next, nr, true);
+		else
+			nr = append_known(resolver, space, reader->words, reader->next, nr, false);
+		reader->next += nr;
+		reader->room -= nr;
+		if (!has_address(reader))
+			break;
+		err = append_caller(resolver, &space, pl_word(&reader->words, reader->next++), diag);
+		reader->room--;
+	}
+	return err;
+}
+
+/* Turns to the user part that the kernel wrote later. Returns false if the recording lacks it. */
+static bool join_deferred(const struct pl_resolver *resolver, struct chain_reader *reader)
+{
+	u64 cookie;
+
+	if (reader->is_joined || reader->next == reader->words.nr)
+		return false;
+	cookie = pl_word(&reader->words, reader->next);
+	reader->is_joined = true;
+	reader->next = 0;
+	return pl_session_deferred_chain(resolver->session, resolver->sampled->sample->id.tid,
+					 cookie, &reader->words);
 }
 
 static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struct pl_diag *diag)
 {
-	const struct pl_session *session = resolver->session;
-	const struct pl_sample *sample = resolver->sampled->sample;
-	struct pl_space space = pl_space_of(resolver, PERF_RECORD_MISC_USER, false);
-	bool seeks_caller = has_link_register(resolver), joined = false;
-	struct pl_words chain = sample->callchain;
-	u32 room = session->options.max_stack;
+	struct chain_reader reader = {
+		.words = resolver->sampled->sample->callchain,
+		.room = resolver->session->options.max_stack,
+		.seeks_caller = has_link_register(resolver),
+	};
+	u8 cpumode = PERF_RECORD_MISC_USER;
 	int err = 0;
 
-	for (u32 i = 0; !err && room && i < chain.nr;) {
-		u64 ip = pl_word(&chain, i);
-		u32 nr = ip >= PERF_CONTEXT_MAX || seeks_caller ? 0 :
-			 append_known(resolver, space, chain, i, min(room, chain.nr - i));
+	while (!err && reader.room && reader.next < reader.words.nr) {
+		u64 mark = pl_word(&reader.words, reader.next);
 
-		i += nr ?: 1;
-		room -= nr;
-		if (nr)
-			continue;
-		if (ip < PERF_CONTEXT_MAX) {
-			err = append(resolver, &space, ip, diag);
-			room--;
-			if (err || !room || !seeks_caller || space.cpumode != PERF_RECORD_MISC_USER)
-				continue;
-			nr = resolver->chain.nr;
-			err = append_leaf_caller(resolver, &space, ip,
-						 i < chain.nr ? pl_word(&chain, i) : 0, diag);
-			room -= resolver->chain.nr > nr;
-			seeks_caller = false;
+		if (mark < PERF_CONTEXT_MAX) {
+			err = append_part(resolver, cpumode, &reader, diag);
 			continue;
 		}
-		space = pl_space_of(resolver, cpumode_after(ip), false);
-		if (kernel_only && space.cpumode == PERF_RECORD_MISC_USER)
+		reader.next++;
+		cpumode = cpumode_after(mark);
+		if (kernel_only && cpumode == PERF_RECORD_MISC_USER)
 			break;
-		if (ip != PERF_CONTEXT_USER_DEFERRED)
-			continue;
-		if (joined || i == chain.nr ||
-		    !pl_session_deferred_chain(session, sample->id.tid, pl_word(&chain, i),
-					       &chain)) {
+		if (mark == PERF_CONTEXT_USER_DEFERRED && !join_deferred(resolver, &reader)) {
 			resolver->tally.unjoined++;
 			break;
 		}
-		joined = true;
-		i = 0;
 	}
 	return err;
 }
@@ -193,7 +279,7 @@ static int append_unwound(struct pl_resolver *resolver, struct pl_diag *diag)
 		resolver->tally.not_unwound++;
 	for (int i = 0; !err && i < nr; i++)
 		err = append(resolver, &space, resolver->addresses.at[i], diag);
-	return nr < 0 ? nr : err;
+	return err ?: min(nr, 0);
 }
 
 static int append_chain(struct pl_resolver *resolver, struct pl_diag *diag)
@@ -205,14 +291,16 @@ static int append_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 	resolver->chain.nr = 0;
 	if ((event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK) &&
 	    (event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) &&
-	    sample->branches.entries.nr)
-		return append_recorded(resolver, true, diag) ?: append_branches(resolver, diag);
+	    sample->branches.entries.nr) {
+		err = append_recorded(resolver, true, diag);
+		return err ?: append_branches(resolver, diag);
+	}
 	err = append_recorded(resolver, false, diag);
 	if (err || !pl_event_dumps_stack(event))
 		return err;
 	/* "perf record" leaves the user part out when it asks for the stack; others may not. */
 	if (resolver->chain.nr &&
-	    pl_vec_last(&resolver->chain)->frame->cpumode == PERF_RECORD_MISC_USER)
+	    pl_link_frame(resolver, pl_vec_last(&resolver->chain))->cpumode == PERF_RECORD_MISC_USER)
 		return 0;
 	return append_unwound(resolver, diag);
 }
@@ -227,8 +315,31 @@ int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 	pl_vec_for_each(link, &resolver->chain) {
 		if (unlikely(pl_jit_is_loss(link->status)) &&
 		    pl_count_lost_caller(resolver->session->attachment, resolver->process,
-					 link->status, link->frame->ip, resolver->sampled->moment))
+					 link->status, link->ip, resolver->sampled->moment))
 			break;
 	}
+	return 0;
+}
+
+int pl_start_chain_at_leaf(struct pl_resolver *resolver)
+{
+	const struct pl_link *leaf = &resolver->leaf, *first = resolver->chain.at;
+	size_t nr = resolver->chain.nr, hidden = 0;
+
+	if (nr && first->id == leaf->id)
+		return 0;
+	if (nr) {
+		const struct pl_frame *own = pl_link_frame(resolver, leaf);
+		const struct pl_frame *inner = pl_link_frame(resolver, first);
+
+		if (first->ip == leaf->ip && inner->object == own->object)
+			return 0;
+		hidden = pl_frames_hidden_by_leaf(own, inner);
+	}
+	if (pl_vec_reserve(&resolver->chain, nr + 1))
+		return -ENOMEM;
+	memmove(resolver->chain.at + 1, resolver->chain.at + hidden, (nr - hidden) * sizeof(*leaf));
+	resolver->chain.at[0] = *leaf;
+	resolver->chain.nr = nr - hidden + 1;
 	return 0;
 }

@@ -219,6 +219,19 @@ void pl_filter_free(struct pl_filter *filter)
 	pl_vec_free(&filter->times);
 }
 
+bool pl_filter_needs_addresses(const struct pl_filter *filter)
+{
+	pl_vec_for_each(name, &filter->symbols) {
+		if (pl_starts_with(*name, "0x"))
+			return true;
+	}
+	pl_vec_for_each(name, &filter->dsos) {
+		if (**name == '/' || pl_starts_with(*name, "[JIT]"))
+			return true;
+	}
+	return false;
+}
+
 bool pl_filter_takes_frame(const struct pl_filter *filter, const struct pl_frame *frame)
 {
 	char address[24];

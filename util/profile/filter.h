@@ -53,6 +53,8 @@ static inline bool pl_filter_needs_frame(const struct pl_filter *filter)
 	return filter->dsos.nr || filter->symbols.nr;
 }
 
+/* Whether it may name an address or a process's own JIT code, so that no frame can be shared. */
+bool pl_filter_needs_addresses(const struct pl_filter *filter);
 /* By --dsos and --symbols. */
 bool pl_filter_takes_frame(const struct pl_filter *filter, const struct pl_frame *frame);
 

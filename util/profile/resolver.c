@@ -3,13 +3,14 @@
 #include "util/profile/frame-cache.h"
 #include "util/profile/unwind.h"
 
-#define THREAD_BITS 8
+#define THREAD_BITS 10
 
 /* It holds over the times [from, until). */
 struct pl_recent_thread {
 	s32 pid, tid;
 	u64 from, until;
-	const char *comm;
+	const char *comm, *last_comm, *process_comm;
+	u32 shared_space;
 	const struct pl_process *process;
 	enum pl_verdict verdict;
 };
@@ -30,6 +31,12 @@ struct pl_resolver *pl_resolver_new(struct pl_session *session)
 		return resolver;
 	pl_resolver_free(resolver);
 	return NULL;
+}
+
+void pl_resolver_share(struct pl_resolver *resolver, unsigned int sharing)
+{
+	if (!pl_filter_needs_addresses(resolver->session->options.filter))
+		resolver->namer.sharing = sharing;
 }
 
 void pl_resolver_free(struct pl_resolver *resolver)
@@ -53,32 +60,70 @@ void pl_resolver_free(struct pl_resolver *resolver)
 	free(resolver);
 }
 
+/* @thread may be NULL. perf makes up these names for a thread that no record names. */
+static const char *name_thread(struct pl_session *session, const struct pl_thread *thread, s32 tid)
+{
+	char made_up[16];
+
+	if (thread && thread->comm)
+		return pl_frames_string(&session->frames, thread->comm);
+	snprintf(made_up, sizeof(made_up), ":%d", tid);
+	return pl_frames_string(&session->frames, tid ? made_up : "swapper");
+}
+
+/* The object of JIT code is named after its process, so a renamed fork has frames of its own. */
+static u32 shared_space_of(const struct pl_timeline *timeline, const struct pl_process *process)
+{
+	const struct pl_process *first = timeline->processes.at[process->space];
+
+	return strcmp(first->comm ?: "", process->comm ?: "") ? process->index : process->space;
+}
+
+static bool takes_thread(const struct pl_filter *filter, const struct pl_recent_thread *thread)
+{
+	return pl_names_hold(&filter->comms, thread->comm) &&
+	       pl_ranges_hold(&filter->pids, thread->pid) &&
+	       pl_ranges_hold(&filter->tids, thread->tid);
+}
+
 static int look_up_thread(struct pl_resolver *resolver, struct pl_recent_thread *recent)
 {
 	struct pl_session *session = resolver->session;
-	const struct pl_filter *filter = session->options.filter;
+	const struct pl_timeline *timeline = &session->timeline;
 	struct pl_moment moment = resolver->sampled->moment;
 	s32 pid = resolver->sampled->sample->id.pid, tid = resolver->sampled->sample->id.tid;
 	struct pl_span span = PL_WHOLE_SPAN;
-	const struct pl_thread *thread = pl_timeline_thread(&session->timeline, tid, moment, &span);
-	char made_up[16];
+	const struct pl_thread *thread = pl_timeline_thread(timeline, tid, moment, &span);
+	const struct pl_thread *last = pl_timeline_thread(timeline, tid, PL_END_OF_TIME, NULL);
 
-	snprintf(made_up, sizeof(made_up), ":%d", tid);
-	*recent = (struct pl_recent_thread){ pid, tid };
-	recent->comm = pl_frames_string(&session->frames, thread && thread->comm ? thread->comm :
-						   tid ? made_up : "swapper");
-	if (!recent->comm)
-		return -ENOMEM;
+	*recent = (struct pl_recent_thread){ .pid = pid, .tid = tid };
+	recent->comm = name_thread(session, thread, tid);
+	recent->last_comm = last && last->comm ? last->comm : recent->comm;
 	/* A trace may know only the thread. */
-	recent->process = pl_timeline_process(&session->timeline,
-					      pid == -1 && thread ? thread->pid : pid, moment,
-					      &span);
-	recent->verdict = pl_names_hold(&filter->comms, recent->comm) &&
-			  pl_ranges_hold(&filter->pids, pid) && pl_ranges_hold(&filter->tids, tid) ?
-			  PL_SAMPLE_SHOWN : PL_SAMPLE_HIDDEN;
+	if (pid == -1 && thread)
+		pid = thread->pid;
+	recent->process_comm = recent->comm;
+	if (pid != tid)
+		recent->process_comm = name_thread(session,
+						   pl_timeline_thread(timeline, pid, moment, &span),
+						   pid);
+	if (!recent->comm || !recent->process_comm)
+		return -ENOMEM;
+	recent->process = pl_timeline_process(timeline, pid, moment, &span);
+	if (recent->process)
+		recent->shared_space = shared_space_of(timeline, recent->process);
+	recent->verdict = PL_SAMPLE_HIDDEN;
+	if (takes_thread(session->options.filter, recent))
+		recent->verdict = PL_SAMPLE_SHOWN;
 	recent->from = span.from;
 	recent->until = span.until;
 	return 0;
+}
+
+void pl_resolver_expect(struct pl_resolver *resolver, const struct pl_sampled *sampled,
+			bool with_chain)
+{
+	pl_frame_cache_expect(resolver, sampled->sample, with_chain);
 }
 
 int pl_resolve_thread(struct pl_resolver *resolver, const struct pl_sampled *sampled)
@@ -93,6 +138,9 @@ int pl_resolve_thread(struct pl_resolver *resolver, const struct pl_sampled *sam
 		     time >= recent->until) && look_up_thread(resolver, recent))
 		return -ENOMEM;
 	resolver->comm = recent->comm;
+	resolver->last_comm = recent->last_comm;
+	resolver->process_comm = recent->process_comm;
+	resolver->shared_space = recent->shared_space;
 	resolver->process = recent->process;
 	if (!pl_ranges_hold(&filter->times, id->time) || !pl_ranges_hold(&filter->cpus, id->cpu))
 		return PL_SAMPLE_OUTSIDE;
@@ -101,18 +149,19 @@ int pl_resolve_thread(struct pl_resolver *resolver, const struct pl_sampled *sam
 
 int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame, struct pl_diag *diag)
 {
-	struct pl_space space = pl_space_of(resolver, resolver->sampled->cpumode, false);
-	struct pl_link *leaf = &resolver->leaf;
-	int err = pl_find_frame(resolver, &space, resolver->sampled->sample->ip, leaf, diag);
+	const struct pl_link *leaf = &resolver->leaf;
+	int err = pl_find_leaf(resolver, diag);
 
 	if (err)
 		return err;
-	*frame = leaf->frame;
+	if (frame)
+		*frame = pl_link_frame(resolver, leaf);
 	resolver->tally.samples++;
 	if (unlikely(pl_jit_is_loss(leaf->status)) && !resolver->session->tally.is_closed)
 		pl_count_jit_loss(resolver->session->attachment, resolver->process, leaf->status);
 	resolver->tally.jit.samples[leaf->status]++;
-	resolver->tally.unnamed += !leaf->is_named && leaf->status <= PL_JIT_INJECTED;
+	if (!(leaf->flags & PL_LINK_NAMED) && leaf->status <= PL_JIT_INJECTED)
+		resolver->tally.unnamed++;
 	return 0;
 }
 
@@ -123,9 +172,9 @@ int pl_resolve_address(struct pl_resolver *resolver, u64 address, const struct p
 					    resolver->sampled->moment, NULL);
 	u8 cpumode = in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
 	struct pl_space space = pl_space_of(resolver, cpumode, false);
-	struct pl_link link = {};
+	struct pl_link link;
 	int err = pl_find_frame(resolver, &space, address, &link, diag);
 
-	*frame = link.frame;
+	*frame = err ? NULL : pl_link_frame(resolver, &link);
 	return err;
 }

@@ -5,38 +5,62 @@
 
 #include "util/profile/session.h"
 
-/* A frame, with what each sample needs of it: reading the frame would be a cache miss. */
-struct pl_link {
-	const struct pl_frame *frame;
-	u32 id;
-	u8 status;
-	bool is_named;
+enum {
+	PL_LINK_NAMED		= 1 << 0,	/* the frame has a symbol */
+	PL_LINK_INLINED		= 1 << 1,	/* it has an ->outer frame */
+	PL_LINK_KERNEL		= 1 << 2,
+	/* The address is a return address just past the function; the frame is one byte back. */
+	PL_LINK_PAST_END	= 1 << 3,
 };
 
-struct pl_resolver {
-	struct pl_namer namer;
-	bool by_function;	/* set it first: a frame may then be that of its function's start */
-	/* Of the sample at hand. The name lives as long as the session; equal ones are one. */
-	const char *comm;
-	const struct pl_process *process;		/* or NULL */
-	struct pl_link leaf;				/* from pl_resolve_ip() */
-	PL_VEC(struct pl_link) chain;			/* innermost first */
+/* A frame in one sample. It has what every sample needs: reading the frame would miss the cache. */
+struct pl_link {
+	u64 ip;		/* as the sample has it; a shared frame does not */
+	u32 id;
+	u8 status;	/* enum pl_jit_status */
+	u8 flags;
+};
 
-	/* private */
+static inline u8 pl_link_flags(const struct pl_frame *frame)
+{
+	return (frame->symbol ? PL_LINK_NAMED : 0) | (frame->outer ? PL_LINK_INLINED : 0) |
+	       (frame->cpumode == PERF_RECORD_MISC_KERNEL ? PL_LINK_KERNEL : 0);
+}
+
+struct pl_resolver {
 	struct pl_session *session;
+	struct pl_namer namer;
+
+	/* The sample at hand. Its names live as long as the session. */
 	const struct pl_sampled *sampled;
+	const char *comm;			/* equal names are equal pointers */
+	const char *last_comm;			/* what its thread was called in the end */
+	const char *process_comm;		/* what its process's main thread is called */
+	const struct pl_process *process;	/* or NULL */
+	u32 shared_space;			/* the index of a process that has the same frames */
+	struct pl_link leaf;			/* from pl_resolve_ip() */
+	PL_VEC(struct pl_link) chain;		/* from pl_resolve_chain(); innermost first */
+
 	bool is_arm64;
 	struct pl_tally tally;
 	struct pl_sample_unwinder *unwinder;
-	PL_VEC(u64) addresses;
+	PL_VEC(u64) addresses;			/* that the unwinder found */
 	struct pl_recent_thread *threads;
 	struct pl_frame_cache *cache;
 };
 
-/* NULL without memory. */
+/* Returns NULL without memory. */
 struct pl_resolver *pl_resolver_new(struct pl_session *session);
-/* Adds its tally to the session's: one thread at a time. */
+/* Allows the flags of enum pl_sharing, unless a filter needs more. Call it before any sample. */
+void pl_resolver_share(struct pl_resolver *resolver, unsigned int sharing);
+/* Adds its tally to the session's, so only one thread at a time may call it. */
 void pl_resolver_free(struct pl_resolver *resolver);
+
+static inline const struct pl_frame *pl_link_frame(const struct pl_resolver *resolver,
+						   const struct pl_link *link)
+{
+	return pl_frame_by_id(resolver->namer.frames, link->id);
+}
 
 enum pl_verdict {
 	PL_SAMPLE_OUTSIDE,	/* of --time or --cpu: as if it had not been recorded */
@@ -49,13 +73,14 @@ void pl_resolver_expect(struct pl_resolver *resolver, const struct pl_sampled *s
 			bool with_chain);
 /* Makes @sampled the sample at hand, for the calls below. Returns its verdict or -ENOMEM. */
 int pl_resolve_thread(struct pl_resolver *resolver, const struct pl_sampled *sampled);
-/* The frame of its own address, which also enters it in the tally: once for each sample. */
+/*
+ * Sets ->leaf, and *@frame unless that is NULL. It also enters the sample in the tally, so call it
+ * once for each sample.
+ */
 int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame,
 		  struct pl_diag *diag);
 /* Any other address of its moment, in its process or the kernel: a branch's end, or data. */
 int pl_resolve_address(struct pl_resolver *resolver, u64 address, const struct pl_frame **frame,
 		       struct pl_diag *diag);
-/* Fills ->chain: what was recorded, deferred, held as branches, or can be unwound. */
-int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag);
 
 #endif

@@ -84,10 +84,10 @@ int pl_session_load(struct pl_session *session, const struct pl_session_options 
 		if (pl_vec_push(&session->events, *event))
 			return -ENOMEM;
 	}
-	pl_frames_init(&session->frames, &session->timeline, session->dsos);
+	err = pl_frames_init(&session->frames, &session->timeline, session->dsos);
 	session->frames.demangle = options->demangle;
 	session->frames.merge_tiers = options->merge_tiers;
-	return 0;
+	return err;
 }
 
 void pl_session_free(struct pl_session *session)

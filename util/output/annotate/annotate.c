@@ -4,15 +4,17 @@
 #include "util/output/annotate/code.h"
 #include "util/output/annotate/listing.h"
 
+struct job {
+	const struct pl_hot_function *function;
+	struct pl_lister lister;
+};
+
 /* Most of the time is objdump's, so several run at once. */
 struct printing {
 	const struct pl_annotation *annotation;
 	struct pl_outfile *out;
 	size_t next;
-	struct job {
-		const struct pl_hot_function *function;
-		struct pl_lister lister;
-	} jobs[PL_MAX_WORKERS];
+	PL_PER_WORKER(struct job) jobs;
 };
 
 static int check_code(const struct pl_annotation *annotation, struct pl_diag *diag)
@@ -20,50 +22,51 @@ static int check_code(const struct pl_annotation *annotation, struct pl_diag *di
 	PL_SCOPED_BUFFER(obstacle);
 
 	/* Backwards, so that the hottest's is the one that remains. */
-	for (size_t i = annotation->chosen.nr; i--;) {
+	for (size_t i = annotation->functions.chosen.nr; i--;) {
 		int err;
 
 		obstacle.size = 0;
-		err = pl_code_put_obstacle(&obstacle, annotation->chosen.at[i]->frame);
+		err = pl_code_put_obstacle(&obstacle, annotation->functions.chosen.at[i]->frame);
 		if (err || !obstacle.size)
 			return err;
 	}
 	return pl_fail_refused(diag, "no code for '%.500s': %s",
-			       annotation->chosen.at[0]->frame->symbol->name,
+			       annotation->functions.chosen.at[0]->frame->symbol->name,
 			       pl_buffer_string(&obstacle));
 }
 
 int pl_annotation_build(struct pl_annotation *annotation, const struct pl_profile *profile,
 			const struct pl_annotate_options *options, struct pl_diag *diag)
 {
-	*annotation = (struct pl_annotation){ profile, options };
-	return pl_event_choose(profile, &annotation->event, diag) ?:
-	       pl_hot_choose(annotation, diag) ?: check_code(annotation, diag) ?:
-	       pl_hot_add_latencies(annotation, diag);
+	int err;
+
+	*annotation = (struct pl_annotation){ .profile = profile, .options = options };
+	err = pl_profile_first_event(profile, &annotation->event, diag);
+	err = err ?: pl_hot_choose(annotation, diag);
+	err = err ?: check_code(annotation, diag);
+	return err ?: pl_hot_add_latencies(annotation, diag);
 }
 
 void pl_annotation_free(struct pl_annotation *annotation)
 {
-	pl_vec_for_each(function, &annotation->chosen)
-		pl_table_free(&(*function)->spots);
-	pl_vec_free(&annotation->chosen);
-	pl_table_free(&annotation->functions);
+	pl_hot_functions_free(&annotation->functions);
 }
 
 static int claim_function(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct printing *printing = context;
 
-	if (printing->next == printing->annotation->chosen.nr)
+	if (printing->next == printing->annotation->functions.chosen.nr)
 		return 0;
-	printing->jobs[worker].function = printing->annotation->chosen.at[printing->next++];
+	pl_per_worker(&printing->jobs, worker)->function =
+		printing->annotation->functions.chosen.at[printing->next++];
 	return 1;
 }
 
 static int list_function(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct printing *printing = context;
-	struct job *job = &printing->jobs[worker];
+	struct job *job = pl_per_worker(&printing->jobs, worker);
 	int err = pl_lister_put(&job->lister, job->function, diag);
 
 	if (err)
@@ -75,20 +78,26 @@ static int write_function(void *context, unsigned int worker, struct pl_diag *di
 {
 	struct printing *printing = context;
 
-	return pl_outfile_flush(printing->out, &printing->jobs[worker].lister.text, diag);
+	return pl_outfile_flush(printing->out, &pl_per_worker(&printing->jobs, worker)->lister.text,
+				diag);
 }
 
 int pl_annotation_print(const struct pl_annotation *annotation, struct pl_outfile *out,
 			struct pl_diag *diag)
 {
-	static const struct pl_work work = { claim_function, list_function, write_function };
-	struct printing printing = { annotation, out };
-	int err;
+	static const struct pl_work work = {
+		.claim = claim_function,
+		.run = list_function,
+		.commit = write_function,
+	};
+	struct printing printing = { .annotation = annotation, .out = out };
+	int err = pl_per_worker_alloc(&printing.jobs);
 
-	for (size_t i = 0; i < ARRAY_SIZE(printing.jobs); i++)
-		pl_lister_init(&printing.jobs[i].lister, annotation);
-	err = pl_work_run(&work, &printing, diag);
-	for (size_t i = 0; i < ARRAY_SIZE(printing.jobs); i++)
-		pl_lister_free(&printing.jobs[i].lister);
+	pl_for_each_worker(job, &printing.jobs)
+		pl_lister_init(&job->lister, annotation);
+	err = err ?: pl_work_run(&work, &printing, diag);
+	pl_for_each_worker(job, &printing.jobs)
+		pl_lister_free(&job->lister);
+	pl_per_worker_free(&printing.jobs);
 	return err;
 }

@@ -4,7 +4,7 @@
 #define PL_OUTPUT_ANNOTATE_ANNOTATE_H
 
 #include "util/base/outfile.h"
-#include "util/hist/profile.h"
+#include "util/hist/functions.h"
 
 #define PL_ANNOTATE_DEFAULT_FUNCTIONS 10
 
@@ -24,17 +24,12 @@ struct pl_annotate_options {
 	bool source, full_paths, colour;
 };
 
-/* Private to this folder. */
-struct pl_hot_function;
-
 struct pl_annotation {
 	const struct pl_profile *profile;
 	const struct pl_annotate_options *options;
-	const struct pl_event *event;
+	const struct pl_profile_event *event;
 	bool has_spe;
-	/* private */
-	struct pl_table functions;			/* all that have samples */
-	PL_VEC(struct pl_hot_function *) chosen;	/* the hottest first */
+	struct pl_hot_functions functions;
 };
 
 #define PL_SCOPED_ANNOTATION(name) struct pl_annotation name __cleanup(pl_annotation_free) = {}

@@ -67,7 +67,7 @@ static int add_to_spots(struct pl_annotation *annotation, const struct pl_table 
 	pl_table_for_each(struct at_frame, at, by_frame) {
 		struct pl_hot_spot *spot;
 
-		if (pl_hot_spot(annotation, at->frame, &spot))
+		if (pl_hot_spot(&annotation->functions, at->frame, &spot))
 			return -ENOMEM;
 		if (spot)
 			pl_op_counts_add(&spot->spe, &at->counts);

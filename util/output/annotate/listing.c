@@ -63,7 +63,7 @@ static void put_heading(const struct listing *listing)
 
 static struct pl_weight event_total(const struct listing *listing)
 {
-	return listing->annotation->profile->totals[listing->annotation->event->index];
+	return listing->annotation->event->total;
 }
 
 /* @from_dump is the reader that has just read the function; or NULL. */

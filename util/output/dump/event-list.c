@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/output/dump/event-list.h"
-#include "util/output/tracepoint.h"
+#include "util/profile/tracepoint.h"
 
 static bool has_tracepoints(const struct pl_evlist *evlist)
 {

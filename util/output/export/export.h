@@ -1,44 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The profile in formats that other programs show. */
+/* The profile in formats that other programs show. Each is one row of the table in export.c. */
 #ifndef PL_OUTPUT_EXPORT_EXPORT_H
 #define PL_OUTPUT_EXPORT_EXPORT_H
 
 #include "util/base/outfile.h"
 #include "util/hist/profile.h"
 
-#define PL_EXPORT_FLUSH_SIZE ((size_t)256 * 1024)
-
 struct pl_export_options {
 	const char *title;
-	bool by_count;		/* else samples weigh their periods, as in report */
+	const char *event;	/* the only one to take; or NULL */
+	bool by_count;		/* without this, samples weigh their periods, as in report */
 	bool inlines;		/* for a format that finds inlined functions itself */
 };
 
 struct pl_export_format {
 	const char *name;
 	const char *extensions[5];
-	bool is_binary, holds_all_events, needs_names_only;
+	bool is_binary, holds_all_events;
 	/* It takes frames unexpanded, and keeps each address's functions together. */
 	bool finds_inlines;
+	/* The profile that it needs. */
+	const char *sort_keys;
+	unsigned int sharing;
+	bool from_leaf;
 	int (*write)(const struct pl_profile *profile, const struct pl_export_options *options,
 		     struct pl_outfile *out, struct pl_diag *diag);
 };
 
-/* By @name or, if that is NULL, by the extension of @path. Without either, folded. */
+/* By @name or, if that is NULL, by the extension of @path. For "-", the default is folded. */
 int pl_export_format_find(const char *name, const char *path,
 			  const struct pl_export_format **format, struct pl_diag *diag);
-
-static inline u64 pl_export_value(const struct pl_export_options *options, struct pl_weight weight)
-{
-	return options->by_count ? weight.count : weight.period;
-}
-
-/* Private to this folder. */
-int pl_write_folded(const struct pl_profile *profile, const struct pl_export_options *options,
-		    struct pl_outfile *out, struct pl_diag *diag);
-int pl_write_flamegraph(const struct pl_profile *profile, const struct pl_export_options *options,
-			struct pl_outfile *out, struct pl_diag *diag);
-int pl_write_pprof(const struct pl_profile *profile, const struct pl_export_options *options,
-		   struct pl_outfile *out, struct pl_diag *diag);
+/* Builds the profile that @format needs. */
+int pl_export_profile(struct pl_profile *profile, struct pl_session *session,
+		      const struct pl_export_format *format,
+		      const struct pl_export_options *options, struct pl_diag *diag);
 
 #endif

@@ -76,7 +76,7 @@ static enum kind kind_of(const struct pl_label *label)
 static void put_colour(struct pl_buffer *out, const struct pl_label *label)
 {
 	u32 colour = kinds[kind_of(label)].colour;
-	u32 whiteness = pl_hash(label->key.text, strlen(label->key.text), 0) % 72;
+	u32 whiteness = pl_hash(label->text, strlen(label->text), 0) % 72;
 
 	pl_putc(out, '#');
 	for (int shift = 16; shift >= 0; shift -= 8) {
@@ -142,7 +142,7 @@ static u32 count_still_rows(const struct pl_flamegraph *graph)
 static void put_still_box(struct pl_buffer *out, const struct pl_flamegraph *graph,
 			  const struct pl_box *box, u32 height)
 {
-	const struct pl_label *label = pl_paths_label(&graph->paths, box->label);
+	const struct pl_label *label = &graph->paths.labels.at[box->label];
 	double x = MARGIN + pixels(graph, box->start), width = pixels(graph, box->width);
 	u32 y = height - MARGIN - (box->depth + 1) * ROW_HEIGHT;
 
@@ -150,12 +150,12 @@ static void put_still_box(struct pl_buffer *out, const struct pl_flamegraph *gra
 		  width - 0.5, ROW_HEIGHT - 1);
 	put_colour(out, label);
 	pl_puts(out, "\"><title>");
-	put_caption(out, label->key.text, WIDTH);
+	put_caption(out, label->text, WIDTH);
 	pl_printf(out, " (%.2f%%)</title></rect>\n", 100 * width / (WIDTH - 2 * MARGIN));
 	if (width < CAPTION_WIDTH)
 		return;
 	pl_printf(out, "<text x=\"%.1f\" y=\"%u\" pointer-events=\"none\">", x + 3, y + 13);
-	put_caption(out, label->key.text, width - 6);
+	put_caption(out, label->text, width - 6);
 	pl_puts(out, "</text>\n");
 }
 
@@ -164,7 +164,7 @@ static void put_still_legend(struct pl_buffer *out, const struct pl_flamegraph *
 	size_t x = MARGIN;
 	u32 used = 0;
 
-	pl_table_for_each(struct pl_label, label, &graph->paths.labels)
+	pl_vec_for_each(label, &graph->paths.labels)
 		used |= 1U << kind_of(label);
 	for (size_t kind = KERNEL; kind < ARRAY_SIZE(kinds); kind++) {
 		if (!(used >> kind & 1))
@@ -208,12 +208,12 @@ static int put_labels(struct pl_buffer *out, const struct pl_paths *paths)
 
 	pl_puts(out, "\"labels\":[");
 	for (size_t i = 0; module >= 0 && i < paths->labels.nr; i++) {
-		const struct pl_label *label = pl_paths_label(paths, i);
+		const struct pl_label *label = &paths->labels.at[i];
 		const char *name = label->frame ? label->frame->object->name : "";
 
 		module = pl_pool_add(&modules, name, strlen(name));
 		pl_puts(out, i ? ",\n[\"" : "\n[\"");
-		put_escaped(out, label->key.text, strlen(label->key.text), true);
+		put_escaped(out, label->text, strlen(label->text), true);
 		pl_printf(out, "\",%ld,%d,\"", module, kind_of(label));
 		put_colour(out, label);
 		pl_puts(out, "\"]");
@@ -231,13 +231,13 @@ static int put_labels(struct pl_buffer *out, const struct pl_paths *paths)
 
 static void put_tables(struct pl_buffer *out, const struct pl_flamegraph *graph)
 {
-	const struct pl_event *event = graph->paths.event;
+	const struct pl_profile_event *event = graph->paths.event;
 
 	pl_puts(out, "\"event\":\"");
 	put_raw_text(out, event->name, true);
 	pl_printf(out, "\",\"isTime\":%d,\"byCount\":%d,\"recorded\":%" PRIu64 ",\n\"kinds\":[",
-		  pl_event_counts_time(event), graph->options->by_count,
-		  pl_export_value(graph->options, graph->profile->totals[event->index]));
+		  pl_event_counts_time(event->event), graph->options->by_count,
+		  pl_export_value(graph->options, event->total));
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		pl_printf(out, "%s[\"%s\",\"#%06x\"]", i ? "," : "", kinds[i].name,
 			  kinds[i].colour);

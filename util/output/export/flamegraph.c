@@ -1,40 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Lays out the boxes. Paths are sorted, so those that share a box follow each other. */
+/* Lays out the boxes: one for each node of the tree of names. */
 #include "util/base/text.h"
 #include "util/output/export/flamegraph.h"
-#include "util/output/export/steps.h"
-
-#define LINE_NOT_SOUGHT UINT32_MAX
-
-/* A box that later paths may still widen. */
-struct open_box {
-	size_t number;
-	const struct pl_profile_entry *heaviest;
-};
 
 struct layout {
 	struct pl_flamegraph *graph;
-	PL_VEC(struct open_box) open;	/* by depth */
 	struct pl_namer namer;
 	struct pl_buffer text;
-	u32 *lines;	/* for each frame: where it was stopped, then where it made a call */
+	/* For each frame, where it was stopped and then where it made a call: a line plus one. */
+	u32 *lines;
 };
 
 static int find_line(struct layout *layout, const struct pl_frame *frame, bool is_call, u32 *line,
 		     struct pl_diag *diag)
 {
 	struct pl_source_frame source;
-	long ret = pl_step_source(&layout->namer, frame, is_call, &source, 1, diag);
+	long ret;
 
-	*line = 0;
+	if (is_call)
+		ret = pl_frame_call_source(&layout->namer, frame, &source, 1, diag);
+	else
+		ret = pl_frame_source(&layout->namer, frame, &source, 1, diag);
+	*line = 1;
 	if (ret <= 0 || !source.file)
 		return min(ret, 0);
 	layout->text.size = 0;
 	pl_puts_safe(&layout->text, source.file);
 	pl_printf(&layout->text, ":%u", source.line);
-	ret = pl_buffer_status(&layout->text) ?:
-	      pl_pool_add(&layout->graph->lines, layout->text.data, layout->text.size);
-	*line = ret + 1;
+	if (layout->text.failed)
+		return -ENOMEM;
+	ret = pl_pool_add(&layout->graph->lines, layout->text.data, layout->text.size);
+	*line += ret + 1;
 	return min(ret, 0);
 }
 
@@ -42,75 +38,69 @@ static int set_line(struct layout *layout, struct pl_box *box, const struct pl_s
 		    struct pl_diag *diag)
 {
 	const struct pl_profile *profile = layout->graph->profile;
-	struct pl_steps steps = pl_steps_of(profile, stack);
-	u32 index = steps.nr - box->depth, frame = pl_step(&steps, index);
-	bool is_call = pl_step_is_call(profile, &steps, index);
-	u32 *line = &layout->lines[2 * (size_t)frame + is_call];
-	int err = 0;
+	u32 index = stack->depth - box->depth;
+	const struct pl_frame *frame = pl_profile_frame(profile, stack->chain[index]);
+	bool is_call = index > frame->level &&
+		       pl_profile_frame(profile, stack->chain[index - frame->level - 1])->cpumode ==
+		       frame->cpumode;
+	u32 *line = &layout->lines[2 * (size_t)frame->id + is_call];
+	int err = *line ? 0 : find_line(layout, frame, is_call, line, diag);
 
-	if (*line == LINE_NOT_SOUGHT)
-		err = find_line(layout, profile->frames.at[frame], is_call, line, diag);
-	box->line = *line;
+	box->line = *line - 1;
 	return err;
 }
 
-static int close_boxes(struct layout *layout, size_t depth, struct pl_diag *diag)
+static const struct pl_stack *heaviest_stack(const struct pl_stack_tree *tree, u32 first, u32 end)
 {
-	struct pl_flamegraph *graph = layout->graph;
-	int err = 0;
+	u32 heaviest = first;
 
-	while (!err && layout->open.nr > depth) {
-		struct open_box *open = &layout->open.at[--layout->open.nr];
-		struct pl_box *box = &graph->boxes.at[open->number];
-
-		box->width = pl_export_value(graph->options, graph->total) - box->start;
-		if (!box->depth)
-			break;
-		if (open->heaviest->weight.period > open[-1].heaviest->weight.period)
-			open[-1].heaviest = open->heaviest;
-		err = set_line(layout, box, open->heaviest->stack, diag);
+	for (u32 position = first + 1; position < end; position++) {
+		if (pl_tree_weight(tree, position, position + 1).period >
+		    pl_tree_weight(tree, heaviest, heaviest + 1).period)
+			heaviest = position;
 	}
-	return err;
+	return tree->stacks[heaviest];
 }
 
-static int add_path(struct layout *layout, const struct pl_path *path, struct pl_diag *diag)
+static int add_boxes(struct layout *layout, u32 position, struct pl_diag *diag)
 {
 	struct pl_flamegraph *graph = layout->graph;
-	u64 start = pl_export_value(graph->options, graph->total);
-	u32 depth = 0;
-	int err;
+	const struct pl_stack_tree *tree = &graph->paths.tree;
+	u32 last = tree->stacks[position]->depth;
+	int err = 0;
 
-	while (depth < layout->open.nr && depth < path->nr &&
-	       graph->boxes.at[layout->open.at[depth].number].label == path->labels[depth])
-		depth++;
-	for (err = close_boxes(layout, depth, diag); !err && depth < path->nr; depth++) {
-		struct pl_box box = { path->labels[depth], depth, .start = start };
+	for (u32 depth = tree->shared[position]; !err && depth <= last; depth++) {
+		u32 end = pl_tree_run_end(tree, position, depth);
+		struct pl_box box = {
+			.label = pl_path_label(&graph->paths, position, depth),
+			.depth = depth,
+			.start = pl_export_value(graph->options, tree->sums[position]),
+			.width = pl_export_value(graph->options, pl_tree_weight(tree, position, end)),
+		};
 
-		if (depth + 1 == path->nr)
-			box.self = path->weight;
-		err = pl_vec_push(&layout->open,
-				  (struct open_box){ graph->boxes.nr, path->heaviest }) ?:
-		      pl_vec_push(&graph->boxes, box);
+		if (depth == last)
+			box.self = pl_tree_weight(tree, position, pl_path_end(&graph->paths, position));
+		if (depth)
+			err = set_line(layout, &box, heaviest_stack(tree, position, end), diag);
+		err = err ?: pl_vec_push(&graph->boxes, box);
 	}
-	pl_weight_add(&graph->total, path->weight);
 	return err;
 }
 
 static int lay_out(struct pl_flamegraph *graph, struct pl_diag *diag)
 {
-	size_t size = 2 * (graph->profile->frames.nr + 1) * sizeof(u32);
-	u32 *lines __autofree = malloc(size);
-	struct layout layout = { graph, .namer = { &graph->profile->session->frames },
-				 .lines = lines };
-	int err = 0;
+	u32 *lines __autofree = calloc(pl_profile_nr_ids(graph->profile), 2 * sizeof(u32));
+	const struct pl_stack_tree *tree = &graph->paths.tree;
+	struct layout layout = {
+		.graph = graph,
+		.namer.frames = &graph->profile->session->frames,
+		.lines = lines,
+	};
+	int err = lines ? 0 : -ENOMEM;
 
-	if (!lines)
-		return -ENOMEM;
-	memset(lines, 0xff, size);
-	for (size_t i = 0; !err && i < graph->paths.sorted.nr; i++)
-		err = add_path(&layout, &graph->paths.sorted.at[i], diag);
-	err = err ?: close_boxes(&layout, 0, diag);
-	pl_vec_free(&layout.open);
+	graph->total = pl_tree_weight(tree, 0, tree->nr);
+	for (u32 position = 0; !err && position < tree->nr; position++)
+		err = add_boxes(&layout, position, diag);
 	pl_namer_free(&layout.namer);
 	pl_buffer_free(&layout.text);
 	return err;
@@ -119,10 +109,12 @@ static int lay_out(struct pl_flamegraph *graph, struct pl_diag *diag)
 int pl_write_flamegraph(const struct pl_profile *profile, const struct pl_export_options *options,
 			struct pl_outfile *out, struct pl_diag *diag)
 {
-	struct pl_flamegraph graph = { profile, options };
-	int err = pl_paths_build(&graph.paths, profile, PL_PATHS_BY_MODULE, diag) ?:
-		  lay_out(&graph, diag) ?: pl_flamegraph_write_page(&graph, out, diag);
+	static const struct pl_paths_style style = { .by_object = true };
+	struct pl_flamegraph graph = { .profile = profile, .options = options };
+	int err = pl_paths_build(&graph.paths, profile, &style, diag);
 
+	err = err ?: lay_out(&graph, diag);
+	err = err ?: pl_flamegraph_write_page(&graph, out, diag);
 	pl_paths_free(&graph.paths);
 	pl_vec_free(&graph.boxes);
 	pl_pool_free(&graph.lines);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Private to flamegraph*.c: the boxes of a flame graph. */
+/* The boxes of a flame graph. */
 #ifndef PL_OUTPUT_EXPORT_FLAMEGRAPH_H
 #define PL_OUTPUT_EXPORT_FLAMEGRAPH_H
 
-#include "util/output/export/export.h"
-#include "util/output/export/paths.h"
+#include "util/hist/paths.h"
+#include "util/output/export/internal.h"
 
 struct pl_box {
 	u32 label;

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pprof's profile.proto, gzipped. Repeated fields may come in any order, so it is streamed. */
-#define ZLIB_CONST
-#include <zlib.h>
-
+#include "util/base/gzip.h"
 #include "util/base/text.h"
-#include "util/hist/events.h"
-#include "util/output/export/export.h"
-#include "util/output/export/steps.h"
+#include "util/hist/used-frames.h"
+#include "util/output/export/internal.h"
 #include "util/sample/describe.h"
 
 /* Each sample has a value for each event. */
 #define MAX_EVENTS	1024
-#define GZIP_WINDOW	(MAX_WBITS + 16)
+#define LOOK_AHEAD	8
+
+/* The places of the profile's sort keys. */
+enum { KEY_COMM, KEY_PID, KEY_TID, NR_KEYS };
 
 /* Field numbers, by message. */
 enum {
@@ -64,25 +64,34 @@ struct function {
 	} key;
 };
 
+/* What each sample needs of a frame, close together. */
+struct known_frame {
+	u32 locations[2];	/* its id where it was stopped, and as a call; 0 until it has one */
+	u8 cpumode;
+};
+
+/* A thread's labels, encoded. */
+struct thread {
+	struct pl_value key[NR_KEYS];
+	size_t start, size;	/* in the writer's ->labels */
+};
+
 struct writer {
 	const struct pl_profile *profile;
 	const struct pl_export_options *options;
-	struct pl_outfile *out;
 	struct pl_diag *diag;
-	z_stream gzip;
 	struct pl_namer namer;
+	size_t next_stack;
 
 	struct pl_buffer body;			/* of the Profile, not yet compressed */
 	struct pl_buffer message, part, text;	/* one in the body, one in that, and a string */
+	struct pl_buffer ids, labels;
 	struct pl_pool strings;
-	struct pl_table mappings, functions;
-	u32 *locations;		/* for each frame: its id where it was stopped, then as a call */
+	struct pl_table mappings, functions, threads;
+	struct known_frame *frames;		/* by id */
 	u32 nr_locations;
 	u32 *columns;		/* for each event with samples, its place among the values */
 	u32 nr_columns;
-
-	const struct pl_stack *labelled;	/* the last stack, and its thread's labels */
-	struct pl_buffer labels;
 };
 
 static void put_number(struct pl_buffer *out, u32 field, u64 number)
@@ -129,28 +138,10 @@ static u32 string(struct writer *writer, const char *text)
 	return take_string(writer);
 }
 
-static int compress_body(struct writer *writer, int flush)
+static void put_type(struct writer *writer, u32 field, const struct pl_profile_event *event,
+		     bool by_count)
 {
-	z_stream *gzip = &writer->gzip;
-	int err = pl_buffer_status(&writer->body);
-	u8 packed[16384];
-
-	gzip->next_in = writer->body.data;
-	gzip->avail_in = writer->body.size;
-	writer->body.size = 0;
-	for (gzip->avail_out = 0; !err && !gzip->avail_out;) {
-		gzip->next_out = packed;
-		gzip->avail_out = sizeof(packed);
-		deflate(gzip, flush);
-		err = pl_outfile_write(writer->out, packed, sizeof(packed) - gzip->avail_out,
-				       writer->diag);
-	}
-	return err;
-}
-
-static void put_type(struct writer *writer, u32 field, const struct pl_event *event, bool by_count)
-{
-	const char *unit = pl_event_counts_time(event) && !by_count ? "nanoseconds" : "count";
+	const char *unit = pl_event_counts_time(event->event) && !by_count ? "nanoseconds" : "count";
 
 	put_number(&writer->message, TYPE_NAME, string(writer, event->name));
 	put_number(&writer->message, TYPE_UNIT, string(writer, unit));
@@ -161,18 +152,18 @@ static int put_types(struct writer *writer)
 {
 	const struct pl_profile *profile = writer->profile;
 
-	pl_vec_for_each(event, &profile->session->events) {
-		struct pl_weight total = profile->totals[(*event)->index];
+	pl_vec_for_each(event, &profile->events) {
+		struct pl_weight total = event->total;
 
 		if (!total.count)
 			continue;
-		writer->columns[(*event)->index] = writer->nr_columns;
-		put_type(writer, PROFILE_SAMPLE_TYPE, *event, writer->options->by_count);
+		writer->columns[event->counts_as] = writer->nr_columns;
+		put_type(writer, PROFILE_SAMPLE_TYPE, event, writer->options->by_count);
 		if (writer->nr_columns++)
 			continue;
 		put_number(&writer->body, PROFILE_DEFAULT_SAMPLE_TYPE,
-			   string(writer, (*event)->name));
-		put_type(writer, PROFILE_PERIOD_TYPE, *event, false);
+			   string(writer, event->name));
+		put_type(writer, PROFILE_PERIOD_TYPE, event, false);
 		put_number(&writer->body, PROFILE_PERIOD, total.period / total.count);
 	}
 	if (writer->nr_columns > MAX_EVENTS)
@@ -200,7 +191,8 @@ static void put_times(struct writer *writer)
 static struct mapping *add_mapping(struct writer *writer, const struct pl_frame *frame)
 {
 	struct mapping_key key = {
-		frame->object, frame->object->kind == PL_OBJECT_JIT ? NULL : frame->mapping,
+		.object = frame->object,
+		.recorded = frame->object->kind == PL_OBJECT_JIT ? NULL : frame->mapping,
 	};
 	struct mapping *mapping = pl_table_add(&writer->mappings, &key);
 
@@ -216,15 +208,22 @@ static struct mapping *add_mapping(struct writer *writer, const struct pl_frame 
 	return mapping;
 }
 
+static bool is_in_program(const struct pl_frame *frame)
+{
+	return frame->object->kind == PL_OBJECT_NATIVE && frame->dso;
+}
+
 /* pprof takes the first mapping for the program's, which is the first that a process maps. */
-static int add_main_mapping(struct writer *writer)
+static int add_main_mapping(struct writer *writer, const struct pl_used_frames *used)
 {
 	const struct pl_frame *first = NULL;
 
-	pl_vec_for_each(frame, &writer->profile->frames) {
-		if ((*frame)->object->kind == PL_OBJECT_NATIVE && (*frame)->dso &&
-		    (!first || pl_moment_after(first->mapping->moment, (*frame)->mapping->moment)))
-			first = *frame;
+	pl_vec_for_each(id, &used->ids) {
+		const struct pl_frame *frame = pl_profile_frame(writer->profile, *id);
+
+		if (is_in_program(frame) &&
+		    (!first || pl_moment_after(first->mapping->moment, frame->mapping->moment)))
+			first = frame;
 	}
 	return !first || add_mapping(writer, first) ? 0 : -ENOMEM;
 }
@@ -252,7 +251,7 @@ static void put_mapping(struct writer *writer, const struct mapping *mapping)
 /* Of the function whose name is in ->text. */
 static int put_line(struct writer *writer, const struct pl_source_frame *source)
 {
-	struct function_key key = { take_string(writer) };
+	struct function_key key = { .name = take_string(writer) };
 	size_t known = writer->functions.nr, id;
 	struct pl_buffer *part = &writer->part;
 	struct function *function;
@@ -282,8 +281,11 @@ static int put_lines(struct writer *writer, struct mapping *mapping, const struc
 	int err = 0, nr;
 
 	source[0] = (struct pl_source_frame){};
-	nr = pl_step_source(&writer->namer, frame, is_call, source, ARRAY_SIZE(source),
-			    writer->diag);
+	if (is_call)
+		nr = pl_frame_call_source(&writer->namer, frame, source, ARRAY_SIZE(source),
+					  writer->diag);
+	else
+		nr = pl_frame_source(&writer->namer, frame, source, ARRAY_SIZE(source), writer->diag);
 	if (nr < 0)
 		return nr;
 	mapping->has_functions = true;
@@ -292,7 +294,7 @@ static int put_lines(struct writer *writer, struct mapping *mapping, const struc
 		pl_puts_safe(&writer->text, source[i].function ?: "??");
 		err = put_line(writer, &source[i]);
 	}
-	pl_put_step_name(&writer->text, frame);
+	pl_put_frame_name(&writer->text, frame);
 	return err ?: put_line(writer, &source[max(nr - 1, 0)]);
 }
 
@@ -329,101 +331,155 @@ static void put_label(struct writer *writer, const char *key, u32 field, u64 val
 	put_message(&writer->labels, SAMPLE_LABEL, &writer->part);
 }
 
-static void label_thread(struct writer *writer, const struct pl_stack *stack)
+static const struct thread *find_thread(struct writer *writer, const struct pl_stack *stack)
 {
-	const struct pl_stack *last = writer->labelled;
+	const struct pl_value *values = pl_stack_values(stack);
+	struct thread *thread = pl_table_add(&writer->threads, values);
+	s32 pid = values[KEY_PID].number, tid = values[KEY_TID].number;
 
-	if (last && last->comm == stack->comm && last->pid == stack->pid && last->tid == stack->tid)
-		return;
-	writer->labelled = stack;
-	writer->labels.size = 0;
-	put_label(writer, "comm", LABEL_TEXT, string(writer, stack->comm));
-	if (stack->pid > 0)
-		put_label(writer, "pid", LABEL_NUMBER, stack->pid);
-	if (stack->tid > 0)
-		put_label(writer, "tid", LABEL_NUMBER, stack->tid);
+	if (!thread || thread->size)
+		return thread;
+	thread->start = writer->labels.size;
+	put_label(writer, "comm", LABEL_TEXT, string(writer, values[KEY_COMM].pointer));
+	if (pid > 0)
+		put_label(writer, "pid", LABEL_NUMBER, pid);
+	if (tid > 0)
+		put_label(writer, "tid", LABEL_NUMBER, tid);
+	thread->size = writer->labels.size - thread->start;
+	return writer->labels.failed ? NULL : thread;
 }
 
-/* @ids is for scratch. */
-static int put_sample(struct writer *writer, const struct pl_profile_entry *entry,
-		      struct pl_buffer *ids)
+static inline int put_location_id(struct writer *writer, u32 frame, bool is_call)
 {
-	const struct pl_profile *profile = writer->profile;
-	struct pl_steps steps = pl_steps_of(profile, entry->stack);
-	u32 column = writer->columns[entry->stack->event];
+	u32 *id = &writer->frames[frame].locations[is_call];
 
-	for (u32 i = 0; i < steps.nr; i++) {
-		u32 frame = pl_step(&steps, i);
-		bool is_call = pl_step_is_call(profile, &steps, i);
-		u32 *id = &writer->locations[2 * (size_t)frame + is_call];
-		int err = *id ? 0 : put_location(writer, profile->frames.at[frame], is_call, id);
+	if (unlikely(!*id)) {
+		int err = put_location(writer, pl_profile_frame(writer->profile, frame), is_call, id);
 
 		if (err)
 			return err;
-		pl_put_uleb(ids, *id);
 	}
-	label_thread(writer, entry->stack);
-	put_message(&writer->message, SAMPLE_LOCATIONS, ids);
-	pl_put_fill(&writer->part, 0, column);
-	pl_put_uleb(&writer->part, pl_export_value(writer->options, entry->weight));
-	pl_put_fill(&writer->part, 0, writer->nr_columns - column - 1);
-	put_message(&writer->message, SAMPLE_VALUES, &writer->part);
-	pl_put_bytes(&writer->message, writer->labels.data, writer->labels.size);
-	put_message(&writer->body, PROFILE_SAMPLE, &writer->message);
-	return pl_buffer_status(&writer->labels);
+	pl_put_uleb(&writer->ids, *id);
+	return 0;
 }
 
-static int put_profile(struct writer *writer)
+/* The first frame of @stack's chain that comes after the sample's own address. */
+static u32 first_caller(const struct pl_profile *profile, const struct pl_stack *stack)
+{
+	if (!stack->depth)
+		return 0;
+	if (stack->chain[0] == stack->leaf)
+		return 1;
+	return pl_frames_hidden_by_leaf(pl_profile_frame(profile, stack->leaf),
+					pl_profile_frame(profile, stack->chain[0]));
+}
+
+static int put_location_ids(struct writer *writer, const struct pl_stack *stack)
+{
+	int err = put_location_id(writer, stack->leaf, false);
+	u8 cpumode = writer->frames[stack->leaf].cpumode;
+
+	for (u32 i = first_caller(writer->profile, stack); !err && i < stack->depth; i++) {
+		u32 frame = stack->chain[i];
+
+		/* The first of the user's frames was stopped by the kernel, and made no call. */
+		err = put_location_id(writer, frame, writer->frames[frame].cpumode == cpumode);
+		cpumode = writer->frames[frame].cpumode;
+	}
+	return err;
+}
+
+static int put_sample(struct writer *writer, const struct pl_stack *stack)
+{
+	u32 column = writer->columns[stack->event];
+	int err = put_location_ids(writer, stack);
+	const struct thread *thread;
+
+	if (err)
+		return err;
+	thread = find_thread(writer, stack);
+	if (!thread)
+		return -ENOMEM;
+	put_message(&writer->message, SAMPLE_LOCATIONS, &writer->ids);
+	pl_put_fill(&writer->part, 0, column);
+	pl_put_uleb(&writer->part, pl_export_value(writer->options, stack->weight));
+	pl_put_fill(&writer->part, 0, writer->nr_columns - column - 1);
+	put_message(&writer->message, SAMPLE_VALUES, &writer->part);
+	pl_put_bytes(&writer->message, writer->labels.data + thread->start, thread->size);
+	put_message(&writer->body, PROFILE_SAMPLE, &writer->message);
+	return 0;
+}
+
+static int produce_block(void *context, struct pl_buffer *block, struct pl_diag *diag)
+{
+	struct writer *writer = context;
+	const struct pl_stacks *stacks = &writer->profile->stacks;
+	struct pl_buffer empty = *block;
+	int err = 0;
+
+	writer->diag = diag;
+	while (!err && writer->next_stack < stacks->nr && writer->body.size < PL_GZIP_BLOCK_SIZE) {
+		pl_stack_prefetch(stacks->at[min(writer->next_stack + LOOK_AHEAD, stacks->nr - 1)]);
+		err = put_sample(writer, stacks->at[writer->next_stack++]);
+	}
+	if (writer->next_stack == stacks->nr) {
+		pl_table_for_each(struct mapping, mapping, &writer->mappings)
+			put_mapping(writer, mapping);
+	}
+	*block = writer->body;
+	writer->body = empty;
+	return err ?: writer->next_stack < stacks->nr;
+}
+
+static int start_profile(struct writer *writer)
 {
 	const struct pl_profile *profile = writer->profile;
-	PL_SCOPED_BUFFER(ids);
+	PL_SCOPED_USED_FRAMES(used);
 	int err;
 
+	writer->frames = calloc(pl_profile_nr_ids(profile), sizeof(*writer->frames));
+	writer->columns = calloc(profile->events.nr, sizeof(*writer->columns));
+	if (!writer->frames || !writer->columns || pl_used_frames_list(&used, profile, PL_NO_EVENT))
+		return -ENOMEM;
+	pl_vec_for_each(id, &used.ids)
+		writer->frames[*id].cpumode = pl_profile_frame(profile, *id)->cpumode;
 	string(writer, "");
 	err = put_types(writer);
 	put_times(writer);
-	err = err ?: add_main_mapping(writer);
-	for (size_t i = 0; !err && i < profile->entries.nr; i++) {
-		err = put_sample(writer, &profile->entries.at[i], &ids);
-		if (!err && writer->body.size >= PL_EXPORT_FLUSH_SIZE)
-			err = compress_body(writer, Z_NO_FLUSH);
-	}
-	pl_table_for_each(struct mapping, mapping, &writer->mappings)
-		put_mapping(writer, mapping);
-	return err ?: compress_body(writer, Z_FINISH);
+	return err ?: add_main_mapping(writer, &used);
+}
+
+static void free_writer(struct writer *writer)
+{
+	pl_namer_free(&writer->namer);
+	pl_buffer_free(&writer->body);
+	pl_buffer_free(&writer->message);
+	pl_buffer_free(&writer->part);
+	pl_buffer_free(&writer->text);
+	pl_buffer_free(&writer->ids);
+	pl_buffer_free(&writer->labels);
+	pl_pool_free(&writer->strings);
+	pl_table_free(&writer->mappings);
+	pl_table_free(&writer->functions);
+	pl_table_free(&writer->threads);
+	free(writer->frames);
+	free(writer->columns);
 }
 
 int pl_write_pprof(const struct pl_profile *profile, const struct pl_export_options *options,
 		   struct pl_outfile *out, struct pl_diag *diag)
 {
-	u32 *locations __autofree = calloc(2 * (profile->frames.nr + 1), sizeof(u32));
-	u32 *columns __autofree = calloc(profile->session->events.nr + 1, sizeof(u32));
-	struct writer writer = {
-		profile, options, out, diag,
-		.namer = { &profile->session->frames },
+	struct writer writer __cleanup(free_writer) = {
+		.profile = profile,
+		.options = options,
+		.diag = diag,
+		.namer.frames = &profile->session->frames,
 		.mappings = PL_TABLE(struct mapping, key),
 		.functions = PL_TABLE(struct function, key),
-		.locations = locations,
-		.columns = columns,
+		.threads = PL_TABLE(struct thread, key),
 	};
 	int err = pl_profile_check_samples(profile, diag);
 
-	if (err)
-		return err;
-	if (!locations || !columns ||
-	    deflateInit2(&writer.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, 8,
-			 Z_DEFAULT_STRATEGY))
-		return -ENOMEM;
-	err = put_profile(&writer);
-	deflateEnd(&writer.gzip);
-	pl_namer_free(&writer.namer);
-	pl_buffer_free(&writer.body);
-	pl_buffer_free(&writer.message);
-	pl_buffer_free(&writer.part);
-	pl_buffer_free(&writer.text);
-	pl_buffer_free(&writer.labels);
-	pl_pool_free(&writer.strings);
-	pl_table_free(&writer.mappings);
-	pl_table_free(&writer.functions);
-	return err;
+	err = err ?: start_profile(&writer);
+	return err ?: pl_gzip_write(out, produce_block, &writer, diag);
 }

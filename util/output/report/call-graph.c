@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * No tree is built. The chains of a row are parted by their next frame, and
- * each bundle that is heavy enough is followed further.
- */
 #include "util/base/text.h"
 #include "util/output/percent.h"
 #include "util/output/report/call-graph.h"
@@ -10,322 +6,201 @@
 #define MARGIN	"            "
 #define INDENT	"          "
 
-struct chain {
-	const u32 *sites;
-	u32 length;
-	u32 bundle;	/* that it goes to, while its parent is split */
-	struct pl_weight weight;
-};
-
-/* Chains that agree up to ->to; they parted from the others at ->from. */
-struct bundle {
-	struct chain *chains;
-	size_t nr;
-	u32 from, to;
-	u32 node;		/* at ->from, plus one; 0 if the chains end there */
-	struct pl_weight weight;
-	struct pl_weight shown;
-	size_t indent;		/* how much of the prefix is its parent's */
-	bool is_last;		/* of its siblings */
-};
-
-struct pl_call_graph {
-	const struct pl_report_rows *rows;
+struct pl_graph_printer {
+	const struct pl_hists *hists;
 	const struct pl_report_options *options;
-	u64 whole, threshold;
-	PL_VEC(struct chain) chains, spare;
-	u32 *bundle_of;			/* for each node, its number in ->parts plus one */
-	PL_VEC(struct bundle) parts;	/* of the bundle that is being split */
-	PL_VEC(struct bundle) pending, ended;	/* the next to show is last */
-	struct pl_buffer prefix, *text;
-	struct pl_outfile *out;
-	struct pl_diag *diag;
+	struct pl_call_graph *graph;
+	const struct pl_row *row;
+	bool has_text;
+	/* What starts each line of a tree, and how much of that belongs to each level. */
+	struct pl_buffer prefix;
+	PL_VEC(size_t) prefix_sizes;
 };
 
-static u32 node_at(const struct pl_call_graph *graph, const struct chain *chain, u32 depth)
+static const struct pl_frame *frame_at(const struct pl_graph_printer *printer,
+				       const struct pl_branch *branch, u32 depth)
 {
-	if (depth >= chain->length)
-		return 0;
-	return pl_rows_site(graph->rows, chain->sites[depth])->key.node + 1;
+	const struct pl_hists *hists = printer->hists;
+
+	return pl_profile_frame(hists->profile, pl_tree_frame(&hists->tree, branch->stack, depth));
 }
 
-static int lightest_first(const void *left, const void *right)
+static void put_name(struct pl_buffer *text, const struct pl_frame *frame)
 {
-	const struct bundle *a = left, *b = right;
-
-	return cmp_int(a->weight.period, b->weight.period) ?: cmp_int(b->chains, a->chains);
-}
-
-/* Moves ->to on for as long as all of the chains agree. */
-static void follow(const struct pl_call_graph *graph, struct bundle *bundle)
-{
-	const struct chain *first = bundle->chains;
-
-	bundle->to = first->length;
-	for (const struct chain *chain = first + 1; chain < first + bundle->nr; chain++) {
-		u32 depth = bundle->from + 1, end = min(bundle->to, chain->length);
-
-		while (depth < end &&
-		       (chain->sites[depth] == first->sites[depth] ||
-			node_at(graph, chain, depth) == node_at(graph, first, depth)))
-			depth++;
-		bundle->to = depth;
-	}
-}
-
-/* Fills ->parts, and puts @parent's chains in their order. */
-static int part(struct pl_call_graph *graph, const struct bundle *parent)
-{
-	struct chain *end = parent->chains + parent->nr, *next = parent->chains;
-
-	graph->parts.nr = 0;
-	for (struct chain *chain = parent->chains; chain < end; chain++) {
-		u32 node = node_at(graph, chain, parent->to);
-
-		if (!graph->bundle_of[node]) {
-			struct bundle empty = { .node = node };
-
-			if (pl_vec_push(&graph->parts, empty))
-				return -ENOMEM;
-			graph->bundle_of[node] = graph->parts.nr;
-		}
-		chain->bundle = graph->bundle_of[node] - 1;
-		graph->parts.at[chain->bundle].nr++;
-		pl_weight_add(&graph->parts.at[chain->bundle].weight, chain->weight);
-	}
-	pl_vec_for_each(bundle, &graph->parts) {
-		graph->bundle_of[bundle->node] = 0;
-		bundle->chains = next;
-		next += bundle->nr;
-		bundle->nr = 0;
-	}
-	memcpy(graph->spare.at, parent->chains, parent->nr * sizeof(*end));
-	for (size_t i = 0; i < parent->nr; i++) {
-		struct bundle *bundle = &graph->parts.at[graph->spare.at[i].bundle];
-
-		bundle->chains[bundle->nr++] = graph->spare.at[i];
-	}
-	return 0;
-}
-
-/* Queues the heavy bundles that go on from @parent, and notes the one that ends there. */
-static int split(struct pl_call_graph *graph, const struct bundle *parent)
-{
-	size_t first = graph->pending.nr, nr, limit = graph->options->graph.limit;
-	bool is_tree = graph->options->graph.style == PL_GRAPH_TREE;
-	int err = part(graph, parent);
-
-	pl_vec_for_each(bundle, &graph->parts) {
-		if (err || bundle->weight.period < graph->threshold)
-			continue;
-		bundle->from = parent->to;
-		bundle->to = parent->to;
-		bundle->indent = graph->prefix.size;
-		bundle->shown = bundle->weight;
-		if (bundle->node) {
-			follow(graph, bundle);
-			err = pl_vec_push(&graph->pending, *bundle);
-		} else if (!is_tree && bundle->to) {
-			/* perf's flat style counts the longer chains too. */
-			if (graph->options->graph.style == PL_GRAPH_FLAT)
-				bundle->shown = parent->weight;
-			err = pl_vec_push(&graph->ended, *bundle);
-		}
-	}
-	nr = graph->pending.nr - first;
-	if (err || !is_tree || !nr)
-		return err;
-	qsort(graph->pending.at + first, nr, sizeof(struct bundle), lightest_first);
-	graph->pending.at[first].is_last = true;
-	if (limit && nr > limit) {
-		memmove(graph->pending.at + first, graph->pending.at + first + nr - limit,
-			limit * sizeof(struct bundle));
-		graph->pending.nr = first + limit;
-	}
-	return 0;
-}
-
-static void put_name(const struct pl_call_graph *graph, const struct bundle *bundle, u32 depth)
-{
-	const struct pl_frame *frame =
-		pl_rows_site(graph->rows, bundle->chains->sites[depth])->frame;
-
 	if (!frame->symbol) {
-		pl_printf(graph->text, "%#" PRIx64, frame->ip);
+		pl_printf(text, "%#" PRIx64, frame->ip);
 		return;
 	}
-	pl_puts_safe(graph->text, frame->symbol->name);
-	pl_puts(graph->text, frame->outer ? " (inlined)" : "");
+	pl_puts_safe(text, frame->symbol->name);
+	if (frame->outer)
+		pl_puts(text, " (inlined)");
 }
 
-static void put_value(const struct pl_call_graph *graph, const struct bundle *bundle)
+static void put_value(struct pl_buffer *text, const struct pl_graph_printer *printer,
+		      struct pl_weight weight)
 {
-	if (graph->options->graph.value == PL_VALUE_PERCENT)
-		pl_put_percent(graph->text, pl_percent(bundle->shown.period, graph->whole), 0,
-			       graph->options->colour);
+	const struct pl_report_options *options = printer->options;
+	u64 whole = pl_row_whole(printer->hists, printer->row);
+
+	if (options->graph.value == PL_VALUE_PERCENT)
+		pl_put_percent(text, pl_percent(weight.period, whole), 0, options->colour);
+	else if (options->graph.value == PL_VALUE_COUNT)
+		pl_put_dec(text, weight.count, 0, ' ');
 	else
-		pl_put_dec(graph->text, graph->options->graph.value == PL_VALUE_COUNT ?
-			   bundle->shown.count : bundle->shown.period, 0, ' ');
+		pl_put_dec(text, weight.period, 0, ' ');
 }
 
-static void put_prefix(const struct pl_call_graph *graph, const char *more)
+static void start_line(struct pl_buffer *text, const struct pl_graph_printer *printer,
+		       const char *more)
 {
-	pl_put_bytes(graph->text, graph->prefix.data, graph->prefix.size);
-	pl_puts(graph->text, more);
+	pl_put_bytes(text, printer->prefix.data, printer->prefix.size);
+	pl_puts(text, more);
 }
 
-static int flush_if_large(const struct pl_call_graph *graph)
+/* Where the row's line starts with its symbol, perf does not say that again below it. */
+static bool repeats_row(const struct pl_graph_printer *printer, const struct pl_frame *frame)
 {
-	return graph->text->size < PL_REPORT_FLUSH_SIZE ? pl_buffer_status(&graph->prefix) :
-	       pl_outfile_flush(graph->out, graph->text, graph->diag);
+	const struct pl_hists *hists = printer->hists;
+	const struct pl_frame *own = hists->classes.firsts.at[printer->row->key.class];
+	u32 class = hists->classes.of_frame[frame->id];
+
+	if (pl_sort_order_find(&hists->profile->options.sort, "symbol") != 0)
+		return false;
+	if (class != PL_NO_CLASS)
+		return class == printer->row->key.class;
+	return frame->symbol == own->symbol && (frame->symbol || frame->place == own->place);
 }
 
 /* What all of a row's samples share is shown without a value. */
-static void put_trunk(struct pl_call_graph *graph, const struct pl_row *row,
-		      const struct bundle *trunk)
+static void put_trunk(struct pl_buffer *text, struct pl_graph_printer *printer,
+		      const struct pl_branch *trunk)
 {
-	u32 first = graph->options->sort.keys[0] == PL_SORT_SYMBOL &&
-		    pl_rows_site(graph->rows, trunk->chains->sites[0])->key.class == row->key.class;
+	u32 first = trunk->from + repeats_row(printer, frame_at(printer, trunk, trunk->from));
+	u32 limit = printer->options->graph.limit;
+	u32 end = limit ? min(trunk->to, first + limit) : trunk->to;
 
-	for (u32 depth = first; depth < trunk->to; depth++) {
+	for (u32 depth = first; depth < end; depth++) {
 		if (depth == first) {
-			put_prefix(graph, "|\n");
-			put_prefix(graph, "---");
-			pl_puts(&graph->prefix, "   ");
+			start_line(text, printer, "|\n");
+			start_line(text, printer, "---");
+			pl_puts(&printer->prefix, "   ");
 		} else {
-			put_prefix(graph, "");
+			start_line(text, printer, "");
 		}
-		put_name(graph, trunk, depth);
-		pl_putc(graph->text, '\n');
-		if (depth - first + 1 == graph->options->graph.limit)
-			break;
+		put_name(text, frame_at(printer, trunk, depth));
+		pl_putc(text, '\n');
+		printer->has_text = true;
 	}
 }
 
-static void put_branch(struct pl_call_graph *graph, const struct bundle *branch)
+static void put_branch(struct pl_buffer *text, struct pl_graph_printer *printer,
+		       const struct pl_branch *branch)
 {
-	graph->prefix.size = branch->indent;
-	put_prefix(graph, "|" INDENT "\n");
-	put_prefix(graph, branch->is_last ? " --" : "|--");
-	put_value(graph, branch);
-	pl_puts(graph->text, "--");
-	pl_puts(&graph->prefix, branch->is_last ? " " INDENT : "|" INDENT);
+	start_line(text, printer, "|" INDENT "\n");
+	start_line(text, printer, branch->is_last ? " --" : "|--");
+	put_value(text, printer, branch->weight);
+	pl_puts(text, "--");
+	pl_puts(&printer->prefix, branch->is_last ? " " INDENT : "|" INDENT);
 	for (u32 depth = branch->from; depth < branch->to; depth++) {
 		if (depth > branch->from)
-			put_prefix(graph, "");
-		put_name(graph, branch, depth);
-		pl_putc(graph->text, '\n');
+			start_line(text, printer, "");
+		put_name(text, frame_at(printer, branch, depth));
+		pl_putc(text, '\n');
 	}
+	printer->has_text = true;
 }
 
-static int put_tree(struct pl_call_graph *graph, const struct pl_row *row)
+static int put_in_tree(struct pl_buffer *text, struct pl_graph_printer *printer,
+		       const struct pl_branch *branch)
 {
-	bool any = false;
-	int err = 0;
-
-	if (graph->pending.nr == 1 && graph->pending.at[0].weight.period == row->total.period) {
-		struct bundle trunk = graph->pending.at[--graph->pending.nr];
-		size_t before = graph->text->size;
-
-		put_trunk(graph, row, &trunk);
-		any = graph->text->size > before;
-		err = split(graph, &trunk);
-	}
-	for (; !err && graph->pending.nr; any = true) {
-		struct bundle branch = graph->pending.at[--graph->pending.nr];
-
-		put_branch(graph, &branch);
-		err = split(graph, &branch) ?: flush_if_large(graph);
-	}
-	pl_puts(graph->text, any ? "\n" : "");
-	return err;
-}
-
-static void put_whole_chain(const struct pl_call_graph *graph, const struct bundle *bundle)
-{
-	bool is_flat = graph->options->graph.style == PL_GRAPH_FLAT;
-
-	pl_puts(graph->text, is_flat ? " " INDENT : "");
-	put_value(graph, bundle);
-	for (u32 depth = 0; depth < bundle->to; depth++) {
-		pl_puts(graph->text, is_flat ? "\n" MARGIN "    " :
-				     depth ? graph->options->separator ?: ";" : " ");
-		put_name(graph, bundle, depth);
-	}
-	pl_puts(graph->text, is_flat ? "\n\n" : "\n");
-}
-
-static int put_list(struct pl_call_graph *graph)
-{
-	size_t limit = graph->options->graph.limit ?: SIZE_MAX;
-	int err = 0;
-
-	while (!err && graph->pending.nr) {
-		struct bundle bundle = graph->pending.at[--graph->pending.nr];
-
-		err = split(graph, &bundle);
-	}
-	pl_vec_sort(&graph->ended, lightest_first);
-	for (; !err && limit && graph->ended.nr; limit--) {
-		put_whole_chain(graph, &graph->ended.at[--graph->ended.nr]);
-		err = flush_if_large(graph);
-	}
-	return err;
-}
-
-int pl_call_graph_put(struct pl_call_graph *graph, const struct pl_row *row, struct pl_diag *diag)
-{
-	if (!row->starts)
-		return 0;
-	if (pl_vec_reserve(&graph->chains, row->nr_starts) ||
-	    pl_vec_reserve(&graph->spare, row->nr_starts))
+	printer->prefix.size = printer->prefix_sizes.at[branch->level];
+	printer->prefix_sizes.nr = branch->level + 1;
+	if (branch->is_trunk)
+		put_trunk(text, printer, branch);
+	else
+		put_branch(text, printer, branch);
+	if (printer->prefix.failed)
 		return -ENOMEM;
-	for (size_t i = 0; i < row->nr_starts; i++) {
-		struct pl_start start = row->starts[i];
-		const struct pl_trail *trail = pl_rows_trail(graph->rows, start.trail);
-
-		graph->chains.at[i] = (struct chain){
-			trail->sites + start.position, trail->depth - start.position,
-			.weight = graph->rows->weights.at[start.trail],
-		};
-	}
-	graph->whole = pl_row_whole(graph->rows, row);
-	graph->threshold = pl_row_threshold(graph->rows, row);
-	graph->diag = diag;
-	graph->ended.nr = 0;
-	graph->prefix.size = 0;
-	pl_puts(&graph->prefix, MARGIN);
-	return split(graph, &(struct bundle){ graph->chains.at, row->nr_starts }) ?:
-	       (graph->options->graph.style == PL_GRAPH_TREE ? put_tree(graph, row) :
-							       put_list(graph)) ?:
-	       pl_buffer_status(&graph->prefix);
+	return pl_vec_push(&printer->prefix_sizes, printer->prefix.size);
 }
 
-struct pl_call_graph *pl_call_graph_new(const struct pl_report_rows *rows, struct pl_buffer *text,
-					struct pl_outfile *out)
+static void put_flat_chain(struct pl_buffer *text, const struct pl_graph_printer *printer,
+			   const struct pl_branch *chain)
 {
-	struct pl_call_graph *graph = malloc(sizeof(*graph));
+	pl_puts(text, " " INDENT);
+	put_value(text, printer, chain->weight);
+	for (u32 depth = chain->from; depth < chain->to; depth++) {
+		pl_puts(text, "\n" MARGIN "    ");
+		put_name(text, frame_at(printer, chain, depth));
+	}
+	pl_puts(text, "\n\n");
+}
 
-	if (!graph)
+static void put_folded_chain(struct pl_buffer *text, const struct pl_graph_printer *printer,
+			     const struct pl_branch *chain)
+{
+	const char *between = printer->options->separator ?: ";";
+
+	put_value(text, printer, chain->weight);
+	for (u32 depth = chain->from; depth < chain->to; depth++) {
+		pl_puts(text, depth == chain->from ? " " : between);
+		put_name(text, frame_at(printer, chain, depth));
+	}
+	pl_putc(text, '\n');
+}
+
+int pl_graph_printer_put(struct pl_graph_printer *printer, struct pl_buffer *text)
+{
+	enum pl_graph_style style = printer->options->graph.style;
+	struct pl_branch branch;
+	int ret = pl_call_graph_next(printer->graph, &branch);
+
+	if (!ret && printer->has_text)
+		pl_putc(text, '\n');
+	if (ret <= 0)
+		return ret;
+	if (style == PL_GRAPH_FLAT)
+		put_flat_chain(text, printer, &branch);
+	else if (style == PL_GRAPH_FOLDED)
+		put_folded_chain(text, printer, &branch);
+	else if (put_in_tree(text, printer, &branch))
+		return -ENOMEM;
+	return 1;
+}
+
+int pl_graph_printer_start(struct pl_graph_printer *printer, const struct pl_row *row)
+{
+	printer->row = row;
+	printer->has_text = false;
+	printer->prefix.size = 0;
+	printer->prefix_sizes.nr = 0;
+	pl_puts(&printer->prefix, MARGIN);
+	if (pl_vec_push(&printer->prefix_sizes, printer->prefix.size))
+		return -ENOMEM;
+	return pl_call_graph_start(printer->graph, row);
+}
+
+struct pl_graph_printer *pl_graph_printer_new(const struct pl_hists *hists,
+					      const struct pl_report_options *options)
+{
+	struct pl_graph_printer *printer = malloc(sizeof(*printer));
+
+	if (!printer)
 		return NULL;
-	*graph = (struct pl_call_graph){ rows, rows->plan.options, .text = text, .out = out };
-	graph->bundle_of = calloc(rows->nodes.nr + 1, sizeof(*graph->bundle_of));
-	if (graph->bundle_of)
-		return graph;
-	free(graph);
+	*printer = (struct pl_graph_printer){ .hists = hists, .options = options };
+	printer->graph = pl_call_graph_new(hists, options->graph.style, options->graph.limit);
+	if (printer->graph)
+		return printer;
+	free(printer);
 	return NULL;
 }
 
-void pl_call_graph_free(struct pl_call_graph *graph)
+void pl_graph_printer_free(struct pl_graph_printer *printer)
 {
-	if (!graph)
+	if (!printer)
 		return;
-	pl_vec_free(&graph->chains);
-	pl_vec_free(&graph->spare);
-	pl_vec_free(&graph->parts);
-	pl_vec_free(&graph->pending);
-	pl_vec_free(&graph->ended);
-	pl_buffer_free(&graph->prefix);
-	free(graph->bundle_of);
-	free(graph);
+	pl_call_graph_free(printer->graph);
+	pl_buffer_free(&printer->prefix);
+	pl_vec_free(&printer->prefix_sizes);
+	free(printer);
 }

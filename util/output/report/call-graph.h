@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The call graph under a row. Private to this folder. */
+/* The text of the call graph under a row. Each thread needs a printer of its own. */
 #ifndef PL_OUTPUT_REPORT_CALL_GRAPH_H
 #define PL_OUTPUT_REPORT_CALL_GRAPH_H
 
-#include "util/base/outfile.h"
-#include "util/output/report/rows.h"
+#include "util/output/report/options.h"
 
-struct pl_call_graph;
+struct pl_graph_printer;
 
-/* It appends to @text, and writes that to @out whenever it has grown large. NULL without memory. */
-struct pl_call_graph *pl_call_graph_new(const struct pl_report_rows *rows, struct pl_buffer *text,
-					struct pl_outfile *out);
-void pl_call_graph_free(struct pl_call_graph *graph);
-int pl_call_graph_put(struct pl_call_graph *graph, const struct pl_row *row, struct pl_diag *diag);
+/* Returns NULL without memory. */
+struct pl_graph_printer *pl_graph_printer_new(const struct pl_hists *hists,
+					      const struct pl_report_options *options);
+void pl_graph_printer_free(struct pl_graph_printer *printer);
 
-#define PL_REPORT_FLUSH_SIZE (256 * 1024)
+/* Turns to @row. Returns 0 or -ENOMEM. */
+int pl_graph_printer_start(struct pl_graph_printer *printer, const struct pl_row *row);
+/* Appends one more branch and returns 1; or ends the graph and returns 0; or returns -ENOMEM. */
+int pl_graph_printer_put(struct pl_graph_printer *printer, struct pl_buffer *text);
 
 #endif

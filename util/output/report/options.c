@@ -5,15 +5,11 @@
 #include "util/output/percent.h"
 #include "util/output/report/options.h"
 
-static const char *const key_names[] = {
-	"comm", "pid", "tid", "cpu", "dso", "symbol", "srcline", "trace",
-};
-
 /* perf takes any start of a word, and the first word that has it. */
 static int find_word(const char *const *words, size_t nr, const char *text, size_t size)
 {
 	for (size_t i = 0; size && i < nr; i++) {
-		if (!strncasecmp(words[i], text, size))
+		if (words[i] && !strncasecmp(words[i], text, size))
 			return i;
 	}
 	return -1;
@@ -23,42 +19,38 @@ static int find_word(const char *const *words, size_t nr, const char *text, size
 
 int pl_sort_order_parse(struct pl_sort_order *order, const char *text, struct pl_diag *diag)
 {
-	size_t size;
+	int err = 0;
 
-	order->is_asked = true;
-	if (*text == '+')
-		text++;
-	else
+	if (*text != '+')
 		order->nr = 0;
-	for (; *text; text += size + strspn(text + size, ", ")) {
-		int key;
-
-		size = strcspn(text, ", ");
-		key = FIND_WORD(key_names, text, size);
-		/* Rows go by their overhead in any case. */
-		if (size == strlen("overhead") && pl_starts_with(text, "overhead") && !order->nr)
-			continue;
-		if (key < 0)
-			return pl_fail_usage(diag,
-					     "the key '%.*s' is not in perf-lite report; give comm, pid, tid, cpu, dso, symbol, srcline or trace",
-					     (int)size, text);
-		if (!pl_sorts_by(order, key))
-			order->keys[order->nr++] = key;
-	}
-	return order->nr ? 0 : pl_fail_usage(diag, "no key is named");
+	else if (!order->nr)
+		err = pl_sort_order_add(order, PL_DEFAULT_SORT_KEYS, diag);
+	return err ?: pl_sort_order_add(order, text + (*text == '+'), diag);
 }
 
 static bool take_graph_word(struct pl_graph_options *options, const char *text, size_t size)
 {
-	static const char *const styles[] = { "graph", "flat", "folded", "none" };
-	static const char *const orders[] = { "caller", "callee" };
+	static const char *const styles[] = {
+		[PL_GRAPH_TREE]		= "graph",
+		[PL_GRAPH_FLAT]		= "flat",
+		[PL_GRAPH_FOLDED]	= "folded",
+		[PL_GRAPH_NONE]		= "none",
+	};
+	static const char *const orders[] = {
+		[PL_ORDER_CALLER]	= "caller",
+		[PL_ORDER_CALLEE]	= "callee",
+	};
+	static const char *const values[] = {
+		[PL_VALUE_PERCENT]	= "percent",
+		[PL_VALUE_PERIOD]	= "period",
+		[PL_VALUE_COUNT]	= "count",
+	};
 	static const char *const keys[] = { "function" };
-	static const char *const values[] = { "percent", "period", "count" };
 
 	if (FIND_WORD(styles, text, size) >= 0)
 		options->style = FIND_WORD(styles, text, size);
 	else if (FIND_WORD(orders, text, size) >= 0)
-		options->order = PL_ORDER_CALLER + FIND_WORD(orders, text, size);
+		options->order = FIND_WORD(orders, text, size);
 	else if (FIND_WORD(values, text, size) >= 0)
 		options->value = FIND_WORD(values, text, size);
 	else

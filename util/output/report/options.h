@@ -3,37 +3,22 @@
 #ifndef PL_OUTPUT_REPORT_OPTIONS_H
 #define PL_OUTPUT_REPORT_OPTIONS_H
 
-#include "util/base/diag.h"
+#include "util/hist/call-graph.h"
 
-enum pl_sort_key {
-	PL_SORT_COMM,
-	PL_SORT_PID,		/* as in perf, both are by thread */
-	PL_SORT_TID,
-	PL_SORT_CPU,
-	PL_SORT_DSO,
-	PL_SORT_SYMBOL,
-	PL_SORT_SRCLINE,
-	PL_SORT_TRACE,
-	PL_NR_SORT_KEYS
-};
-
-struct pl_sort_order {
-	enum pl_sort_key keys[PL_NR_SORT_KEYS];
-	size_t nr;
-	bool is_asked;
-};
+enum pl_graph_order { PL_ORDER_DEFAULT, PL_ORDER_CALLER, PL_ORDER_CALLEE };
+enum pl_graph_value { PL_VALUE_PERCENT, PL_VALUE_PERIOD, PL_VALUE_COUNT };
 
 struct pl_graph_options {
-	enum { PL_GRAPH_TREE, PL_GRAPH_FLAT, PL_GRAPH_FOLDED, PL_GRAPH_NONE } style;
-	enum { PL_ORDER_DEFAULT, PL_ORDER_CALLER, PL_ORDER_CALLEE } order;
-	enum { PL_VALUE_PERCENT, PL_VALUE_PERIOD, PL_VALUE_COUNT } value;
+	enum pl_graph_style style;
+	enum pl_graph_order order;
+	enum pl_graph_value value;
 	double min_percent;
 	u32 limit;		/* of branches at each fork; 0 is none */
 	bool is_asked;
 };
 
 struct pl_report_options {
-	struct pl_sort_order sort;
+	struct pl_sort_order sort;	/* empty for the default */
 	struct pl_graph_options graph;
 	double min_percent;
 	const char *separator;	/* or NULL */
@@ -41,23 +26,12 @@ struct pl_report_options {
 	bool quiet, colour;
 };
 
-#define PL_REPORT_DEFAULTS {						\
-	.sort = { { PL_SORT_COMM, PL_SORT_DSO, PL_SORT_SYMBOL }, 3 },	\
-	.graph.min_percent = 0.5,					\
-	.children = true,						\
-}
+#define PL_REPORT_DEFAULTS	{ .graph.min_percent = 0.5, .children = true }
+#define PL_DEFAULT_SORT_KEYS	"comm,dso,symbol"
 
+/* For --sort. A text that starts with '+' adds to the keys so far, or to the default ones. */
 int pl_sort_order_parse(struct pl_sort_order *order, const char *text, struct pl_diag *diag);
 int pl_graph_options_parse(struct pl_graph_options *options, const char *text,
 			   struct pl_diag *diag);
-
-static inline bool pl_sorts_by(const struct pl_sort_order *order, enum pl_sort_key key)
-{
-	for (size_t i = 0; i < order->nr; i++) {
-		if (order->keys[i] == key)
-			return true;
-	}
-	return false;
-}
 
 #endif

@@ -4,13 +4,20 @@
 #define PL_OUTPUT_REPORT_REPORT_H
 
 #include "util/base/outfile.h"
-#include "util/hist/profile.h"
 #include "util/output/report/options.h"
 
-/* Builds the profile that a report with @options needs, and settles the default keys. */
-int pl_report_profile(struct pl_profile *profile, struct pl_session *session,
-		      struct pl_report_options *options, struct pl_diag *diag);
-int pl_report_print(const struct pl_profile *profile, const struct pl_report_options *options,
-		    struct pl_outfile *out, struct pl_diag *diag);
+struct pl_report {
+	const struct pl_report_options *options;
+	struct pl_profile profile;
+	struct pl_hists hists;
+};
+
+#define PL_SCOPED_REPORT(name) struct pl_report name __cleanup(pl_report_free) = {}
+
+/* Asks util/hist for the rows that @options need. The report must not move afterwards. */
+int pl_report_build(struct pl_report *report, struct pl_session *session,
+		    const struct pl_report_options *options, struct pl_diag *diag);
+int pl_report_print(const struct pl_report *report, struct pl_outfile *out, struct pl_diag *diag);
+void pl_report_free(struct pl_report *report);
 
 #endif

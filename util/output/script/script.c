@@ -3,11 +3,12 @@
 #include "util/output/dump/records.h"
 #include "util/output/script/data-source.h"
 #include "util/output/script/script.h"
-#include "util/output/tracepoint.h"
-#include "util/profile/resolver.h"
+#include "util/profile/chain.h"
+#include "util/profile/tracepoint.h"
 #include "util/sample/describe.h"
 
 #define MAX_EVENT_WIDTH	1024
+#define IP_WIDTH	16
 #define FRAME_FIELDS	(PL_FIELD_SYM | PL_FIELD_SYMOFF | PL_FIELD_DSO | PL_FIELD_SRCLINE)
 
 struct layout {
@@ -20,10 +21,15 @@ struct stretch {
 	size_t start, size;
 };
 
-/* A frame as last formatted. Events seldom differ in these fields. */
+/* A frame as it was first formatted with these fields, in which events seldom differ. */
 struct frame_text {
 	struct stretch text;
 	u32 fields;
+	bool is_past_end;
+	/* Processes share frames, so the address and any pid in the path may have to change. */
+	u64 ip;
+	s32 pid;
+	struct stretch pid_text;	/* within ->text; empty if the path has none */
 };
 
 struct data_source_text {
@@ -98,78 +104,123 @@ static void put_start(struct pl_buffer *out, const struct script *script,
 	}
 }
 
-static void put_symbol(struct pl_buffer *out, const struct pl_frame *frame, bool with_offset)
+/* A return address that lies just past its function counts from that function's start. */
+static void put_symbol(struct pl_buffer *out, const struct pl_frame *frame, bool with_offset,
+		       bool is_past_end)
 {
 	pl_puts_safe(out, frame->symbol ? frame->symbol->name : "[unknown]");
 	if (frame->symbol && with_offset) {
 		pl_puts(out, "+0x");
-		pl_put_hex(out, frame->offset, 0, ' ');
+		pl_put_hex(out, frame->offset + is_past_end, 0, ' ');
 	}
 }
 
-static void put_object(struct pl_buffer *out, const struct pl_frame *frame)
+static s32 pid_at_hand(const struct pl_resolver *resolver)
+{
+	return resolver->process ? resolver->process->pid : 0;
+}
+
+static void put_object(struct pl_buffer *out, const struct pl_resolver *resolver,
+		       const struct pl_frame *frame)
 {
 	pl_puts(out, " (");
-	pl_puts_safe(out, frame->object->path);
+	pl_put_object_path(out, frame->object, pid_at_hand(resolver));
 	pl_putc(out, ')');
 }
 
 static int format_frame(const struct script *script, struct worker *worker,
-			const struct pl_frame *frame, u32 fields, struct pl_diag *diag)
+			const struct pl_frame *frame, struct frame_text *cached,
+			struct pl_diag *diag)
 {
+	unsigned int line_flags = script->options->full_source_path ? PL_LINE_FULL_PATH : 0;
 	struct pl_buffer *out = &worker->texts;
+	u32 fields = cached->fields;
 	int err = 0;
 
-	pl_put_hex(out, frame->ip, 16, ' ');
+	cached->text.start = out->size;
+	pl_put_hex(out, cached->ip, IP_WIDTH, ' ');
 	if (fields & PL_FIELD_SYM) {
 		pl_putc(out, ' ');
-		put_symbol(out, frame, fields & PL_FIELD_SYMOFF);
+		put_symbol(out, frame, fields & PL_FIELD_SYMOFF, cached->is_past_end);
 	}
-	if ((fields & PL_FIELD_DSO) && !frame->outer)
-		put_object(out, frame);
+	if ((fields & PL_FIELD_DSO) && !frame->outer) {
+		cached->pid_text.start = out->size + strlen(" (") + frame->object->pid_at;
+		if (frame->object->pid_at)
+			cached->pid_text.size = snprintf(NULL, 0, "%d", cached->pid);
+		put_object(out, worker->resolver, frame);
+	}
 	if ((fields & PL_FIELD_SRCLINE) && frame->object->kind != PL_OBJECT_UNKNOWN) {
 		pl_puts(out, "\n  ");
-		err = pl_put_frame_line(&worker->resolver->namer, frame, out,
-					script->options->full_source_path ? PL_LINE_FULL_PATH : 0,
-					diag);
+		err = pl_put_frame_line(&worker->resolver->namer, frame, out, line_flags, diag);
 	}
 	if (frame->outer)
 		pl_puts(out, " (inlined)");
+	cached->text.size = out->size - cached->text.start;
 	return err ?: pl_buffer_status(out);
 }
 
 static int cache_frame(const struct script *script, struct worker *worker,
-		       const struct pl_frame *frame, u32 fields, struct pl_diag *diag)
+		       const struct pl_link *link, u32 fields, struct pl_diag *diag)
 {
-	size_t start = worker->texts.size;
-	int err = pl_vec_reserve(&worker->frames, frame->id + 1ULL) ?:
-		  format_frame(script, worker, frame, fields, diag);
+	struct frame_text cached = {
+		.fields = fields,
+		.is_past_end = link->flags & PL_LINK_PAST_END,
+		.ip = link->ip,
+		.pid = pid_at_hand(worker->resolver),
+	};
+	int err = pl_vec_reserve(&worker->frames, link->id + 1ULL);
 
+	err = err ?: format_frame(script, worker, pl_link_frame(worker->resolver, link), &cached,
+				  diag);
 	if (err)
 		return err;
-	while (worker->frames.nr <= frame->id)
+	while (worker->frames.nr <= link->id)
 		worker->frames.at[worker->frames.nr++] = (struct frame_text){};
-	worker->frames.at[frame->id] = (struct frame_text){ { start, worker->texts.size - start },
-							    fields };
+	worker->frames.at[link->id] = cached;
 	return 0;
+}
+
+/* Prints a frame that was formatted for another process. */
+static void put_shared_frame(struct worker *worker, const struct frame_text *cached, u64 ip)
+{
+	size_t at = cached->text.start + IP_WIDTH, end = cached->text.start + cached->text.size;
+	const u8 *texts = worker->texts.data;
+
+	pl_put_hex(&worker->text, ip, IP_WIDTH, ' ');
+	if (cached->pid_text.size) {
+		pl_put_bytes(&worker->text, texts + at, cached->pid_text.start - at);
+		pl_put_int(&worker->text, pid_at_hand(worker->resolver), 0);
+		at = cached->pid_text.start + cached->pid_text.size;
+	}
+	pl_put_bytes(&worker->text, texts + at, end - at);
+}
+
+static bool is_cached(const struct worker *worker, const struct pl_link *link, u32 fields)
+{
+	return link->id < worker->frames.nr && worker->frames.at[link->id].fields == fields &&
+	       worker->frames.at[link->id].is_past_end == !!(link->flags & PL_LINK_PAST_END);
 }
 
 /* Each distinct frame is formatted once. */
 static inline int put_frame(const struct script *script, struct worker *worker,
 			    const struct pl_link *link, u32 fields, struct pl_diag *diag)
 {
-	struct stretch text;
+	const struct frame_text *cached;
 
 	fields &= FRAME_FIELDS | PL_FIELD_IP;
-	if (unlikely(link->id >= worker->frames.nr ||
-		     worker->frames.at[link->id].fields != fields)) {
-		int err = cache_frame(script, worker, link->frame, fields, diag);
+	if (unlikely(!is_cached(worker, link, fields))) {
+		int err = cache_frame(script, worker, link, fields, diag);
 
 		if (err)
 			return err;
 	}
-	text = worker->frames.at[link->id].text;
-	pl_put_bytes(&worker->text, worker->texts.data + text.start, text.size);
+	cached = &worker->frames.at[link->id];
+	if (cached->ip != link->ip ||
+	    (cached->pid_text.size && cached->pid != pid_at_hand(worker->resolver)))
+		put_shared_frame(worker, cached, link->ip);
+	else
+		pl_put_bytes(&worker->text, worker->texts.data + cached->text.start,
+			     cached->text.size);
 	return 0;
 }
 
@@ -220,10 +271,10 @@ static int put_address(struct worker *worker, u32 fields, const struct pl_sample
 	err = pl_resolve_address(worker->resolver, sampled->sample->addr, &frame, diag);
 	if (!err && (fields & PL_FIELD_SYM)) {
 		pl_putc(&worker->text, ' ');
-		put_symbol(&worker->text, frame, fields & PL_FIELD_SYMOFF);
+		put_symbol(&worker->text, frame, fields & PL_FIELD_SYMOFF, false);
 	}
 	if (!err && (fields & PL_FIELD_DSO))
-		put_object(&worker->text, frame);
+		put_object(&worker->text, worker->resolver, frame);
 	return err;
 }
 
@@ -280,9 +331,9 @@ static int put_branch_end(struct worker *worker, u32 fields, u64 address, struct
 	}
 	err = pl_resolve_address(worker->resolver, address, &frame, diag);
 	if (!err && by_name)
-		put_symbol(&worker->text, frame, true);
+		put_symbol(&worker->text, frame, true, false);
 	if (!err && (fields & PL_FIELD_DSO))
-		put_object(&worker->text, frame);
+		put_object(&worker->text, worker->resolver, frame);
 	return err;
 }
 
@@ -352,11 +403,23 @@ static int put_body(const struct script *script, struct worker *worker, const st
 	return err;
 }
 
+/* For JIT code without lines, the field srcline prints the object's name, which has the pid. */
+static unsigned int sharing_for(const struct script *script)
+{
+	for (size_t i = 0; i < script->session->events.nr; i++) {
+		if (script->layouts[i].fields & PL_FIELD_SRCLINE)
+			return PL_SHARE_PROCESSES | PL_SHARE_UNNAMED;
+	}
+	return PL_SHARE_ALL_PROCESSES;
+}
+
 static int resolve_thread(struct script *script, struct worker *worker,
 			  const struct pl_sampled *sampled)
 {
 	if (unlikely(!worker->resolver)) {
 		worker->resolver = pl_resolver_new(script->session);
+		if (worker->resolver)
+			pl_resolver_share(worker->resolver, sharing_for(script));
 		worker->data_sources = PL_TABLE(struct data_source_text, source);
 	}
 	return worker->resolver ? pl_resolve_thread(worker->resolver, sampled) : -ENOMEM;

@@ -186,9 +186,9 @@ static int take_op(void *context, unsigned int number, const struct pl_traced_op
 			worker->resolver = pl_resolver_new(session);
 			if (!worker->resolver)
 				return -ENOMEM;
-			worker->resolver->by_function = builder->sort != PL_SPE_SORT_SRCLINE &&
-							builder->sort != PL_SPE_SORT_INSTRUCTION &&
-							!session->options.filter->symbols.nr;
+			if (builder->sort != PL_SPE_SORT_SRCLINE &&
+			    builder->sort != PL_SPE_SORT_INSTRUCTION)
+				pl_resolver_share(worker->resolver, PL_SHARE_FUNCTION);
 		}
 		ret = pl_resolve_op(worker->resolver, op, &as_sample, &frame, diag);
 		if (ret <= 0)

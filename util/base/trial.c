@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "util/output/dump/trial.h"
+#include "util/base/trial.h"
 
 #define MAX_FAILURES	16
 #define CPU_SECONDS	5

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The raw data of tracepoint samples, read by libtraceevent with the recording's formats. */
-#ifndef PL_OUTPUT_TRACEPOINT_H
-#define PL_OUTPUT_TRACEPOINT_H
+#ifndef PL_PROFILE_TRACEPOINT_H
+#define PL_PROFILE_TRACEPOINT_H
 
 #include "util/header/header.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Finds out in a child process which inputs a library that trusts its input can bear. */
-#ifndef PL_OUTPUT_DUMP_TRIAL_H
-#define PL_OUTPUT_DUMP_TRIAL_H
+#ifndef PL_BASE_TRIAL_H
+#define PL_BASE_TRIAL_H
 
 #include "util/base/diag.h"
 

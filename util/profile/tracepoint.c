@@ -4,8 +4,8 @@
 
 #include "util/base/text.h"
 #include "util/base/warnings.h"
-#include "util/output/dump/trial.h"
-#include "util/output/tracepoint.h"
+#include "util/base/trial.h"
+#include "util/profile/tracepoint.h"
 
 /* A format's print statement can index past a field: as far as a record could reach. */
 #define RAW_SLACK (2 * (PL_RECORD_SIZE_MAX + 1))

@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <strings.h>
+
+#include "util/base/text.h"
+#include "util/hist/sort-keys.h"
+#include "util/profile/tracepoint.h"
+
+#define ADDRESS_WIDTH		16
+#define LEVEL_WIDTH		4	/* "[.] " */
+#define THREAD_NUMBER_WIDTH	8
+
+static int compare_numbers(const struct pl_cell *a, const struct pl_cell *b)
+{
+	return cmp_int((s64)a->value.number, (s64)b->value.number);
+}
+
+static int compare_texts(const struct pl_cell *a, const struct pl_cell *b)
+{
+	return strcmp(a->value.pointer, b->value.pointer);
+}
+
+static void put_raw_text(struct pl_buffer *out, const struct pl_cell *cell)
+{
+	pl_puts_safe(out, cell->value.pointer);
+}
+
+static void put_safe_text(struct pl_buffer *out, const struct pl_cell *cell)
+{
+	pl_puts(out, cell->value.pointer);
+}
+
+static int take_text(struct pl_key_reader *reader, struct pl_value *value)
+{
+	value->pointer = pl_frames_take_string(reader->namer->frames, &reader->text);
+	return value->pointer ? 0 : -ENOMEM;
+}
+
+static int comm_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
+{
+	value->pointer = reader->resolver->comm;
+	return 0;
+}
+
+static size_t comm_width(const struct pl_cell *cell, const struct pl_key_options *options,
+			 const struct pl_filter *filter)
+{
+	return max(strlen(cell->thread_name), strlen(cell->comm ?: ""));
+}
+
+static const struct pl_names *comm_filter(const struct pl_filter *filter)
+{
+	return &filter->comms;
+}
+
+static int tid_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
+{
+	value->number = reader->resolver->sampled->sample->id.tid;
+	return 0;
+}
+
+static void put_thread(struct pl_buffer *out, const struct pl_cell *cell)
+{
+	pl_printf(out, "%7d:", (int)cell->value.number);
+	pl_puts_safe(out, cell->thread_name);
+}
+
+static size_t thread_width(const struct pl_cell *cell, const struct pl_key_options *options,
+			   const struct pl_filter *filter)
+{
+	return THREAD_NUMBER_WIDTH + comm_width(cell, options, filter);
+}
+
+static int tgid_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
+{
+	value->number = reader->resolver->sampled->sample->id.pid;
+	value->pointer = reader->resolver->process_comm;
+	return 0;
+}
+
+static void put_process(struct pl_buffer *out, const struct pl_cell *cell)
+{
+	pl_printf(out, "%7d:", (int)cell->value.number);
+	put_raw_text(out, cell);
+}
+
+static int cpu_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
+{
+	value->number = reader->resolver->sampled->sample->id.cpu;
+	return 0;
+}
+
+static void put_cpu(struct pl_buffer *out, const struct pl_cell *cell)
+{
+	pl_printf(out, "%.3d", (int)cell->value.number);
+}
+
+/* The title alone sets the width. */
+static size_t title_width(const struct pl_cell *cell, const struct pl_key_options *options,
+			  const struct pl_filter *filter)
+{
+	return 0;
+}
+
+static int trace_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
+{
+	const struct pl_sampled *sampled = reader->resolver->sampled;
+
+	if (!pl_tracepoints_put_sample(reader->tracepoints, sampled->event, sampled->sample,
+				       &reader->text))
+		pl_puts(&reader->text, "N/A");
+	return take_text(reader, value);
+}
+
+static int dso_of(struct pl_key_reader *reader, const struct pl_frame *frame,
+		  struct pl_value *value, struct pl_diag *diag)
+{
+	value->pointer = frame->object->name;
+	return 0;
+}
+
+static bool is_unmapped(const struct pl_cell *cell)
+{
+	return cell->frame->object->kind == PL_OBJECT_UNKNOWN;
+}
+
+static int compare_dsos(const struct pl_cell *a, const struct pl_cell *b)
+{
+	return cmp_int(is_unmapped(a), is_unmapped(b)) ?: compare_texts(a, b);
+}
+
+/* perf leaves room for an address here if the row has no symbol. */
+static size_t dso_width(const struct pl_cell *cell, const struct pl_key_options *options,
+			const struct pl_filter *filter)
+{
+	size_t width = strlen(cell->value.pointer);
+
+	if (cell->frame->symbol || !options->is_aligned || filter->dsos.nr)
+		return width;
+	return max(width, ADDRESS_WIDTH);
+}
+
+static const struct pl_names *dso_filter(const struct pl_filter *filter)
+{
+	return &filter->dsos;
+}
+
+static u64 offset_in_file(const struct pl_frame *frame)
+{
+	bool in_kernel_module = frame->object->kind == PL_OBJECT_KERNEL && frame->mapping &&
+				strcmp(frame->object->name, PL_KERNEL_NAME);
+
+	return in_kernel_module ? frame->ip - frame->mapping->start : frame->place;
+}
+
+static int symbol_of(struct pl_key_reader *reader, const struct pl_frame *frame,
+		     struct pl_value *value, struct pl_diag *diag)
+{
+	value->pointer = frame->symbol;
+	if (!frame->symbol)
+		value->number = reader->by_offset ? offset_in_file(frame) : frame->ip;
+	return 0;
+}
+
+static int compare_symbols(const struct pl_cell *a, const struct pl_cell *b)
+{
+	const struct pl_frame_symbol *x = a->value.pointer, *y = b->value.pointer;
+
+	if (x && y)
+		return strcmp(x->name, y->name);
+	return cmp_int(!x, !y) ?: cmp_int(a->value.number, b->value.number);
+}
+
+static void put_symbol(struct pl_buffer *out, const struct pl_cell *cell)
+{
+	const struct pl_frame_symbol *symbol = cell->value.pointer;
+
+	pl_putc(out, '[');
+	pl_putc(out, pl_frame_level(cell->frame));
+	pl_puts(out, "] ");
+	if (symbol) {
+		pl_puts_safe(out, symbol->name);
+		pl_puts(out, symbol->host ? " (inlined)" : "");
+	} else {
+		pl_puts(out, cell->value.number ? "0x" : "");
+		pl_put_hex(out, cell->value.number, ADDRESS_WIDTH, '0');
+	}
+}
+
+static size_t symbol_width(const struct pl_cell *cell, const struct pl_key_options *options,
+			   const struct pl_filter *filter)
+{
+	const struct pl_frame_symbol *symbol = cell->value.pointer;
+
+	return LEVEL_WIDTH + (symbol ? strlen(symbol->name) : strlen("0x") + ADDRESS_WIDTH);
+}
+
+static const struct pl_names *symbol_filter(const struct pl_filter *filter)
+{
+	return &filter->symbols;
+}
+
+static int srcline_of(struct pl_key_reader *reader, const struct pl_frame *frame,
+		      struct pl_value *value, struct pl_diag *diag)
+{
+	unsigned int flags = PL_LINE_OR_SYMBOL;
+	int err;
+
+	if (reader->options->full_source_path)
+		flags |= PL_LINE_FULL_PATH;
+	err = pl_put_frame_line(reader->namer, frame, &reader->text, flags, diag);
+	return err ?: take_text(reader, value);
+}
+
+/* An abbreviation means the first key that starts with it, so new keys go at the end. */
+static const struct pl_sort_key sort_keys[] = {
+	{
+		.name = "comm", .title = "Command",
+		.of_sample = comm_of, .compare = compare_texts,
+		.put = put_raw_text, .width = comm_width, .filter = comm_filter,
+	}, {
+		/* As in perf, this one goes by thread too. */
+		.name = "pid", .title = "    Pid:Command",
+		.of_sample = tid_of, .compare = compare_numbers,
+		.put = put_thread, .width = thread_width,
+	}, {
+		.name = "tid", .title = "    Tid:Command",
+		.of_sample = tid_of, .compare = compare_numbers,
+		.put = put_thread, .width = thread_width,
+	}, {
+		.name = "cpu", .title = "CPU",
+		.of_sample = cpu_of, .compare = compare_numbers, .put = put_cpu,
+		.width = title_width,
+	}, {
+		.name = "dso", .title = "Shared Object",
+		.of_frame = dso_of, .compare = compare_dsos,
+		.put = put_raw_text, .width = dso_width, .filter = dso_filter,
+	}, {
+		.name = "symbol", .title = "Symbol", .flags = PL_KEY_RAGGED,
+		.of_frame = symbol_of, .compare = compare_symbols,
+		.put = put_symbol, .width = symbol_width, .filter = symbol_filter,
+	}, {
+		.name = "srcline", .title = "Source:Line", .flags = PL_KEY_RAGGED | PL_KEY_BY_OFFSET,
+		.of_frame = srcline_of, .compare = compare_texts, .put = put_safe_text,
+	}, {
+		.name = "trace", .title = "Trace output", .flags = PL_KEY_RAGGED | PL_KEY_TRACEPOINTS,
+		.of_sample = trace_of, .compare = compare_texts, .put = put_safe_text,
+	}, {
+		.name = "tgid", .title = "   Tgid:Command",
+		.of_sample = tgid_of, .compare = compare_numbers, .put = put_process,
+	},
+};
+
+static const struct pl_sort_key *find_key(const char *text, size_t size)
+{
+	for (size_t i = 0; size && i < ARRAY_SIZE(sort_keys); i++) {
+		if (!strncasecmp(sort_keys[i].name, text, size))
+			return &sort_keys[i];
+	}
+	return NULL;
+}
+
+static int refuse_key(const char *text, size_t size, struct pl_diag *diag)
+{
+	PL_SCOPED_BUFFER(names);
+
+	for (size_t i = 0; i < ARRAY_SIZE(sort_keys); i++) {
+		if (i)
+			pl_puts(&names, i + 1 < ARRAY_SIZE(sort_keys) ? ", " : " or ");
+		pl_puts(&names, sort_keys[i].name);
+	}
+	return pl_fail_usage(diag, "the key '%.*s' is not in perf-lite report; give %s", (int)size,
+			     text, pl_buffer_string(&names));
+}
+
+int pl_sort_order_add(struct pl_sort_order *order, const char *text, struct pl_diag *diag)
+{
+	for (size_t size; *text; text += size + strspn(text + size, ", ")) {
+		const struct pl_sort_key *key;
+
+		size = strcspn(text, ", ");
+		/* Rows go by their overhead in any case. */
+		if (size == strlen("overhead") && pl_starts_with(text, "overhead") && !order->nr)
+			continue;
+		key = find_key(text, size);
+		if (!key)
+			return refuse_key(text, size, diag);
+		if (pl_sort_order_find(order, key->name) >= 0)
+			continue;
+		if (order->nr == PL_MAX_SORT_KEYS)
+			return pl_fail_usage(diag, "there are more keys than the limit of %d",
+					     PL_MAX_SORT_KEYS);
+		order->keys[order->nr++] = key;
+	}
+	return order->nr ? 0 : pl_fail_usage(diag, "no key is named");
+}
+
+int pl_sort_order_find(const struct pl_sort_order *order, const char *name)
+{
+	for (size_t i = 0; i < order->nr; i++) {
+		if (!strcmp(order->keys[i]->name, name))
+			return i;
+	}
+	return -1;
+}
+
+unsigned int pl_sort_order_flags(const struct pl_sort_order *order)
+{
+	unsigned int flags = 0;
+
+	for (size_t i = 0; i < order->nr; i++)
+		flags |= order->keys[i]->flags;
+	return flags;
+}
+
+static struct pl_sort_order keys_of_kind(const struct pl_sort_order *order, bool of_sample)
+{
+	struct pl_sort_order chosen = {};
+
+	for (size_t i = 0; i < order->nr; i++) {
+		if (!!order->keys[i]->of_sample == of_sample)
+			chosen.keys[chosen.nr++] = order->keys[i];
+	}
+	return chosen;
+}
+
+struct pl_sort_order pl_sample_keys(const struct pl_sort_order *order)
+{
+	return keys_of_kind(order, true);
+}
+
+struct pl_sort_order pl_frame_keys(const struct pl_sort_order *order)
+{
+	return keys_of_kind(order, false);
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The keys of --sort. A key takes a value from each sample, or from each frame. Samples with equal
+ * values share a row. All that a key does is one row of the table in sort-keys.c.
+ */
+#ifndef PL_HIST_SORT_KEYS_H
+#define PL_HIST_SORT_KEYS_H
+
+#include "util/hist/stack.h"
+#include "util/profile/resolver.h"
+
+#define PL_MAX_SORT_KEYS 32
+
+struct pl_tracepoints;
+
+/* The options that change what keys say. */
+struct pl_key_options {
+	bool full_source_path;
+	bool is_aligned;	/* the columns line up, and no separator parts them */
+};
+
+/* What a key may use to find its value. Each worker has one. */
+struct pl_key_reader {
+	const struct pl_key_options *options;
+	struct pl_namer *namer;
+	struct pl_buffer text;		/* for scratch; leave it empty */
+	/* These two are set for the keys of samples. The resolver has the sample and its leaf. */
+	struct pl_resolver *resolver;
+	struct pl_tracepoints *tracepoints;
+	/* For the keys of frames: show this frame's address as an offset in its file. */
+	bool by_offset;
+};
+
+/* A key's value in one row. */
+struct pl_cell {
+	struct pl_value value;
+	const struct pl_frame *frame;	/* the first of the row's frames */
+	const char *thread_name;	/* the last name of the first of its threads */
+	const char *comm;		/* NULL unless the rows go by that too */
+};
+
+enum pl_key_flags {
+	PL_KEY_RAGGED		= 1 << 0,	/* as the last column, it is not padded */
+	PL_KEY_BY_OFFSET	= 1 << 1,	/* it tells a function's addresses apart */
+	PL_KEY_BY_ADDRESS	= 1 << 2,	/* it needs frames that no processes share */
+	PL_KEY_TRACEPOINTS	= 1 << 3,	/* it needs the reader's ->tracepoints */
+};
+
+struct pl_sort_key {
+	const char *name, *title;
+	unsigned int flags;
+	/* A key has one of these two. The value starts as zeroes. They return 0 or an error. */
+	int (*of_sample)(struct pl_key_reader *reader, struct pl_value *value,
+			 struct pl_diag *diag);
+	int (*of_frame)(struct pl_key_reader *reader, const struct pl_frame *frame,
+			struct pl_value *value, struct pl_diag *diag);
+	/* Orders rows of equal weight. */
+	int (*compare)(const struct pl_cell *a, const struct pl_cell *b);
+	/* Appends text that is safe to print. */
+	void (*put)(struct pl_buffer *out, const struct pl_cell *cell);
+	/* Optional. The room that perf gives the cell, where that is not the size of its text. */
+	size_t (*width)(const struct pl_cell *cell, const struct pl_key_options *options,
+			const struct pl_filter *filter);
+	/* Optional. The filter that chooses among its values. */
+	const struct pl_names *(*filter)(const struct pl_filter *filter);
+};
+
+struct pl_sort_order {
+	const struct pl_sort_key *keys[PL_MAX_SORT_KEYS];
+	size_t nr;
+};
+
+/*
+ * Appends the keys in @text, which commas or spaces part. As in perf, any start of a name will do.
+ * A key that @order has already is passed over.
+ */
+int pl_sort_order_add(struct pl_sort_order *order, const char *text, struct pl_diag *diag);
+/* The place of the key with exactly this name; or -1. */
+int pl_sort_order_find(const struct pl_sort_order *order, const char *name);
+/* The union of the keys' flags. */
+unsigned int pl_sort_order_flags(const struct pl_sort_order *order);
+/* The keys that look at the sample, or those that look at the frame, in their order. */
+struct pl_sort_order pl_sample_keys(const struct pl_sort_order *order);
+struct pl_sort_order pl_frame_keys(const struct pl_sort_order *order);
+
+#endif

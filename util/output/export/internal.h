@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The writer of each format, and what the writers share. */
+#ifndef PL_OUTPUT_EXPORT_INTERNAL_H
+#define PL_OUTPUT_EXPORT_INTERNAL_H
+
+#include "util/output/export/export.h"
+
+#define PL_EXPORT_FLUSH_SIZE ((size_t)256 * 1024)
+
+static inline u64 pl_export_value(const struct pl_export_options *options, struct pl_weight weight)
+{
+	return options->by_count ? weight.count : weight.period;
+}
+
+int pl_write_folded(const struct pl_profile *profile, const struct pl_export_options *options,
+		    struct pl_outfile *out, struct pl_diag *diag);
+int pl_write_flamegraph(const struct pl_profile *profile, const struct pl_export_options *options,
+			struct pl_outfile *out, struct pl_diag *diag);
+int pl_write_pprof(const struct pl_profile *profile, const struct pl_export_options *options,
+		   struct pl_outfile *out, struct pl_diag *diag);
+
+#endif

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A sample's call chain, from whichever form the recording has it in. */
+#ifndef PL_PROFILE_CHAIN_H
+#define PL_PROFILE_CHAIN_H
+
+#include "util/profile/resolver.h"
+
+/* Fills the resolver's ->chain with what was recorded, deferred, held as branches, or unwound. */
+int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag);
+/* Makes that chain start at the sample's own frame, where report counts it: 0 or -ENOMEM. */
+int pl_start_chain_at_leaf(struct pl_resolver *resolver);
+
+#endif

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A frame's source lines, and the words for a frame that several views share. */
+#include "util/base/text.h"
+#include "util/jitdump/position.h"
+#include "util/profile/internal.h"
+
+static int jit_source(struct pl_namer *namer, const struct pl_frame *frame,
+		      struct pl_source_frame *source, struct pl_diag *diag)
+{
+	struct pl_jit_position position;
+	int ret = pl_jit_positions(&namer->reader, frame->function, frame->offset, 0, &position, 1,
+				   diag);
+
+	if (ret <= 0 || !position.file)
+		return min(ret, 0);
+	*source = (struct pl_source_frame){
+		.function = frame->symbol->name,
+		.file = pl_frames_string(namer->frames, position.file),
+		.line = position.line,
+	};
+	return source->file ? 1 : -ENOMEM;
+}
+
+int pl_frame_source(struct pl_namer *namer, const struct pl_frame *frame,
+		    struct pl_source_frame *source, size_t max, struct pl_diag *diag)
+{
+	struct pl_source_frame all[PL_MAX_INLINE_DEPTH];
+	int nr;
+
+	if (frame->function)
+		return jit_source(namer, frame, source, diag);
+	if (!frame->dso)
+		return 0;
+	nr = pl_dso_source(frame->dso, frame->place, all, min(frame->level + max, ARRAY_SIZE(all)));
+	if (nr <= frame->level)
+		return min(nr, 0);
+	memcpy(source, all + frame->level, (nr - frame->level) * sizeof(*source));
+	return nr - frame->level;
+}
+
+int pl_frame_call_source(struct pl_namer *namer, const struct pl_frame *frame,
+			 struct pl_source_frame *source, size_t max, struct pl_diag *diag)
+{
+	struct pl_frame call = *frame;
+
+	/* An expanded frame has stepped back into its call already. */
+	if (frame->offset && !frame->expanded) {
+		call.place--;
+		call.offset--;
+	}
+	return pl_frame_source(namer, &call, source, max, diag);
+}
+
+int pl_put_frame_line(struct pl_namer *namer, const struct pl_frame *frame, struct pl_buffer *out,
+		      unsigned int flags, struct pl_diag *diag)
+{
+	struct pl_source_frame source;
+	u64 address = frame->place;
+	int ret = pl_frame_source(namer, frame, &source, 1, diag);
+
+	if (ret < 0)
+		return ret;
+	if (ret && source.file) {
+		pl_puts_safe(out,
+			     flags & PL_LINE_FULL_PATH ? source.file : pl_basename(source.file));
+		pl_printf(out, ":%u", source.line);
+	} else if (frame->object->kind == PL_OBJECT_UNKNOWN) {
+		pl_puts(out, "??:0");
+	} else if (frame->symbol && (flags & PL_LINE_OR_SYMBOL)) {
+		pl_puts_safe(out, frame->symbol->name);
+		pl_printf(out, "+%" PRIu64, frame->offset);
+	} else {
+		if (frame->dso && frame->object->kind != PL_OBJECT_KERNEL)
+			ret = pl_dso_address(frame->dso, frame->place, &address);
+		pl_puts_safe(out, frame->object->name);
+		pl_printf(out, "[%" PRIx64 "]", address);
+	}
+	return min(ret, 0);
+}
+
+void pl_put_frame_name(struct pl_buffer *out, const struct pl_frame *frame)
+{
+	const char *object = frame->object->name;
+
+	if (frame->symbol && *frame->symbol->name) {
+		pl_puts_safe(out, frame->symbol->name);
+		if (frame->outer)
+			pl_puts(out, " (inlined)");
+	} else if (*object == '[') {
+		pl_puts_safe(out, object);
+	} else {
+		pl_putc(out, '[');
+		pl_puts_safe(out, object);
+		pl_putc(out, ']');
+	}
+}
+
+char pl_frame_level(const struct pl_frame *frame)
+{
+	static const char letters[PERF_RECORD_MISC_CPUMODE_MASK + 1] = {
+		[PERF_RECORD_MISC_KERNEL]	= 'k',
+		[PERF_RECORD_MISC_USER]		= '.',
+		[PERF_RECORD_MISC_GUEST_KERNEL]	= 'g',
+		[PERF_RECORD_MISC_GUEST_USER]	= 'u',
+	};
+
+	/* perf takes any other level for the hypervisor's. */
+	return letters[frame->cpumode] ?: 'H';
+}
