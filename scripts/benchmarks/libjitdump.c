@@ -44,7 +44,7 @@ int main(void)
 {
 	static char code[CODE_SIZE],
 		record[sizeof(struct jitdump_wire_load) + sizeof(NAME) + CODE_SIZE];
-	const struct jitdump_function function = { NAME, code, CODE_SIZE };
+	const struct jitdump_function function = { .name = NAME, .code = code, .size = CODE_SIZE };
 	int fd = open("bare.dump", O_WRONLY | O_CREAT | O_TRUNC, 0600);
 	double loads[ROUNDS], writes[ROUNDS];
 	struct jitdump *dump;

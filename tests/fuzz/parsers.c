@@ -159,7 +159,8 @@ void fuzz_unwind(struct pl_bytes input)
 		{ tables, CODE + CODE_SIZE, swap, !(flags & NARROW), other }
 	};
 	struct pl_eh_frame_reader reader = {
-		pl_cursor_over(tables.data, tables.size, swap), CODE, CODE_SIZE, !other
+		.in = pl_cursor_over(tables.data, tables.size, swap),
+		.addr = CODE, .size = CODE_SIZE, .is_64bit = !other,
 	};
 	struct pl_frame_rules rules;
 	struct pl_fde fde;
@@ -184,6 +185,7 @@ void fuzz_spe_buffer(struct pl_bytes input)
 	struct pl_spe_decoder decoder = pl_spe_decoder_over(trace.data, trace.size, address,
 							    flags & OTHER_KIND);
 	struct pl_spe_record record;
+	struct pl_words words;
 	struct pl_spe_info info;
 	PL_SCOPED_BUFFER(text);
 
@@ -191,8 +193,8 @@ void fuzz_spe_buffer(struct pl_bytes input)
 		require((record.has & PL_SPE_HAS_PC) && record.size <= decoder.pos - decoder.start);
 	require(pl_spe_find_boundary(trace.data, trace.size, address) <= trace.size);
 	pl_spe_dump(&text, trace.data, trace.size, address);
-	if (!pl_spe_info_parse(&info,
-			       (struct pl_words){ trace.data, trace.size / 8, flags & SWAP }))
+	words = (struct pl_words){ .data = trace.data, .nr = trace.size / 8, .swap = flags & SWAP };
+	if (!pl_spe_info_parse(&info, words))
 		pl_spe_info_dump(&text, &info);
 	require_harmless(text.data, text.size);
 }

@@ -124,10 +124,12 @@ TEST(keys_that_were_chosen_to_collide_do_not)
 	pl_table_free(&table);
 }
 
+#define NR_WORKERS 7
+
 struct counting {
 	int next, nr_committed;
 	bool in_order;
-	int job[PL_MAX_WORKERS];
+	int job[NR_WORKERS];
 };
 
 static int claim(void *context, unsigned int worker, struct pl_diag *diag)
@@ -156,12 +158,13 @@ static int commit(void *context, unsigned int worker, struct pl_diag *diag)
 
 TEST(workers_commit_in_order_up_to_the_first_failure)
 {
-	const struct pl_work work = { claim, run, commit };
+	const struct pl_work work = { .claim = claim, .run = run, .commit = commit };
 	struct counting counting = { .in_order = true };
 	struct pl_diag diag = {};
 
 	setenv("PERF_LITE_THREADS", "7", 1);
-	EXPECT_EQ(-EINVAL, pl_work_run(&work, &counting, &diag));
+	ASSERT_EQ(NR_WORKERS, pl_nr_workers());
+	EXPECT_EQ(-ENODATA, pl_work_run(&work, &counting, &diag));
 	EXPECT_STREQ("job 500", diag.error.text);
 	EXPECT_EQ(501, counting.nr_committed);
 	EXPECT_TRUE(counting.in_order);

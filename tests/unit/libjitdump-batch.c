@@ -26,9 +26,13 @@ FIXTURE_SETUP(batch)
 {
 	/* Starts where LLVM's biased tables do, and must not be taken for one. */
 	const struct jitdump_line lines[] = { { 0x40, 7, "a.c" }, { 0x44, 8, "b.c", 2 } };
-	struct jitdump_function first = { "first", self->memory, CODE_SIZE };
-	struct jitdump_function second = { "second", self->memory + CODE_SIZE, CODE_SIZE, 0, lines,
-					   2 };
+	struct jitdump_function first = {
+		.name = "first", .code = self->memory, .size = CODE_SIZE,
+	};
+	struct jitdump_function second = {
+		.name = "second", .code = self->memory + CODE_SIZE, .size = CODE_SIZE,
+		.lines = lines, .nr_lines = 2,
+	};
 	struct jitdump_function framed = second;
 	u8 *tables = self->memory + 2 * CODE_SIZE;
 
@@ -44,11 +48,11 @@ FIXTURE_SETUP(batch)
 	ASSERT_EQ(0, jitdump_batch_add(self->batch, &first));
 	ASSERT_EQ(-EINVAL, jitdump_batch_add(self->batch, &framed));
 	ASSERT_EQ(0, jitdump_batch_add(self->batch, &second));
-	ASSERT_EQ(0, jitdump_batch_set_unwind(self->batch,
-					      &(struct jitdump_batch_unwind){
-						      (uintptr_t)tables, self->tables_size - 20,
-						      (uintptr_t)tables + self->tables_size - 20,
-						      20 }));
+	ASSERT_EQ(0, jitdump_batch_set_unwind(self->batch, &(struct jitdump_batch_unwind){
+		.eh_frame_address = (uintptr_t)tables,
+		.eh_frame_size = self->tables_size - 20,
+		.header_address = (uintptr_t)tables + self->tables_size - 20,
+		.header_size = 20 }));
 	self->wire_size = jitdump_batch_size(self->batch);
 	ASSERT_EQ(-ERANGE, jitdump_batch_serialize(self->batch, self->wire, self->wire_size - 1));
 	ASSERT_EQ(0, jitdump_batch_serialize(self->batch, self->wire, self->wire_size));
@@ -127,8 +131,8 @@ TEST_F(batch, fields_that_disagree_are_refused)
 
 TEST_F(batch, code_that_is_not_there_writes_nothing)
 {
-	ASSERT_EQ(0,
-		  jitdump_batch_add(self->batch, &(struct jitdump_function){ "far", NULL, 8, 16 }));
+	ASSERT_EQ(0, jitdump_batch_add(self->batch, &(struct jitdump_function){
+		.name = "far", .size = 8, .address = 16 }));
 	EXPECT_EQ(-EFAULT, jitdump_load_batch(self->dump, self->batch));
 	EXPECT_STREQ("", KINDS());
 }

@@ -12,11 +12,15 @@
 #define CODE "\x55\x48\x89\xe5\x90\x90\x90\x90\x5d\xc3"
 
 static const struct jitdump_line lines[] = { { 0, 7, "a.js" }, { 4, 9, "b.js", 3 } };
-static const struct jitdump_function plain = { "plain", CODE, sizeof(CODE) - 1 };
+static const struct jitdump_function plain = {
+	.name = "plain", .code = CODE, .size = sizeof(CODE) - 1,
+};
 /* One array, or the linker might put the tables after the code, where they count as mapped. */
 static const char memory[] = "framesHEAD" CODE;
 static const struct jitdump_function full = {
-	"full", memory + 10, sizeof(CODE) - 1, 0x1000, lines, ARRAY_SIZE(lines), memory, 10, 4
+	.name = "full", .code = memory + 10, .size = sizeof(CODE) - 1, .address = 0x1000,
+	.lines = lines, .nr_lines = ARRAY_SIZE(lines),
+	.unwind = memory, .unwind_size = 10, .unwind_header_size = 4,
 };
 
 FIXTURE(writer) {
@@ -121,7 +125,9 @@ TEST_F(writer, records_hold_what_was_given)
 TEST_F(writer, tables_behind_the_code_count_as_mapped)
 {
 	char memory[256] = CODE;
-	struct jitdump_function function = { "f", memory, sizeof(CODE) - 1 };
+	struct jitdump_function function = {
+		.name = "f", .code = memory, .size = sizeof(CODE) - 1,
+	};
 	ssize_t size = jitdump_frame_pointer_unwind(&function, EM_X86_64, NULL, 0);
 
 	EXPECT_EQ(-ERANGE,
@@ -174,7 +180,9 @@ TEST_F(writer, bad_functions_are_refused)
 	ASSERT_EQ(0, OPEN(&self->dump));
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
 		EXPECT_EQ(-EINVAL, jitdump_load(self->dump, &bad[i], NULL));
-	bad[0] = (struct jitdump_function){ "huge", CODE, INT32_MAX, 0x1000 };
+	bad[0] = (struct jitdump_function){
+		.name = "huge", .code = CODE, .size = INT32_MAX, .address = 0x1000,
+	};
 	EXPECT_EQ(-E2BIG, jitdump_load(self->dump, &bad[0], NULL));
 	EXPECT_STREQ("", KINDS());
 }

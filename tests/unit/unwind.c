@@ -296,7 +296,9 @@ TEST_F(stack, damaged_tables_do_no_harm)
 static bool evaluate(struct pl_bytes expression, u64 *result)
 {
 	struct pl_frame_registers registers = { BIT_ULL(3), { [3] = 100 } };
-	struct pl_stack_dump stack = { BYTES(1, 2, 3, 4), 100, pl_needs_swap(false) };
+	struct pl_stack_dump stack = {
+		.bytes = BYTES(1, 2, 3, 4), .address = 100, .swap = pl_needs_swap(false),
+	};
 
 	return pl_frame_evaluate(expression, &registers, &stack, NULL, result);
 }
