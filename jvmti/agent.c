@@ -165,22 +165,23 @@ static const char *parse_options(struct options *options, const char *text)
 {
 	*options = (struct options){};
 	while (text && *text) {
-		if (take_option(&text, "stop")) {
+		if (take_option(&text, "stop"))
 			options->stop = true;
-		} else if (take_option(&text, "lease")) {
+		else if (take_option(&text, "lease"))
 			options->lease = true;
-		} else if (take_option(&text, "no-inlines")) {
+		else if (take_option(&text, "no-inlines"))
 			options->no_inlines = true;
-		} else if (take_option(&text, "no-interpreted")) {
+		else if (take_option(&text, "no-interpreted"))
 			options->no_interpreted = true;
-		} else if (!strncmp(text, "dir=", strlen("dir="))) {
-			/* It takes the rest of the text, so that a path may hold commas. */
-			options->directory = text + strlen("dir=");
+		else
 			break;
-		} else {
-			return text;
-		}
 	}
+	if (!text || !*text)
+		return NULL;
+	if (strncmp(text, "dir=", strlen("dir=")))
+		return text;
+	/* This one takes the rest of the text, so that a path may hold commas. */
+	options->directory = text + strlen("dir=");
 	return NULL;
 }
 

@@ -67,8 +67,8 @@ static struct table find_table(const char *rows, const char *stride)
 	return table;
 }
 
-#define for_each_row(row, table, name_column) \
-	for (uintptr_t row = (table).rows; row && word_at(row + (name_column)); row += (table).stride)
+#define for_each_row(row, table, column) \
+	for (uintptr_t row = (table).rows; row && word_at(row + (column)); row += (table).stride)
 
 static size_t type_size(const char *type)
 {
@@ -282,25 +282,25 @@ size_t hotspot_method_entries(struct hotspot_entry *entries, size_t max)
 }
 
 /*
- * Copies memory through a pipe, so that a wrong address is an error. Sandboxes that forbid
- * process_vm_readv() allow this.
+ * Copies memory through the two @ends of a pipe, so that a wrong address is an error. Sandboxes
+ * that forbid process_vm_readv() allow this.
  */
-static bool peek(const int *pipe_ends, void *to, uintptr_t from, size_t size)
+static bool peek(const int *ends, void *to, uintptr_t from, size_t size)
 {
-	return write(pipe_ends[1], (const void *)from, size) == (ssize_t)size &&
-	       read(pipe_ends[0], to, size) == (ssize_t)size;
+	return write(ends[1], (const void *)from, size) == (ssize_t)size &&
+	       read(ends[0], to, size) == (ssize_t)size;
 }
 
-static bool peek_field(const int *pipe_ends, void *to, size_t size, uintptr_t object,
+static bool peek_field(const int *ends, void *to, size_t size, uintptr_t object,
 		       const char *type, const char *name)
 {
 	struct field field = find_field(type, name);
 
-	return field.exists && peek(pipe_ends, to, object + field.offset, size);
+	return field.exists && peek(ends, to, object + field.offset, size);
 }
 
 /* Follows @id to the Method, to its constant part, to its constant pool, and to its name there. */
-static bool leads_to_name(const int *pipe_ends, jmethodID id, const char *name)
+static bool leads_to_name(const int *ends, jmethodID id, const char *name)
 {
 	uintptr_t method, constant, pool, symbol;
 	size_t length = strlen(name);
@@ -308,28 +308,28 @@ static bool leads_to_name(const int *pipe_ends, jmethodID id, const char *name)
 	char text[64];
 
 	return length <= sizeof(text) &&
-	       peek(pipe_ends, &method, (uintptr_t)id, sizeof(method)) &&
-	       peek_field(pipe_ends, &constant, sizeof(constant), method, "Method", "_constMethod") &&
-	       peek_field(pipe_ends, &pool, sizeof(pool), constant, "ConstMethod", "_constants") &&
-	       peek_field(pipe_ends, &index, sizeof(index), constant, "ConstMethod", "_name_index") &&
-	       peek(pipe_ends, &symbol, pool + type_size("ConstantPool") + index * sizeof(symbol),
+	       peek(ends, &method, (uintptr_t)id, sizeof(method)) &&
+	       peek_field(ends, &constant, sizeof(constant), method, "Method", "_constMethod") &&
+	       peek_field(ends, &pool, sizeof(pool), constant, "ConstMethod", "_constants") &&
+	       peek_field(ends, &index, sizeof(index), constant, "ConstMethod", "_name_index") &&
+	       peek(ends, &symbol, pool + type_size("ConstantPool") + index * sizeof(symbol),
 		    sizeof(symbol)) &&
-	       peek_field(pipe_ends, text, length, symbol, "Symbol", "_body") &&
+	       peek_field(ends, text, length, symbol, "Symbol", "_body") &&
 	       !memcmp(text, name, length);
 }
 
 bool hotspot_ids_point_to_methods(jmethodID id, const char *name)
 {
-	int pipe_ends[2];
+	int ends[2];
 	bool they_do;
 
 	/* Only the JVMs for x86 export these. */
 	if (constant_differs("frame::interpreter_frame_sender_sp_offset", SENDER_SP_SLOT) ||
 	    constant_differs("frame::interpreter_frame_last_sp_offset", LAST_SP_SLOT) ||
-	    pipe2(pipe_ends, O_CLOEXEC | O_NONBLOCK))
+	    pipe2(ends, O_CLOEXEC | O_NONBLOCK))
 		return false;
-	they_do = leads_to_name(pipe_ends, id, name);
-	close(pipe_ends[0]);
-	close(pipe_ends[1]);
+	they_do = leads_to_name(ends, id, name);
+	close(ends[0]);
+	close(ends[1]);
 	return they_do;
 }

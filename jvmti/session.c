@@ -28,7 +28,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static const jvmtiEvent events[] = {
 	JVMTI_EVENT_COMPILED_METHOD_LOAD, JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
-	JVMTI_EVENT_CLASS_PREPARE, JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH,
+	JVMTI_EVENT_CLASS_PREPARE, JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH, 0
 };
 
 JNIEnv *session_jni(const struct session *session)
@@ -104,8 +104,8 @@ void session_stop(struct session *session)
 	pthread_mutex_unlock(&lock);
 	if (!was_running)
 		return;
-	for (size_t i = 0; i < sizeof(events) / sizeof(events[0]); i++)
-		(*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, events[i], NULL);
+	for (const jvmtiEvent *event = events; *event; event++)
+		(*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, *event, NULL);
 	/* The caller's own reference keeps this from being the last. */
 	__atomic_sub_fetch(&session->references, 1, __ATOMIC_ACQ_REL);
 }

@@ -14,7 +14,7 @@
 
 /* stp xzr, REGISTER, [sp, #n], with which an interpreted frame gets its caller's stack pointer */
 #define STORE_SENDER_SP		0xa90003ff
-#define STORE_SENDER_SP_MASK	0xffc003ff
+#define MIDDLE_OPERANDS		0x003ffc00
 #define SECOND_REGISTER(word)	((word) >> 10 & 0x1f)
 
 #define IS_SUB_SP(word)		(((word) & 0xff0003ff) == 0xd10003ff || \
@@ -35,6 +35,14 @@ static uint32_t word_at(struct jitdump_in code, size_t at)
 static bool skip(struct jitdump_in code, size_t *at, uint32_t word)
 {
 	return code_skip(code, at, word, INSTRUCTION_SIZE);
+}
+
+/* Returns the offset of the next @word from @at on, whatever its middle operands; or the end. */
+static size_t find(struct jitdump_in code, size_t at, uint32_t word)
+{
+	while (at < code.size && (word_at(code, at) & ~MIDDLE_OPERANDS) != word)
+		at += INSTRUCTION_SIZE;
+	return at;
 }
 
 /* How to find the frame address, once the caller's fp and lr have been saved. */
@@ -175,16 +183,12 @@ static void describe_bytecodes(struct jitdump_rules *rules, struct jitdump_in co
 	jitdump__saved_at(rules, ARM64_SP, SENDER_SP_SLOTS);
 }
 
-/* The caller passes its stack pointer in a register, which is x13 up to JDK 19 and x19 later. */
+/* The caller passes its stack pointer in a register, which is not the same in every JDK. */
 static void describe_method_entry(struct jitdump_rules *rules, struct jitdump_in code, size_t at)
 {
-	size_t store = at;
+	size_t store = find(code, find(code, at, SET_FP(0)), STORE_SENDER_SP);
 	uint8_t callers_sp = ARM64_SP;
 
-	while (store < code.size && (word_at(code, store) & 0xffc003ff) != SET_FP(0))
-		store += INSTRUCTION_SIZE;
-	while (store < code.size && (word_at(code, store) & STORE_SENDER_SP_MASK) != STORE_SENDER_SP)
-		store += INSTRUCTION_SIZE;
 	/* The entries of some small methods, such as Math.sqrt(), make no frame. */
 	if (store < code.size)
 		callers_sp = SECOND_REGISTER(word_at(code, store));

@@ -3,6 +3,7 @@
  * A JVM agent for arm64 that samples the JVM's main thread, where an emulator offers no perf
  * events. It appends to the file "samples": the time, 33 registers, and 16 KiB of the stack.
  */
+#ifdef __aarch64__
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -42,7 +43,10 @@ int Agent_OnLoad(void *vm, char *options, void *reserved);
 
 int Agent_OnLoad(void *vm, char *options, void *reserved)
 {
-	struct sigaction action = { .sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART };
+	struct sigaction action = {
+		.sa_sigaction = take_sample,
+		.sa_flags = SA_SIGINFO | SA_RESTART,
+	};
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF };
 	struct itimerspec often = { .it_value.tv_sec = 1, .it_interval.tv_nsec = 13000000 };
 	pthread_attr_t attributes;
@@ -58,3 +62,4 @@ int Agent_OnLoad(void *vm, char *options, void *reserved)
 	return sigaction(SIGPROF, &action, NULL) || timer_create(CLOCK_MONOTONIC, &event, &timer) ||
 	       timer_settime(timer, 0, &often, NULL);
 }
+#endif

@@ -96,7 +96,7 @@ struct cie {
 	uint8_t encoding;	/* of its functions' addresses */
 };
 
-/* Personality routines and their data are left out: they serve exceptions, not profilers. */
+/* The personality and its data are left out, since they serve exceptions and not profilers. */
 static bool read_cie(struct jitdump_in from, struct cie *cie)
 {
 	struct jitdump_in in = in_take(&from, in_le(&from, 4)), letters, data;

@@ -2,6 +2,7 @@
 #include "util/profile/chain.h"
 #include "util/profile/frame-cache.h"
 #include "util/profile/unwind.h"
+#include "util/runtime/runtime.h"
 
 #define DEFAULT_UNWIND_DEPTH	127
 #define MAX_UNWIND_DEPTH	8192	/* a dump of 64 KiB holds no more */
@@ -280,6 +281,27 @@ static int append_unwound(struct pl_resolver *resolver, struct pl_diag *diag)
 	for (int i = 0; !err && i < nr; i++)
 		err = append(resolver, &space, resolver->addresses.at[i], diag);
 	return err ?: min(nr, 0);
+}
+
+int pl_name_interpreted_leaf(struct pl_resolver *resolver, struct pl_diag *diag)
+{
+	const struct pl_sampled *sampled = resolver->sampled;
+	const struct pl_frame *frame = pl_link_frame(resolver, &resolver->leaf);
+	struct pl_space space;
+	u64 found[2];	/* the caller shows whether the interpreter's frame is complete */
+	int nr;
+
+	if (resolver->leaf.status == PL_JIT_NOT || !frame->symbol ||
+	    !pl_interpreter_named(frame->symbol->name))
+		return 0;
+	if (!unwinder_of(resolver))
+		return -ENOMEM;
+	nr = pl_sample_unwind(resolver->unwinder, sampled->event, sampled->sample, sampled->moment,
+			      found, ARRAY_SIZE(found), diag);
+	if (nr <= 0)
+		return nr;
+	space = pl_space_of(resolver, PERF_RECORD_MISC_USER, false);
+	return pl_find_frame(resolver, &space, found[0], &resolver->leaf, diag);
 }
 
 static int append_chain(struct pl_resolver *resolver, struct pl_diag *diag)

@@ -9,5 +9,7 @@
 int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag);
 /* Makes that chain start at the sample's own frame, where report counts it: 0 or -ENOMEM. */
 int pl_start_chain_at_leaf(struct pl_resolver *resolver);
+/* If the ->leaf of a sample with a stack dump is an interpreter, makes it the method that ran. */
+int pl_name_interpreted_leaf(struct pl_resolver *resolver, struct pl_diag *diag);
 
 #endif

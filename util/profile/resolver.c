@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "arch/arch.h"
+#include "util/profile/chain.h"
 #include "util/profile/frame-cache.h"
 #include "util/profile/unwind.h"
 
@@ -152,6 +153,8 @@ int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame, s
 	const struct pl_link *leaf = &resolver->leaf;
 	int err = pl_find_leaf(resolver, diag);
 
+	if (!err && unlikely(pl_event_dumps_stack(resolver->sampled->event)))
+		err = pl_name_interpreted_leaf(resolver, diag);
 	if (err)
 		return err;
 	if (frame)

@@ -48,7 +48,8 @@ static char *find_agent(void)
 		char *path __autofree = pl_format("%s/%s/" AGENT, folder, places[i]);
 
 		/* If the program lies in /tmp, anybody could have put a file beside it. */
-		if (path && !stat(path, &theirs) && (!theirs.st_uid || theirs.st_uid == ours.st_uid))
+		if (path && !stat(path, &theirs) &&
+		    (!theirs.st_uid || theirs.st_uid == ours.st_uid))
 			return realpath(path, NULL);
 	}
 	return NULL;
@@ -155,8 +156,8 @@ static int command_agent(const struct pl_visit *visit, const char *command, stru
 	if (answer <= 0)
 		return answer;
 	if (answer > JVM_AGENT_ERRNO)
-		return pl_fail_io(diag, "the agent cannot write a dump in its %s: %s", visit->folder,
-				  strerror(answer - JVM_AGENT_ERRNO));
+		return pl_fail_io(diag, "the agent cannot write a dump in its %s: %s",
+				  visit->folder, strerror(answer - JVM_AGENT_ERRNO));
 	if (answer == JVM_AGENT_BUSY)
 		return pl_fail_refused(diag, "too many others are recording it");
 	if (answer == JVM_AGENT_TOO_EARLY)

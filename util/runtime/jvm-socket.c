@@ -42,7 +42,7 @@ int pl_jvm_open(struct pl_jvm *jvm, pid_t pid, struct pl_diag *diag)
 	if (!status)
 		return pl_fail_io(diag, "%s cannot be read: %m", path);
 	while (fgets(line, sizeof(line), status)) {
-		/* These lines list a real id and then an effective one, and the innermost pid last. */
+		/* The effective id is the second of its line, and the innermost pid the last. */
 		if (pl_starts_with(line, "Tgid:\t"))
 			jvm->pid = strtol(strchr(line, '\t'), NULL, 10);
 		else if (pl_starts_with(line, "NStgid:\t"))
