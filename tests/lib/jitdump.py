@@ -3,6 +3,7 @@
 import struct
 
 LOAD, MOVE, DEBUG_INFO, CLOSE, UNWINDING = range(5)
+INLINES = 827346260
 EM_386, EM_S390, EM_X86_64, EM_AARCH64 = 3, 22, 62, 183
 
 
@@ -24,15 +25,26 @@ class Dump:
         self.parts.append(self.pack("IIQ", kind, 16 + len(body), time) + body)
 
     def load(self, time, address, name, size=0x100, code=None, pid=None, index=None, lines=None):
-        """lines: (address, line, file) each. Returns the code index."""
+        """lines: (address, line, file) each, with a column before the file or not. Returns the code index."""
         code = b"\x90" * size if code is None else code
         self.index = self.index + 1 if index is None else index
         if lines is not None:
             self.add(DEBUG_INFO, time, self.pack("QQ", address, len(lines)) + b"".join(
-                self.pack("QII", at, line, 0) + as_bytes(file) + b"\0" for at, line, file in lines))
+                self.pack("QII", at, line, sum(column)) + as_bytes(file) + b"\0"
+                for at, line, *column, file in lines))
         self.add(LOAD, time, self.pack("II4Q", pid or self.pid, pid or self.pid, address, address,
                                        len(code), self.index) + as_bytes(name) + b"\0" + code)
         return self.index
+
+    def inlines(self, time, address, ranges, positions):
+        """For the next load. ranges: (offset, position); positions: (caller, name, file, line)."""
+        strings = sorted({text for position in positions for text in position[1:3] if text})
+        self.add(INLINES, time, b"".join([
+            self.pack("4Q", address, len(ranges), len(positions), len(strings)),
+            *(self.pack("II", *entry) for entry in ranges),
+            *(self.pack("iIi4I", caller, strings.index(name), strings.index(file) if file else -1,
+                        0, 0, line, 0) for caller, name, file, line in positions),
+            *(as_bytes(text) + b"\0" for text in strings)]))
 
     def move(self, time, old, new, index, size=0x100):
         self.add(MOVE, time, self.pack("II5Q", self.pid, self.pid, new, old, new, size, index))

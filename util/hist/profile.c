@@ -105,7 +105,7 @@ static int resolve_frames(const struct builder *builder, struct pl_resolver *res
 	if (options->chains)
 		err = pl_resolve_chain(resolver, diag);
 	if (!err && options->from_leaf)
-		err = pl_start_chain_at_leaf(resolver);
+		err = pl_start_chain_at_leaf(resolver, diag);
 	return err ?: 1;
 }
 

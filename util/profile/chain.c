@@ -6,6 +6,7 @@
 
 #define DEFAULT_UNWIND_DEPTH	127
 #define MAX_UNWIND_DEPTH	8192	/* a dump of 64 KiB holds no more */
+#define NOT_PLAIN		(PL_CACHED_PAST_CALL | PL_LINK_INLINED | PL_LINK_HIDES_INLINED)
 
 /* perf's numbers for these registers. */
 enum { ARM64_LR = 30, ARM64_SP, ARM64_PC };
@@ -25,6 +26,31 @@ static int append_link(struct pl_resolver *resolver, struct pl_link link)
 	return -ENOMEM;
 }
 
+/*
+ * Turns @link, if it is of JIT code, into the innermost function that was inlined there. A return
+ * address may already belong to the next one, so for a caller that is the function a byte back.
+ */
+static int expand_jit_code(struct pl_resolver *resolver, struct pl_link *link, bool is_caller,
+			   struct pl_diag *diag)
+{
+	const struct pl_frame_symbol *symbol;
+	struct pl_link inner;
+	struct pl_space space;
+	int err;
+
+	if (!(link->flags & PL_LINK_HIDES_INLINED) || !resolver->session->options.inlines)
+		return 0;
+	symbol = pl_link_frame(resolver, link)->symbol;
+	space = pl_space_of(resolver, PERF_RECORD_MISC_USER, true);
+	err = pl_find_frame(resolver, &space, link->ip - is_caller, &inner, diag);
+	/* A forged frame points at the start of its function, and a byte back lies another. */
+	if (err || pl_frame_host(pl_link_frame(resolver, &inner))->symbol != symbol)
+		return err;
+	link->id = inner.id;
+	link->flags = inner.flags | (is_caller ? PL_LINK_PAST_END : 0);
+	return 0;
+}
+
 /* For an address that lies within its instruction. */
 static int append(struct pl_resolver *resolver, struct pl_space *space, u64 ip,
 		  struct pl_diag *diag)
@@ -32,6 +58,7 @@ static int append(struct pl_resolver *resolver, struct pl_space *space, u64 ip,
 	struct pl_link link;
 	int err = pl_find_frame(resolver, space, ip, &link, diag);
 
+	err = err ?: expand_jit_code(resolver, &link, false, diag);
 	return err ?: append_link(resolver, link);
 }
 
@@ -41,6 +68,7 @@ static int append_caller(struct pl_resolver *resolver, struct pl_space *space, u
 	struct pl_link link;
 	int err = pl_find_caller(resolver, space, return_address, &link, diag);
 
+	err = err ?: expand_jit_code(resolver, &link, true, diag);
 	return err ?: append_link(resolver, link);
 }
 
@@ -66,7 +94,7 @@ static __always_inline u32 append_known(struct pl_resolver *resolver, struct pl_
 		if (ip - space.window.start >= space.window.size)
 			break;
 		cached = pl_recall_frame(entries, by_function, &space, ip);
-		if (!cached || (cached->flags & (PL_CACHED_PAST_CALL | PL_LINK_INLINED)))
+		if (!cached || (cached->flags & NOT_PLAIN))
 			break;
 		links[nr + done].ip = ip;
 		links[nr + done].id = cached->id;
@@ -343,25 +371,38 @@ int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 	return 0;
 }
 
-int pl_start_chain_at_leaf(struct pl_resolver *resolver)
+/* Puts the leaf, and any JIT functions inlined there, in the place of the first @hidden links. */
+static int prepend_leaf(struct pl_resolver *resolver, size_t hidden, struct pl_diag *diag)
+{
+	struct pl_link leaf = resolver->leaf, added[PL_MAX_INLINE_DEPTH], *links;
+	size_t nr = resolver->chain.nr, nr_added;
+	int err = expand_jit_code(resolver, &leaf, false, diag);
+
+	err = err ?: append_link(resolver, leaf);
+	if (err)
+		return err;
+	links = resolver->chain.at;
+	nr_added = resolver->chain.nr - nr;
+	memcpy(added, links + nr, nr_added * sizeof(*links));
+	memmove(links + nr_added, links + hidden, (nr - hidden) * sizeof(*links));
+	memcpy(links, added, nr_added * sizeof(*links));
+	resolver->chain.nr -= hidden;
+	return 0;
+}
+
+int pl_start_chain_at_leaf(struct pl_resolver *resolver, struct pl_diag *diag)
 {
 	const struct pl_link *leaf = &resolver->leaf, *first = resolver->chain.at;
-	size_t nr = resolver->chain.nr, hidden = 0;
+	const struct pl_frame *own, *inner;
 
-	if (nr && first->id == leaf->id)
+	if (!resolver->chain.nr)
+		return prepend_leaf(resolver, 0, diag);
+	if (first->id == leaf->id)
 		return 0;
-	if (nr) {
-		const struct pl_frame *own = pl_link_frame(resolver, leaf);
-		const struct pl_frame *inner = pl_link_frame(resolver, first);
-
-		if (first->ip == leaf->ip && inner->object == own->object)
-			return 0;
-		hidden = pl_frames_hidden_by_leaf(own, inner);
-	}
-	if (pl_vec_reserve(&resolver->chain, nr + 1))
-		return -ENOMEM;
-	memmove(resolver->chain.at + 1, resolver->chain.at + hidden, (nr - hidden) * sizeof(*leaf));
-	resolver->chain.at[0] = *leaf;
-	resolver->chain.nr = nr - hidden + 1;
-	return 0;
+	own = pl_link_frame(resolver, leaf);
+	inner = pl_link_frame(resolver, first);
+	if (first->ip == leaf->ip && inner->object == own->object)
+		return 0;
+	return prepend_leaf(resolver, min(pl_frames_hidden_by_leaf(own, inner), resolver->chain.nr),
+			    diag);
 }

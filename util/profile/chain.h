@@ -7,8 +7,8 @@
 
 /* Fills the resolver's ->chain with what was recorded, deferred, held as branches, or unwound. */
 int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag);
-/* Makes that chain start at the sample's own frame, where report counts it: 0 or -ENOMEM. */
-int pl_start_chain_at_leaf(struct pl_resolver *resolver);
+/* Makes that chain start at the sample's own frame, where report counts it. */
+int pl_start_chain_at_leaf(struct pl_resolver *resolver, struct pl_diag *diag);
 /* If the ->leaf of a sample with a stack dump is an interpreter, makes it the method that ran. */
 int pl_name_interpreted_leaf(struct pl_resolver *resolver, struct pl_diag *diag);
 

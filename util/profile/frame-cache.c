@@ -272,10 +272,14 @@ static void remember(struct pl_frame_cache *cache, const struct pl_space *space,
 static bool stands_for_function(const struct pl_resolver *resolver, const struct pl_space *space,
 				const struct lookup *lookup)
 {
+	const struct pl_function *function = lookup->place.function;
+
 	if (!(resolver->namer.sharing & PL_SHARE_FUNCTION) || !lookup->has_extent)
 		return false;
-	/* Each address in a file may have other inlined functions. */
-	return lookup->ip < lookup->extent.sole_end && (lookup->place.function || !space->expand);
+	/* Each address may have other inlined functions. */
+	if (space->expand && (!function || pl_may_have_inlined(resolver->namer.frames, function)))
+		return false;
+	return lookup->ip < lookup->extent.sole_end;
 }
 
 static int look_up(struct pl_resolver *resolver, const struct pl_space *space, u64 ip,

@@ -3,35 +3,63 @@
 #include "util/base/text.h"
 #include "util/jitdump/position.h"
 #include "util/profile/internal.h"
+#include "util/runtime/tiers.h"
+#include "util/symbol/demangle.h"
+
+/* Spells the name of an inlined function as that of a compiled one would be spelled. */
+static const char *inlined_name(struct pl_namer *namer, const char *name)
+{
+	struct pl_frames *frames = namer->frames;
+
+	namer->name.size = 0;
+	if (frames->demangle && pl_demangle(&namer->name, name))
+		name = pl_buffer_string(&namer->name);
+	if (namer->name.failed)
+		return NULL;
+	if (!frames->merge_tiers)
+		return pl_frames_string(frames, name);
+	pl_put_without_tier(&namer->text, name);
+	return pl_frames_take_string(frames, &namer->text);
+}
 
 static int jit_source(struct pl_namer *namer, const struct pl_frame *frame,
-		      struct pl_source_frame *source, struct pl_diag *diag)
+		      struct pl_source_frame *source, size_t max, struct pl_diag *diag)
 {
-	struct pl_jit_position position;
-	int ret = pl_jit_positions(&namer->reader, frame->function, frame->offset, 0, &position, 1,
-				   diag);
+	const struct pl_frame_symbol *host = frame->symbol->host ?: frame->symbol;
+	unsigned int flags = namer->frames->infer_inlined ? PL_JIT_INFER_INLINED : 0;
+	struct pl_jit_position positions[PL_MAX_INLINE_DEPTH];
+	int nr = pl_jit_positions(&namer->reader, frame->function, frame->offset, flags, positions,
+				  max, diag);
 
-	if (ret <= 0 || !position.file)
-		return min(ret, 0);
-	*source = (struct pl_source_frame){
-		.function = frame->symbol->name,
-		.file = pl_frames_string(namer->frames, position.file),
-		.line = position.line,
-	};
-	return source->file ? 1 : -ENOMEM;
+	for (int i = 0; i < nr; i++) {
+		const struct pl_jit_position *position = &positions[i];
+
+		source[i] = (struct pl_source_frame){ .function = host->name };
+		if (position->function)
+			source[i].function = inlined_name(namer, position->function);
+		if (!source[i].function)
+			return -ENOMEM;
+		if (!position->file || !position->line)
+			continue;
+		source[i].file = pl_frames_string(namer->frames, position->file);
+		source[i].line = position->line;
+		if (!source[i].file)
+			return -ENOMEM;
+	}
+	return nr;
 }
 
 int pl_frame_source(struct pl_namer *namer, const struct pl_frame *frame,
 		    struct pl_source_frame *source, size_t max, struct pl_diag *diag)
 {
 	struct pl_source_frame all[PL_MAX_INLINE_DEPTH];
-	int nr;
+	int nr = 0;
 
+	max = min(frame->level + max, ARRAY_SIZE(all));
 	if (frame->function)
-		return jit_source(namer, frame, source, diag);
-	if (!frame->dso)
-		return 0;
-	nr = pl_dso_source(frame->dso, frame->place, all, min(frame->level + max, ARRAY_SIZE(all)));
+		nr = jit_source(namer, frame, all, max, diag);
+	else if (frame->dso)
+		nr = pl_dso_source(frame->dso, frame->place, all, max);
 	if (nr <= frame->level)
 		return min(nr, 0);
 	memcpy(source, all + frame->level, (nr - frame->level) * sizeof(*source));

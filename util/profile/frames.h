@@ -10,6 +10,9 @@
 #include "util/machine/timeline.h"
 #include "util/profile/map-dso.h"
 
+/* The folder of a pack with inlined functions ends so, which spares reading other packs' DWARF. */
+#define PL_INLINES_MARK "-inlines/"
+
 enum pl_object_kind {
 	PL_OBJECT_UNKNOWN,	/* nothing was mapped there */
 	PL_OBJECT_NATIVE,
@@ -25,7 +28,7 @@ struct pl_object {
 	u8 kind;		/* enum pl_object_kind */
 	/* If processes share the object, the place in ->path where each one's pid goes; or 0. */
 	u8 pid_at;
-	u8 pad;
+	bool has_inlines;	/* it is a pack with inlined functions */
 };
 
 /* An ELF symbol, or one compilation of a JIT function; with merged tiers, all of them. */
@@ -72,6 +75,7 @@ struct pl_frame {
 	const struct pl_frame *outer;		/* if it is inlined: its caller, at the same ip */
 	u64 offset, size;			/* in, and of, the symbol or JIT function */
 	u32 id;		/* small and dense, but different in each run: never sort output by it */
+	bool hides_inlined;	/* it is JIT code that may have inlined functions, unexpanded */
 };
 
 struct pl_frame_store;
@@ -81,6 +85,7 @@ struct pl_frames {
 	const struct pl_timeline *timeline;
 	struct pl_map_dsos *dsos;
 	bool demangle, merge_tiers;
+	bool infer_inlined;	/* take the functions that V8 inlined from its line tables */
 	struct pl_frame_store *store;
 };
 

@@ -17,6 +17,12 @@ const struct pl_frame *pl_frames_find(struct pl_frames *frames, const struct pl_
 int pl_find_object(struct pl_namer *namer, const struct pl_process *process,
 		   struct pl_frame *frame);
 
+static inline bool pl_may_have_inlined(const struct pl_frames *frames,
+				       const struct pl_function *function)
+{
+	return function->inlines || (frames->infer_inlined && function->debug_info);
+}
+
 /* The function that lies at an address. */
 struct pl_extent_of_code {
 	u64 start, end;

@@ -82,23 +82,35 @@ static int name_code(struct pl_namer *namer, struct pl_frame *frame, struct pl_d
 }
 
 /* It goes from the function that was compiled inwards, so that each can point at its caller. */
-static const struct pl_frame *add_with_inlined(struct pl_frames *frames, struct pl_frame *frame)
+static int add_with_inlined(struct pl_namer *namer, struct pl_frame *frame,
+			    const struct pl_frame **innermost, struct pl_diag *diag)
 {
 	struct pl_source_frame source[PL_MAX_INLINE_DEPTH];
 	struct pl_frame_symbol symbol = { .host = frame->symbol };
-	int nr = pl_dso_source(frame->dso, frame->place, source, ARRAY_SIZE(source));
+	struct pl_frames *frames = namer->frames;
+	int nr = pl_frame_source(namer, frame, source, ARRAY_SIZE(source), diag);
 
 	if (nr < 0)
-		return NULL;
+		return nr;
 	for (frame->level = max(nr - 1, 0); ; frame->level--) {
-		frame->outer = pl_frames_add(frames, frame);
-		if (!frame->outer || !frame->level)
-			return frame->outer;
+		*innermost = pl_frames_add(frames, frame);
+		if (!*innermost)
+			return -ENOMEM;
+		if (!frame->level)
+			return 0;
+		frame->outer = *innermost;
 		symbol.name = pl_frames_string(frames, source[frame->level - 1].function ?: "??");
 		frame->symbol = symbol.name ? pl_frames_symbol(frames, &symbol) : NULL;
 		if (!frame->symbol)
-			return NULL;
+			return -ENOMEM;
 	}
+}
+
+static bool is_jit_with_inlined(const struct pl_frames *frames, const struct pl_frame *frame)
+{
+	if (frame->function)
+		return pl_may_have_inlined(frames, frame->function);
+	return frame->object->has_inlines;
 }
 
 static int find_or_add(struct pl_namer *namer, struct pl_frame frame, const struct pl_frame **found,
@@ -112,10 +124,10 @@ static int find_or_add(struct pl_namer *namer, struct pl_frame frame, const stru
 	err = name_code(namer, &frame, diag);
 	if (err)
 		return err;
-	if (frame.expanded && frame.dso && frame.symbol)
-		*found = add_with_inlined(namer->frames, &frame);
-	else
-		*found = pl_frames_add(namer->frames, &frame);
+	if (frame.expanded && frame.symbol)
+		return add_with_inlined(namer, &frame, found, diag);
+	frame.hides_inlined = frame.symbol && is_jit_with_inlined(namer->frames, &frame);
+	*found = pl_frames_add(namer->frames, &frame);
 	return *found ? 0 : -ENOMEM;
 }
 
@@ -134,7 +146,8 @@ int pl_frame_get(struct pl_namer *namer, const struct pl_process *process, u64 i
 
 	if (err)
 		return err;
-	frame.expanded = expand && (frame.dso || frame.object->kind != PL_OBJECT_JIT);
+	frame.expanded = expand && (frame.dso || frame.object->kind != PL_OBJECT_JIT ||
+				    is_jit_with_inlined(namer->frames, &frame));
 	if (!(namer->sharing & PL_SHARE_PROCESSES) || cpumode == PERF_RECORD_MISC_KERNEL)
 		return find_or_add(namer, frame, found, diag);
 

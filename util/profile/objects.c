@@ -135,6 +135,7 @@ static const struct pl_object *file_object(struct pl_namer *namer, struct recent
 		if (frames->merge_tiers && pl_starts_with(name, "jitted-"))
 			return dump_object(namer, mapping->process->pid, recent->process->comm, false);
 		object.kind = PL_OBJECT_JIT;
+		object.has_inlines = strstr(mapping->name, PL_INLINES_MARK);
 	}
 	object.build_id = pl_map_build_id(frames->dsos, mapping);
 	return make_object(frames, object, mapping->name, name);

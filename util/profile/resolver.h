@@ -9,8 +9,9 @@ enum {
 	PL_LINK_NAMED		= 1 << 0,	/* the frame has a symbol */
 	PL_LINK_INLINED		= 1 << 1,	/* it has an ->outer frame */
 	PL_LINK_KERNEL		= 1 << 2,
-	/* The address is a return address just past the function; the frame is one byte back. */
+	/* The frame is one byte before the return address, which may lie past its function. */
 	PL_LINK_PAST_END	= 1 << 3,
+	PL_LINK_HIDES_INLINED	= 1 << 4,	/* as the frame's ->hides_inlined */
 };
 
 /* A frame in one sample. It has what every sample needs: reading the frame would miss the cache. */
@@ -24,6 +25,7 @@ struct pl_link {
 static inline u8 pl_link_flags(const struct pl_frame *frame)
 {
 	return (frame->symbol ? PL_LINK_NAMED : 0) | (frame->outer ? PL_LINK_INLINED : 0) |
+	       (frame->hides_inlined ? PL_LINK_HIDES_INLINED : 0) |
 	       (frame->cpumode == PERF_RECORD_MISC_KERNEL ? PL_LINK_KERNEL : 0);
 }
 

@@ -87,6 +87,7 @@ int pl_session_load(struct pl_session *session, const struct pl_session_options 
 	err = pl_frames_init(&session->frames, &session->timeline, session->dsos);
 	session->frames.demangle = options->demangle;
 	session->frames.merge_tiers = options->merge_tiers;
+	session->frames.infer_inlined = options->infer_inlined;
 	return err;
 }
 

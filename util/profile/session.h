@@ -46,7 +46,8 @@ struct pl_session_options {
 	const struct pl_jit_options *jit;
 	const char *kallsyms, *vmlinux;
 	bool demangle, merge_tiers;
-	bool inlines;		/* as in perf, only chains that DWARF unwinding gave have them */
+	bool inlines;		/* of JIT code in any chain; of native code only in unwound ones */
+	bool infer_inlined;	/* also those that only V8's line tables show */
 	u32 max_stack;		/* UINT32_MAX: all that was recorded, and 127 unwound frames */
 	struct pl_filter *filter;
 	/* Optional. Sees every record but the samples during the scan. */

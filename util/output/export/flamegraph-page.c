@@ -68,7 +68,7 @@ static enum kind kind_of(const struct pl_label *label)
 	if (!frame->symbol)
 		return UNKNOWN;
 	if (frame->object->kind == PL_OBJECT_JIT)
-		return (enum kind)(JIT + pl_tier_of(frame->symbol->name));
+		return (enum kind)(JIT + pl_tier_of(pl_frame_host(frame)->symbol->name));
 	return frame->outer ? INLINED : NATIVE;
 }
 
