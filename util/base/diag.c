@@ -4,19 +4,9 @@
 
 #include "util/base/diag.h"
 #include "util/base/text.h"
-#include "util/base/warnings.h"
 
 #define PROGRESS_DELAY_MS	500
 #define PROGRESS_INTERVAL_MS	100
-
-#define WARNING_ID(name, id) [PL_WARN_##name] = id,
-
-const char *pl_warning_id(enum pl_warning warning)
-{
-	static const char *const ids[] = { PL_WARNINGS(WARNING_ID) };
-
-	return ids[warning];
-}
 
 void pl_set_error(struct pl_diag *diag, enum pl_error_kind kind, const char *fmt, ...)
 {
@@ -63,7 +53,7 @@ static const char *make_safe(struct pl_buffer *line, const char *text)
 	return line->failed || !*text ? "out of memory" : pl_buffer_string(line);
 }
 
-static void print_line(struct pl_diag *diag, const char *prefix, const char *text)
+void pl_diag_print(struct pl_diag *diag, const char *prefix, const char *text)
 {
 	PL_SCOPED_BUFFER(line);
 
@@ -71,22 +61,6 @@ static void print_line(struct pl_diag *diag, const char *prefix, const char *tex
 		return;
 	pl_progress_clear(diag);
 	fprintf(diag->stream, "%s%s\n", prefix, make_safe(&line, text));
-}
-
-void pl_warn(struct pl_diag *diag, enum pl_warning warning, const char *fmt, ...)
-{
-	PL_SCOPED_BUFFER(text);
-	PL_SCOPED_BUFFER(line);
-	va_list args;
-
-	diag->nr_warnings++;
-	va_start(args, fmt);
-	pl_vprintf(&text, fmt, args);
-	va_end(args);
-	if (diag->sink)
-		diag->sink->take(diag->sink, warning, make_safe(&line, pl_buffer_string(&text)));
-	else
-		print_line(diag, "perf-lite: warning: ", pl_buffer_string(&text));
 }
 
 void pl_note(struct pl_diag *diag, const char *fmt, ...)
@@ -99,7 +73,7 @@ void pl_note(struct pl_diag *diag, const char *fmt, ...)
 	va_start(args, fmt);
 	pl_vprintf(&text, fmt, args);
 	va_end(args);
-	print_line(diag, "perf-lite: ", pl_buffer_string(&text));
+	pl_diag_print(diag, "perf-lite: ", pl_buffer_string(&text));
 }
 
 void pl_progress(struct pl_diag *diag, const char *stage, u64 done, u64 total)
@@ -139,6 +113,6 @@ int pl_diag_finish(struct pl_diag *diag, int err)
 		text = "out of memory";
 	else if (!*text)
 		text = strerror(-err);
-	print_line(diag, "perf-lite: error: ", text);
+	pl_diag_print(diag, "perf-lite: error: ", text);
 	return err != -ENOMEM && diag->error.kind == PL_ERROR_USAGE ? PL_EXIT_USAGE : EXIT_FAILURE;
 }

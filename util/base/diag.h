@@ -69,7 +69,10 @@ static inline bool pl_is_bad_input(int err)
 	return err == -EBADMSG || err == -E2BIG;
 }
 
-/* Prints one line, with control characters made visible. Worker threads must not call it. */
+#define PL_WARNING_PREFIX "perf-lite: warning: "
+
+/* These print one line, with control characters made visible. Worker threads must not call them. */
+void pl_diag_print(struct pl_diag *diag, const char *prefix, const char *text);
 void pl_note(struct pl_diag *diag, const char *fmt, ...) __printf(2, 3);
 
 /* Shows how far a stage is, on a terminal, once the run has lasted a while. */

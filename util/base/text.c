@@ -106,7 +106,7 @@ void pl_pad(struct pl_buffer *out, size_t start, int width)
 static size_t printable_utf8(const u8 *text, size_t left)
 {
 	static const u32 least[] = { [2] = 0xa0, [3] = 0x800, [4] = 0x10000 };
-	size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
+	size_t length = 2 + (text[0] >= 0xe0) + (text[0] >= 0xf0);
 	u32 code = text[0] & (0x7f >> length);
 
 	if (text[0] < 0xc2 || text[0] > 0xf4 || length > left)

@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include "util/base/workers.h"
 
 #define NO_JOB	UINT64_MAX
 #define POLLS	400
 
-struct crew {
+/* More threads than this would only wait for their turn to commit. */
+#define MOST_WORKERS PL_MAX_WORKERS
+/*
+ * A thread reserves far more addresses than it uses: its stack, and twice the size of a heap in
+ * malloc(). Under "ulimit -v", threads may take a sixteenth of the limit.
+ */
+#define ADDRESSES_PER_THREAD ((rlim_t)16 * (136 << 20))
+
+struct pool {
 	const struct pl_work *work;
 	void *context;
 	struct pl_diag *diag;
@@ -24,20 +33,32 @@ struct crew {
 };
 
 struct worker {
-	struct crew *crew;
+	struct pool *pool;
 	unsigned int number;
 	pthread_t thread;
 };
+
+static long count_cores(void)
+{
+	cpu_set_t cpus;
+
+	/* It fails on a machine that has more CPUs than the set holds. */
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return MOST_WORKERS;
+	return CPU_COUNT(&cpus);
+}
 
 unsigned int pl_nr_workers(void)
 {
 	const char *setting = getenv("PERF_LITE_THREADS");
 	long nr = setting ? strtol(setting, NULL, 10) : 0;
-	cpu_set_t cpus;
+	struct rlimit addresses;
 
 	if (nr <= 0)
-		nr = sched_getaffinity(0, sizeof(cpus), &cpus) ? PL_MAX_WORKERS : CPU_COUNT(&cpus);
-	return min(nr, PL_MAX_WORKERS);
+		nr = count_cores();
+	if (!getrlimit(RLIMIT_AS, &addresses) && addresses.rlim_cur != RLIM_INFINITY)
+		nr = min(nr, (long)(1 + addresses.rlim_cur / ADDRESSES_PER_THREAD));
+	return min(nr, MOST_WORKERS);
 }
 
 void *__pl_per_worker_alloc(size_t size, unsigned int *nr)
@@ -52,70 +73,70 @@ void *__pl_per_worker_alloc(size_t size, unsigned int *nr)
 
 static int claim(struct worker *worker, u64 *job, struct pl_diag *diag)
 {
-	struct crew *crew = worker->crew;
+	struct pool *pool = worker->pool;
 	int ret = 0;
 
-	pthread_mutex_lock(&crew->claim_lock);
-	if (!crew->exhausted) {
-		*job = crew->nr_claimed++;
-		ret = crew->work->claim(crew->context, worker->number, diag);
-		crew->exhausted = ret <= 0;
+	pthread_mutex_lock(&pool->claim_lock);
+	if (!pool->exhausted) {
+		*job = pool->nr_claimed++;
+		ret = pool->work->claim(pool->context, worker->number, diag);
+		pool->exhausted = ret <= 0;
 	}
-	pthread_mutex_unlock(&crew->claim_lock);
+	pthread_mutex_unlock(&pool->claim_lock);
 	return ret;
 }
 
 /* False if an earlier job failed. */
-static bool wait_for_turn(struct crew *crew, u64 job)
+static bool wait_for_turn(struct pool *pool, u64 job)
 {
 	bool wanted;
 
 	/* The turn is rarely far off, and falling asleep and waking would take longer. */
-	for (int i = 0; i < POLLS && __atomic_load_n(&crew->turn, __ATOMIC_RELAXED) != job; i++)
+	for (int i = 0; i < POLLS && __atomic_load_n(&pool->turn, __ATOMIC_RELAXED) != job; i++)
 		sched_yield();
-	pthread_mutex_lock(&crew->lock);
-	while (crew->turn != job && crew->failed_job > job)
-		pthread_cond_wait(&crew->turn_changed, &crew->lock);
-	wanted = crew->failed_job > job;
-	pthread_mutex_unlock(&crew->lock);
+	pthread_mutex_lock(&pool->lock);
+	while (pool->turn != job && pool->failed_job > job)
+		pthread_cond_wait(&pool->turn_changed, &pool->lock);
+	wanted = pool->failed_job > job;
+	pthread_mutex_unlock(&pool->lock);
 	return wanted;
 }
 
 /* False once any job has failed. */
-static bool finish(struct crew *crew, u64 job, int err, const struct pl_diag *diag)
+static bool finish(struct pool *pool, u64 job, int err, const struct pl_diag *diag)
 {
 	bool go_on;
 
-	pthread_mutex_lock(&crew->lock);
-	if (err && job < crew->failed_job) {
-		crew->failed_job = job;
-		crew->err = err;
-		crew->diag->error = diag->error;
+	pthread_mutex_lock(&pool->lock);
+	if (err && job < pool->failed_job) {
+		pool->failed_job = job;
+		pool->err = err;
+		pool->diag->error = diag->error;
 	}
-	if (crew->turn == job)
-		__atomic_store_n(&crew->turn, job + 1, __ATOMIC_RELAXED);
-	go_on = crew->failed_job == NO_JOB;
-	pthread_cond_broadcast(&crew->turn_changed);
-	pthread_mutex_unlock(&crew->lock);
+	if (pool->turn == job)
+		__atomic_store_n(&pool->turn, job + 1, __ATOMIC_RELAXED);
+	go_on = pool->failed_job == NO_JOB;
+	pthread_cond_broadcast(&pool->turn_changed);
+	pthread_mutex_unlock(&pool->lock);
 	return go_on;
 }
 
 static void *work_loop(void *argument)
 {
 	struct worker *worker = argument;
-	struct crew *crew = worker->crew;
-	const struct pl_work *work = crew->work;
+	struct pool *pool = worker->pool;
+	const struct pl_work *work = pool->work;
 	struct pl_diag diag = {};
 	u64 job = 0;
 	int ret;
 
 	while ((ret = claim(worker, &job, &diag))) {
 		if (ret > 0) {
-			ret = work->run(crew->context, worker->number, &diag);
-			if (work->commit && wait_for_turn(crew, job))
-				ret = work->commit(crew->context, worker->number, &diag) ?: ret;
+			ret = work->run(pool->context, worker->number, &diag);
+			if (work->commit && wait_for_turn(pool, job))
+				ret = work->commit(pool->context, worker->number, &diag) ?: ret;
 		}
-		if (!finish(crew, job, ret, &diag))
+		if (!finish(pool, job, ret, &diag))
 			break;
 	}
 	return NULL;
@@ -123,7 +144,7 @@ static void *work_loop(void *argument)
 
 int pl_work_run(const struct pl_work *work, void *context, struct pl_diag *diag)
 {
-	struct crew crew = {
+	struct pool pool = {
 		.work = work,
 		.context = context,
 		.diag = diag,
@@ -132,19 +153,20 @@ int pl_work_run(const struct pl_work *work, void *context, struct pl_diag *diag)
 		.turn_changed = PTHREAD_COND_INITIALIZER,
 		.failed_job = NO_JOB,
 	};
-	struct worker workers[PL_MAX_WORKERS] = { { .crew = &crew } };
 	unsigned int wanted = pl_nr_workers(), nr;
+	struct worker workers[MOST_WORKERS];
 
+	workers[0] = (struct worker){ .pool = &pool };
 	if (work->max_workers)
 		wanted = min(wanted, work->max_workers);
 	/* The caller is worker 0, so threads that cannot start only cost time. */
 	for (nr = 1; nr < wanted; nr++) {
-		workers[nr] = (struct worker){ .crew = &crew, .number = nr };
+		workers[nr] = (struct worker){ .pool = &pool, .number = nr };
 		if (pthread_create(&workers[nr].thread, NULL, work_loop, &workers[nr]))
 			break;
 	}
 	work_loop(&workers[0]);
 	while (--nr)
 		pthread_join(workers[nr].thread, NULL);
-	return crew.err;
+	return pool.err;
 }

@@ -28,7 +28,7 @@ struct pl_work {
 	size_t max_workers;
 };
 
-/* The cores that we may use, or $PERF_LITE_THREADS. */
+/* The cores that we may use, or $PERF_LITE_THREADS; fewer if addresses are limited. */
 unsigned int pl_nr_workers(void);
 
 #define PL_CACHE_LINE 64
