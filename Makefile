@@ -57,7 +57,8 @@ PROGRAM := $(if $(O_DIR),$(OUTPUT))perf-lite
 # Each library's name for pkg-config, then its packages on Debian and on Fedora.
 LIBRARIES := libelf:libelf-dev:elfutils-libelf-devel libdw:libdw-dev:elfutils-devel \
 	libtraceevent:libtraceevent-dev:libtraceevent-devel libzstd:libzstd-dev:libzstd-devel \
-	zlib:zlib1g-dev:zlib-devel
+	zlib:zlib1g-dev:zlib-devel libdeflate:libdeflate-dev:libdeflate-devel \
+	liblzma:liblzma-dev:xz-devel
 MODULES := $(foreach library,$(LIBRARIES),$(firstword $(subst :, ,$(library))))
 
 # The kernel's EXTRA_WARNINGS, on top of the usual ones.

@@ -12,6 +12,7 @@ struct pl_frame_abi {
 	const u8 *perf_numbers;		/* perf's number for each */
 	unsigned int nr_registers;
 	u8 pc, sp, fp;
+	u8 return_address;		/* the link register, or else the same as ->pc */
 	/* Whether the caller's sp lies just above the saved frame pointer and return address. */
 	bool record_ends_frame;
 	/* The widths that an address may have below its signature, widest first, then 0. */

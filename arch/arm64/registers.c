@@ -19,6 +19,7 @@ static const struct pl_frame_abi frame_abi = {
 	.pc = 32,
 	.sp = 31,
 	.fp = 29,
+	.return_address = 30,
 	/* The kernel's choices of CONFIG_ARM64_VA_BITS. */
 	.address_bits = (const u8[]){ 52, 48, 47, 42, 39, 36, 0 },
 };

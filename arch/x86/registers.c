@@ -20,6 +20,7 @@ static const struct pl_frame_abi frame_abi = {
 	.pc = 16,
 	.sp = 7,
 	.fp = 6,
+	.return_address = 16,
 	.record_ends_frame = true,
 	.address_bits = (const u8[]){ 64, 0 },
 };

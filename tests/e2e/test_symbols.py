@@ -1,69 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Names and source lines of native code, and the search for the files that hold them."""
+"""Names of native code, and the search for the files that hold them."""
 import os
 import random
 import re
 import resource
-import shutil
 from pathlib import Path
 
 from lib import perfdata
-from lib.harness import PLAIN, TOP, Case
-
-BASE = 0x7f0000000000
-KERNEL_BASE = 0xffffffff81000000
-MODULE_BASE = 0xffffffffc0000000
-SOURCE = TOP / "tests/workloads/native.cpp"
-FLAT = perfdata.IP | perfdata.TID | perfdata.TIME
-# As in perf, only unwound chains show inlined frames. This one has just the ip to go by.
-UNWOUND = perfdata.Event(perfdata.USUAL | perfdata.REGS_USER | perfdata.STACK_USER,
-                         regs_user=1 << 8)
-
-
-class Symbols(Case):
-    def build(self, name="program", *flags, code="int first(void) { return 1; }"):
-        """A small library. Returns its path."""
-        path = self.dir / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self.call(self.need("gcc"), "-g", "-shared", "-Wl,--build-id", "-o", path, *flags, "-xc",
-                  "-", input=code.encode())
-        return path
-
-    def build_id(self, path):
-        return re.search(r"Build ID: (\w+)", self.call("readelf", "-n", path).out)[1]
-
-    def address(self, path, name):
-        return int(re.search(rf"(\w+) . {name}\n", self.call("nm", path).out)[1], 16)
-
-    def code_offsets(self, path):
-        return [offset for start, size in re.findall(
-            r"PROGBITS +\w+ (\w+) (\w+) \w+ +AX", self.call("readelf", "-SW", path).out)
-            for offset in range(int(start, 16), int(start, 16) + int(size, 16))]
-
-    def add_build_id(self, recording, name, build_id, misc):
-        body = recording.pack("i", -1) + bytes.fromhex(build_id).ljust(24, b"\0")
-        recording.features[2] = recording.features.get(2, b"") + recording.encode(
-            0, body + perfdata.padded(str(name)), misc)
-
-    def recording(self, path, offsets, build_id=None, event=None, name="perf.data"):
-        recording = perfdata.Recording([event or perfdata.Event(FLAT)])
-        recording.mmap(1, 1, BASE, 1 << 30, path)
-        for time, offset in enumerate(offsets, 2):
-            recording.sample(time, 1, BASE + offset, chain=[], regs=[BASE + offset])
-        if build_id:
-            self.add_build_id(recording, path, build_id, perfdata.USER)
-        return recording.write(self.dir / name)
-
-    def script(self, *options, fields="ip,sym", **more):
-        done = self.lite("script", "-F", fields, *options, **more)
-        done.names = re.findall(r"^\s*[0-9a-f]+ (.*?)\s*$", done.out, re.M)
-        return done
-
-    def assert_like(self, perf, *options):
-        fields = "ip,sym,symoff"
-        theirs = self.perf(perf, "script", "-F", fields, *options).out
-        self.assertIn("+0x", theirs)
-        self.assertEqual(self.script(*options, fields=fields).out.split("\n"), theirs.split("\n"))
+from lib.symbols import BASE, FLAT, SOURCE, UNWOUND, Symbols
 
 
 class Names(Symbols):
@@ -84,7 +28,8 @@ class Names(Symbols):
     def test_demangling_as_in_the_installed_perf(self):
         names = ["_ZN1a1bIiEEvT_", "_ZNSt6vectorIiSaIiEE9push_backERKi.cold", "_ZN1aC2Ev",
                  "_ZN4core3ptr13drop_in_place17h0123456789abcdefE", "LW;fib(I)I",
-                 "La/B;<init>([La/C;J[[D)V", "La/B$1;$get([La/C;)La/D;", "Lazy(x)"]
+                 "La/B;<init>(La/C;J[[D)V", "La/B$1;$get(La/C;)La/D;", "Lazy(x)",
+                 "camlStdlib__List__map_462", "camlA__$2b$2b_7", "caml_apply2"]
         path = self.build(code="".join(
             f'asm(".text; .type \\"{name}\\", %function; \\"{name}\\": nop");' for name in names))
         start = self.address(path, names[0])
@@ -107,6 +52,100 @@ class Names(Symbols):
                 self.recording(self.dir / "lib", [offsets[4], offsets[-8]])
                 self.assertEqual(self.script().names, ["first", "other@plt"])
                 self.assertIn("<stdin>:1", self.script(fields="ip,srcline").out)
+
+    def test_mini_debug_info(self):
+        path = self.build(code="static void first(void) {} void second(void) {}")
+        self.recording(path, [self.address(path, name) for name in ("first", "second")])
+        # As on Fedora, it holds only the symbols that the file does not export.
+        self.call("objcopy", "--only-keep-debug", path, "mini")
+        self.call("objcopy", "-S", "--keep-symbol=first", "mini")
+        self.call(self.need("xz"), "mini")
+        self.call("objcopy", "-S", "--add-section", ".gnu_debugdata=mini.xz", path)
+        self.assertEqual(self.script().names, ["first", "second"])
+
+    def test_stripped_go(self):
+        (self.dir / "w.go").write_text(
+            "package main\n//go:noinline\nfunc hot(n int) int { return n * 3 }\n"
+            "func main() { println(hot(1)) }\n")
+        self.call(self.need("go"), "build", "-o", "whole", "w.go",
+                  env={"GOCACHE": str(self.dir / "go"), "GOFLAGS": "-buildvcs=false"})
+        offsets = [self.offset_of("whole", self.address("whole", name)) + 1
+                   for name in ("main.hot", "main.main", "runtime.mallocgc")]
+        self.call("strip", "-o", "stripped", "whole")
+        self.recording(self.dir / "whole", offsets)
+        from_dwarf = self.script(fields="ip,sym,symoff,srcline").out
+        self.assertRegex(from_dwarf, r"main.hot\+0x1\s+w.go:3")
+        self.recording(self.dir / "stripped", offsets)
+        self.assertEqual(self.script(fields="ip,sym,symoff,srcline").out, from_dwarf)
+
+    def test_text_that_moved_to_anonymous_memory(self):
+        path = self.build()
+        offset, huge = self.address(path, "first"), 2 << 20
+        library = self.dir / "library.so"
+        os.link(path, library)
+        recording = perfdata.Recording([perfdata.Event(FLAT)])
+        # A program's text is replaced, and a library's is replaced by huge pages.
+        for pid, name, size in ((1, path, 0x2000), (2, library, huge), (3, library, 0x2000)):
+            recording.mmap(1, pid, BASE, 2 * huge, name)
+            recording.mmap(2, pid, BASE, size)
+        # The move came before the recording, and left a hole in the text.
+        recording.mmap(0, 4, BASE, 0x1000, path)
+        recording.mmap(0, 4, BASE + 0x1000, 0x1000)
+        recording.mmap(0, 4, BASE + 0x2000, 0x1000, path, pgoff=0x2000)
+        for pid in (1, 2, 3, 4):
+            recording.sample(10 + pid, pid, BASE + offset)
+        recording.write(self.dir / "perf.data")
+        # The third may be a JIT that took the addresses of a library after dlclose().
+        self.assertEqual(self.script().names, ["first", "first", "[unknown]", "first"])
+
+
+class Stubs(Symbols):
+    """Each function calls one other through a stub, so the code tells what each stub is for."""
+
+    NAMES = ("zebra", "apple", "taken", "mango")
+    CODE = "".join(f"int {name}(void); int calls_{name}(void) {{ return {name}() + 1; }}"
+                   for name in NAMES) + "void *address(void) { return taken; }"
+
+    def link(self, target, linker, *flags):
+        """Returns the offset of each name's stub."""
+        self.call(self.need("clang"), f"--target={target}-linux-gnu", "-O1", "-fPIC", "-shared",
+                  "-nostdlib", f"--ld-path={self.need(linker)}", *flags, "-o", "lib", "-xc", "-",
+                  input=self.CODE.encode())
+        listing = self.call(self.need("llvm-objdump"), "-d", "--no-show-raw-insn", "lib").out
+        calls = [re.findall(r"\t(?:call[lq]?|bl)\t0x(\w+)",
+                            listing.split(f"<calls_{name}>:")[1].split("\n\n")[0])
+                 for name in self.NAMES]
+        # An i386 function first makes a call to learn its own address.
+        return [self.offset_of("lib", int(targets[-1], 16)) for targets in calls]
+
+    def test_names(self):
+        branch_targets = "-fcf-protection"
+        for case in (("x86_64", "ld.bfd"), ("x86_64", "ld.gold"), ("x86_64", "ld.lld"),
+                     ("x86_64", "ld.lld", branch_targets),
+                     ("x86_64", "ld.lld", "-Wl,-z,retpolineplt"),
+                     ("x86_64", "ld.mold"), ("x86_64", "ld.mold", "-Wl,-z,now"),
+                     ("i386", "ld.bfd"), ("i386", "ld.bfd", branch_targets), ("i386", "ld.lld"),
+                     ("i386", "ld.mold"), ("aarch64", "ld.lld", "-mbranch-protection=standard"),
+                     ("aarch64", "ld.mold")):
+            with self.subTest(case=case):
+                stubs = self.link(*case)
+                self.recording(self.dir / "lib", [at + more for at in stubs for more in (0, 5)])
+                self.assertEqual(self.script().names,
+                                 [f"{name}@plt" for name in self.NAMES for _ in range(2)])
+
+    def test_callers_without_unwind_tables(self):
+        registers = 1 << 6 | 1 << 7 | 1 << 8        # bp, sp and ip
+        event = perfdata.Event(UNWOUND.sample_type, regs_user=registers, stack_user=16)
+        for linker in ("ld.lld", "ld.mold"):
+            with self.subTest(linker=linker):
+                stub = BASE + self.link("x86_64", linker)[0]
+                caller = BASE + self.offset_of("lib", self.address("lib", "calls_zebra")) + 6
+                recording = perfdata.Recording([event])
+                recording.mmap(1, 1, BASE, 1 << 20, self.dir / "lib")
+                recording.sample(2, 1, stub, chain=[], regs=[0, 0x7000, stub],
+                                 stack=recording.words([caller, 0]))
+                recording.write(self.dir / "perf.data")
+                self.assertEqual(self.script().names, ["zebra@plt", "calls_zebra"])
 
 
 class Search(Symbols):
@@ -140,12 +179,13 @@ class Search(Symbols):
         self.assertEqual(done.err.count(self.hex_id), 1, done.err)
 
     def test_what_is_no_elf_file(self):
-        for make in (lambda: None, lambda: os.mkfifo(self.path), self.path.touch):
+        for make, cause in ((lambda: None, "is missing"), (self.path.touch, "is not an ELF file"),
+                            (lambda: os.mkfifo(self.path), "is not an ELF file")):
             self.path.unlink(missing_ok=True)
             make()
             done = self.script(timeout=20)
             self.assertEqual(done.names, ["[unknown]"] * 3)
-            self.assertEqual(done.err.count(f"{self.path}: missing"), 1, done.err)
+            self.assertEqual(done.err.count(f"{self.path} {cause}"), 1, done.err)
 
     def test_the_cache(self):
         cached = self.move(self.path, self.by_id(self.home / ".debug", "/elf"))
@@ -153,6 +193,12 @@ class Search(Symbols):
         self.assert_named()
         self.move(cached, self.by_id(self.dir / "cache", ""))
         self.assert_named(env={"PERF_BUILDID_DIR": str(self.dir / "cache")})
+
+    def test_an_empty_setting_leaves_the_cache_in_its_usual_place(self):
+        self.move(self.path, self.by_id(self.home / ".debug", "/elf"))
+        self.assert_named(env={"PERF_BUILDID_DIR": ""})
+        for env in ({"PERF_BUILDID_DIR": "/dev/null"}, {"PERF_BUILDID_DIR": "", "HOME": ""}):
+            self.assertEqual(self.script(env=env, cwd=self.dir).names, ["[unknown]"] * 3)
 
     def test_symfs_and_debug_files_by_id(self):
         root = self.dir / "root"
@@ -192,6 +238,20 @@ class Search(Symbols):
             resource.RLIMIT_NOFILE, (40, 40)))
         self.assertEqual((done.out.count("first"), done.out.count("<stdin>:1")), (200, 200))
 
+    def test_one_file_under_many_paths_is_loaded_once(self):
+        path = self.build("large", code="int first(void) { return 1; } int %s;" % ("x" * (1 << 20)))
+        offset, peaks = self.address(path, "first"), []
+        for count in (1, 100):
+            recording = perfdata.Recording([perfdata.Event(FLAT)])
+            for i in range(1, count + 1):
+                os.link(path, self.dir / f"{count}-{i}")
+                recording.mmap(i, i, BASE, 1 << 30, self.dir / f"{count}-{i}")
+                recording.sample(i, i, BASE + offset)
+            recording.write(self.dir / "perf.data")
+            self.assertEqual(self.script().names, ["first"] * count)
+            peaks.append(self.peak_memory("report"))
+        self.assertLess(peaks[1], 2 * peaks[0])
+
     def test_damaged_files(self):
         whole, dice = self.path.read_bytes(), random.Random(1)
         recording = perfdata.Recording([UNWOUND])
@@ -207,121 +267,3 @@ class Search(Symbols):
         done = self.script("--inline", fields="tid,ip,sym,srcline")
         self.assertGreater(done.out.count("first"), 100)
         self.assertLess(done.err.count("\n"), 20)
-
-
-class Lines(Symbols):
-    def frames(self, path):
-        """For each address of the functions with inlined code: the file:line of each frame."""
-        start, size = (int(word, 16) for word in re.search(
-            r"(\w+) (\w+) . _ZN4work4spinEm", self.call("nm", "-S", path).out).groups())
-        addresses = range(start, start + size)
-        listing = self.call(self.need("addr2line"), "-ais", "-e", path, *map(hex, addresses)).out
-        return addresses, re.findall(r"native.cpp:\d+", listing)
-
-    def assert_lines(self, path, addresses, expected):
-        self.recording(path, addresses, event=UNWOUND)
-        done = self.script("--inline", fields="tid,ip,sym,srcline")
-        self.assertEqual(re.findall(r"native.cpp:\d+", done.out), expected)
-        self.assertRegex(done.out, r"(?s)inner.*outer.*spin")
-
-    def test_inlined_frames_as_in_addr2line(self):
-        for flags in (["-gdwarf-4"], ["-gdwarf-5", "-gz"], ["-g", "-flto"]):
-            with self.subTest(flags=flags):
-                self.call(self.need("g++"), "-O2", "-pie", *flags, SOURCE, "-o", "native")
-                addresses, expected = self.frames(self.dir / "native")
-                self.assert_lines(self.dir / "native", addresses, expected)
-
-    def test_dwarf_shared_by_dwz(self):
-        self.call(self.need("g++"), "-O2", "-pie", "-g", SOURCE, "-o", "native")
-        addresses, expected = self.frames(self.dir / "native")
-        shutil.copy(self.dir / "native", self.dir / "twin")
-        self.call(self.need("dwz"), "-m", "shared", "native", "twin")
-        self.assert_lines(self.dir / "native", addresses, expected)
-        (self.dir / "shared").unlink()
-        os.mkfifo(self.dir / "shared")
-        done = self.script("--inline", fields="tid,ip,sym,srcline", timeout=20)
-        self.assertIn("no source lines without shared", done.err)
-        self.call("strip", "-g", "--keep-section=.gnu_debugaltlink", "native")
-        self.assertIn(".gnu_debugaltlink", self.call("readelf", "-SW", "native").out)
-        self.assertNotIn("no source lines", self.script(fields="tid,ip,sym,srcline").err)
-
-    def test_dwarf_too_large_for_memory_is_no_missing_dwarf(self):
-        path = self.build("program", "-gz", code="""int first(void) { return 1; }
-            asm(".pushsection .debug_macinfo; .zero 48 << 20; .popsection");""")
-        self.recording(path, [self.address(path, "first")])
-        self.assertIn("<stdin>:1", self.script(fields="ip,srcline").out)
-        done = self.call(PLAIN, "script", "-F", "ip,srcline", env={"PERF_LITE_THREADS": "1"},
-                         status=1, preexec_fn=lambda: resource.setrlimit(
-                             resource.RLIMIT_DATA, (40 << 20, 40 << 20)))
-        self.assertIn("out of memory", done.err)
-
-
-class Kernel(Symbols):
-    KALLSYMS = (f"{KERNEL_BASE:x} T _text\r\n\n{KERNEL_BASE + 0x100:X} t schedule\n"
-                f"{KERNEL_BASE + 0x180:x} r not_code\n{KERNEL_BASE + 0x200:x} T _etext\n"
-                f"{MODULE_BASE + 0x40:x} t later\t[snd_hda]\n{MODULE_BASE:x} t probe\t[snd_hda]")
-
-    def kernel_recording(self, addresses, slide=0, build_id="11" * 20, module="/lib/snd-hda.ko",
-                         module_id=None):
-        recording = perfdata.Recording([perfdata.Event(FLAT)])
-        start = KERNEL_BASE + slide
-        recording.mmap(0, -1, start, 1 << 20, "[kernel.kallsyms]_text", start, misc=perfdata.KERNEL)
-        recording.mmap(0, -1, MODULE_BASE, 0x1000, module, misc=perfdata.KERNEL)
-        for time, address in enumerate(addresses, 1):
-            recording.sample(time, 1, address, misc=perfdata.KERNEL)
-        self.add_build_id(recording, "[kernel.kallsyms]", build_id, perfdata.KERNEL)
-        if module_id:
-            self.add_build_id(recording, module, module_id, perfdata.KERNEL)
-        recording.write(self.dir / "perf.data")
-
-    def test_kallsyms_with_modules(self):
-        (self.dir / "list").write_text(self.KALLSYMS)
-        self.kernel_recording([KERNEL_BASE + 0x190, MODULE_BASE + 1, MODULE_BASE + 0x42])
-        self.assertEqual(self.script("--kallsyms", "list", fields="ip,sym,symoff").names,
-                         ["schedule+0x90", "probe+0x1", "later+0x2"])
-
-    def test_the_cached_list_of_an_earlier_boot(self):
-        cached = self.home / ".debug/[kernel.kallsyms]" / ("11" * 20) / "kallsyms"
-        cached.parent.mkdir(parents=True)
-        cached.write_text(self.KALLSYMS)
-        self.kernel_recording([KERNEL_BASE + 0x200100, MODULE_BASE + 1], slide=0x200000)
-        self.assertEqual(self.script().names, ["schedule", "[unknown]"])
-
-    def test_another_kernel_and_hidden_addresses(self):
-        (self.dir / "list").write_text("0000000000000000 T _text\n0000000000000000 t schedule\n")
-        self.kernel_recording([KERNEL_BASE + 0x100] * 2)
-        for options, cause in (([], "not the one"), (["--kallsyms=list"], "kptr_restrict")):
-            done = self.script(*options)
-            self.assertEqual((done.names, done.err.count(cause)), (["[unknown]"] * 2, 1))
-
-    def test_vmlinux_is_relocated(self):
-        path = self.build("image", "-nostdlib", f"-Wl,-Ttext={KERNEL_BASE:#x}",
-                          code="void _text(void) {}\nvoid schedule(void) {}")
-        self.kernel_recording([self.address(path, "schedule") + 0x400001], 0x400000,
-                              self.build_id(path))
-        done = self.script("--vmlinux", path, fields="ip,sym,symoff,srcline")
-        self.assertRegex(done.out, r"schedule\+0x1\s+<stdin>:2")
-        self.kernel_recording([self.address(path, "schedule")])
-        done = self.script("--vmlinux", path)
-        self.assertEqual(done.names, ["[unknown]"])
-        self.assertIn(self.build_id(path), done.err)
-
-    def test_a_module_file(self):
-        self.call(self.need("gcc"), "-r", "-nostdlib", "-Wl,--build-id", "-o", "a.ko", "-xc", "-",
-                  input=b'__attribute__((section(".init.text"))) void init(void) {}'
-                        b'__attribute__((section(".text.cold"), aligned(256))) void rare(void) {}'
-                        b"void probe(void) {}")
-        self.kernel_recording([MODULE_BASE + 1, MODULE_BASE + 257], module=self.dir / "a.ko",
-                              module_id=self.build_id("a.ko"))
-        self.assertEqual(self.script().names, ["probe", "rare"])
-
-    def test_the_running_kernel_and_its_vdso(self):
-        self.need_no_emulator()
-        self.need_recording()
-        self.call(self.need("g++"), "-O2", SOURCE, "-o", "native")
-        self.call("perf", "record", "-q", "-o", "perf.data", "-F", "4999", "./native")
-        command = ["script", "-F", "ip,sym,symoff,dso"]
-        theirs = self.call(self.perf_6_12(), *command, "--no-demangle").out
-        shutil.rmtree(self.home / ".debug")
-        self.assertIn("[vdso]", theirs)
-        self.assertEqual(self.lite(*command, "--no-demangle").out.split("\n"), theirs.split("\n"))

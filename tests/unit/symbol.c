@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <elf.h>
 #include <kselftest_harness.h>
+#include <stdatomic.h>
 
 #include "util/base/text.h"
 #include "util/base/workers.h"
@@ -28,7 +29,7 @@ TEST(jvm_names)
 
 TEST(native_names)
 {
-#ifndef HAVE_LIBIBERTY
+#ifdef NO_DEMANGLE
 	SKIP(return, "built without libiberty");
 #endif
 	EXPECT_DEMANGLED("a::b<int>", "_ZN1a1bIiEEvT_");
@@ -125,7 +126,7 @@ struct race {
 	struct pl_dsos *dsos;
 	unsigned int nr_jobs;
 	u64 place;
-	const char *names[PL_MAX_WORKERS];
+	const char *_Atomic name;
 };
 
 static int claim(void *context, unsigned int worker, struct pl_diag *diag)
@@ -136,16 +137,19 @@ static int claim(void *context, unsigned int worker, struct pl_diag *diag)
 static int look_up(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct race *race = context;
-	struct pl_dso *dso = pl_dsos_get(race->dsos, "/proc/self/exe", NULL);
+	struct pl_dso *dso = pl_dsos_get(race->dsos,
+					 &(struct pl_mapped_file){ .path = "/proc/self/exe" });
 	struct pl_source_frame frame;
 	struct pl_symbol symbol;
+	const char *earlier;
 
 	if (pl_dso_symbol(dso, race->place + 1, &symbol) != 1 || symbol.start != race->place ||
 	    pl_dso_source(dso, race->place, &frame, 1) != 1 ||
 	    !pl_ends_with(frame.file, __FILE__) || strcmp(frame.function, symbol.name))
 		return -EINVAL;
-	race->names[worker] = symbol.name;
-	return 0;
+	/* Every thread must get the very same string. */
+	earlier = atomic_exchange(&race->name, symbol.name);
+	return !earlier || earlier == symbol.name ? 0 : -EINVAL;
 }
 
 static u64 file_offset_of(uintptr_t address)
@@ -162,20 +166,17 @@ static u64 file_offset_of(uintptr_t address)
 
 TEST(threads_share_a_dso)
 {
-	struct pl_work work = { claim, look_up };
+	struct pl_work work = { .claim = claim, .run = look_up };
 	struct race race = {
-		pl_dsos_new(&(struct pl_dsos_options){}),
+		.dsos = pl_dsos_new(&(struct pl_dsos_options){}),
 		.place = file_offset_of((uintptr_t)look_up),
 	};
 	struct pl_diag diag = {};
-	const char *name = NULL;
+	const char *name;
 
 	setenv("PERF_LITE_THREADS", "8", 1);
 	EXPECT_EQ(0, pl_work_run(&work, &race, &diag));
-	for (int i = 0; i < PL_MAX_WORKERS; i++) {
-		name = name ?: race.names[i];
-		EXPECT_TRUE(!race.names[i] || race.names[i] == name);
-	}
+	name = race.name;
 	EXPECT_STREQ("look_up", name ?: "");
 	pl_dsos_free(race.dsos);
 }

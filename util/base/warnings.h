@@ -35,6 +35,7 @@
 	/* Symbols. */						\
 	row(KERNEL_UNNAMED,	"kernel-unnamed")		\
 	row(FILE_UNUSABLE,	"file-unusable")		\
+	row(DWARF_UNUSABLE,	"dwarf-unusable")		\
 								\
 	/* Hardware traces. */					\
 	row(TRACE_NOT_DECODED,	"trace-not-decoded")		\

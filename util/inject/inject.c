@@ -8,6 +8,7 @@
 #include "util/inject/inject.h"
 #include "util/inject/merge.h"
 #include "util/inject/trace.h"
+#include "util/symbol/build-id.h"
 
 struct injection {
 	struct pl_recording *rec;
@@ -141,13 +142,10 @@ static int write_packs(struct injection *injection)
 /* The output is good without the cache, so failing here is only a warning. */
 static void cache_packs(struct injection *injection)
 {
-	const char *dir = injection->options->buildid_dir ?: getenv("PERF_BUILDID_DIR");
-	const char *home = getenv("HOME");
-	char *fallback __autofree = home && *home ? pl_format("%s/.debug", home) : NULL;
+	char dir[PATH_MAX];
 	int err = 0;
 
-	dir = dir && *dir ? dir : fallback;
-	if (!dir || !strcmp(dir, "/dev/null"))
+	if (!pl_build_id_cache_dir(injection->options->buildid_dir, dir))
 		return;
 	pl_vec_for_each(planned, &injection->packing.packs)
 		err = err ?: pl_buildid_cache_add(dir, (*planned)->path, &(*planned)->pack.build_id,

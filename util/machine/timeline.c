@@ -5,6 +5,7 @@
  */
 #include "util/base/warnings.h"
 #include "util/machine/internal.h"
+#include "util/machine/moved-text.h"
 
 /* Looking for an address walks back through every fork and exec. */
 #define MAX_ANCESTORS 1000
@@ -81,6 +82,7 @@ static int add_mmap(struct pl_timeline *timeline, const struct pl_body *body, st
 		.maj = mmap->maj,
 		.min = mmap->min,
 		.ino = mmap->ino,
+		.ino_generation = mmap->ino_generation,
 	};
 
 	if (!mapping.name)
@@ -306,7 +308,6 @@ static int apply_mapping(struct builder *builder, const struct change *change)
 	if (!process)
 		return -ENOMEM;
 	mapping->process = process;
-	process->has_anon_code |= mapping->kind == PL_MAPPING_ANON && mapping->is_executable;
 	if (process->family && pl_mapping_is_shared_memory(mapping))
 		process->family->has_shared_code = true;
 	if (mapping->kind == PL_MAPPING_INJECTED)
@@ -374,7 +375,7 @@ static int seal(struct pl_timeline *timeline)
 	}
 	pl_vec_sort(&timeline->by_pid, compare_processes);
 	pl_vec_sort(&timeline->threads, compare_threads);
-	return 0;
+	return pl_timeline_restore_moved_text(timeline);
 }
 
 static struct builder start_building(struct pl_timeline *timeline, const struct pl_recording *rec)

@@ -30,7 +30,7 @@ struct pl_mapping {
 	enum pl_mapping_kind kind;
 	bool is_executable, is_shared;
 	u32 maj, min;
-	u64 ino;
+	u64 ino, ino_generation;
 	struct pl_moment moment;	/* its offset is the record's */
 	u16 record_size;
 	s32 tid;

@@ -1,16 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/profile/map-dso.h"
+#include "util/profile/map-evidence.h"
 #include "util/symbol/read-ahead.h"
+
+#define MODULES_FOLDER		"/lib/modules/"
+#define MAX_RELEASE_SIZE	65
+#define MAX_KERNEL_NAME_SIZE	256
 
 struct pl_map_dsos {
 	const struct pl_recording *rec;
 	const struct pl_timeline *timeline;
 	struct pl_dsos_options options;
 	struct pl_dsos *dsos;
-	char *folder;
-	struct pl_read_ahead kernel_symbols;
-	PL_VEC(struct pl_build_id_entry) header_ids;	/* sorted by name */
+	struct pl_map_evidence *evidence;
+	char *folder, *kcore_dir;
+	char release[MAX_RELEASE_SIZE];		/* if only the modules' paths tell it */
+	char kernel_name[MAX_KERNEL_NAME_SIZE];	/* outlives the timeline of the first epoch */
 };
 
 static bool samples_kernel(const struct pl_header *header)
@@ -35,12 +41,11 @@ struct pl_map_dsos *pl_map_dsos_new(const struct pl_recording *rec,
 		.kallsyms = options->kallsyms,
 		.vmlinux = options->vmlinux,
 		.no_demangle = !options->demangle,
-		.read_ahead = &maps->kernel_symbols,
 	};
 	if (!options->only_user_code && samples_kernel(&rec->header) &&
 	    !options->kallsyms && !options->vmlinux)
-		pl_read_ahead_start(&maps->kernel_symbols,
-				    pl_header_string(&rec->header, HEADER_OSRELEASE));
+		maps->options.read_ahead =
+			pl_read_ahead_start(pl_header_string(&rec->header, HEADER_OSRELEASE));
 	return maps;
 }
 
@@ -49,35 +54,11 @@ void pl_map_dsos_free(struct pl_map_dsos *maps)
 	if (!maps)
 		return;
 	pl_dsos_free(maps->dsos);
-	pl_read_ahead_stop(&maps->kernel_symbols);
-	pl_vec_free(&maps->header_ids);
+	pl_read_ahead_free(maps->options.read_ahead);
+	pl_map_evidence_free(maps->evidence);
+	free(maps->kcore_dir);
 	free(maps->folder);
 	free(maps);
-}
-
-static int compare_names(const void *left, const void *right)
-{
-	const struct pl_build_id_entry *a = left, *b = right;
-
-	return strcmp(a->name, b->name);
-}
-
-static int read_header_ids(struct pl_map_dsos *maps)
-{
-	struct pl_build_id_entry entry;
-
-	for (size_t at = 0; pl_header_next_build_id(&maps->rec->header, &at, &entry);) {
-		if (entry.cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
-		    entry.cpumode == PERF_RECORD_MISC_GUEST_USER)
-			continue;
-		if (entry.cpumode == PERF_RECORD_MISC_KERNEL &&
-		    (!strcmp(entry.name, PL_KERNEL_NAME) || strstr(entry.name, "vmlinux")))
-			maps->options.kernel_id = entry.id;
-		if (pl_vec_push(&maps->header_ids, entry))
-			return -ENOMEM;
-	}
-	pl_vec_sort(&maps->header_ids, compare_names);
-	return 0;
 }
 
 static bool is_kernel_image(const struct pl_map_dsos *maps, const struct pl_mapping *mapping)
@@ -96,16 +77,30 @@ bool pl_map_is_module(const struct pl_mapping *mapping)
 struct pl_build_id pl_map_build_id(const struct pl_map_dsos *maps,
 				   const struct pl_mapping *mapping)
 {
-	const struct pl_build_id_entry wanted = { .name = mapping->name }, *found = NULL;
-
-	if (mapping->build_id.size)
-		return mapping->build_id;
-	if (is_kernel_image(maps, mapping))
+	if (!mapping->build_id.size && is_kernel_image(maps, mapping))
 		return maps->options.kernel_id;
-	if (maps->header_ids.nr)
-		found = bsearch(&wanted, maps->header_ids.at, maps->header_ids.nr, sizeof(wanted),
-				compare_names);
-	return found ? found->id : (struct pl_build_id){};
+	return pl_map_evidence_file(maps->evidence, mapping).id;
+}
+
+/* A module's path is "/lib/modules/RELEASE/...". Returns NULL if there is none. */
+static const char *release_of_modules(struct pl_map_dsos *maps)
+{
+	pl_vec_for_each(mapping, &maps->timeline->mappings) {
+		const char *release;
+
+		if (mapping->process != &maps->timeline->kernel)
+			continue;
+		release = strstr(mapping->name, MODULES_FOLDER);
+		if (!release)
+			continue;
+		release += strlen(MODULES_FOLDER);
+		if (!strchr(release, '/'))
+			continue;
+		snprintf(maps->release, sizeof(maps->release), "%.*s", (int)strcspn(release, "/"),
+			 release);
+		return maps->release;
+	}
+	return NULL;
 }
 
 static void describe_kernel(struct pl_map_dsos *maps)
@@ -115,6 +110,9 @@ static void describe_kernel(struct pl_map_dsos *maps)
 
 	options->machine = pl_header_string(header, HEADER_ARCH);
 	options->release = pl_header_string(header, HEADER_OSRELEASE);
+	options->kernel_id = pl_map_evidence_kernel_id(maps->evidence);
+	if (!options->release)
+		options->release = release_of_modules(maps);
 	/* Only a recording that lost its features may be from here without saying so. */
 	if (!options->release && !header->unfinished && !header->damage)
 		options->release = "release unknown";
@@ -122,24 +120,39 @@ static void describe_kernel(struct pl_map_dsos *maps)
 	pl_vec_for_each(mapping, &maps->timeline->mappings) {
 		if (!is_kernel_image(maps, mapping))
 			continue;
-		options->kernel_name = mapping->name;
+		snprintf(maps->kernel_name, sizeof(maps->kernel_name), "%s", mapping->name);
+		options->kernel_name = maps->kernel_name;
 		options->kernel_reference = mapping->pgoff;
 		options->kernel_id = pl_map_build_id(maps, mapping);
 	}
 }
 
-int pl_map_dsos_attach(struct pl_map_dsos *maps, const struct pl_timeline *timeline)
+static int start_dsos(struct pl_map_dsos *maps)
 {
-	maps->timeline = timeline;
-	if (maps->dsos)
-		return 0;
 	maps->folder = pl_dirname(maps->rec->file.path);
-	if (!maps->folder || read_header_ids(maps))
+	if (!maps->folder)
 		return -ENOMEM;
+	/* A recording that is a folder has its records in a file of this name. */
+	if (!strcmp(pl_basename(maps->rec->file.path), "data")) {
+		maps->kcore_dir = pl_format("%s/kcore_dir", maps->folder);
+		if (!maps->kcore_dir)
+			return -ENOMEM;
+	}
+	maps->options.kcore_dir = maps->kcore_dir;
 	maps->options.folder = maps->folder;
 	describe_kernel(maps);
 	maps->dsos = pl_dsos_new(&maps->options);
 	return maps->dsos ? 0 : -ENOMEM;
+}
+
+int pl_map_dsos_attach(struct pl_map_dsos *maps, const struct pl_timeline *timeline)
+{
+	maps->timeline = timeline;
+	pl_map_evidence_free(maps->evidence);
+	maps->evidence = pl_map_evidence_new(timeline);
+	if (!maps->evidence)
+		return -ENOMEM;
+	return maps->dsos ? 0 : start_dsos(maps);
 }
 
 struct pl_dso *pl_map_kernel_dso(struct pl_map_dsos *maps)
@@ -149,16 +162,22 @@ struct pl_dso *pl_map_kernel_dso(struct pl_map_dsos *maps)
 
 struct pl_dso *pl_map_dso(struct pl_map_dsos *maps, const struct pl_mapping *mapping)
 {
-	struct pl_build_id id = pl_map_build_id(maps, mapping);
+	struct pl_mapped_file file = pl_map_evidence_file(maps->evidence, mapping);
 
 	if (mapping->process != &maps->timeline->kernel)
-		return pl_dsos_get(maps->dsos, mapping->name, &id);
+		return pl_dsos_get(maps->dsos, &file);
 	if (pl_map_is_module(mapping))
-		return pl_dsos_get_module(maps->dsos, mapping->name, &id, mapping->start);
+		return pl_dsos_get_module(maps->dsos, mapping->name, &file.id, mapping->start);
 	return pl_map_kernel_dso(maps);
 }
 
 void pl_map_dsos_warn(struct pl_map_dsos *maps, struct pl_diag *diag)
 {
-	pl_dsos_warn(maps->dsos, diag);
+	pl_dsos_warn_of_files(maps->dsos, diag);
+	pl_map_dsos_warn_of_lines(maps, diag);
+}
+
+void pl_map_dsos_warn_of_lines(struct pl_map_dsos *maps, struct pl_diag *diag)
+{
+	pl_dsos_warn_of_lines(maps->dsos, diag);
 }

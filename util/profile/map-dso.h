@@ -5,7 +5,7 @@
  * A mapping has a path, and the recording may say elsewhere which build of that
  * file ran. This part puts the two together, and owns the resulting dsos. It
  * only reads the timeline. After pl_map_dsos_attach(), any thread may make any
- * call but pl_map_dsos_warn() and pl_map_dsos_free().
+ * call but those that warn or free.
  */
 #ifndef PL_PROFILE_MAP_DSO_H
 #define PL_PROFILE_MAP_DSO_H
@@ -54,5 +54,7 @@ static inline u64 pl_map_place(const struct pl_mapping *mapping, u64 ip)
 
 /* Warns of the files that lookups so far could not use. */
 void pl_map_dsos_warn(struct pl_map_dsos *maps, struct pl_diag *diag);
+/* Warns only of debug information, for a caller that uses pl_dso_put_why_unnamed() for the rest. */
+void pl_map_dsos_warn_of_lines(struct pl_map_dsos *maps, struct pl_diag *diag);
 
 #endif

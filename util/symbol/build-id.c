@@ -32,17 +32,10 @@ struct pl_build_id_text pl_build_id_hex(const struct pl_build_id *id)
 	return hex;
 }
 
-struct pl_build_id pl_running_kernel_id(void)
+struct pl_build_id pl_build_id_in_notes(const void *bytes, size_t size, bool swap)
 {
-	struct pl_diag unheard = {};
-	struct pl_cursor notes;
-	PL_SCOPED_FILE(file);
-	ssize_t size = 0;
-	u8 bytes[4096];
+	struct pl_cursor notes = pl_cursor_over(bytes, size, swap);
 
-	if (!pl_file_open(&file, "/sys/kernel/notes", &unheard))
-		size = read(file.fd, bytes, sizeof(bytes));
-	notes = pl_cursor_over(bytes, max(size, 0), false);
 	while (pl_cursor_left(&notes)) {
 		u64 name_size = pl_get32(&notes), id_size = pl_get32(&notes);
 		u32 type = pl_get32(&notes);
@@ -54,4 +47,35 @@ struct pl_build_id pl_running_kernel_id(void)
 			return pl_build_id_from(id, id_size);
 	}
 	return (struct pl_build_id){};
+}
+
+struct pl_build_id pl_running_kernel_id(void)
+{
+	struct pl_diag unheard = {};
+	PL_SCOPED_FILE(file);
+	ssize_t size = 0;
+	u8 bytes[4096];
+
+	if (!pl_file_open(&file, "/sys/kernel/notes", &unheard))
+		size = read(file.fd, bytes, sizeof(bytes));
+	return pl_build_id_in_notes(bytes, max(size, 0), false);
+}
+
+static const char *unless_empty(const char *text)
+{
+	return text && *text ? text : NULL;
+}
+
+bool pl_build_id_cache_dir(const char *chosen, char dir[PATH_MAX])
+{
+	const char *home = unless_empty(getenv("HOME"));
+	int length = PATH_MAX;
+
+	if (!unless_empty(chosen))
+		chosen = unless_empty(getenv("PERF_BUILDID_DIR"));
+	if (chosen)
+		length = snprintf(dir, PATH_MAX, "%s", chosen);
+	else if (home)
+		length = snprintf(dir, PATH_MAX, "%s/.debug", home);
+	return length < PATH_MAX && strcmp(dir, "/dev/null");
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dwarf.h>
+#include <elf.h>
 
 #include "util/base/cursor.h"
 #include "util/symbol/cfi.h"
@@ -22,10 +23,12 @@ int pl_cfi_index(struct pl_cfi *cfi)
 	int found;
 
 	while ((found = pl_fde_next(&cfi->table, &offset, &fde))) {
+		struct pl_keyed function;
+
 		if (found < 0 || !fde.size)
 			continue;
-		if (pl_vec_push(&cfi->functions,
-				(struct pl_keyed){ .key = fde.start, .value = fde.offset }))
+		function = (struct pl_keyed){ .key = fde.start, .value = fde.offset };
+		if (pl_vec_push(&cfi->functions, function))
 			return -ENOMEM;
 	}
 	return pl_sort_keyed(cfi->functions.at, cfi->functions.nr);
@@ -215,4 +218,22 @@ bool pl_cfi_rules(const struct pl_cfi *cfi, u64 address, struct pl_frame_rules *
 		return false;
 	state.initial = *rules;
 	return execute(&state, fde.instructions) && rules->cfa.kind != PL_RULE_UNDEFINED;
+}
+
+bool pl_frameless_rules(u16 machine, u32 depth, struct pl_frame_rules *rules)
+{
+	const struct pl_arch *arch = machine == EM_X86_64 ? &pl_arch_x86 : &pl_arch_arm64;
+	const struct pl_frame_abi *abi = arch->frame_abi;
+
+	*rules = (struct pl_frame_rules){
+		.cfa = { .kind = PL_RULE_IS_REGISTER, .base = abi->sp, .offset = depth },
+		.return_address = abi->return_address,
+	};
+	/* Without a link register, the call has pushed the return address. */
+	if (abi->return_address == abi->pc) {
+		rules->cfa.offset += 8;
+		rules->registers[abi->pc].kind = PL_RULE_AT_CFA;
+		rules->registers[abi->pc].offset = -8;
+	}
+	return machine == EM_X86_64 || machine == EM_AARCH64;
 }

@@ -40,6 +40,12 @@ int pl_cfi_index(struct pl_cfi *cfi);
 /* False if no function covers @address, or its entry is damaged. */
 bool pl_cfi_rules(const struct pl_cfi *cfi, u64 address, struct pl_frame_rules *rules);
 
+/*
+ * Sets the rules for code that has saved no register, and has pushed @depth bytes since it was
+ * called. Returns false if we cannot unwind the ELF @machine.
+ */
+bool pl_frameless_rules(u16 machine, u32 depth, struct pl_frame_rules *rules);
+
 static inline void pl_cfi_free(struct pl_cfi *cfi)
 {
 	pl_vec_free(&cfi->functions);

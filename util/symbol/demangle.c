@@ -5,7 +5,7 @@
 #include "util/base/text.h"
 #include "util/symbol/demangle.h"
 
-#ifdef HAVE_LIBIBERTY
+#ifndef NO_DEMANGLE
 #define HAVE_DECL_BASENAME 1
 #undef ARRAY_SIZE	/* libiberty brings its own */
 #include <demangle.h>
@@ -29,9 +29,9 @@ static void collect(const char *text, size_t size, void *context)
 	pl_put_bytes(sink->out, text, size);
 }
 
-static bool put_native(struct pl_buffer *out, const char *name)
+static bool put_native(struct pl_buffer *out, const char *name, bool with_parameters)
 {
-	struct sink sink = { out, MAX_DEMANGLED_SIZE };
+	struct sink sink = { .out = out, .room = MAX_DEMANGLED_SIZE };
 	size_t start = out->size;
 
 	if (setjmp(sink.overflow))
@@ -40,10 +40,13 @@ static bool put_native(struct pl_buffer *out, const char *name)
 	if (rust_demangle_callback(name, DMGL_NO_OPTS, collect, &sink))
 		return true;
 	out->size = start;
+	if (with_parameters)
+		return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP,
+						  collect, &sink);
 	return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, collect, &sink);
 }
 #else
-static bool put_native(struct pl_buffer *out, const char *name)
+static bool put_native(struct pl_buffer *out, const char *name, bool with_parameters)
 {
 	return false;
 }
@@ -61,41 +64,36 @@ static const char *put_jvm_class(struct pl_buffer *out, const char *text)
 	return end + 1;
 }
 
-static const char *jvm_primitive(char code)
+/* Appends the type that @text begins with. Returns what follows it, or NULL. */
+static const char *put_jvm_type(struct pl_buffer *out, const char *text)
 {
-	static const char *const names[] = {
-		"Bbyte", "Cchar", "Ddouble", "Ffloat", "Iint", "Jlong", "Sshort", "Zboolean",
+	static const char *const primitives[] = {
+		['B'] = "byte", ['C'] = "char", ['D'] = "double", ['F'] = "float",
+		['I'] = "int", ['J'] = "long", ['S'] = "short", ['Z'] = "boolean",
 	};
+	size_t dimensions = strspn(text, "[");
+	u8 code = text[dimensions];
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (names[i][0] == code)
-			return names[i] + 1;
+	text += dimensions;
+	if (code == 'L') {
+		text = put_jvm_class(out, text);
+	} else if (code < ARRAY_SIZE(primitives) && primitives[code]) {
+		pl_puts(out, primitives[code]);
+		text++;
+	} else {
+		return NULL;
 	}
-	return NULL;
+	for (; dimensions; dimensions--)
+		pl_puts(out, "[]");
+	return text;
 }
 
-/*
- * perf writes brackets only after a primitive type, even those of an earlier
- * array of objects. We do the same, so that names match between the tools.
- */
 static bool put_jvm_parameters(struct pl_buffer *out, const char *text)
 {
-	size_t dimensions = 0;
-
 	pl_putc(out, '(');
 	for (const char *comma = ""; text && *text != ')'; comma = ", ") {
-		for (; *text == '['; text++)
-			dimensions++;
 		pl_puts(out, comma);
-		if (*text == 'L') {
-			text = put_jvm_class(out, text);
-			continue;
-		}
-		if (!jvm_primitive(*text))
-			return false;
-		pl_puts(out, jvm_primitive(*text++));
-		for (; dimensions; dimensions--)
-			pl_puts(out, "[]");
+		text = put_jvm_type(out, text);
 	}
 	pl_putc(out, ')');
 	return text;
@@ -115,12 +113,45 @@ static bool put_jvm_method(struct pl_buffer *out, const char *name)
 	return put_jvm_parameters(out, method + length + 1);
 }
 
-bool pl_demangle(struct pl_buffer *out, const char *name)
+/* "camlStdlib__List__$40_123" is "Stdlib.List.@_123". */
+static bool put_ocaml(struct pl_buffer *out, const char *name)
+{
+	if (!pl_starts_with(name, "caml") || !isupper((u8)name[4]))
+		return false;
+	for (name += 4; *name;) {
+		if (pl_starts_with(name, "__")) {
+			pl_putc(out, '.');
+			name += 2;
+		} else if (*name == '$' && name[1] >= '2' && name[1] <= '7' &&
+			   isxdigit((u8)name[2])) {
+			const char code[] = { name[1], name[2], 0 };
+
+			pl_putc(out, strtoul(code, NULL, 16));
+			name += 3;
+		} else {
+			pl_putc(out, *name++);
+		}
+	}
+	return true;
+}
+
+static bool demangle(struct pl_buffer *out, const char *name, bool with_parameters)
 {
 	size_t start = out->size;
 
-	if ((*name == '_' && put_native(out, name)) || (*name == 'L' && put_jvm_method(out, name)))
+	if ((*name == '_' && put_native(out, name, with_parameters)) ||
+	    (*name == 'L' && put_jvm_method(out, name)) || put_ocaml(out, name))
 		return true;
 	out->size = start;
 	return false;
+}
+
+bool pl_demangle(struct pl_buffer *out, const char *name)
+{
+	return demangle(out, name, false);
+}
+
+bool pl_demangle_signature(struct pl_buffer *out, const char *name)
+{
+	return demangle(out, name, true);
 }

@@ -1,18 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The set of dsos, and its warnings. */
-#include "util/base/text.h"
-#include "util/base/warnings.h"
+/* The set of dsos, and the binaries that they share. */
 #include "util/symbol/internal.h"
 
-/* A moved folder of injected files would give thousands. */
-#define MAX_WARNINGS 10
+#define ID_KEY_SIZE roundup(PL_BUILD_ID_SIZE, 8)
 
-struct entry {
-	struct key {
-		u64 path_number, kind, start;
-		u8 id[roundup(PL_BUILD_ID_SIZE, 8)];
+struct known_dso {
+	struct dso_key {
+		u64 path_number, module_start;
+		u8 id[ID_KEY_SIZE];
+		struct pl_inode inode;
+		u32 kind;
+		u16 was_overwritten, is_data;
 	} key;
 	struct pl_dso *dso;
+};
+
+/*
+ * Files with one build id are one file. Stripping keeps the id, though, and a debug file may lie
+ * beside only one of the copies, so the sizes of all the files must agree as well.
+ */
+struct known_binary {
+	struct binary_key {
+		u8 id[ID_KEY_SIZE];
+		u64 device, inode;	/* stand in for an id that is missing */
+		u64 code_size, debug_size, shared_size;
+		u32 demangle, is_jitted;
+	} key;
+	struct pl_binary *binary;
 };
 
 struct pl_dsos *pl_dsos_new(const struct pl_dsos_options *options)
@@ -21,19 +35,14 @@ struct pl_dsos *pl_dsos_new(const struct pl_dsos_options *options)
 
 	if (!dsos)
 		return NULL;
-	dsos->default_cache = pl_format("%s/.debug", getenv("HOME") ?: ".");
-	if (!dsos->default_cache) {
-		free(dsos);
-		return NULL;
-	}
 	dsos->options = *options;
 	dsos->options.symfs = options->symfs ?: "";
-	dsos->options.buildid_dir = options->buildid_dir ?: getenv("PERF_BUILDID_DIR") ?:
-				    dsos->default_cache;
-	dsos->by_key = PL_TABLE(struct entry, key);
+	dsos->has_cache = pl_build_id_cache_dir(NULL, dsos->cache);
+	dsos->is_running_kernel = pl_kernel_is_running(&dsos->options);
+	dsos->by_key = PL_TABLE(struct known_dso, key);
+	dsos->binaries = PL_TABLE(struct known_binary, key);
 	pthread_mutex_init(&dsos->lock, NULL);
 	pthread_mutex_init(&dsos->kallsyms_lock, NULL);
-	elf_version(EV_CURRENT);
 	return dsos;
 }
 
@@ -41,131 +50,106 @@ void pl_dsos_free(struct pl_dsos *dsos)
 {
 	if (!dsos)
 		return;
-	pl_table_for_each(struct entry, entry, &dsos->by_key)
-		pl_dso_free(entry->dso);
+	pl_vec_for_each(dso, &dsos->all) {
+		pthread_mutex_destroy(&(*dso)->lock);
+		free((*dso)->refusal.path);
+		free(*dso);
+	}
+	pl_table_for_each(struct known_binary, known, &dsos->binaries)
+		pl_binary_free(known->binary);
+	pl_vec_free(&dsos->all);
 	pl_table_free(&dsos->by_key);
+	pl_table_free(&dsos->binaries);
 	pl_pool_free(&dsos->paths);
 	pl_kallsyms_free(&dsos->kallsyms);
 	pthread_mutex_destroy(&dsos->lock);
 	pthread_mutex_destroy(&dsos->kallsyms_lock);
-	free(dsos->kallsyms_warning);
-	free(dsos->default_cache);
+	free(dsos->kallsyms_problem);
 	free(dsos);
 }
 
-static struct pl_dso *find_or_add(struct pl_dsos *dsos, const struct pl_dso *wanted)
+static struct pl_dso *get(struct pl_dsos *dsos, enum pl_dso_kind kind,
+			  const struct pl_mapped_file *file)
 {
-	long number = pl_pool_add(&dsos->paths, wanted->path, strlen(wanted->path));
-	struct key key = { number, wanted->kind, wanted->bias };
-	struct entry *entry;
+	PL_SCOPED_LOCK(&dsos->lock);
+	long number = pl_pool_add(&dsos->paths, file->path, strlen(file->path));
+	struct pl_build_id id = pl_build_id_from(file->id.bytes, file->id.size);
+	struct dso_key key = {
+		.path_number = number,
+		.module_start = kind == PL_DSO_MODULE ? file->start : 0,
+		.inode = file->inode,
+		.kind = kind,
+		.was_overwritten = file->was_overwritten,
+		.is_data = file->is_data,
+	};
+	struct known_dso *known;
 	struct pl_dso *dso;
 
-	memcpy(key.id, wanted->id.bytes, wanted->id.size);
-	entry = number < 0 ? NULL : pl_table_add(&dsos->by_key, &key);
-	if (!entry || entry->dso)
-		return entry ? entry->dso : NULL;
+	memcpy(key.id, id.bytes, id.size);
+	known = number < 0 ? NULL : pl_table_add(&dsos->by_key, &key);
+	if (!known || known->dso)
+		return known ? known->dso : NULL;
 	dso = malloc(sizeof(*dso));
-	if (!dso)
+	if (!dso || pl_vec_push(&dsos->all, dso)) {
+		free(dso);
 		return NULL;
-	*dso = *wanted;
-	dso->path = (const char *)dsos->paths.items.at[number].data;
-	dso->symbols.demangle = wanted->kind == PL_DSO_USER && !dsos->options.no_demangle;
-	dso->plt.demangle = dso->symbols.demangle;
-	pthread_mutex_init(&dso->lock, NULL);
-	entry->dso = dso;
+	}
+	*dso = (struct pl_dso){
+		.dsos = dsos,
+		.kind = kind,
+		.file = *file,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.bias = key.module_start,
+	};
+	dso->file.path = (const char *)dsos->paths.items.at[number].data;
+	dso->file.id = id;
+	known->dso = dso;
 	return dso;
 }
 
-static struct pl_dso *get(struct pl_dsos *dsos, enum pl_dso_kind kind, const char *path,
-			  const struct pl_build_id *id, u64 start)
+struct pl_dso *pl_dsos_get(struct pl_dsos *dsos, const struct pl_mapped_file *file)
 {
-	struct pl_dso wanted = { .dsos = dsos, .kind = kind, .path = path, .bias = start }, *dso;
-
-	if (id)
-		wanted.id = pl_build_id_from(id->bytes, id->size);
-	pthread_mutex_lock(&dsos->lock);
-	dso = find_or_add(dsos, &wanted);
-	pthread_mutex_unlock(&dsos->lock);
-	return dso;
-}
-
-struct pl_dso *pl_dsos_get(struct pl_dsos *dsos, const char *path, const struct pl_build_id *id)
-{
-	return get(dsos, PL_DSO_USER, path, id, 0);
+	return get(dsos, PL_DSO_USER, file);
 }
 
 struct pl_dso *pl_dsos_get_kernel(struct pl_dsos *dsos)
 {
-	return get(dsos, PL_DSO_KERNEL, PL_KERNEL_NAME, &dsos->options.kernel_id, 0);
+	struct pl_mapped_file file = { .path = PL_KERNEL_NAME, .id = dsos->options.kernel_id };
+
+	return get(dsos, PL_DSO_KERNEL, &file);
 }
 
 struct pl_dso *pl_dsos_get_module(struct pl_dsos *dsos, const char *path,
 				  const struct pl_build_id *id, u64 start)
 {
-	return get(dsos, PL_DSO_MODULE, path, id, start);
+	const struct pl_mapped_file file = { .path = path, .id = *id, .start = start };
+
+	return get(dsos, PL_DSO_MODULE, &file);
 }
 
-int pl_keep_warning(char **warning, const char *fmt, ...)
+struct pl_binary *pl_dsos_share_binary(struct pl_dsos *dsos, struct pl_binary_files *files,
+				       const struct pl_binary_options *options)
 {
-	va_list args;
-	int length;
+	PL_SCOPED_LOCK(&dsos->lock);
+	const struct pl_image *code = &files->code;
+	struct binary_key key = {
+		.code_size = code->file.size,
+		.debug_size = files->debug.elf ? files->debug.file.size : 0,
+		.shared_size = files->shared.elf ? files->shared.file.size : 0,
+		.demangle = options->demangle,
+		.is_jitted = options->is_jitted,
+	};
+	struct known_binary *known;
 
-	if (*warning)
-		return 0;
-	va_start(args, fmt);
-	length = vasprintf(warning, fmt, args);
-	va_end(args);
-	if (length >= 0)
-		return 0;
-	*warning = NULL;
-	return -ENOMEM;
-}
-
-/* Marks and returns the least warning not yet said, with its repeats; or NULL. */
-static const char *take_warning(struct pl_dsos *dsos)
-{
-	const char *least = NULL;
-
-	pl_table_for_each(struct entry, entry, &dsos->by_key) {
-		const struct pl_dso *dso = entry->dso;
-
-		if (dso && dso->warning && !dso->warned &&
-		    (!least || strcmp(dso->warning, least) < 0))
-			least = dso->warning;
+	/* perf's inject gives functions with equal code one id, whatever their names. */
+	if (code->id.size && !options->is_jitted) {
+		memcpy(key.id, code->id.bytes, code->id.size);
+	} else {
+		key.device = code->file.stat.st_dev;
+		key.inode = code->file.stat.st_ino;
 	}
-	pl_table_for_each(struct entry, entry, &dsos->by_key) {
-		struct pl_dso *dso = entry->dso;
-
-		if (least && dso && dso->warning && !strcmp(dso->warning, least))
-			dso->warned = true;
-	}
-	return least;
-}
-
-void pl_dsos_warn(struct pl_dsos *dsos, struct pl_diag *diag)
-{
-	u64 nr_left = 0;
-
-	if (dsos->kallsyms_warning)
-		pl_warn(diag, PL_WARN_KERNEL_UNNAMED, "%s", dsos->kallsyms_warning);
-	free(dsos->kallsyms_warning);
-	dsos->kallsyms_warning = NULL;
-
-	for (int i = 0; i < MAX_WARNINGS; i++) {
-		const char *warning = take_warning(dsos);
-
-		if (!warning)
-			return;
-		pl_warn(diag, PL_WARN_FILE_UNUSABLE, "%s", warning);
-	}
-	pl_table_for_each(struct entry, entry, &dsos->by_key) {
-		if (entry->dso && entry->dso->warning && !entry->dso->warned) {
-			entry->dso->warned = true;
-			nr_left++;
-		}
-	}
-	if (nr_left)
-		pl_warn(diag, PL_WARN_FILE_UNUSABLE,
-			"%" PRIu64 " more file%s could not be used either", nr_left,
-			pl_plural(nr_left));
+	known = pl_table_add(&dsos->binaries, &key);
+	if (known && !known->binary)
+		known->binary = pl_binary_new(files, options);
+	return known ? known->binary : NULL;
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/elf-symbols.h"
+#include "util/symbol/module.h"
 
 /* What a section means for the symbols in it. */
 struct home {
-	u64 base;		/* to add to their values */
 	bool is_loaded, has_labels;
 };
 
@@ -11,12 +11,12 @@ struct reader {
 	struct pl_symtab *symtab;
 	const struct pl_image *image;
 	PL_VEC(struct home) homes;
+	struct pl_module_file module;
 };
 
 static int survey_sections(struct reader *reader)
 {
 	const struct pl_image *image = reader->image;
-	u64 module_size = 0;
 	GElf_Shdr header;
 
 	for (size_t i = 0; gelf_getshdr(elf_getscn(image->elf, i), &header); i++) {
@@ -26,12 +26,10 @@ static int survey_sections(struct reader *reader)
 			.has_labels = strstr(name, "text") || strstr(name, "data"),
 		};
 
-		if (image->header.e_type == ET_REL)
-			home.is_loaded = pl_module_append(image, &header, &module_size, &home.base);
 		if (pl_vec_push(&reader->homes, home))
 			return -ENOMEM;
 	}
-	return 0;
+	return image->header.e_type == ET_REL ? pl_module_place(&reader->module, image) : 0;
 }
 
 static bool names_a_place(const struct reader *reader, const GElf_Sym *sym)
@@ -39,6 +37,8 @@ static bool names_a_place(const struct reader *reader, const GElf_Sym *sym)
 	unsigned int type = GELF_ST_TYPE(sym->st_info);
 	unsigned int visibility = GELF_ST_VISIBILITY(sym->st_other);
 
+	if (sym->st_name && sym->st_shndx == SHN_UNDEF && reader->image->header.e_type == ET_REL)
+		return true;
 	if (!sym->st_name || sym->st_shndx >= min(reader->homes.nr, SHN_LORESERVE) ||
 	    !reader->homes.at[sym->st_shndx].is_loaded)
 		return false;
@@ -76,8 +76,8 @@ static int add_table(struct reader *reader, const struct pl_section *table)
 	if (err <= 0)
 		return err;
 	names = pl_buffer_bytes(&text);
-	err = pl_symtab_keep(reader->symtab, &text) ?:
-	      pl_symtab_reserve(reader->symtab, data->d_size / sizeof(Elf64_Sym));
+	err = pl_symtab_keep(reader->symtab, &text);
+	err = err ?: pl_symtab_reserve(reader->symtab, data->d_size / sizeof(Elf64_Sym));
 
 	for (int i = 0; !err && gelf_getsym(data, i, &sym); i++) {
 		struct pl_symtab_entry entry = {
@@ -94,8 +94,9 @@ static int add_table(struct reader *reader, const struct pl_section *table)
 		/* The lowest bit marks Thumb code. */
 		if (machine == EM_ARM && GELF_ST_TYPE(sym.st_info) == STT_FUNC)
 			sym.st_value &= ~1ULL;
-		err = pl_symtab_add(reader->symtab,
-				    reader->homes.at[sym.st_shndx].base + sym.st_value, &entry);
+		if (image->header.e_type == ET_REL)
+			sym.st_value = pl_module_symbol_address(&reader->module, &sym, i);
+		err = pl_symtab_add(reader->symtab, sym.st_value, &entry);
 	}
 	return err;
 }
@@ -105,20 +106,49 @@ static u64 count_globals(const struct pl_section *table)
 	return table->header.sh_size / (table->header.sh_entsize ?: 1) - table->header.sh_info;
 }
 
-int pl_read_elf_symbols(struct pl_symtab *symtab, const struct pl_image *code,
-			const struct pl_image *debug)
+/* Returns 1 if @image has a .symtab, else 0 or -ENOMEM. */
+static int add_tables(struct pl_symtab *symtab, const struct pl_image *image)
 {
-	struct reader reader = { symtab, debug && pl_image_has(debug, ".symtab") ? debug : code };
+	struct reader reader = { .symtab = symtab, .image = image };
 	struct pl_section full, dynamic;
-	bool has_full = pl_image_section(reader.image, ".symtab", &full);
+	bool has_full = pl_image_section(image, ".symtab", &full);
 	int err = survey_sections(&reader);
 
 	if (!err && has_full)
 		err = add_table(&reader, &full);
 	/* .symtab repeats all of .dynsym, unless it was stripped down to a few symbols. */
-	if (!err && pl_image_section(reader.image, ".dynsym", &dynamic) &&
+	if (!err && pl_image_section(image, ".dynsym", &dynamic) &&
 	    (!has_full || count_globals(&full) < count_globals(&dynamic) / 2))
 		err = add_table(&reader, &dynamic);
 	pl_vec_free(&reader.homes);
-	return err ?: pl_symtab_sort(symtab);
+	pl_module_free(&reader.module);
+	return err ?: has_full;
+}
+
+/* MiniDebugInfo is a compressed ELF file that holds the symbols which .dynsym lacks. */
+static int add_mini_debug_info(struct pl_symtab *symtab, const struct pl_image *code)
+{
+	PL_SCOPED_BUFFER(packed);
+	PL_SCOPED_IMAGE(mini);
+	int found = pl_image_read_named(code, ".gnu_debugdata", &packed);
+
+	if (found > 0)
+		found = pl_image_open_bytes(&mini, pl_buffer_bytes(&packed), NULL);
+	return found > 0 ? add_tables(symtab, &mini) : found;
+}
+
+int pl_read_elf_symbols(struct pl_symtab *symtab, const struct pl_image *code,
+			const struct pl_image *debug)
+{
+	int has_mini, err;
+
+	if (debug && pl_image_has(debug, ".symtab"))
+		return add_tables(symtab, debug);
+	if (pl_image_has(code, ".symtab"))
+		return add_tables(symtab, code);
+	has_mini = add_mini_debug_info(symtab, code);
+	if (has_mini < 0)
+		return has_mini;
+	err = add_tables(symtab, code);
+	return err ?: has_mini;
 }

@@ -4,6 +4,7 @@
 
 #include "util/base/file.h"
 #include "util/symbol/kallsyms.h"
+#include "util/symbol/unpack.h"
 
 #define MAX_KALLSYMS_SIZE	(256U << 20)
 #define BLOCK_SIZE		(1U << 20)
@@ -29,16 +30,28 @@ static int read_text(const struct pl_kallsyms *kallsyms, struct pl_buffer *text,
 					     "%s: too large for a list of kernel symbols; check the path",
 					     path);
 		got = read(file.fd, room, BLOCK_SIZE);
-		if (!got) {
-			*room = 0;
+		if (!got)
 			break;
-		}
 		if (got > 0)
 			text->size += got;
 		else if (errno != EINTR)
 			err = pl_fail_errno(diag, path, "read");
 	}
 	return err;
+}
+
+/* A list that was copied from another machine is often compressed. */
+static int unpack_text(struct pl_buffer *text)
+{
+	PL_SCOPED_BUFFER(unpacked);
+	int found = pl_unpack_file(pl_buffer_bytes(text), MAX_KALLSYMS_SIZE, &unpacked);
+
+	if (found > 0) {
+		text->size = 0;
+		pl_put_bytes(text, unpacked.data, unpacked.size);
+	}
+	pl_put8(text, 0);
+	return found < 0 ? found : pl_buffer_status(text);
 }
 
 /* Several times faster than strtoull(), which counts with 100,000 lines and more. */
@@ -71,16 +84,22 @@ static char *take_word(char **rest)
 static int add_line(struct pl_kallsyms *kallsyms, char *line)
 {
 	struct pl_symtab_entry entry = {};
-	const char *type, *module;
+	const char *start = line, *type, *module;
 	u64 address;
 
 	line = parse_hex(line, &address);
+	if (line - start >= 8 && !address)
+		kallsyms->hides_addresses = true;
 	type = take_word(&line);
 	entry.name = take_word(&line);
 	module = take_word(&line);
-	if (!address || !*entry.name || *entry.name == '$' || !strchr("TtWwDdBb", *type))
+	if (!address || !*entry.name || *entry.name == '$' || !strchr("TtWwDdBb", *type) ||
+	    type[1])
 		return 0;
-	entry.binding = *type == 'W' ? STB_WEAK : *type < 'a' ? STB_GLOBAL : STB_LOCAL;
+	if (*type == 'W')
+		entry.binding = STB_WEAK;
+	else
+		entry.binding = *type < 'a' ? STB_GLOBAL : STB_LOCAL;
 	if (*module == '[') {
 		long number = pl_pool_add(&kallsyms->modules, module, strlen(module));
 
@@ -95,11 +114,12 @@ int pl_kallsyms_read(struct pl_kallsyms *kallsyms, const char *path, struct pl_d
 {
 	PL_SCOPED_BUFFER(text);
 	int err = read_text(kallsyms, &text, path, diag);
-	char *rest = (char *)text.data;
+	char *rest;
 
-	if (!err)
-		err = pl_symtab_reserve(&kallsyms->symbols, text.size / USUAL_LINE_SIZE) ?:
-		      pl_symtab_keep(&kallsyms->symbols, &text);
+	err = err ?: unpack_text(&text);
+	rest = (char *)text.data;
+	err = err ?: pl_symtab_reserve(&kallsyms->symbols, text.size / USUAL_LINE_SIZE);
+	err = err ?: pl_symtab_keep(&kallsyms->symbols, &text);
 	while (!err && rest) {
 		char *line = rest;
 

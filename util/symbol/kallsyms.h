@@ -10,6 +10,7 @@
 struct pl_kallsyms {
 	struct pl_symtab symbols;	/* owner 0 is the kernel; owner N is module N - 1 */
 	struct pl_pool modules;		/* "[name]" */
+	bool hides_addresses;		/* it lists symbols at address 0 */
 	_Atomic bool is_unwanted;	/* another thread sets it to cut the reading short */
 };
 

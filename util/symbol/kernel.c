@@ -4,6 +4,7 @@
 
 #include "util/base/text.h"
 #include "util/symbol/internal.h"
+#include "util/symbol/kcore.h"
 #include "util/symbol/read-ahead.h"
 
 bool pl_kernel_is_running(const struct pl_dsos_options *options)
@@ -25,69 +26,100 @@ const char *pl_kernel_reference(const struct pl_dsos_options *options)
 	return bracket && bracket[1] && options->kernel_reference ? bracket + 1 : NULL;
 }
 
+static int check_kallsyms(struct pl_dsos *dsos, const char *path, struct pl_diag *why)
+{
+	const struct pl_dsos_options *options = &dsos->options;
+	const char *reference = pl_kernel_reference(options);
+	const struct pl_kallsyms *kallsyms = &dsos->kallsyms;
+	u64 listed = options->kernel_reference;
+
+	if (!kallsyms->symbols.entries.nr && kallsyms->hides_addresses)
+		return pl_fail_refused(why,
+				       "%s hides its addresses, so the kernel's functions have no names; read it as root, or set kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1",
+				       path);
+	if (!kallsyms->symbols.entries.nr)
+		return pl_fail_damage(why,
+				      "%s is not a list of symbols, so the kernel's functions have no names; give a copy of /proc/kallsyms with --kallsyms, or a vmlinux with --vmlinux",
+				      path);
+	if (reference && !pl_symtab_address_of(&kallsyms->symbols, reference, &listed))
+		return pl_fail_refused(why,
+				       "%s lacks the symbol %s, which places the kernel, so the kernel's functions have no names; give the recorded kernel's list with --kallsyms",
+				       path, reference);
+	dsos->kallsyms_bias = options->kernel_reference - listed;
+	/* If the recording does not say which kernel it is from, it must at least be this boot. */
+	if (dsos->kallsyms_bias && !options->kallsyms && !options->release &&
+	    !options->kernel_id.size && !strcmp(path, PL_HOST_KALLSYMS))
+		return pl_fail_refused(why,
+				       "the recording does not name its kernel, which lay at another address than the one that runs here, so the kernel's functions have no names; use --kallsyms or --vmlinux");
+	return 0;
+}
+
 /* Returns 1 if @path will do, else 0 with the reason in @why, or -ENOMEM. */
 static int try_kallsyms(struct pl_dsos *dsos, const char *path, struct pl_diag *why)
 {
-	const char *reference = pl_kernel_reference(&dsos->options);
-	struct pl_symtab *symbols = &dsos->kallsyms.symbols;
-	u64 listed = dsos->options.kernel_reference;
 	int err = 0;
 
 	if (strcmp(path, PL_HOST_KALLSYMS) ||
 	    !pl_read_ahead_take(dsos->options.read_ahead, &dsos->kallsyms))
 		err = pl_kallsyms_read(&dsos->kallsyms, path, why);
-	if (!err && !symbols->entries.nr)
-		err = pl_fail_refused(why,
-				      "%s: no addresses, so the kernel has no symbols; read it as root, or set kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1",
-				      path);
-	if (!err && reference && !pl_symtab_address_of(symbols, reference, &listed))
-		err = pl_fail_refused(why,
-				      "%s: no symbol %s to place the kernel by; give the recorded kernel's list with --kallsyms",
-				      path, reference);
-	if (err) {
-		pl_kallsyms_free(&dsos->kallsyms);
-		return err == -ENOMEM ? err : 0;
-	}
-	dsos->kallsyms_bias = dsos->options.kernel_reference - listed;
-	return 1;
+	err = err ?: check_kallsyms(dsos, path, why);
+	dsos->lists_running_kernel = !err && !strcmp(path, PL_HOST_KALLSYMS);
+	if (!err)
+		return 1;
+	pl_kallsyms_free(&dsos->kallsyms);
+	return err == -ENOMEM ? err : 0;
+}
+
+/* The same for a copy that need not be there. Takes over @path, which may be NULL. */
+static int try_copy(struct pl_dsos *dsos, char *path)
+{
+	struct pl_diag unheard = {};
+	int found = path ? try_kallsyms(dsos, path, &unheard) : -ENOMEM;
+
+	free(path);
+	return found;
 }
 
 static int try_cached_kallsyms(struct pl_dsos *dsos)
 {
-	/* Older versions of perf kept a file where newer ones keep a folder. */
-	static const char *const forms[] = { "/kallsyms", "" };
 	struct pl_build_id_text id = pl_build_id_hex(&dsos->options.kernel_id);
-	struct pl_diag unheard = {};
+	int found;
+
+	if (!*id.text || !dsos->has_cache)
+		return 0;
+	found = try_copy(dsos,
+			 pl_format("%s/" PL_KERNEL_NAME "/%s/kallsyms", dsos->cache, id.text));
+	/* Older versions of perf kept a file where newer ones keep a folder. */
+	return found ?: try_copy(dsos, pl_format("%s/" PL_KERNEL_NAME "/%s", dsos->cache, id.text));
+}
+
+static int find_kallsyms(struct pl_dsos *dsos, struct pl_diag *why)
+{
+	const struct pl_dsos_options *options = &dsos->options;
 	int found = 0;
 
-	for (size_t i = 0; *id.text && !found && i < ARRAY_SIZE(forms); i++) {
-		char *path __autofree = pl_format("%s/" PL_KERNEL_NAME "/%s%s",
-						  dsos->options.buildid_dir, id.text, forms[i]);
-
-		found = path ? try_kallsyms(dsos, path, &unheard) : -ENOMEM;
-	}
-	return found;
+	if (options->kallsyms)
+		return try_kallsyms(dsos, options->kallsyms, why);
+	if (options->kcore_dir)
+		found = try_copy(dsos, pl_format("%s/kallsyms", options->kcore_dir));
+	if (dsos->is_running_kernel)
+		found = found ?: try_kallsyms(dsos, PL_HOST_KALLSYMS, why);
+	else
+		pl_set_error(why, PL_ERROR_REFUSED,
+			     "the recorded kernel (%s) is not the one that runs here, so its functions have no names; use --kallsyms or --vmlinux",
+			     options->release ?: "release unknown");
+	return found ?: try_cached_kallsyms(dsos);
 }
 
 static int read_kallsyms(struct pl_dsos *dsos)
 {
-	const struct pl_dsos_options *options = &dsos->options;
 	struct pl_diag why = {};
-	int found = 0;
+	int found = find_kallsyms(dsos, &why);
 
-	if (options->kallsyms)
-		found = try_kallsyms(dsos, options->kallsyms, &why);
-	else if (pl_kernel_is_running(options))
-		found = try_kallsyms(dsos, PL_HOST_KALLSYMS, &why);
-	else
-		pl_set_error(&why, PL_ERROR_REFUSED,
-			     "the recorded kernel (%s) is not the one that runs here, so it has no symbols; use --kallsyms or --vmlinux",
-			     options->release ?: "release unknown");
-	if (!found && !options->kallsyms)
-		found = try_cached_kallsyms(dsos);
 	if (found)
 		return min(found, 0);
-	return pl_keep_warning(&dsos->kallsyms_warning, "%s", why.error.text);
+	dsos->kallsyms_problem = strdup(why.error.text);
+	return dsos->kallsyms_problem ? 0 : -ENOMEM;
 }
 
 /* Whether @listed, "[snd_hda]", is the module at @path, ".../snd-hda.ko.xz" or "[snd_hda]". */
@@ -103,8 +135,9 @@ static bool is_same_module(const char *listed, const char *path)
 	return *name == ']' || pl_starts_with(name, ".ko");
 }
 
-static int find_listed(const struct pl_dso *dso, u64 address, struct pl_symbol *symbol)
+int pl_kernel_symbol(const struct pl_dso *dso, u64 address, struct pl_symbol *symbol)
 {
+	PL_SCOPED_LOCK(&dso->dsos->kallsyms_lock);
 	struct pl_dsos *dsos = dso->dsos;
 	struct pl_kallsyms *kallsyms = &dsos->kallsyms;
 	int found = pl_once(&dsos->kallsyms_read, read_kallsyms(dsos));
@@ -121,16 +154,37 @@ static int find_listed(const struct pl_dso *dso, u64 address, struct pl_symbol *
 		return 0;
 	if (dso->kind == PL_DSO_KERNEL)
 		return 1;
-	return owner &&
-	       is_same_module((const char *)kallsyms->modules.items.at[owner - 1].data, dso->path);
+	return owner && is_same_module((const char *)kallsyms->modules.items.at[owner - 1].data,
+				       dso->file.path);
 }
 
-int pl_kernel_symbol(const struct pl_dso *dso, u64 address, struct pl_symbol *symbol)
+/* Whether the running kernel is the recorded one, and has not moved since. */
+static int is_same_boot(struct pl_dsos *dsos)
 {
-	int found;
+	PL_SCOPED_LOCK(&dsos->kallsyms_lock);
+	int err = pl_once(&dsos->kallsyms_read, read_kallsyms(dsos));
 
-	pthread_mutex_lock(&dso->dsos->kallsyms_lock);
-	found = find_listed(dso, address, symbol);
-	pthread_mutex_unlock(&dso->dsos->kallsyms_lock);
-	return found;
+	return err ?: dsos->lists_running_kernel && !dsos->kallsyms_bias;
+}
+
+int pl_kernel_read_code(struct pl_dsos *dsos, u64 address, u64 size, struct pl_buffer *out,
+			struct pl_elf_target *target)
+{
+	PL_SCOPED_IMAGE(kcore);
+	int found = 0;
+
+	if (dsos->options.kcore_dir) {
+		char *path __autofree = pl_format("%s/kcore", dsos->options.kcore_dir);
+
+		found = path ? pl_image_open(&kcore, path, NULL) : -ENOMEM;
+	}
+	if (!found) {
+		found = is_same_boot(dsos);
+		if (found > 0)
+			found = pl_image_open(&kcore, PL_HOST_KCORE, NULL);
+	}
+	if (found <= 0)
+		return found;
+	*target = pl_image_target(&kcore);
+	return pl_kcore_read(&kcore, address, size, out);
 }

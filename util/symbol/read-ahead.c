@@ -1,8 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <pthread.h>
 #include <sys/utsname.h>
 
 #include "util/base/workers.h"
 #include "util/symbol/read-ahead.h"
+
+struct pl_read_ahead {
+	bool is_running;
+	pthread_t thread;
+	struct pl_kallsyms kallsyms;
+	int err;
+};
 
 static void *run(void *context)
 {
@@ -13,12 +21,17 @@ static void *run(void *context)
 	return NULL;
 }
 
-void pl_read_ahead_start(struct pl_read_ahead *ahead, const char *release)
+struct pl_read_ahead *pl_read_ahead_start(const char *release)
 {
+	struct pl_read_ahead *ahead;
 	struct utsname host;
 
-	if (pl_nr_workers() > 1 && release && !uname(&host) && !strcmp(host.release, release))
+	if (pl_nr_workers() < 2 || !release || uname(&host) || strcmp(host.release, release))
+		return NULL;
+	ahead = calloc(1, sizeof(*ahead));
+	if (ahead)
 		ahead->is_running = !pthread_create(&ahead->thread, NULL, run, ahead);
+	return ahead;
 }
 
 bool pl_read_ahead_take(struct pl_read_ahead *ahead, struct pl_kallsyms *kallsyms)
@@ -34,12 +47,14 @@ bool pl_read_ahead_take(struct pl_read_ahead *ahead, struct pl_kallsyms *kallsym
 	return true;
 }
 
-void pl_read_ahead_stop(struct pl_read_ahead *ahead)
+void pl_read_ahead_free(struct pl_read_ahead *ahead)
 {
+	if (!ahead)
+		return;
 	if (ahead->is_running) {
 		ahead->kallsyms.is_unwanted = true;
 		pthread_join(ahead->thread, NULL);
-		ahead->is_running = false;
 	}
 	pl_kallsyms_free(&ahead->kallsyms);
+	free(ahead);
 }

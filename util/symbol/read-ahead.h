@@ -6,23 +6,17 @@
 #ifndef PL_SYMBOL_READ_AHEAD_H
 #define PL_SYMBOL_READ_AHEAD_H
 
-#include <pthread.h>
-
 #include "util/symbol/kallsyms.h"
 
-/* All zeroes is one that was never started. */
-struct pl_read_ahead {
-	/* private */
-	bool is_running;
-	pthread_t thread;
-	struct pl_kallsyms kallsyms;
-	int err;
-};
+struct pl_read_ahead;
 
-/* Does nothing if a recording of kernel @release cannot be from here, or there is one core. */
-void pl_read_ahead_start(struct pl_read_ahead *ahead, const char *release);
-/* Waits, and hands the list over if it could be read. @ahead may be NULL. */
+/*
+ * Returns NULL, which the other calls accept, if a recording of kernel @release cannot be from
+ * this machine, or if there is no second core or no memory to spare.
+ */
+struct pl_read_ahead *pl_read_ahead_start(const char *release);
+/* Waits for the thread, and hands the list over if it could be read. */
 bool pl_read_ahead_take(struct pl_read_ahead *ahead, struct pl_kallsyms *kallsyms);
-void pl_read_ahead_stop(struct pl_read_ahead *ahead);
+void pl_read_ahead_free(struct pl_read_ahead *ahead);
 
 #endif

@@ -29,14 +29,19 @@ int pl_symtab_reserve(struct pl_symtab *symtab, size_t more)
 {
 	size_t wanted = symtab->entries.nr + more;
 
-	return pl_vec_reserve(&symtab->entries, wanted) ?: pl_vec_reserve(&symtab->order, wanted);
+	if (pl_vec_reserve(&symtab->entries, wanted))
+		return -ENOMEM;
+	return pl_vec_reserve(&symtab->order, wanted);
 }
 
 int pl_symtab_add(struct pl_symtab *symtab, u64 address, const struct pl_symtab_entry *entry)
 {
 	if (pl_symtab_reserve(symtab, 1))
 		return -ENOMEM;
-	symtab->order.at[symtab->order.nr++] = (struct pl_keyed){ address, symtab->entries.nr };
+	symtab->order.at[symtab->order.nr++] = (struct pl_keyed){
+		.key = address,
+		.value = symtab->entries.nr,
+	};
 	symtab->entries.at[symtab->entries.nr++] = *entry;
 	return 0;
 }
@@ -99,17 +104,23 @@ static const char *readable_name(struct pl_symtab *symtab, const struct pl_symta
 	return pl_pool_string(&symtab->names, name.data, name.size);
 }
 
-/* Positive if perf would show @a rather than @b. */
-static int compare_aliases(const struct choice *a, const struct choice *b)
+/* Whether perf would show @a rather than @b. */
+static bool is_better_alias(const struct choice *a, const struct choice *b)
 {
 	const char *name_a = a->symbol.name, *name_b = b->symbol.name;
+	const int preferences[] = {
+		cmp_int(a->symbol.size != 0, b->symbol.size != 0),
+		cmp_int(a->binding != STB_WEAK, b->binding != STB_WEAK),
+		cmp_int(a->binding == STB_GLOBAL, b->binding == STB_GLOBAL),
+		cmp_int(strspn(name_b, "_"), strspn(name_a, "_")),
+		cmp_int(strlen(name_a), strlen(name_b)),
+	};
 
-	return cmp_int(a->symbol.size != 0, b->symbol.size != 0) ?:
-	       cmp_int(a->binding != STB_WEAK, b->binding != STB_WEAK) ?:
-	       cmp_int(a->binding == STB_GLOBAL, b->binding == STB_GLOBAL) ?:
-	       cmp_int(strspn(name_b, "_"), strspn(name_a, "_")) ?:
-	       cmp_int(strlen(name_a), strlen(name_b)) ?:
-	       pl_starts_with(name_b, "SyS") || pl_starts_with(name_b, "compat_SyS");
+	for (size_t i = 0; i < ARRAY_SIZE(preferences); i++) {
+		if (preferences[i])
+			return preferences[i] > 0;
+	}
+	return pl_starts_with(name_b, "SyS") || pl_starts_with(name_b, "compat_SyS");
 }
 
 /* Among the symbols at the address of the one of rank @member; NULL without memory. */
@@ -126,8 +137,14 @@ static const struct choice *choose(struct pl_symtab *symtab, size_t member)
 	for (size_t rank = first; rank < next; rank++) {
 		const struct pl_symtab_entry *entry = entry_at(symtab, rank);
 		struct choice alias = {
-			address, { readable_name(symtab, entry), address, entry->size },
-			entry->owner, entry->binding, entry->size != 0,
+			.address = address,
+			.symbol.name = readable_name(symtab, entry),
+			.symbol.linkage_name = entry->name,
+			.symbol.start = address,
+			.symbol.size = entry->size,
+			.owner = entry->owner,
+			.binding = entry->binding,
+			.is_sized = entry->size != 0,
 		};
 
 		if (!alias.symbol.name)
@@ -136,7 +153,7 @@ static const struct choice *choose(struct pl_symtab *symtab, size_t member)
 		if (!entry->size && (rank + 1 == next ||
 				     entry_at(symtab, rank + 1)->is_dynamic != entry->is_dynamic))
 			alias.symbol.size = stretched_size(symtab, rank, next);
-		if (rank == first || compare_aliases(&alias, &best) > 0)
+		if (rank == first || is_better_alias(&alias, &best))
 			best = alias;
 	}
 	known = pl_table_add(&symtab->chosen, &address);

@@ -22,7 +22,6 @@ struct pl_symtab_entry {
 struct pl_symtab {
 	bool demangle;
 	PL_VEC(struct pl_symtab_entry) entries;
-	/* private */
 	PL_VEC(struct pl_keyed) order;	/* address and entry number */
 	u32 *widest;			/* of the symbols up to each, the one that ends last */
 	PL_VEC(u8 *) texts;
@@ -34,11 +33,11 @@ struct pl_symtab {
 int pl_symtab_keep(struct pl_symtab *symtab, struct pl_buffer *text);
 int pl_symtab_reserve(struct pl_symtab *symtab, size_t more);
 int pl_symtab_add(struct pl_symtab *symtab, u64 address, const struct pl_symtab_entry *entry);
-/* After the last addition. */
+/* Call this after the last addition, and before the first lookup. */
 int pl_symtab_sort(struct pl_symtab *symtab);
 void pl_symtab_free(struct pl_symtab *symtab);
 
-/* 1, 0 or -ENOMEM. @owner may be NULL. */
+/* Returns 1 if a symbol covers @address, else 0 or -ENOMEM. @owner may be NULL. */
 int pl_symtab_find(struct pl_symtab *symtab, u64 address, struct pl_symbol *symbol, u16 *owner);
 bool pl_symtab_address_of(const struct pl_symtab *symtab, const char *name, u64 *address);
 

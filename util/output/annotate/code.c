@@ -6,31 +6,17 @@
 
 #define MAX_CODE_MIB 16
 
-/* 1, 0 or -ENOMEM. */
-static int open_file(struct pl_image *image, const struct pl_frame *frame)
+/* Returns 1 if the dso has the code of the function at @frame, else 0 or -ENOMEM. */
+static int has_code(const struct pl_frame *frame)
 {
-	const char *path;
-	int found = pl_dso_code_path(frame->dso, &path);
+	struct pl_elf_target target;
+	PL_SCOPED_BUFFER(first_byte);
 
-	return found > 0 ? pl_image_open(image, path, NULL) : found;
-}
-
-/* Opens the file that an earlier inject made: 1, 0 if it lacks the function's code, or -ENOMEM. */
-static int open_injected(struct pl_image *image, const struct pl_frame *frame)
-{
-	u64 start = frame->place - frame->offset;
-	struct pl_section text;
-	int found = open_file(image, frame);
-
-	if (found <= 0)
-		return found;
-	return pl_image_section(image, ".text", &text) && start >= text.header.sh_offset &&
-	       start - text.header.sh_offset + frame->size <= text.header.sh_size;
+	return pl_dso_read_code(frame->dso, frame->place - frame->offset, 1, &first_byte, &target);
 }
 
 int pl_code_put_obstacle(struct pl_buffer *out, const struct pl_frame *frame)
 {
-	PL_SCOPED_IMAGE(image);
 	const char *path;
 	int found = 1;
 
@@ -48,15 +34,16 @@ int pl_code_put_obstacle(struct pl_buffer *out, const struct pl_frame *frame)
 		pl_puts(out,
 			"the kernel generated it, and its code is in no file; for BPF, try 'bpftool prog dump jited'");
 	} else if (frame->object->kind == PL_OBJECT_JIT) {
-		found = open_injected(&image, frame);
+		found = has_code(frame);
 		if (!found)
 			pl_puts(out,
 				"it was injected from a perf map, which holds names but no code; have the runtime write a jitdump");
 	} else {
 		found = pl_dso_code_path(frame->dso, &path);
+		found = found ?: has_code(frame);
 		if (!found && !strcmp(frame->object->name, PL_KERNEL_NAME))
 			pl_puts(out,
-				"kallsyms holds names but no code; give the kernel's image with --vmlinux");
+				"kallsyms holds names but no code, and no kcore of the recorded boot can be read; give the kernel's image with --vmlinux, or record with 'perf record --kcore'");
 		else if (!found)
 			pl_printf(out, "%s was not found; say where it is with --symfs",
 				  frame->object->path);
@@ -78,55 +65,52 @@ static int copy_from_dump(struct pl_code *code, struct pl_jit_reader *reader, st
 	return err ?: pl_code_write_file(code, pl_buffer_bytes(&reader->code), diag);
 }
 
-static int copy_from_file(struct pl_code *code, const struct pl_image *image, u64 offset,
-			  struct pl_diag *diag)
-{
-	PL_SCOPED_BUFFER(bytes);
-
-	code->target = (struct pl_elf_target){
-		image->header.e_machine, image->header.e_ident[EI_CLASS] == ELFCLASS64,
-		pl_image_swap(image),
-	};
-	return pl_file_read_into(&image->file, &bytes, code->size, offset, diag) ?:
-	       pl_code_write_file(code, pl_buffer_bytes(&bytes), diag);
-}
-
 static int fail_changed(const struct pl_frame *frame, struct pl_diag *diag)
 {
 	return pl_fail_damage(diag, "%s: it changed while it was read; run again",
 			      frame->object->path);
 }
 
-/* In the injected file, its calls would lead nowhere. */
-static int copy_from_injected(struct pl_code *code, struct pl_diag *diag)
+static int copy_from_dso(struct pl_code *code, struct pl_diag *diag)
 {
 	const struct pl_frame *frame = code->frame;
-	PL_SCOPED_IMAGE(image);
-	int found = open_injected(&image, frame);
+	PL_SCOPED_BUFFER(bytes);
+	int found = pl_dso_read_code(frame->dso, frame->place - frame->offset, code->size, &bytes,
+				     &code->target);
 
 	if (found <= 0)
 		return found ?: fail_changed(frame, diag);
-	code->address = frame->ip - frame->offset;
-	return copy_from_file(code, &image, frame->place - frame->offset, diag);
+	code->size = bytes.size;
+	return pl_code_write_file(code, pl_buffer_bytes(&bytes), diag);
+}
+
+/* Copies the code to the address where it ran. In an injected file, calls would lead nowhere. */
+static int copy_as_it_ran(struct pl_code *code, struct pl_diag *diag)
+{
+	code->address = code->frame->ip - code->frame->offset;
+	return copy_from_dso(code, diag);
 }
 
 static int find_native(struct pl_code *code, struct pl_diag *diag)
 {
 	const struct pl_frame *frame = code->frame;
 	PL_SCOPED_IMAGE(image);
-	int found = open_file(&image, frame);
-	u64 offset;
+	const char *path;
+	int found = pl_dso_code_path(frame->dso, &path);
 
+	code->is_from_kcore = !found;
+	if (code->is_from_kcore)
+		return copy_as_it_ran(code, diag);
+	if (found > 0)
+		found = pl_image_open(&image, path, NULL);
 	if (found > 0)
 		found = pl_dso_address(frame->dso, frame->place, &code->address);
 	if (found <= 0)
 		return found ?: fail_changed(frame, diag);
 	code->address -= frame->offset;
-	/* In a module's file, every section starts at address 0. */
-	if (image.header.e_type == ET_REL && pl_module_offset(&image, code->address, &offset)) {
-		code->size = min(code->size, pl_sub_saturating(image.file.size, offset));
-		return copy_from_file(code, &image, offset, diag);
-	}
+	/* In a module's file, every section starts at address 0 and no call has its target. */
+	if (image.header.e_type == ET_REL)
+		return copy_from_dso(code, diag);
 	/* A 64-bit kernel runs 32-bit programs too. */
 	code->target.machine = image.header.e_machine;
 	/* objdump takes "-x" for an option, and "@x" for a file of them. */
@@ -146,7 +130,7 @@ int pl_code_open(struct pl_code *code, const struct pl_frame *frame, const struc
 		return find_native(code, diag);
 	if (frame->function)
 		return copy_from_dump(code, reader, diag);
-	return copy_from_injected(code, diag);
+	return copy_as_it_ran(code, diag);
 }
 
 void pl_code_close(struct pl_code *code)

@@ -10,9 +10,9 @@ struct pl_code {
 	const struct pl_frame *frame;	/* one in the function */
 	u64 address, size;		/* where JIT code ran, or native code was linked */
 	struct pl_elf_target target;
-	bool is_jit;
+	bool is_jit, is_from_kcore;
 	char *path;
-	struct pl_file copy;		/* what ->path names, for JIT code and modules */
+	struct pl_file copy;		/* what ->path names, for code that is in no linked file */
 };
 
 #define PL_SCOPED_CODE(name) struct pl_code name __cleanup(pl_code_close) = {}

@@ -68,7 +68,11 @@ struct pl_targets pl_targets_of(const struct pl_code *code, struct pl_namer *nam
 {
 	if (code->is_jit) {
 		pl_vec_for_each(process, &namer->frames->timeline->processes) {
-			struct pl_targets targets = { code, namer, *process };
+			struct pl_targets targets = {
+				.code = code,
+				.namer = namer,
+				.process = *process,
+			};
 
 			if (find_in_process(&targets))
 				return targets;
@@ -117,6 +121,19 @@ static int name_in_file(const struct pl_code *code, u64 address, struct name *na
 	return min(found, 0);
 }
 
+static int name_in_kernel(const struct pl_targets *targets, u64 address, struct name *name)
+{
+	struct pl_dso *kernel = pl_map_kernel_dso(targets->namer->frames->dsos);
+	struct pl_symbol symbol;
+	int found = pl_dso_symbol(targets->code->frame->dso, address, &symbol);
+
+	if (!found)
+		found = kernel ? pl_dso_symbol(kernel, address, &symbol) : -ENOMEM;
+	if (found > 0)
+		*name = (struct name){ .text = symbol.name, .offset = address - symbol.start };
+	return min(found, 0);
+}
+
 static int find_name(const struct pl_targets *targets, u64 address, struct name *name,
 		     struct pl_diag *diag)
 {
@@ -124,6 +141,8 @@ static int find_name(const struct pl_targets *targets, u64 address, struct name 
 	u64 offset = address - code->address;
 
 	*name = (struct name){};
+	if (offset >= code->size && code->is_from_kcore)
+		return name_in_kernel(targets, address, name);
 	if (offset >= code->size)
 		return code->is_jit ? name_in_process(targets, address, name, diag) :
 				      name_in_file(code, address, name);
