@@ -43,7 +43,7 @@ class Forms(Simple):
         before, after = Parsed(self.dir / "perf.data"), Parsed(self.dir / "out.data")
         self.assertEqual([record.data for record in after.records if b"jitted-" not in record.data],
                          [record.data for record in before.records])
-        self.assertEqual(len(after.records), len(before.records) + 2)
+        self.assertEqual(len(after.records), len(before.records) + 3)  # with their anchor
         self.assertEqual(after.attrs, before.attrs)
         del after.features[2]
         self.assertEqual(after.features, before.features)

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The functions that a dump's inline records name, in every view."""
+import re
 import struct
 
 from lib import perfdata
@@ -33,14 +34,21 @@ class InlineCase(ViewCase):
         dump.write(self.dir)
         recording.write(self.dir / "perf.data")
 
+    def write_stack_dump(self):
+        event = Event(USUAL | perfdata.REGS_USER | perfdata.STACK_USER, regs_user=7 << 6,
+                      stack_user=64, flag_bits=[22])
+        stack = 0x7ffd_0000_0000
+        self.write([(OUTER + 0x44,)], event, chain=[], regs=[stack, stack, OUTER + 0x44],
+                   stack=struct.pack("<8Q", stack + 16, OUTER + 0x80, 0, MAIN + 8, *[0] * 4))
+
     def view(self, *words):
         done = self.lite(*words, "-i", self.data)
         self.assertEqual(done.err, "")
         return done.out
 
     def folded(self, *options):
-        stacks = read_folded(self.view("export", "--format", "folded", "--value", "count", *options))
-        return {";".join(stack[1:]): count for stack, count in stacks.items()}
+        out = self.view("export", "--format", "folded", "--value", "count", *options)
+        return {";".join(stack[1:]): count for stack, count in read_folded(out).items()}
 
 
 class Views(InlineCase):
@@ -55,7 +63,8 @@ class Views(InlineCase):
 
     def test_a_return_address_belongs_to_the_call_before_it(self):
         self.write([(CODE, OUTER + 0x80, MAIN + 8), (CODE, OUTER + 0x20, MAIN + 8)])
-        self.assertEqual(self.folded(), {"main;outer;middle (inlined);leaf": 1, "main;outer;leaf": 1})
+        self.assertEqual(self.folded(),
+                         {"main;outer;middle (inlined);leaf": 1, "main;outer;leaf": 1})
 
     def test_a_frame_at_the_first_byte_keeps_its_function(self):
         self.write([(MAIN + 8, OUTER)])
@@ -81,11 +90,7 @@ class Views(InlineCase):
                          r"\A\s*75.00%  B.java:30\s+25.00%  o.js:10")
 
     def test_a_stack_dump(self):
-        event = Event(USUAL | perfdata.REGS_USER | perfdata.STACK_USER, regs_user=7 << 6,
-                      stack_user=64, flag_bits=[22])
-        stack = 0x7ffd_0000_0000
-        self.write([(OUTER + 0x44,)], event, chain=[], regs=[stack, stack, OUTER + 0x44],
-                   stack=struct.pack("<8Q", stack + 16, OUTER + 0x80, 0, MAIN + 8, *[0] * 4))
+        self.write_stack_dump()
         self.assertEqual(self.folded(), {
             f"main;outer;middle (inlined);outer;middle (inlined);{INNER} (inlined)": 1})
 
@@ -104,3 +109,31 @@ class Views(InlineCase):
         self.write([(OUTER + 0x44,)])
         self.assertRegex(self.view("annotate", "--stdio", "outer"),
                          r"(?s)o.js:10.*m.js:20.*B.java:30.*m.js:22.*o.js:12")
+
+
+class InPacks(Views):
+    """All of the above once more, from the packs of inject -j alone."""
+    data = "out.data"
+
+    def write(self, *arguments, **options):
+        super().write(*arguments, **options)
+        self.inject("--strict")
+        (self.dir / f"jit-{PID}.dump").unlink()
+
+    def test_addr2line_follows_them(self):
+        self.write([(OUTER, CODE + 8)])
+        self.assert_valid_packs(self.packs())
+        start = next(mapping[3] for mapping in self.pack_mappings() if mapping[1] == OUTER)
+        for program in "addr2line", "eu-addr2line", "llvm-addr2line":
+            out = self.call(self.need(program), "-f", "-i", "-e", self.packs()[0],
+                            *(hex(start + offset) for offset in (0x44, 0x7f, 0x80))).out
+            self.assertEqual([line.split()[0] for line in out.splitlines()], [
+                "La/B;inner(I)V", "/B.java:30", "middle", "/m.js:21", "outer", "/o.js:11",
+                "middle", "/m.js:22", "outer", "/o.js:11", "outer", "/o.js:12"], program)
+
+    def test_stock_perf_follows_them(self):
+        self.write_stack_dump()
+        for perf in self.perfs():
+            out = self.perf(perf, "script", "-i", "out.data", "-F", "ip,sym", "--inline").out
+            self.assertEqual(re.findall(r"(?m)^\t *\w+ (.*)", out)[:5], [
+                f"{INNER} (inlined)", "middle (inlined)", "outer", "middle (inlined)", "outer"])

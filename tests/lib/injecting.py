@@ -68,8 +68,9 @@ class InjectCase(Case):
         return sorted(line.split(None, 7)[7] for line in table.splitlines() if " FUNC " in line)
 
     def pack_mappings(self, path="out.data"):
+        """Those of functions. The anchors, which map the first bytes of a pack, are left out."""
         return [mapping for mapping in Parsed(self.dir / path).mappings()
-                if "/jitted-" in mapping[4]]
+                if "/jitted-" in mapping[4] and mapping[3] > 2]
 
     def assert_valid_packs(self, packs):
         self.assertTrue(packs)

@@ -13,10 +13,10 @@ int pl_eh_frame_next(struct pl_eh_frame_reader *reader, struct pl_fde *fde)
 {
 	struct pl_cursor *in = &reader->in, rest;
 	struct pl_frame_table table = {
-		{ in->start, in->end - in->start },
-		reader->addr + roundup(reader->size, JITDUMP_UNWIND_ALIGN),
-		in->swap,
-		reader->is_64bit,
+		.bytes = { .data = in->start, .size = in->end - in->start },
+		.address = reader->addr + roundup(reader->size, JITDUMP_UNWIND_ALIGN),
+		.swap = in->swap,
+		.is_64bit = reader->is_64bit,
 	};
 	u64 offset = pl_cursor_offset(in);
 	int found = pl_fde_next(&table, &offset, fde);

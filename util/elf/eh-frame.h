@@ -21,7 +21,6 @@ int pl_eh_frame_next(struct pl_eh_frame_reader *reader, struct pl_fde *fde);
 /* All zeroes, with ->frames.swap set, is an empty table. */
 struct pl_eh_frame {
 	struct pl_buffer frames, header;
-	/* private */
 	PL_VEC(struct pl_keyed) index;	/* each description's code, and its offset here */
 	size_t cie, cie_size;		/* the last, which the next may share */
 };

@@ -31,8 +31,10 @@ static u64 get_signed(struct pl_cursor *in, size_t size)
 static u64 get_encoded(const struct pl_frame_table *table, struct pl_cursor *in, u8 encoding)
 {
 	u8 width = encoding & 7;
-	size_t size = width != DW_EH_PE_absptr ? 1 << (width - 1) : table->is_64bit ? 8 : 4;
+	size_t size = table->is_64bit ? 8 : 4;
 
+	if (width != DW_EH_PE_absptr)
+		size = 1 << (width - 1);
 	if (width == DW_EH_PE_uleb128)
 		return encoding & DW_EH_PE_signed ? (u64)pl_get_sleb(in) : pl_get_uleb(in);
 	if (size > 8) {

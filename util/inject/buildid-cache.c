@@ -10,14 +10,17 @@ static int link_or_copy(const char *from, const char *to, struct pl_diag *diag)
 {
 	PL_SCOPED_OUTFILE(out);
 	PL_SCOPED_FILE(file);
-	struct pl_splice whole __cleanup(pl_splice_free) = { &file };
+	struct pl_splice whole __cleanup(pl_splice_free) = { .file = &file };
+	int err;
 
 	/* What is there has this build id, and so these contents. */
 	if (!link(from, to) || errno == EEXIST)
 		return 0;
-	return pl_file_open(&file, from, diag) ?: pl_splice_file(&whole, 0, file.size) ?:
-	       pl_outfile_create(&out, to, file.stat.st_mode, diag) ?:
-	       pl_splice_write(&whole, &out, diag) ?: pl_outfile_commit(&out, diag);
+	err = pl_file_open(&file, from, diag);
+	err = err ?: pl_splice_file(&whole, 0, file.size);
+	err = err ?: pl_outfile_create(&out, to, file.stat.st_mode, diag);
+	err = err ?: pl_splice_write(&whole, &out, diag);
+	return err ?: pl_outfile_commit(&out, diag);
 }
 
 /* The file is DIR/PATH/ID/elf, and DIR/.build-id/I/D links to its folder. */
@@ -37,8 +40,9 @@ int pl_buildid_cache_add(const char *dir, const char *path, const struct pl_buil
 	target = pl_format("../..%s/%s", path, hex);
 	if (!folder || !file || !index || !entry || !target)
 		return -ENOMEM;
-	err = pl_make_dirs(folder, diag) ?: link_or_copy(path, file, diag) ?:
-	      pl_make_dirs(index, diag);
+	err = pl_make_dirs(folder, diag);
+	err = err ?: link_or_copy(path, file, diag);
+	err = err ?: pl_make_dirs(index, diag);
 	if (!err && access(entry, F_OK))
 		unlink(entry);
 	if (!err && symlink(target, entry) && errno != EEXIST)

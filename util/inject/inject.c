@@ -7,6 +7,7 @@
 #include "util/inject/buildid-cache.h"
 #include "util/inject/inject.h"
 #include "util/inject/merge.h"
+#include "util/inject/store.h"
 #include "util/inject/trace.h"
 #include "util/symbol/build-id.h"
 
@@ -36,10 +37,10 @@ static int note_record(void *context, const struct pl_record *record, struct pl_
 static int open_output(struct injection *injection)
 {
 	int err = pl_spare_inputs(&injection->timeline, injection->options->output,
-				  injection->diag) ?:
-		  pl_outfile_open(&injection->out, injection->options->output,
-				  injection->rec->file.stat.st_mode, injection->diag);
+				  injection->diag);
 
+	err = err ?: pl_outfile_open(&injection->out, injection->options->output,
+				     injection->rec->file.stat.st_mode, injection->diag);
 	if (!err && injection->out.direct && isatty(injection->out.fd))
 		return pl_fail_refused(injection->diag,
 				       "%s: a terminal cannot take a recording; name a file with -o",
@@ -59,10 +60,16 @@ static int find_uses(struct injection *injection)
 {
 	const struct pl_evlist *evlist = &injection->rec->header.evlist;
 	struct pl_uses *uses = &injection->uses;
-	int err = pl_uses_init(uses, &injection->timeline, injection->attachment) ?:
-		  pl_uses_touch_samples(uses, injection->diag) ?:
-		  pl_trace_open(&injection->trace, &injection->timeline, injection->diag) ?:
-		  pl_uses_touch_trace(uses, injection->trace, injection->diag);
+	struct pl_touches *touches;
+	int err;
+
+	pl_uses_init(uses, &injection->timeline, injection->attachment);
+	touches = pl_touches_new(uses);
+	err = touches ? pl_touch_samples(touches, injection->diag) : -ENOMEM;
+	err = err ?: pl_trace_open(&injection->trace, &injection->timeline, injection->diag);
+	err = err ?: pl_touch_trace(touches, injection->trace, injection->diag);
+	err = err ?: pl_touches_join(touches);
+	pl_touches_free(touches);
 
 	injection->packing.uses = uses;
 	injection->packing.split = injection->options->split;
@@ -71,8 +78,8 @@ static int find_uses(struct injection *injection)
 				 (injection->has_aux_trace && !injection->trace) ||
 				 (pl_evlist_sample_types(evlist) & PERF_SAMPLE_AUX);
 	if (!err && injection->packing.all)
-		err = pl_uses_touch_all(uses);
-	return err ?: pl_uses_gather(uses);
+		err = pl_uses_add_all(uses);
+	return err ?: pl_uses_sort(uses);
 }
 
 static bool was_injected(const struct pl_timeline *timeline)
@@ -135,8 +142,8 @@ static int write_packs(struct injection *injection)
 
 	if (!beside)
 		return -ENOMEM;
-	return pl_packing_write(&injection->packing, options->pack_dir ?: beside,
-				injection->rec->file.stat.st_mode, injection->diag);
+	return pl_store_packs(&injection->packing, options->pack_dir ?: beside,
+			      injection->rec->file.stat.st_mode, injection->diag);
 }
 
 /* The output is good without the cache, so failing here is only a warning. */
@@ -148,7 +155,8 @@ static void cache_packs(struct injection *injection)
 	if (!pl_build_id_cache_dir(injection->options->buildid_dir, dir))
 		return;
 	pl_vec_for_each(planned, &injection->packing.packs)
-		err = err ?: pl_buildid_cache_add(dir, (*planned)->path, &(*planned)->pack.build_id,
+		err = err ?: pl_buildid_cache_add(dir, (*planned)->path,
+						  pl_pack_build_id((*planned)->pack),
 						  injection->diag);
 	if (err)
 		pl_warn(injection->diag, PL_WARN_PACK_NOT_CACHED,
@@ -188,33 +196,46 @@ static int prepare_jit(struct injection *injection, const struct pl_jit_options 
 {
 	struct pl_jit_options exhaustive = *jit_options;
 	struct pl_diag *diag = injection->diag;
+	int err;
 
 	exhaustive.is_exhaustive = true;
-	return pl_timeline_build(&injection->timeline, injection->rec, note_record, injection,
-				 diag) ?:
-	       pl_recording_check(injection->rec, diag) ?:
-	       pl_attach(&injection->attachment, &injection->timeline, &exhaustive, diag) ?:
-	       open_output(injection) ?: find_uses(injection) ?:
-	       pl_packing_build(&injection->packing, diag) ?: judge(injection) ?:
-	       write_packs(injection) ?:
-	       pl_merge_packs(&injection->packing, injection->has_mmap2, &injection->edits, diag) ?:
-	       pl_trace_correct_clock(injection->trace, &injection->edits);
+	err = pl_timeline_build(&injection->timeline, injection->rec, note_record, injection, diag);
+	err = err ?: pl_recording_check(injection->rec, diag);
+	err = err ?: pl_attach(&injection->attachment, &injection->timeline, &exhaustive, diag);
+	err = err ?: open_output(injection);
+	err = err ?: find_uses(injection);
+	err = err ?: pl_packing_build(&injection->packing, diag);
+	err = err ?: judge(injection);
+	err = err ?: write_packs(injection);
+	err = err ?: pl_merge_packs(&injection->packing, injection->has_mmap2, &injection->edits,
+				    diag);
+	return err ?: pl_trace_correct_clock(injection->trace, &injection->edits);
+}
+
+static int prepare_copy(struct injection *injection)
+{
+	int err = pl_recording_scan(injection->rec, NULL, NULL, injection->diag);
+
+	err = err ?: pl_recording_check(injection->rec, injection->diag);
+	err = err ?: check_strict(injection);
+	return err ?: open_output(injection);
 }
 
 int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
 	      const struct pl_jit_options *jit_options, struct pl_diag *diag)
 {
-	struct injection injection = { rec, options, diag, .timeline.rec = rec };
-	int err;
+	struct injection injection = {
+		.rec = rec,
+		.options = options,
+		.diag = diag,
+		.timeline.rec = rec,
+	};
+	int err = options->jit ? prepare_jit(&injection, jit_options) : prepare_copy(&injection);
 
-	if (options->jit)
-		err = prepare_jit(&injection, jit_options);
-	else
-		err = pl_recording_scan(rec, NULL, NULL, diag) ?: pl_recording_check(rec, diag) ?:
-		      check_strict(&injection) ?: open_output(&injection);
 	err = err ?: pl_recording_write(rec, &injection.edits, &injection.out,
-					wants_pipe_form(&injection), diag) ?:
-	      check_strict(&injection) ?: pl_outfile_commit(&injection.out, diag);
+					wants_pipe_form(&injection), diag);
+	err = err ?: check_strict(&injection);
+	err = err ?: pl_outfile_commit(&injection.out, diag);
 	if (!err && options->jit) {
 		cache_packs(&injection);
 		summarise(&injection);

@@ -5,31 +5,13 @@
  * so the rounds stay valid, whatever clock the dump has.
  */
 #include "util/data/rounds.h"
+#include "util/inject/mappings.h"
 #include "util/inject/merge.h"
-
-/* A mapping to write. */
-struct insertion {
-	const struct pl_process *process;
-	const char *path;
-	u64 start, end, pgoff;
-	bool is_data;
-	s32 tid;
-	u64 time, offset;
-};
 
 /* Where and when a process has some mapping of ours. */
 struct stretch {
 	const struct pl_process *process;
 	struct pl_span span;
-};
-
-/* The head of a pack that keeps distances, in one process. */
-struct anchor {
-	struct anchor_key {
-		const struct pl_process *process;
-		const struct pl_planned_pack *pack;
-	} key;
-	struct insertion insertion;
 };
 
 struct merger {
@@ -38,89 +20,10 @@ struct merger {
 	const struct pl_recording *rec;
 	struct pl_edits *edits;
 	struct pl_diag *diag;
-	bool use_mmap2;
-	struct pl_buffer name;
+	struct pl_new_mappings *mappings;
 	u64 *offsets;			/* of each use's mapping */
 	PL_VEC(struct stretch) stretches;	/* by process and address, apart */
-	struct pl_table anchors;
 };
-
-static int insert(struct merger *merger, const struct insertion *insertion)
-{
-	const struct pl_event *event = merger->rec->header.evlist.events.at[0];
-	u64 id = event->ids.nr ? pl_word(&event->ids, 0) : 0;
-	size_t start = merger->edits->bytes.size;
-	struct pl_body body = {
-		.type = merger->use_mmap2 ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP,
-		.misc = PERF_RECORD_MISC_USER |
-			(insertion->is_data ? PERF_RECORD_MISC_MMAP_DATA : 0),
-		.mmap = {
-			.pid = insertion->process->pid,
-			.tid = insertion->tid,
-			.start = insertion->start,
-			.len = insertion->end - insertion->start,
-			.pgoff = insertion->pgoff,
-			.prot = PERF_PROT_READ | (insertion->is_data ? 0 : PERF_PROT_EXEC),
-			.flags = PERF_MAP_PRIVATE,
-			.name = pl_record_pad_name(&merger->name, insertion->path),
-		},
-		.id = {
-			.pid = insertion->process->pid,
-			.tid = insertion->tid,
-			.time = merger->timeline->is_timed ? insertion->time : 0,
-			.id = id,
-			.identifier = id,
-			.stream_id = id,
-		},
-	};
-
-	return pl_buffer_status(&merger->name) ?:
-	       pl_body_encode(&merger->edits->bytes, &event->attr, &body) ?:
-	       pl_edits_add(merger->edits, insertion->offset, 0, start);
-}
-
-/* The head is mapped with the earliest of the pack's uses. */
-static void note_anchor(struct insertion *head, const struct pl_planned_pack *pack,
-			const struct insertion *use)
-{
-	u64 offset = head->process ? min(head->offset, use->offset) : use->offset;
-
-	if (!head->process || use->time < head->time)
-		*head = *use;
-	head->start = pack->base;
-	head->end = pack->base + pack->head_size;
-	head->pgoff = 0;
-	head->is_data = true;
-	head->offset = offset;
-}
-
-/* @when gives the thread, the time and the offset. */
-static int insert_use(struct merger *merger, const struct pl_use_key *use, struct insertion when)
-{
-	struct anchor_key key = { use->process };
-	struct anchor *anchor;
-
-	when.process = use->process;
-	when.start = use->start;
-	when.end = use->end;
-	when.path = "//anon";
-	if (use->function) {
-		key.pack = pl_packing_find(merger->packing, use->process, use->function,
-					   &when.pgoff);
-		if (!key.pack)
-			return 0;
-		when.path = key.pack->path;
-		when.pgoff += use->start - use->function->addr;
-	}
-	if (!key.pack || !key.pack->head_size)
-		return insert(merger, &when);
-
-	anchor = pl_table_add(&merger->anchors, &key);
-	if (!anchor)
-		return -ENOMEM;
-	note_anchor(&anchor->insertion, key.pack, &when);
-	return insert(merger, &when);
-}
 
 /* Moves each use that has no record of its own up to the first record that is later. */
 static int place_by_time(struct merger *merger)
@@ -161,8 +64,15 @@ static int place_by_time(struct merger *merger)
 
 static int note_stretch(struct merger *merger, const struct pl_use *use)
 {
-	struct stretch stretch = { use->key.process,
-				   { use->key.start, use->key.end, use->time, use->until } };
+	struct stretch stretch = {
+		.process = use->key.process,
+		.span = {
+			.start = use->key.start,
+			.end = use->key.end,
+			.from = use->time,
+			.until = use->until,
+		},
+	};
 	struct stretch *last = merger->stretches.nr ? pl_vec_last(&merger->stretches) : NULL;
 
 	if (!last || last->process != stretch.process || last->span.end <= stretch.span.start)
@@ -182,11 +92,14 @@ static int insert_uses(struct merger *merger)
 	err = merger->offsets ? place_by_time(merger) : -ENOMEM;
 	for (size_t i = 0; !err && i < uses->nr; i++) {
 		const struct pl_use *use = pl_table_at(uses, i);
-		struct insertion when = { .tid = use->tid,
-					  .time = use->time,
-					  .offset = merger->offsets[i] };
+		struct pl_occasion when = {
+			.tid = use->tid,
+			.time = use->time,
+			.offset = merger->offsets[i],
+		};
 
-		err = insert_use(merger, &use->key, when) ?: note_stretch(merger, use);
+		err = pl_new_mappings_add(merger->mappings, &use->key, use->until, when);
+		err = err ?: note_stretch(merger, use);
 	}
 	return err;
 }
@@ -244,9 +157,9 @@ static int cut_down(struct merger *merger, const struct pl_record *record, struc
 	return err ?: pl_edits_add(merger->edits, record->offset, record->size, start);
 }
 
-static int repeat_uses(struct merger *merger, const struct pl_mapping *mapping, struct pl_span over,
-		       struct insertion when)
+static int repeat_uses(struct merger *merger, const struct pl_mapping *mapping, struct pl_span over)
 {
+	struct pl_occasion when = pl_just_after(mapping);
 	struct pl_place place;
 	int err = 0;
 
@@ -257,21 +170,12 @@ static int repeat_uses(struct merger *merger, const struct pl_mapping *mapping, 
 		pl_timeline_find(merger->timeline, mapping->process, addr, mapping->moment, &place);
 		if (!place.function)
 			continue;
-		key = pl_use_key(mapping->process, &place);
+		key = pl_use_of(mapping->process, when.tid, &place, mapping->moment).key;
 		use = pl_table_find(&merger->packing->uses->table, &key);
 		if (merger->packing->all || (use && use->time <= when.time))
-			err = insert_use(merger, &key, when);
+			err = pl_new_mappings_add(merger->mappings, &key, place.code.until, when);
 	}
 	return err;
-}
-
-static struct insertion just_after(const struct pl_mapping *mapping)
-{
-	return (struct insertion){
-		.tid = mapping->tid,
-		.time = mapping->moment.time,
-		.offset = mapping->moment.offset + mapping->record_size,
-	};
 }
 
 /*
@@ -296,52 +200,37 @@ static int uncover(struct merger *merger, const struct pl_mapping *mapping)
 		return err;
 	record = pl_record_at(bytes, mapping->moment.offset, merger->rec->header.swap);
 	record.size = mapping->record_size;
-	return cut_down(merger, &record, fresh) ?:
-	       repeat_uses(merger, mapping, fresh, just_after(mapping));
+	err = cut_down(merger, &record, fresh);
+	return err ?: repeat_uses(merger, mapping, fresh);
 }
 
-/* A head lies in no file, but anonymous memory may be mapped over it at any time. */
-static int insert_anchor(struct merger *merger, struct insertion anchor)
+static int add_build_id(struct pl_buffer *out, const struct pl_planned_pack *planned)
 {
-	int err = insert(merger, &anchor);
-	u64 since = anchor.time;
+	struct pl_body body = {
+		.type = PERF_RECORD_HEADER_BUILD_ID,
+		.misc = PERF_RECORD_MISC_USER | PERF_RECORD_MISC_BUILD_ID_SIZE,
+		.build_id = { .pid = -1, .id = *pl_pack_build_id(planned->pack) },
+	};
+	PL_SCOPED_BUFFER(name);
 
-	pl_vec_for_each(region, &anchor.process->mappings.regions) {
-		struct insertion again = just_after(region->value);
-
-		if (err || region->end <= anchor.start || region->start >= anchor.end ||
-		    again.time < since)
-			continue;
-		anchor.tid = again.tid;
-		anchor.time = again.time;
-		anchor.offset = again.offset;
-		err = insert(merger, &anchor);
-	}
-	return err;
+	/* The name starts at offset 36, and the record's size must be a multiple of 8. */
+	pl_record_pad_name(&name, planned->path);
+	pl_put32(&name, 0);
+	body.build_id.name = pl_buffer_bytes(&name);
+	return pl_buffer_status(&name) ?: pl_body_encode(out, NULL, &body);
 }
 
+/* Processes that are alike make the same pack, which is listed once. */
 static int add_build_ids(struct merger *merger)
 {
-	struct pl_table seen = { sizeof(const char *), sizeof(const char *) };
+	struct pl_table seen = { .key_size = sizeof(char *), .entry_size = sizeof(char *) };
 	int err = 0;
 
 	pl_vec_for_each(planned, &merger->packing->packs) {
-		struct pl_body body = {
-			.type = PERF_RECORD_HEADER_BUILD_ID,
-			.misc = PERF_RECORD_MISC_USER | PERF_RECORD_MISC_BUILD_ID_SIZE,
-			.build_id = { .pid = -1, .id = (*planned)->pack.build_id },
-		};
-
-		/* Like processes make like packs. */
 		if (err || pl_table_find(&seen, &(*planned)->path))
 			continue;
-		/* The name starts at offset 36, and the record's size must be a multiple of 8. */
-		pl_record_pad_name(&merger->name, (*planned)->path);
-		pl_put32(&merger->name, 0);
-		body.build_id.name = pl_buffer_bytes(&merger->name);
-		err = !pl_table_add(&seen, &(*planned)->path) ? -ENOMEM :
-		      pl_buffer_status(&merger->name) ?:
-		      pl_body_encode(&merger->edits->build_ids, NULL, &body);
+		err = pl_table_add(&seen, &(*planned)->path) ? 0 : -ENOMEM;
+		err = err ?: add_build_id(&merger->edits->build_ids, *planned);
 	}
 	pl_table_free(&seen);
 	return err;
@@ -356,8 +245,6 @@ int pl_merge_packs(const struct pl_packing *packing, bool use_mmap2, struct pl_e
 		.rec = packing->uses->timeline->rec,
 		.edits = edits,
 		.diag = diag,
-		.use_mmap2 = use_mmap2,
-		.anchors = PL_TABLE(struct anchor, key),
 	};
 	int err;
 
@@ -365,16 +252,16 @@ int pl_merge_packs(const struct pl_packing *packing, bool use_mmap2, struct pl_e
 		return 0;
 	edits->bytes.swap = merger.rec->header.swap;
 	edits->build_ids.swap = merger.rec->header.swap;
-	err = insert_uses(&merger) ?: add_build_ids(&merger);
+	merger.mappings = pl_new_mappings_new(packing);
+	err = merger.mappings ? insert_uses(&merger) : -ENOMEM;
 	pl_vec_for_each(mapping, &merger.timeline->mappings) {
 		if (!err && mapping->process && mapping->process != &merger.timeline->kernel)
 			err = uncover(&merger, mapping);
 	}
-	pl_table_for_each(struct anchor, anchor, &merger.anchors)
-		err = err ?: insert_anchor(&merger, anchor->insertion);
+	err = err ?: pl_new_mappings_write(merger.mappings, use_mmap2, edits);
+	err = err ?: add_build_ids(&merger);
 	free(merger.offsets);
-	pl_buffer_free(&merger.name);
 	pl_vec_free(&merger.stretches);
-	pl_table_free(&merger.anchors);
+	pl_new_mappings_free(merger.mappings);
 	return err;
 }

@@ -1,422 +1,336 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "arch/arch.h"
-#include "util/base/text.h"
+/* Choosing the functions to keep, and sorting them into the groups that get packs of their own. */
 #include "util/base/warnings.h"
-#include "util/inject/packing.h"
-#include "util/inject/room.h"
-#include "util/profile/frames.h"
+#include "util/inject/layout.h"
 
-/* A pack that keeps distances holds its gaps as zeroes. These bound the waste. */
-#define MAX_GAP		(256 << 10)
-#define MAX_SPAN	(64 << 20)
-#define MAX_HEAD_GAP	(128 << 20)
-#define MAX_ALL_GAPS	(512 << 20)
-
-#define NAME_HASH_SIZE	8
-
-struct kept {
-	struct kept_key {
-		const struct pl_jit_source *source;
-		u64 load;
-		/* Set only where distances are kept; else a moved function is stored once. */
-		u64 addr;
-		const struct pl_process *family;
-	} key;
-	const struct pl_function *function;
-	const struct pl_process *process;	/* the first to use it */
-	struct pl_planned_pack *pack;
-	size_t number;
+struct groups {
+	PL_VEC(struct pl_kept *) order;
+	PL_VEC(struct pl_pack_group) list;
 };
 
-struct builder {
-	struct pl_packing *packing;
-	const struct pl_timeline *timeline;
-	struct pl_diag *diag;
-	struct pl_room room;
-	u64 gaps;
-	size_t nr_without_tables;
-};
-
-static bool has_stack_dumps(const struct pl_timeline *timeline)
-{
-	return pl_evlist_sample_types(&timeline->rec->header.evlist) & PERF_SAMPLE_STACK_USER;
-}
-
-static struct kept_key key_of(const struct pl_packing *packing, const struct pl_process *process,
-			      const struct pl_function *function)
+static struct pl_kept_key key_of(const struct pl_packing *packing, const struct pl_process *process,
+				 const struct pl_function *function)
 {
 	const struct pl_jit_source *source = function->source;
+	struct pl_kept_key key = { .source = source, .load = function->load };
 
-	if (function->unwinding && has_stack_dumps(packing->uses->timeline))
-		return (struct kept_key){ source, function->load, function->addr, process->family };
 	/* In a map, ->load stands for the name, which two functions may share. */
-	return (struct kept_key){
-		source, source->is_map ? (u64)(function - source->functions.at) : function->load
-	};
+	if (source->is_map)
+		key.load = function - source->functions.at;
+	if (function->unwinding && function->load_size > function->size &&
+	    pl_has_stack_dumps(packing->uses->timeline)) {
+		key.addr = function->addr;
+		key.family = process->family;
+	}
+	return key;
 }
 
-static int keep(struct pl_packing *packing, const struct pl_process *process,
-		const struct pl_function *function)
+static struct pl_kept *keep(struct pl_packing *packing, const struct pl_process *process,
+			    const struct pl_function *function)
 {
-	struct kept_key key = key_of(packing, process, function);
-	struct kept *kept = pl_table_add(&packing->kept, &key);
+	struct pl_kept_key key = key_of(packing, process, function);
+	struct pl_kept *kept = pl_table_add(&packing->kept, &key);
+
+	if (kept && !kept->function) {
+		kept->function = function;
+		kept->process = process;
+		kept->from = UINT64_MAX;
+	}
+	return kept;
+}
+
+static int keep_use(struct pl_packing *packing, const struct pl_use *use)
+{
+	struct pl_kept *kept = keep(packing, use->key.process, use->key.function);
+	size_t nr_copies = packing->copies.nr;
+	struct pl_copy *copy;
 
 	if (!kept)
 		return -ENOMEM;
-	if (!kept->function) {
-		kept->function = function;
-		kept->process = process;
+	kept->from = min(kept->from, use->time);
+	kept->until = max(kept->until, use->until);
+	if (kept->key.family)
+		return 0;
+	copy = pl_table_add(&packing->copies, &use->key.function);
+	if (!copy)
+		return -ENOMEM;
+	if (packing->copies.nr > nr_copies) {
+		copy->next = kept->copies;
+		kept->copies = packing->copies.nr;
 	}
 	return 0;
 }
 
 static int choose_functions(struct pl_packing *packing)
 {
-	int err = 0;
-
 	pl_table_for_each(struct pl_use, use, &packing->uses->table) {
-		if (!err && use->key.function)
-			err = keep(packing, use->key.process, use->key.function);
+		if (use->key.function && keep_use(packing, use))
+			return -ENOMEM;
 	}
 	pl_vec_for_each(owner, &packing->uses->timeline->owners) {
 		/* What an earlier inject left out is among the uses. */
 		if (!packing->all || owner->process->was_injected)
 			continue;
-		for (size_t i = 0; !err && i < owner->source->functions.nr; i++)
-			err = keep(packing, owner->process, &owner->source->functions.at[i]);
+		pl_vec_for_each(function, &owner->source->functions) {
+			if (!keep(packing, owner->process, function))
+				return -ENOMEM;
+		}
 	}
-	return err;
+	return 0;
+}
+
+/* A function that some family of processes uses at some address. */
+struct tenant {
+	u32 family;
+	u64 start, end;
+	u32 *turn;
+};
+
+static int compare_tenants(const void *left, const void *right)
+{
+	const struct tenant *a = left, *b = right;
+	int order = cmp_int(a->family, b->family);
+
+	order = order ?: cmp_int(a->start, b->start);
+	return order ?: cmp_int(*a->turn, *b->turn);
+}
+
+static u32 *turn_of(struct pl_packing *packing, const struct pl_use_key *use)
+{
+	struct pl_kept_key key = key_of(packing, use->process, use->function);
+	struct pl_kept *kept;
+	struct pl_copy *copy;
+
+	if (key.family) {
+		kept = pl_table_find(&packing->kept, &key);
+		return &kept->turn;
+	}
+	copy = pl_table_find(&packing->copies, &use->function);
+	return &copy->turn;
+}
+
+/* @tenants is sorted. */
+static void number_tenants(const struct tenant *tenants, size_t nr)
+{
+	const struct tenant *farthest = NULL;	/* the one so far that ends last */
+	u32 nr_turns = 0;
+
+	for (const struct tenant *tenant = tenants; tenant < tenants + nr; tenant++) {
+		*tenant->turn = 0;
+		if (!farthest || farthest->family != tenant->family) {
+			nr_turns = 0;
+			farthest = tenant;
+			continue;
+		}
+		if (tenant->start < farthest->end) {
+			*farthest->turn = *farthest->turn ?: ++nr_turns;
+			*tenant->turn = ++nr_turns;
+		}
+		if (tenant->end > farthest->end)
+			farthest = tenant;
+	}
+}
+
+static int assign_turns(struct pl_packing *packing)
+{
+	PL_SCOPED_VEC(struct tenant, tenants);
+
+	pl_table_for_each(struct pl_use, use, &packing->uses->table) {
+		const struct pl_function *function = use->key.function;
+		struct tenant tenant = { .family = use->key.process->family->index };
+
+		tenant.turn = function ? turn_of(packing, &use->key) : NULL;
+		if (!tenant.turn || *tenant.turn)
+			continue;
+		tenant.start = function->addr;
+		tenant.end = function->addr + function->size;
+		/* Until the sort is done, the turn marks it as listed, and breaks ties. */
+		*tenant.turn = tenants.nr + 1;
+		if (pl_vec_push(&tenants, tenant))
+			return -ENOMEM;
+	}
+	pl_vec_sort(&tenants, compare_tenants);
+	number_tenants(tenants.at, tenants.nr);
+	return 0;
 }
 
 /* A function that is stored at several addresses counts once, as it does among those loaded. */
 static int count_functions(struct pl_packing *packing)
 {
-	struct pl_table loads = { offsetof(struct kept_key, addr),
-				  offsetof(struct kept_key, addr) };
+	struct pl_table loads = {
+		.key_size = offsetof(struct pl_kept_key, addr),
+		.entry_size = offsetof(struct pl_kept_key, addr),
+	};
 	int err = 0;
 
-	pl_table_for_each(struct kept, kept, &packing->kept)
-		err = err ?: pl_table_add(&loads, &kept->key) ? 0 : -ENOMEM;
-	packing->nr_kept = loads.nr;
+	pl_table_for_each(struct pl_kept, kept, &packing->kept) {
+		if (!kept->key.family)
+			packing->nr_kept++;
+		else if (!pl_table_add(&loads, &kept->key))
+			err = -ENOMEM;
+	}
+	packing->nr_kept += loads.nr;
 	pl_table_free(&loads);
 	return err;
 }
 
-/* The source whose pack takes @kept: a map's names join those of the process's dump. */
-static const struct pl_jit_source *host_of(const struct kept *kept)
+/* The source whose pack takes @kept. A map's names join those of the process's dump. */
+static const struct pl_jit_source *host_of(const struct pl_kept *kept)
 {
-	return kept->key.source->is_map && kept->process->dump ? kept->process->dump :
-								 kept->key.source;
+	if (kept->key.source->is_map && kept->process->dump)
+		return kept->process->dump;
+	return kept->key.source;
 }
 
-static struct pl_elf_target target_of(const struct builder *builder,
-				      const struct pl_jit_source *source)
+/* Functions with equal keys form a group. Spread ones come first, as they need more room. */
+static u64 group_key(const struct pl_kept *kept)
 {
-	const struct pl_header *header = &builder->timeline->rec->header;
-	struct pl_elf_target target = { .swap = source->is_map ? header->swap : source->swap };
+	u64 family = kept->key.family ? kept->key.family->index : UINT32_MAX;
 
-	target.machine = pl_arch_elf_machine(pl_header_string(header, HEADER_ARCH),
-					     &target.is_64bit);
-	/* One number serves both sizes of some machines, and then only the recording can tell. */
-	if (source->header.elf_mach && source->header.elf_mach != target.machine) {
-		target.machine = source->header.elf_mach;
-		target.is_64bit = !pl_arch_is_32bit(target.machine);
-	}
-	return target;
+	return family << 32 | host_of(kept)->number;
 }
 
-static struct pl_planned_pack *start_pack(struct builder *builder, const struct kept *kept)
+/* Within a group, the order of the dump is the fastest to read. */
+static u64 load_key(const struct pl_kept *kept)
 {
-	struct pl_planned_pack *planned = calloc(1, sizeof(*planned));
-
-	if (!planned || pl_vec_push(&builder->packing->packs, planned)) {
-		free(planned);
-		return NULL;
-	}
-	pl_pack_init(&planned->pack, target_of(builder, host_of(kept)));
-	return planned;
+	return kept->key.load;
 }
 
-static int add_function(struct builder *builder, struct pl_planned_pack *planned, struct kept *kept,
-			u64 offset, bool with_tables)
+static u64 source_key(const struct pl_kept *kept)
 {
-	struct pl_jit_reader *reader = &builder->packing->reader;
-	unsigned int parts = PL_JIT_CODE | PL_JIT_LINES | (with_tables ? PL_JIT_EH_FRAME : 0);
-	long number = pl_jit_reader_read(reader, kept->function, parts, builder->diag) ?:
-		      pl_pack_add(&planned->pack, kept->function, reader, offset);
-
-	kept->pack = planned;
-	kept->number = number;
-	return min(number, 0);
+	return kept->key.source->number;
 }
 
-/* perf's name. Two engines may repeat a code_index, and a pid may be reused: those count on. */
-static char *name_split(struct pl_packing *packing, const struct kept *kept)
+static int sort_kept(struct pl_packing *packing, struct groups *groups)
 {
-	struct pl_keyed key = { kept->process->pid, packing->reader.code_index };
+	/* The sort is stable, so the last key counts most. */
+	static u64 (*const keys[])(const struct pl_kept *) = { load_key, source_key, group_key };
+	size_t nr = packing->kept.nr;
+	struct pl_keyed *order __autofree = calloc(nr + 1, sizeof(*order));
+	int err = order ? 0 : -ENOMEM;
 
-	if (pl_table_find(&packing->split_names, &key))
-		key.value = UINT32_MAX + packing->split_names.nr;
-	while (pl_table_find(&packing->split_names, &key))
-		key.value++;
-	if (!pl_table_add(&packing->split_names, &key))
-		return NULL;
-	return pl_format("jitted-%d-%" PRIu64 ".so", kept->process->pid, key.value);
-}
-
-/*
- * inferno knows JIT code by "/jitted-", samply takes a file whose own name starts
- * so for one function, and perf diff pairs rows by that name. This suits all three.
- */
-static char *name_pack(const struct pl_pack *pack, const struct kept *kept)
-{
-	PL_SCOPED_BUFFER(name);
-
-	pl_puts(&name, "jitted-");
-	for (int i = 0; i < NAME_HASH_SIZE; i++)
-		pl_put_hex(&name, pack->build_id.bytes[i], 2, '0');
-	pl_putc(&name, '/');
-	pl_put_pack_name(&name, kept->process->comm);
-	pl_putc(&name, 0);
-	return name.failed ? NULL : strdup((const char *)name.data);
-}
-
-static int finish_pack(struct builder *builder, struct pl_planned_pack *planned,
-		       const struct kept *first, u64 text_addr)
-{
-	int err = pl_pack_finish(&planned->pack, text_addr);
-
-	if (err)
-		return err;
-	planned->name = builder->packing->split ? name_split(builder->packing, first) :
-						  name_pack(&planned->pack, first);
-	return planned->name ? 0 : -ENOMEM;
-}
-
-/*
- * With stack dumps, a compact pack must have no tables: perf would read them at
- * the wrong place, whereas an empty index makes it fall back on frame pointers.
- */
-static int pack_compactly(struct builder *builder, struct kept **group, size_t nr)
-{
-	bool with_tables = !has_stack_dumps(builder->timeline);
-	int err = 0;
-
-	for (size_t i = 0; !err && i < nr;) {
-		struct pl_planned_pack *planned = start_pack(builder, group[i]);
-		const struct kept *first = group[i];
-
-		if (!planned)
-			return -ENOMEM;
-		do {
-			pl_progress(builder->diag, "packing", i, nr);
-			err = add_function(builder, planned, group[i++], PL_PACK_NEXT, with_tables);
-		} while (!err && i < nr && !builder->packing->split &&
-			 !pl_pack_is_full(&planned->pack));
-		err = err ?:
-		      finish_pack(builder, planned, first, pl_pack_head_size(&planned->pack));
-	}
-	return err;
-}
-
-/* @run is in order of address, without overlaps. */
-static int pack_at_distances(struct builder *builder, struct kept **run, size_t nr)
-{
-	struct pl_planned_pack *planned = start_pack(builder, run[0]);
-	u64 lowest = run[0]->key.addr, reach = min(MAX_HEAD_GAP, MAX_ALL_GAPS - builder->gaps);
-	int err = planned ? pl_room_survey(&builder->room, builder->packing->uses,
-					   run[0]->key.family) :
-			    -ENOMEM;
-
-	for (size_t i = 0; !err && i < nr; i++)
-		err = add_function(builder, planned, run[i], run[i]->key.addr - lowest, true);
-	if (err)
-		return err;
-	planned->head_size = pl_pack_head_size(&planned->pack);
-	err = pl_room_take(&builder->room, lowest, planned->head_size, reach, &planned->base);
-	if (err == -ENOSPC) {
-		pl_pack_free(&planned->pack);
-		free(planned);
-		builder->packing->packs.nr--;
-		builder->nr_without_tables += nr;
-		return pack_compactly(builder, run, nr);
-	}
-	builder->gaps += lowest - planned->base - planned->head_size;
-	return err ?: finish_pack(builder, planned, run[0], lowest - planned->base);
-}
-
-struct run {
-	u64 start, end;
-	size_t number;
-};
-
-/* Numbers the runs that @group, in order of address, falls into. A reuse starts a new one. */
-static int find_runs(struct kept **group, size_t nr, bool split, struct pl_keyed *runs)
-{
-	PL_SCOPED_VEC(struct run, queue);	/* the open ones, longest idle first */
-	size_t head = 0, nr_runs = 0;
-
-	for (size_t i = 0; i < nr; i++) {
-		u64 start = group[i]->key.addr, end = start + group[i]->function->size;
-		struct run run = { start, end, nr_runs };
-
-		while (head < queue.nr && queue.at[head].end <= start &&
-		       (start - queue.at[head].end > MAX_GAP ||
-			end - queue.at[head].start > MAX_SPAN))
-			head++;
-		if (!split && head < queue.nr && queue.at[head].end <= start) {
-			run = queue.at[head++];
-			run.end = end;
-		} else {
-			nr_runs++;
+	for (size_t k = 0; !err && k < ARRAY_SIZE(keys); k++) {
+		for (size_t i = 0; i < nr; i++) {
+			order[i].value = k ? order[i].value : i;
+			order[i].key = keys[k](pl_table_at(&packing->kept, order[i].value));
 		}
-		runs[i] = (struct pl_keyed){ run.number, i };
-		if (pl_vec_push(&queue, run))
-			return -ENOMEM;
+		err = pl_sort_keyed(order, nr);
 	}
-	return pl_sort_keyed(runs, nr);
+	for (size_t i = 0; !err && i < nr; i++)
+		err = pl_vec_push(&groups->order, pl_table_at(&packing->kept, order[i].value));
+	return err;
 }
 
-static int pack_for_unwinding(struct builder *builder, struct kept **group, size_t nr)
+static int add_user(struct pl_pack_group *group, const struct pl_process *process)
 {
-	struct pl_keyed *runs __autofree = calloc(nr, sizeof(*runs));
-	struct kept **sorted __autofree = calloc(nr, sizeof(*sorted));
-	int err = runs && sorted ? find_runs(group, nr, builder->packing->split, runs) : -ENOMEM;
+	if (group->users.nr && *pl_vec_last(&group->users) == process)
+		return 0;
+	return pl_vec_push(&group->users, process);
+}
 
-	for (size_t start = 0, end; !err && start < nr; start = end) {
-		for (end = start; end < nr && runs[end].key == runs[start].key; end++)
-			sorted[end] = group[runs[end].value];
-		err = pack_at_distances(builder, sorted + start, end - start);
+static int form_groups(struct pl_packing *packing, struct groups *groups)
+{
+	int err = sort_kept(packing, groups);
+
+	if (err)
+		return err;
+	pl_vec_for_each(kept, &groups->order) {
+		struct pl_pack_group group = { .source = host_of(*kept), .kept = kept };
+
+		if ((!groups->list.nr || group_key(kept[0]) != group_key(kept[-1])) &&
+		    pl_vec_push(&groups->list, group))
+			return -ENOMEM;
+		pl_vec_last(&groups->list)->nr++;
+		(*kept)->group = groups->list.nr - 1;
+	}
+	/* The uses are in order of process. */
+	pl_table_for_each(struct pl_use, use, &packing->uses->table) {
+		const struct pl_kept *kept;
+		struct pl_kept_key key;
+
+		if (err || !use->key.function)
+			continue;
+		key = key_of(packing, use->key.process, use->key.function);
+		kept = pl_table_find(&packing->kept, &key);
+		err = add_user(&groups->list.at[kept->group], use->key.process);
 	}
 	return err;
 }
 
-/* Functions compare equal if one series of packs takes them. */
-static int compare_groups(const struct kept *a, const struct kept *b)
+static int lay_out(struct pl_packing *packing, const struct groups *groups, struct pl_diag *diag)
 {
-	const struct pl_process *one = a->key.family, *other = b->key.family;
+	struct pl_layout layout = {
+		.packing = packing,
+		.room = pl_room_new(packing->uses),
+		.diag = diag,
+	};
+	int err = layout.room ? 0 : -ENOMEM;
 
-	return cmp_int(host_of(a)->number, host_of(b)->number) ?:
-	       cmp_int(one ? one->index + 1 : 0, other ? other->index + 1 : 0);
-}
+	for (size_t i = 0; !err && i < groups->list.nr; i++) {
+		const struct pl_pack_group *group = &groups->list.at[i];
 
-/* Otherwise in the order of the dump, which is the fastest to read. */
-static int compare_kept(const void *left, const void *right)
-{
-	const struct kept *a = *(struct kept *const *)left, *b = *(struct kept *const *)right;
-
-	return compare_groups(a, b) ?: cmp_int(a->key.addr, b->key.addr) ?:
-	       cmp_int(a->key.source->number, b->key.source->number) ?:
-	       cmp_int(a->key.load, b->key.load);
+		if (group->kept[0]->key.family)
+			err = pl_lay_out_spread(&layout, group);
+		else
+			err = pl_lay_out_compactly(&layout, group);
+	}
+	if (!err && layout.nr_without_tables)
+		pl_warn(diag, PL_WARN_PACK_NO_TABLES,
+			"no free addresses were near enough for the unwind tables of %zu functions, so perf will step through them by frame pointers; perf-lite's own commands use the tables",
+			layout.nr_without_tables);
+	pl_room_free(layout.room);
+	pl_jit_reader_free(&layout.reader);
+	pl_jit_frames_free(&layout.frames);
+	return err;
 }
 
 int pl_packing_build(struct pl_packing *packing, struct pl_diag *diag)
 {
-	struct builder builder = { packing, packing->uses->timeline, diag };
-	PL_SCOPED_VEC(struct kept *, order);
+	struct groups groups = {};
 	int err;
 
-	packing->kept = PL_TABLE(struct kept, key);
-	packing->split_names = (struct pl_table){ sizeof(struct pl_keyed),
-						  sizeof(struct pl_keyed) };
-	err = choose_functions(packing) ?: count_functions(packing);
-	pl_table_for_each(struct kept, kept, &packing->kept)
-		err = err ?: pl_vec_push(&order, kept);
-	pl_vec_sort(&order, compare_kept);
-
-	for (size_t start = 0, end; !err && start < order.nr; start = end) {
-		struct kept **group = order.at + start;
-
-		for (end = start; end < order.nr && !compare_groups(*group, order.at[end]); end++)
-			;
-		err = (*group)->key.family ? pack_for_unwinding(&builder, group, end - start) :
-					     pack_compactly(&builder, group, end - start);
-	}
-	pl_room_free(&builder.room);
-	if (!err && builder.nr_without_tables)
-		pl_warn(diag, PL_WARN_PACK_NO_TABLES,
-			"no free addresses were near enough for the unwind tables of %zu functions, so perf will step through them by frame pointers; perf-lite's own commands use the tables",
-			builder.nr_without_tables);
-	return err;
-}
-
-/*
- * perf 6.1 takes any file whose path starts with "/tmp/perf-" for a perf map, and
- * its later libdw unwinder takes one under "/tmp/jitted-" to be mapped from its start.
- */
-static char *spell_path(const char *dir, const struct pl_planned_pack *planned)
-{
-	const char *name = planned->name;
-
-	if (pl_starts_with(dir, "/tmp/perf-") ||
-	    (planned->head_size && (!strcmp(dir, "/tmp") || pl_starts_with(dir, "/tmp/jitted-"))))
-		return pl_format("/tmp/.%s/%s", dir + strlen("/tmp"), name);
-	return pl_format("%s/%s", strcmp(dir, "/") ? dir : "", name);
-}
-
-static int write_pack(struct pl_packing *packing, struct pl_planned_pack *planned, const char *dir,
-		      mode_t mode, struct pl_diag *diag)
-{
-	char *path __autofree = spell_path(dir, planned);
-	char *folder __autofree = path ? pl_dirname(path) : NULL;
-	PL_SCOPED_OUTFILE(out);
-	struct stat info;
-
-	planned->path = folder ? pl_pool_string(&packing->paths, path, strlen(path)) : NULL;
-	if (!planned->path)
-		return -ENOMEM;
-	/* Its name can be foreseen, and the output's folder may be everybody's. */
-	if (!lstat(folder, &info) && S_ISLNK(info.st_mode))
-		return pl_fail_refused(diag,
-				       "%s: a symbolic link is in the way; remove it, or use --jit-out",
-				       folder);
-	return pl_make_dirs(folder, diag) ?: pl_outfile_create(&out, path, mode, diag) ?:
-	       pl_pack_write(&planned->pack, &out, diag) ?: pl_outfile_commit(&out, diag);
-}
-
-int pl_packing_write(struct pl_packing *packing, const char *dir, mode_t mode, struct pl_diag *diag)
-{
-	char *absolute __autofree = NULL;
-	int err;
-
-	if (!packing->packs.nr)
-		return 0;
-	err = pl_make_dirs(dir, diag);
-	if (err)
-		return err;
-	absolute = realpath(dir, NULL);
-	if (!absolute)
-		return pl_fail_errno(diag, dir, "hold the packs");
-	for (size_t i = 0; !err && i < packing->packs.nr; i++) {
-		pl_progress(diag, "writing packs", i, packing->packs.nr);
-		err = write_pack(packing, packing->packs.at[i], absolute, mode, diag);
-	}
+	packing->kept = PL_TABLE(struct pl_kept, key);
+	packing->copies = (struct pl_table){
+		.key_size = sizeof(const struct pl_function *),
+		.entry_size = sizeof(struct pl_copy),
+	};
+	err = choose_functions(packing);
+	err = err ?: assign_turns(packing);
+	err = err ?: count_functions(packing);
+	err = err ?: form_groups(packing, &groups);
+	if (!err && groups.list.nr)
+		err = lay_out(packing, &groups, diag);
+	pl_vec_for_each(group, &groups.list)
+		pl_vec_free(&group->users);
+	pl_vec_free(&groups.list);
+	pl_vec_free(&groups.order);
 	return err;
 }
 
 void pl_packing_free(struct pl_packing *packing)
 {
 	pl_vec_for_each(planned, &packing->packs) {
-		pl_pack_free(&(*planned)->pack);
-		free((*planned)->name);
+		pl_pack_free((*planned)->pack);
 		free(*planned);
 	}
 	pl_vec_free(&packing->packs);
 	pl_table_free(&packing->kept);
-	pl_table_free(&packing->split_names);
-	pl_jit_reader_free(&packing->reader);
+	pl_table_free(&packing->copies);
 	pl_pool_free(&packing->paths);
 }
 
-const struct pl_planned_pack *pl_packing_find(const struct pl_packing *packing,
-					      const struct pl_process *process,
-					      const struct pl_function *function, u64 *offset)
+struct pl_packed pl_packing_find(const struct pl_packing *packing, const struct pl_process *process,
+				 const struct pl_function *function)
 {
-	struct kept_key key = key_of(packing, process, function);
-	const struct kept *kept = pl_table_find(&packing->kept, &key);
+	struct pl_kept_key key = key_of(packing, process, function);
+	const struct pl_kept *kept = pl_table_find(&packing->kept, &key);
+	const struct pl_copy *copy = pl_table_find(&packing->copies, &function);
 
 	if (!kept)
-		return NULL;
-	*offset = pl_pack_function_offset(&kept->pack->pack, kept->number);
-	return kept->pack;
+		return (struct pl_packed){};
+	return (struct pl_packed){
+		.pack = kept->pack,
+		.offset = pl_pack_function_offset(kept->pack->pack, kept->number),
+		.anchor = copy ? copy->anchor : kept->head,
+	};
 }

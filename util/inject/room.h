@@ -1,24 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Addresses at which perf can be told of unwind tables that the process never
- * had there. They must hide no file, and no function that is used.
+ * Addresses at which a recording can claim that part of a pack was mapped, although the process
+ * never had it there. They must hide no file, and no function that is used.
  */
 #ifndef PL_INJECT_ROOM_H
 #define PL_INJECT_ROOM_H
 
 #include "util/inject/uses.h"
 
-/* All zeroes is an unsurveyed one. */
-struct pl_room {
-	const struct pl_process *family;
-	PL_VEC(struct pl_keyed) taken;	/* starts and ends, in order and apart */
-};
+struct pl_room;
 
-/* Learns what the processes of @family occupy, unless that is known already. */
-int pl_room_survey(struct pl_room *room, const struct pl_uses *uses,
-		   const struct pl_process *family);
-/* Takes the highest @size free bytes below @addr, if they end within @reach of it; else -ENOSPC. */
-int pl_room_take(struct pl_room *room, u64 addr, u64 size, u64 reach, u64 *start);
+/* @uses must be complete. NULL without memory. */
+struct pl_room *pl_room_new(const struct pl_uses *uses);
 void pl_room_free(struct pl_room *room);
+
+/*
+ * Learns what the @nr processes in @users occupy, which must stay as they are until the next
+ * survey. Anonymous memory counts as free unless @avoid_anon.
+ */
+int pl_room_survey(struct pl_room *room, const struct pl_process *const *users, size_t nr,
+		   bool avoid_anon);
+
+/* Finds the highest @size free bytes that end at most @reach below @addr. */
+bool pl_room_find(const struct pl_room *room, u64 addr, u64 size, u64 reach, u64 *start);
+/* Takes what pl_room_find() has just found. */
+int pl_room_take(struct pl_room *room, u64 start, u64 size);
 
 #endif

@@ -13,7 +13,7 @@
 #define NR_MEMOS	16384
 /* How many bytes around the address an answer is entered for. */
 #define MEMO_REACH	2048
-#define MAX_TRAIL	128
+#define MAX_REMEMBERED	128
 #define MAX_WAITING	32
 /* Above this, an arm64 return address on the stack holds a signature. */
 #define ARM64_ADDRESS_BITS 48
@@ -26,33 +26,34 @@ struct memo {
 };
 
 /* The last call chain from its root, most of which the next is likely to repeat. */
-struct trail {
+struct last_chain {
 	const struct pl_process *process;
 	u32 nr;
-	u64 words[MAX_TRAIL];	/* in the file's byte order */
+	u64 words[MAX_REMEMBERED];	/* in the file's byte order */
 	struct {
 		u64 from, until;
-	} known[MAX_TRAIL + 1];	/* when touching the first so many again would add nothing */
+	} known[MAX_REMEMBERED + 1];	/* when the first so many words would add nothing new */
 };
 
 /* A thread at a moment. */
 struct touch {
-	const struct pl_uses *uses;
-	struct pl_toucher *toucher;
+	const struct pl_touches *touches;
+	struct notes *notes;
 	const struct pl_process *process;
 	s32 tid;
 	struct pl_moment moment;
 	int err;
 };
 
-struct pl_toucher {
+/* What one worker has touched, and what it remembers of the timeline's answers. */
+struct notes {
 	struct pl_table table;
 	struct pl_jit_account account;
 	/* The last sample's process. */
 	s32 pid;
 	const struct pl_process *process;
 	struct pl_span process_span;
-	struct trail trail;
+	struct last_chain last;
 	/* Samples' own addresses miss the CPU's cache. They wait, to miss it together. */
 	u32 nr_waiting;
 	struct waiting {
@@ -65,64 +66,77 @@ struct pl_toucher {
 	struct memo memos[NR_MEMOS];
 };
 
+struct pl_touches {
+	struct pl_uses *uses;
+	PL_PER_WORKER(struct notes *) notes;	/* each is allocated when it is first needed */
+	u64 pointer_mask;
+	u64 granules[BIT_ULL(GRANULE_BITS) / 64];
+};
+
 static inline u32 hash_bits(u64 value, int bits)
 {
 	return value * 0x9e3779b97f4a7c15ULL >> (64 - bits);
 }
 
-static inline bool may_be_jit(const struct pl_uses *uses, u64 addr)
+static inline bool may_be_jit(const struct pl_touches *touches, u64 addr)
 {
 	u32 bit = hash_bits(addr >> GRANULE_SHIFT, GRANULE_BITS);
 
-	return uses->granules[bit / 64] & BIT_ULL(bit % 64);
+	return touches->granules[bit / 64] & BIT_ULL(bit % 64);
 }
 
-static void mark_granules(struct pl_uses *uses, const struct pl_function *function)
+static void mark_granules(struct pl_touches *touches, const struct pl_function *function)
 {
 	u64 last = (function->addr + function->size - 1) >> GRANULE_SHIFT;
 
 	for (u64 granule = function->addr >> GRANULE_SHIFT; granule <= last; granule++) {
 		u32 bit = hash_bits(granule, GRANULE_BITS);
 
-		uses->granules[bit / 64] |= BIT_ULL(bit % 64);
+		touches->granules[bit / 64] |= BIT_ULL(bit % 64);
 	}
 }
 
-int pl_touchers_init(struct pl_uses *uses)
+struct pl_touches *pl_touches_new(struct pl_uses *uses)
 {
 	const char *arch = pl_header_string(&uses->timeline->rec->header, HEADER_ARCH);
+	struct pl_touches *touches = calloc(1, sizeof(*touches));
 
-	uses->pointer_mask = pl_arch_find(arch) == &pl_arch_arm64 ?
-			     BIT_ULL(ARM64_ADDRESS_BITS) - 1 : UINT64_MAX;
-	uses->granules = calloc(BIT_ULL(GRANULE_BITS) / 64, sizeof(u64));
-	if (!uses->granules)
-		return -ENOMEM;
+	if (!touches || pl_per_worker_alloc(&touches->notes)) {
+		free(touches);
+		return NULL;
+	}
+	touches->uses = uses;
+	touches->pointer_mask = pl_arch_find(arch) == &pl_arch_arm64 ?
+				BIT_ULL(ARM64_ADDRESS_BITS) - 1 : UINT64_MAX;
 	pl_vec_for_each(source, &uses->timeline->sources) {
 		pl_vec_for_each(function, &(*source)->functions)
-			mark_granules(uses, function);
+			mark_granules(touches, function);
 	}
-	return 0;
+	return touches;
 }
 
 static inline u16 *slot_of(const struct touch *touch, u64 line)
 {
-	return &touch->toucher->slots[(line + hash_bits(touch->process->index, 16)) % NR_SLOTS];
+	return &touch->notes->slots[(line + hash_bits(touch->process->index, 16)) % NR_SLOTS];
 }
 
 static struct memo *new_memo(struct touch *touch, u64 addr, const struct pl_place *place)
 {
-	struct pl_toucher *toucher = touch->toucher;
+	struct notes *notes = touch->notes;
 	u64 first = max(place->span.start, pl_sub_saturating(addr, MEMO_REACH));
 	u64 last = min(place->span.end - 1, pl_add_saturating(addr, MEMO_REACH));
-	u16 number = toucher->nr_memos++ % NR_MEMOS;
+	u16 number = notes->nr_memos++ % NR_MEMOS;
 	u64 line = (first >> LINE_SHIFT) + !!(first % BIT_ULL(LINE_SHIFT));
 
 	do
 		*slot_of(touch, line) = number;
 	while (++line <= last >> LINE_SHIFT);
-	toucher->memos[number] = (struct memo){ place->span, 0, touch->process->index,
-						place->status };
-	return &toucher->memos[number];
+	notes->memos[number] = (struct memo){
+		.span = place->span,
+		.process = touch->process->index,
+		.status = place->status,
+	};
+	return &notes->memos[number];
 }
 
 static __attribute__((__noinline__)) const struct memo *look_up(struct touch *touch, u64 addr)
@@ -130,18 +144,17 @@ static __attribute__((__noinline__)) const struct memo *look_up(struct touch *to
 	struct pl_moment moment = touch->moment;
 	struct pl_place place;
 	struct memo *memo;
+	struct pl_use use;
 
-	pl_timeline_find(touch->uses->timeline, touch->process, addr, moment, &place);
+	pl_timeline_find(touch->touches->uses->timeline, touch->process, addr, moment, &place);
 	memo = new_memo(touch, addr, &place);
 	if (!place.function && !place.vacated)
 		return memo;
 	/* A touch that is no later than this one, in time or in the file, must still be noted. */
 	memo->offset = moment.offset;
 	memo->span.from = max(memo->span.from, pl_add_saturating(moment.time, 1));
-	if (pl_use_note(&touch->toucher->table,
-		     &(struct pl_use){ pl_use_key(touch->process, &place), place.code.until,
-				       moment.time, moment.offset, moment.offset == PL_BY_TIME,
-				       touch->tid }))
+	use = pl_use_of(touch->process, touch->tid, &place, moment);
+	if (pl_use_note(&touch->notes->table, &use))
 		touch->err = -ENOMEM;
 	return memo;
 }
@@ -151,7 +164,7 @@ static inline const struct memo *touch_address(struct touch *touch, u64 addr)
 	/* Code that starts within a line is in the next line's slot. */
 	for (int next = 0; next < 2; next++) {
 		const struct memo *memo =
-			&touch->toucher->memos[*slot_of(touch, (addr >> LINE_SHIFT) + next)];
+			&touch->notes->memos[*slot_of(touch, (addr >> LINE_SHIFT) + next)];
 
 		if (likely(pl_span_holds(&memo->span, addr, touch->moment.time) &&
 			   memo->process == touch->process->index &&
@@ -163,78 +176,79 @@ static inline const struct memo *touch_address(struct touch *touch, u64 addr)
 
 static inline void touch_if_jit(struct touch *touch, u64 addr)
 {
-	if (may_be_jit(touch->uses, addr))
+	if (may_be_jit(touch->touches, addr))
 		touch_address(touch, addr);
 }
 
-static int count_waiting(struct pl_toucher *toucher)
+static int count_waiting(struct notes *notes)
 {
-	struct waiting *end = toucher->waiting + toucher->nr_waiting;
+	struct waiting *end = notes->waiting + notes->nr_waiting;
 	int err = 0;
 
-	for (struct waiting *at = toucher->waiting; at < end; at++) {
+	for (struct waiting *at = notes->waiting; at < end; at++) {
 		const struct memo *memo =
-			&toucher->memos[*slot_of(&at->touch, at->addr >> LINE_SHIFT)];
+			&notes->memos[*slot_of(&at->touch, at->addr >> LINE_SHIFT)];
 
 		__builtin_prefetch(memo);
 		__builtin_prefetch(&memo->status);
 	}
-	for (struct waiting *at = toucher->waiting; at < end; at++) {
+	for (struct waiting *at = notes->waiting; at < end; at++) {
 		enum pl_jit_status status = touch_address(&at->touch, at->addr)->status;
 
-		toucher->account.samples[status]++;
+		notes->account.samples[status]++;
 		if (unlikely(pl_jit_is_loss(status)))
-			pl_count_jit_loss(at->touch.uses->attachment, at->touch.process, status);
+			pl_count_jit_loss(at->touch.touches->uses->attachment, at->touch.process,
+					  status);
 		err = err ?: at->touch.err;
 	}
-	toucher->nr_waiting = 0;
+	notes->nr_waiting = 0;
 	return err;
 }
 
 static inline void touch_and_count(struct touch *touch, u64 addr)
 {
-	struct pl_toucher *toucher = touch->toucher;
+	struct notes *notes = touch->notes;
 
 	__builtin_prefetch(slot_of(touch, addr >> LINE_SHIFT));
-	toucher->waiting[toucher->nr_waiting++] = (struct waiting){ *touch, addr };
-	if (toucher->nr_waiting == MAX_WAITING)
-		touch->err = count_waiting(toucher);
+	notes->waiting[notes->nr_waiting++] = (struct waiting){ *touch, addr };
+	if (notes->nr_waiting == MAX_WAITING)
+		touch->err = count_waiting(notes);
 }
 
 /* Whether there is a process to look in. */
-static inline bool start_touch(struct touch *touch, struct pl_uses *uses, unsigned int worker,
+static inline bool start_touch(struct touch *touch, struct pl_touches *touches, unsigned int worker,
 			       s32 pid, s32 tid, struct pl_moment moment)
 {
-	struct pl_toucher *toucher = uses->touchers[worker];
+	struct notes *notes = *pl_per_worker(&touches->notes, worker);
 
-	*touch = (struct touch){ .uses = uses, .tid = tid, .moment = moment };
-	if (unlikely(!toucher)) {
-		toucher = calloc(1, sizeof(*toucher));
-		if (!toucher) {
+	*touch = (struct touch){ .touches = touches, .tid = tid, .moment = moment };
+	if (unlikely(!notes)) {
+		notes = calloc(1, sizeof(*notes));
+		if (!notes) {
 			touch->err = -ENOMEM;
 			return false;
 		}
-		toucher->table = PL_TABLE(struct pl_use, key);
-		uses->touchers[worker] = toucher;
+		notes->table = PL_TABLE(struct pl_use, key);
+		*pl_per_worker(&touches->notes, worker) = notes;
 	}
-	if (unlikely(toucher->pid != pid ||
-		     !pl_span_holds(&toucher->process_span, 0, moment.time))) {
-		toucher->pid = pid;
-		toucher->process_span = PL_WHOLE_SPAN;
-		toucher->process = pl_timeline_process(uses->timeline, pid, moment,
-						       &toucher->process_span);
+	if (unlikely(notes->pid != pid ||
+		     !pl_span_holds(&notes->process_span, 0, moment.time))) {
+		notes->pid = pid;
+		notes->process_span = PL_WHOLE_SPAN;
+		notes->process = pl_timeline_process(touches->uses->timeline, pid, moment,
+						     &notes->process_span);
 	}
-	touch->toucher = toucher;
-	touch->process = toucher->process;
+	touch->notes = notes;
+	touch->process = notes->process;
 	return touch->process;
 }
 
-int pl_uses_touch(struct pl_uses *uses, unsigned int worker, s32 pid, s32 tid, u64 addr,
-		  struct pl_moment moment, bool counts)
+int pl_touch_address(struct pl_touches *touches, unsigned int worker, s32 pid, s32 tid, u64 addr,
+		     struct pl_moment moment, bool counts)
 {
 	struct touch touch;
 
-	if (!start_touch(&touch, uses, worker, pid, tid, moment))
+	if (!start_touch(&touch, touches, worker, pid, tid, moment))
 		return touch.err;
 	if (counts)
 		touch_and_count(&touch, addr);
@@ -250,45 +264,45 @@ static inline void touch_words(struct touch *touch, const struct pl_words *words
 		touch_if_jit(touch, pl_word(words, i));
 }
 
-static inline u64 differ(const struct trail *trail, const struct pl_words *raw, size_t depth)
+static inline u64 differ(const struct last_chain *last, const struct pl_words *raw, size_t depth)
 {
-	return trail->words[depth] ^ pl_word(raw, raw->nr - 1 - depth);
+	return last->words[depth] ^ pl_word(raw, raw->nr - 1 - depth);
 }
 
 static inline void touch_callchain(struct touch *touch, struct pl_words chain)
 {
-	struct trail *trail = &touch->toucher->trail;
-	u32 nr = min(chain.nr, MAX_TRAIL), shared = min(nr, trail->nr), depth = 0;
+	struct last_chain *last = &touch->notes->last;
+	u32 nr = min(chain.nr, MAX_REMEMBERED), shared = min(nr, last->nr), depth = 0;
 	const struct pl_words raw = { chain.data, chain.nr };
 	u64 time = touch->moment.time;
 
 	while (depth + 4 <= shared &&
-	       !(differ(trail, &raw, depth) | differ(trail, &raw, depth + 1) |
-		 differ(trail, &raw, depth + 2) | differ(trail, &raw, depth + 3)))
+	       !(differ(last, &raw, depth) | differ(last, &raw, depth + 1) |
+		 differ(last, &raw, depth + 2) | differ(last, &raw, depth + 3)))
 		depth += 4;
-	while (depth < shared && !differ(trail, &raw, depth))
+	while (depth < shared && !differ(last, &raw, depth))
 		depth++;
-	if (trail->process != touch->process || time < trail->known[depth].from ||
-	    time >= trail->known[depth].until) {
+	if (last->process != touch->process || time < last->known[depth].from ||
+	    time >= last->known[depth].until) {
 		depth = 0;
-		trail->process = touch->process;
-		trail->known[0].until = UINT64_MAX;
+		last->process = touch->process;
+		last->known[0].until = UINT64_MAX;
 	}
 	for (; depth < nr; depth++) {
 		u64 addr = pl_word(&chain, chain.nr - 1 - depth);
-		u64 from = trail->known[depth].from, until = trail->known[depth].until;
+		u64 from = last->known[depth].from, until = last->known[depth].until;
 
-		if (may_be_jit(touch->uses, addr)) {
+		if (may_be_jit(touch->touches, addr)) {
 			const struct memo *memo = touch_address(touch, addr);
 
 			from = max(from, memo->span.from);
 			until = min(until, memo->span.until);
 		}
-		trail->words[depth] = pl_word(&raw, raw.nr - 1 - depth);
-		trail->known[depth + 1].from = from;
-		trail->known[depth + 1].until = until;
+		last->words[depth] = pl_word(&raw, raw.nr - 1 - depth);
+		last->known[depth + 1].from = from;
+		last->known[depth + 1].until = until;
 	}
-	trail->nr = nr;
+	last->nr = nr;
 	chain.nr -= nr;
 	touch_words(touch, &chain);
 }
@@ -296,7 +310,7 @@ static inline void touch_callchain(struct touch *touch, struct pl_words chain)
 /* An unwinder also looks just before a return address, in case the call ended its function. */
 static void touch_return_address(struct touch *touch, u64 word)
 {
-	word &= touch->uses->pointer_mask;
+	word &= touch->touches->pointer_mask;
 	touch_if_jit(touch, word);
 	touch_if_jit(touch, word - 1);
 }
@@ -313,16 +327,17 @@ static void touch_stack(struct touch *touch, const struct pl_sample *sample, boo
 		touch_return_address(touch, pl_load(sample->user_stack.data + at, size, swap));
 }
 
-static int touch_deferred(struct pl_uses *uses, unsigned int worker, const struct pl_record *record,
-			  struct pl_diag *diag)
+static int touch_deferred(struct pl_touches *touches, unsigned int worker,
+			  const struct pl_record *record, struct pl_diag *diag)
 {
+	const struct pl_uses *uses = touches->uses;
 	struct pl_body body;
 	struct touch touch;
 	int err = pl_recording_body(uses->timeline->rec, record, NULL, &body, diag);
 
 	if (err)
 		return err;
-	if (start_touch(&touch, uses, worker, body.id.pid, body.id.tid,
+	if (start_touch(&touch, touches, worker, body.id.pid, body.id.tid,
 			pl_timeline_moment(uses->timeline, body.id.time, record->offset)))
 		touch_words(&touch, &body.deferred.ips);
 	return touch.err;
@@ -333,7 +348,8 @@ static int touch_record(void *context, unsigned int worker, const struct pl_reco
 {
 	const u64 stack_dump = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	unsigned int mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	struct pl_uses *uses = context;
+	struct pl_touches *touches = context;
+	const struct pl_uses *uses = touches->uses;
 	const struct pl_recording *rec = uses->timeline->rec;
 	const struct pl_event *event;
 	struct pl_sample sample;
@@ -344,11 +360,11 @@ static int touch_record(void *context, unsigned int worker, const struct pl_reco
 
 	if (record->type != PERF_RECORD_SAMPLE)
 		return record->type == PERF_RECORD_CALLCHAIN_DEFERRED ?
-		       touch_deferred(uses, worker, record, diag) : 0;
+		       touch_deferred(touches, worker, record, diag) : 0;
 	err = pl_recording_sample(rec, record, &event, &sample, diag);
 	if (err)
 		return err;
-	if (!start_touch(&touch, uses, worker, sample.id.pid, sample.id.tid,
+	if (!start_touch(&touch, touches, worker, sample.id.pid, sample.id.tid,
 			 pl_timeline_moment(uses->timeline, sample.id.time, record->offset)))
 		return touch.err;
 
@@ -358,10 +374,10 @@ static int touch_record(void *context, unsigned int worker, const struct pl_reco
 		touch_and_count(&touch, sample.ip);
 		/* As a rule, the chain starts with its context and that address again. */
 		if (chain.nr >= 2 && pl_word(&chain, 0) == PERF_CONTEXT_USER &&
-		    pl_word(&chain, 1) == sample.ip)
-			chain = (struct pl_words){
-				chain.data + 2 * sizeof(u64), chain.nr - 2, chain.swap
-			};
+		    pl_word(&chain, 1) == sample.ip) {
+			chain.data += 2 * sizeof(u64);
+			chain.nr -= 2;
+		}
 	}
 	touch_callchain(&touch, chain);
 	if (type & PERF_SAMPLE_ADDR)
@@ -375,40 +391,41 @@ static int touch_record(void *context, unsigned int worker, const struct pl_reco
 	return touch.err;
 }
 
-int pl_uses_touch_samples(struct pl_uses *uses, struct pl_diag *diag)
+int pl_touch_samples(struct pl_touches *touches, struct pl_diag *diag)
 {
-	const struct pl_pass pass = { .stage = "finding the sampled functions",
-				      .record = touch_record };
+	const struct pl_pass pass = {
+		.stage = "finding the sampled functions",
+		.record = touch_record,
+	};
 
-	return pl_pass_in_file_order(uses->timeline->rec, &pass, uses, diag);
+	return pl_pass_in_file_order(touches->uses->timeline->rec, &pass, touches, diag);
 }
 
-int pl_touchers_collect(struct pl_uses *uses, struct pl_table *all)
+int pl_touches_join(struct pl_touches *touches)
 {
+	struct pl_uses *uses = touches->uses;
 	int err = 0;
 
-	for (unsigned int worker = 0; worker < PL_MAX_WORKERS; worker++) {
-		struct pl_toucher *toucher = uses->touchers[worker];
-
-		if (!toucher)
+	pl_for_each_worker(notes, &touches->notes) {
+		if (!*notes)
 			continue;
-		err = err ?: count_waiting(toucher);
-		pl_jit_account_add(&uses->account, &toucher->account);
-		pl_table_for_each(struct pl_use, use, &toucher->table)
-			err = err ?: pl_use_note(all, use);
+		err = err ?: count_waiting(*notes);
+		pl_jit_account_add(&uses->account, &(*notes)->account);
+		pl_table_for_each(struct pl_use, use, &(*notes)->table)
+			err = err ?: pl_use_note(&uses->table, use);
 	}
-	pl_touchers_free(uses);
 	return err;
 }
 
-void pl_touchers_free(struct pl_uses *uses)
+void pl_touches_free(struct pl_touches *touches)
 {
-	for (unsigned int worker = 0; worker < PL_MAX_WORKERS; worker++) {
-		if (uses->touchers[worker])
-			pl_table_free(&uses->touchers[worker]->table);
-		free(uses->touchers[worker]);
-		uses->touchers[worker] = NULL;
+	if (!touches)
+		return;
+	pl_for_each_worker(notes, &touches->notes) {
+		if (*notes)
+			pl_table_free(&(*notes)->table);
+		free(*notes);
 	}
-	free(uses->granules);
-	uses->granules = NULL;
+	pl_per_worker_free(&touches->notes);
+	free(touches);
 }

@@ -1,16 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Each worker touches through a toucher, which has its own uses. Private to this folder. */
+/*
+ * Finding the uses. A sample touches the function in which it fell, and any that it may return or
+ * branch to. Each worker notes what it touches apart, and the notes are joined at the end.
+ */
 #ifndef PL_INJECT_TOUCH_H
 #define PL_INJECT_TOUCH_H
 
 #include "util/inject/uses.h"
 
-int pl_touchers_init(struct pl_uses *uses);
-/* Adds their uses to @all and their counts to ->account. Nothing can be touched after it. */
-int pl_touchers_collect(struct pl_uses *uses, struct pl_table *all);
-void pl_touchers_free(struct pl_uses *uses);
+struct pl_touches;
 
-/* Adds @use to @table, or merges it with the one that has its key. */
-int pl_use_note(struct pl_table *table, const struct pl_use *use);
+/* NULL without memory. */
+struct pl_touches *pl_touches_new(struct pl_uses *uses);
+void pl_touches_free(struct pl_touches *touches);
+
+/* Notes that thread @tid of @pid ran, or may return to, @addr. A sample's own address @counts. */
+int pl_touch_address(struct pl_touches *touches, unsigned int worker, s32 pid, s32 tid, u64 addr,
+		     struct pl_moment moment, bool counts);
+/* Touches all that the recording's samples hold. */
+int pl_touch_samples(struct pl_touches *touches, struct pl_diag *diag);
+/* Adds what the workers have noted to the uses' ->table and ->account. */
+int pl_touches_join(struct pl_touches *touches);
 
 #endif

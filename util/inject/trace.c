@@ -2,7 +2,7 @@
 #include "util/inject/trace.h"
 
 struct search {
-	struct pl_uses *uses;
+	struct pl_touches *touches;
 	const struct pl_trace *trace;
 };
 
@@ -15,24 +15,24 @@ static int touch_op(void *context, unsigned int worker, const struct pl_traced_o
 	int err = 0;
 
 	if (op->ip)
-		err = pl_uses_touch(search->uses, worker, op->pid, op->tid, op->ip, op->moment,
-				    op->cpumode == PERF_RECORD_MISC_USER);
+		err = pl_touch_address(search->touches, worker, op->pid, op->tid, op->ip,
+				       op->moment, op->cpumode == PERF_RECORD_MISC_USER);
 	search->trace->ops->addresses(op, addresses);
 	for (size_t i = 0; !err && i < ARRAY_SIZE(addresses); i++) {
 		if (addresses[i])
-			err = pl_uses_touch(search->uses, worker, op->pid, op->tid, addresses[i],
-					    op->moment, false);
+			err = pl_touch_address(search->touches, worker, op->pid, op->tid,
+					       addresses[i], op->moment, false);
 	}
 	return err;
 }
 
-int pl_uses_touch_trace(struct pl_uses *uses, struct pl_trace *trace, struct pl_diag *diag)
+int pl_touch_trace(struct pl_touches *touches, struct pl_trace *trace, struct pl_diag *diag)
 {
 	static const struct pl_trace_pass pass = {
 		.base.stage = "finding the traced functions",
 		.op = touch_op,
 	};
-	struct search search = { .uses = uses, .trace = trace };
+	struct search search = { .touches = touches, .trace = trace };
 
 	return pl_trace_run(trace, &pass, &search, diag);
 }

@@ -4,9 +4,9 @@
 #define PL_INJECT_TRACE_H
 
 #include "util/auxtrace/auxtrace.h"
-#include "util/inject/uses.h"
+#include "util/inject/touch.h"
 
 /* Touches each operation's instruction, and the addresses that it leads to. @trace may be NULL. */
-int pl_uses_touch_trace(struct pl_uses *uses, struct pl_trace *trace, struct pl_diag *diag);
+int pl_touch_trace(struct pl_touches *touches, struct pl_trace *trace, struct pl_diag *diag);
 
 #endif

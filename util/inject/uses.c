@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/inject/touch.h"
+#include "util/inject/uses.h"
 
-int pl_uses_init(struct pl_uses *uses, const struct pl_timeline *timeline,
-		 struct pl_attachment *attachment)
+void pl_uses_init(struct pl_uses *uses, const struct pl_timeline *timeline,
+		  struct pl_attachment *attachment)
 {
 	*uses = (struct pl_uses){
 		.timeline = timeline,
 		.table = PL_TABLE(struct pl_use, key),
 		.attachment = attachment,
 	};
-	return pl_touchers_init(uses);
 }
 
 void pl_uses_free(struct pl_uses *uses)
 {
-	pl_touchers_free(uses);
 	pl_table_free(&uses->table);
 }
 
@@ -46,11 +44,11 @@ static int touch_function(struct pl_uses *uses, const struct pl_process *process
 
 	for (u64 addr = function->addr; addr < function->addr + function->size;
 	     addr = place.span.end) {
+		struct pl_use use;
+
 		pl_timeline_find(uses->timeline, process, addr, moment, &place);
-		if (place.function == function &&
-		    pl_use_note(&uses->table, &(struct pl_use){
-			     pl_use_key(process, &place), place.code.until, moment.time, PL_BY_TIME,
-			     true, process->pid }))
+		use = pl_use_of(process, process->pid, &place, moment);
+		if (place.function == function && pl_use_note(&uses->table, &use))
 			return -ENOMEM;
 	}
 	return 0;
@@ -81,16 +79,33 @@ static int touch_loads(struct pl_uses *uses, const struct pl_jit_owner *owner,
 	return err;
 }
 
-int pl_uses_touch_all(struct pl_uses *uses)
+/* A dump's loads also go to the forks of its owner that write to it or inherit it. */
+int pl_uses_add_all(struct pl_uses *uses)
 {
+	const struct pl_timeline *timeline = uses->timeline;
+	PL_SCOPED_VEC(struct pl_keyed, holders);	/* each process, by its dump's number */
 	int err = 0;
 
-	pl_vec_for_each(owner, &uses->timeline->owners) {
-		pl_vec_for_each(process, &uses->timeline->processes) {
-			if (*process == owner->process ||
-			    ((*process)->dump == owner->source &&
-			     (*process)->family == owner->process->family))
-				err = err ?: touch_loads(uses, owner, *process);
+	pl_vec_for_each(process, &timeline->processes) {
+		struct pl_keyed holder = { .value = (*process)->index };
+
+		if (err || !(*process)->dump)
+			continue;
+		holder.key = (*process)->dump->number;
+		err = pl_vec_push(&holders, holder);
+	}
+	err = err ?: pl_sort_keyed(holders.at, holders.nr);
+	pl_vec_for_each(owner, &timeline->owners) {
+		u32 number = owner->source->number;
+		size_t at = pl_bisect(i, holders.nr, holders.at[i].key >= number);
+
+		err = err ?: touch_loads(uses, owner, owner->process);
+		for (; !err && at < holders.nr && holders.at[at].key == number; at++) {
+			u64 index = holders.at[at].value;
+			const struct pl_process *other = timeline->processes.at[index];
+
+			if (other != owner->process && other->family == owner->process->family)
+				err = touch_loads(uses, owner, other);
 		}
 	}
 	return err;
@@ -99,17 +114,20 @@ int pl_uses_touch_all(struct pl_uses *uses)
 static int compare_uses(const void *left, const void *right)
 {
 	const struct pl_use *a = left, *b = right;
+	int order = cmp_int(a->key.process->index, b->key.process->index);
 
-	return cmp_int(a->key.process->index, b->key.process->index) ?:
-	       cmp_int(a->key.start, b->key.start) ?: cmp_int(a->time, b->time) ?:
-	       cmp_int(a->offset, b->offset) ?: cmp_int(a->key.end, b->key.end) ?:
-	       cmp_int(a->key.from, b->key.from) ?: cmp_int(!a->key.function, !b->key.function);
+	order = order ?: cmp_int(a->key.start, b->key.start);
+	order = order ?: cmp_int(a->time, b->time);
+	order = order ?: cmp_int(a->offset, b->offset);
+	order = order ?: cmp_int(a->key.end, b->key.end);
+	order = order ?: cmp_int(a->key.from, b->key.from);
+	return order ?: cmp_int(!a->key.function, !b->key.function);
 }
 
-int pl_uses_gather(struct pl_uses *uses)
+int pl_uses_sort(struct pl_uses *uses)
 {
 	struct pl_table all = uses->table;
-	int err = pl_touchers_collect(uses, &all);
+	int err = 0;
 
 	if (all.nr)
 		qsort(all.entries.data, all.nr, all.entry_size, compare_uses);

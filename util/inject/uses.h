@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What perf must be told. A use is a stretch of one function, over which it
- * was what a process had there, and which something in the recording touches.
- * Each becomes one mapping, made just before its first touch. Uses of a
- * process never overlap in both address and time, so none can hide another.
+ * What perf must be told. A use is a range of addresses and times over which a process had one
+ * function there, and which something in the recording touches. Each use becomes one mapping, made
+ * just before its first touch. Uses of a process never overlap in both address and time, so none
+ * can hide another.
  */
 #ifndef PL_INJECT_USES_H
 #define PL_INJECT_USES_H
 
 #include "util/attach/account.h"
 #include "util/attach/losses.h"
-#include "util/base/workers.h"
 
 /* As a moment's offset: not at a record, but before the first one that is later in time. */
 #define PL_BY_TIME UINT64_MAX
@@ -33,31 +32,37 @@ struct pl_uses {
 	struct pl_table table;
 	struct pl_attachment *attachment;	/* counts the samples that lost their names */
 	struct pl_jit_account account;
-	/* private */
-	struct pl_toucher *touchers[PL_MAX_WORKERS];
-	u64 *granules;
-	u64 pointer_mask;
 };
 
-int pl_uses_init(struct pl_uses *uses, const struct pl_timeline *timeline,
-		 struct pl_attachment *attachment);
+void pl_uses_init(struct pl_uses *uses, const struct pl_timeline *timeline,
+		  struct pl_attachment *attachment);
 void pl_uses_free(struct pl_uses *uses);
 
-/* Notes that thread @tid of @pid ran, or may return to, @addr. A sample's own address counts. */
-int pl_uses_touch(struct pl_uses *uses, unsigned int worker, s32 pid, s32 tid, u64 addr,
-		  struct pl_moment moment, bool counts);
-/* Touches all that the samples hold. */
-int pl_uses_touch_samples(struct pl_uses *uses, struct pl_diag *diag);
-/* Touches every function at its load. */
-int pl_uses_touch_all(struct pl_uses *uses);
-/* Brings the workers' finds into ->table and ->account, in an order that is always the same. */
-int pl_uses_gather(struct pl_uses *uses);
-
-static inline struct pl_use_key pl_use_key(const struct pl_process *process,
-					   const struct pl_place *place)
+/* The use that thread @tid of @process makes of @place by touching it at @moment. */
+static inline struct pl_use pl_use_of(const struct pl_process *process, s32 tid,
+				      const struct pl_place *place, struct pl_moment moment)
 {
-	return (struct pl_use_key){ process, place->function, place->code.start, place->code.end,
-				    place->code.from };
+	return (struct pl_use){
+		.key = {
+			.process = process,
+			.function = place->function,
+			.start = place->code.start,
+			.end = place->code.end,
+			.from = place->code.from,
+		},
+		.until = place->code.until,
+		.time = moment.time,
+		.offset = moment.offset,
+		.by_time = moment.offset == PL_BY_TIME,
+		.tid = tid,
+	};
 }
+
+/* Adds @use to @table, or merges it with the one that has its key. */
+int pl_use_note(struct pl_table *table, const struct pl_use *use);
+/* Adds a use for every function, as if it were touched at its load. */
+int pl_uses_add_all(struct pl_uses *uses);
+/* Orders the uses by process and address, and so the same way in every run. */
+int pl_uses_sort(struct pl_uses *uses);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/hash.h"
-#include "util/elf/eh-frame.h"
+#include "util/elf/jit-frames.h"
 #include "util/profile/unwind.h"
 #include "util/runtime/runtime.h"
 
@@ -26,7 +26,7 @@ struct pl_sample_unwinder {
 	const struct pl_timeline *timeline;
 	struct pl_map_dsos *dsos;
 	struct pl_unwinder *stepper;	/* NULL for an architecture that we cannot unwind */
-	struct pl_jit_reader reader;
+	struct pl_jit_frames frames;
 	struct pl_table by_function;
 	struct pl_pool eh_frames;
 
@@ -57,21 +57,12 @@ bool pl_can_unwind(const struct pl_recording *rec)
  */
 static long keep_tables(struct pl_sample_unwinder *self, const struct pl_function *function)
 {
-	const struct pl_buffer *raw = &self->reader.eh_frame;
 	bool swap = self->timeline->rec->header.swap;
 	struct pl_eh_frame mended __cleanup(pl_eh_frame_free) = { .frames.swap = swap };
-	int err = pl_jit_reader_read(&self->reader, function, PL_JIT_EH_FRAME, self->diag);
-	struct pl_eh_frame_reader reader = {
-		.in = pl_cursor_over(raw->data, raw->size, swap),
-		.addr = self->reader.load_addr,
-		.size = function->size,
-		.is_64bit = true,
-	};
-	struct pl_fde fde;
+	int err = pl_jit_frames_copy(&self->frames, function, true, &mended, 0, self->diag);
 
-	while (!err && pl_eh_frame_next(&reader, &fde) > 0)
-		err = pl_eh_frame_add(&mended, &fde, 0);
-	err = err ?: pl_eh_frame_finish(&mended, -(u64)pl_eh_frame_header_size(&mended), 0);
+	if (err >= 0)
+		err = pl_eh_frame_finish(&mended, -(u64)pl_eh_frame_header_size(&mended), 0);
 	if (err)
 		return err;
 	return pl_pool_add(&self->eh_frames, mended.frames.data, mended.frames.size);
@@ -90,7 +81,7 @@ static int read_tables(struct pl_sample_unwinder *self, const struct pl_function
 		if (number < 0)
 			return number;
 		tables->eh_frame = self->eh_frames.items.at[number];
-		tables->interpreter = pl_interpreter_named(self->reader.name);
+		tables->interpreter = pl_interpreter_named(self->frames.reader.name);
 	}
 	recent->code.eh_frame = tables->eh_frame;
 	recent->code.eh_frame_address = function->addr;
@@ -230,7 +221,7 @@ void pl_sample_unwinder_free(struct pl_sample_unwinder *self)
 	if (!self)
 		return;
 	pl_unwinder_free(self->stepper);
-	pl_jit_reader_free(&self->reader);
+	pl_jit_frames_free(&self->frames);
 	pl_table_free(&self->by_function);
 	pl_pool_free(&self->eh_frames);
 	free(self);
