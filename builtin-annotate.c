@@ -89,6 +89,7 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	PL_SCOPED_ANNOTATION(annotation);
 	int err;
 
+	settings->session.options.signatures = PL_SIGNATURES_AS_ALIASES;
 	pl_event_default_itrace(&settings->session.itrace, settings->event);
 	err = pl_session_start(session, &settings->session, diag);
 	err = err ?: pl_profile_build(&profile, session, &wanted, diag);

@@ -53,6 +53,28 @@ class Names(Symbols):
                 self.assertEqual(self.script().names, ["first", "other@plt"])
                 self.assertIn("<stdin>:1", self.script(fields="ip,srcline").out)
 
+    def test_overloads(self):
+        self.call(self.need("g++"), "-shared", "-o", "lib", "-xc++", "-", input=b"""struct A {};
+            int f(int) { return 1; } int f(int, char) { return 2; }
+            int operator<(A, A) { return 3; } int operator>(A, A) { return 4; }""")
+        self.recording(self.dir / "lib", [self.address("lib", name) for name in
+                                          ("_Z1fi", "_Z1fic", "_Z1fic", "_Zlt1AS_", "_Zgt1AS_")])
+
+        def rows(*options):
+            out = self.lite("report", "-q", "-s", "sym", *options).out
+            return re.findall(r"([\d.]+)% .*\[\.\] (.*?) *$", out, re.M)
+
+        self.assertEqual(rows()[:2], [("40.00", "f"), ("20.00", "f")])
+        self.assertEqual(rows("-v")[:2], [("40.00", "f(int, char)"), ("20.00", "f(int)")])
+        for options, names in ((["-S", "f"], ["f"] * 3), (["-S", "f(int)"], ["f"]),
+                               (["-S", "f(int, char),operator>"], ["f", "f", "operator>"]),
+                               (["-S", "operator<,operator>"], ["operator<", "operator>"]),
+                               (["-S", "f", "-v"], ["f(int)", "f(int, char)", "f(int, char)"])):
+            self.assertEqual(self.script(*options).names, names)
+        for symbol, samples in (("f", ["2", "1"]), ("f(int)", ["1"]), ("f(int, char)", ["2"])):
+            self.assertEqual(re.findall(r"\((\d+) samples", self.lite("annotate", symbol).out),
+                             samples)
+
     def test_mini_debug_info(self):
         path = self.build(code="static void first(void) {} void second(void) {}")
         self.recording(path, [self.address(path, name) for name in ("first", "second")])
@@ -146,6 +168,59 @@ class Stubs(Symbols):
                                  stack=recording.words([caller, 0]))
                 recording.write(self.dir / "perf.data")
                 self.assertEqual(self.script().names, ["zebra@plt", "calls_zebra"])
+
+
+class Unnamed(Symbols):
+    """What the warnings say of samples that have no name."""
+
+    def setUp(self):
+        super().setUp()
+        self.good = self.build()
+        self.stripped = self.build("stripped", "-s", code="static int first(void) { return 1; }")
+        self.offset = self.address(self.good, "first")
+
+    def warnings(self, counts, *options, caller=None, **mapping):
+        """Of 1,000 samples, counts has those in each other file, or in none."""
+        recording = perfdata.Recording()
+        files = {self.good: 1000 - sum(counts.values()), **counts}
+        at = {path: BASE + (i << 20) + self.offset for i, path in enumerate(files)}
+        for path in filter(None, files):
+            recording.mmap(1, 1, at[path] - self.offset, 1 << 20, path,
+                           **({} if path == self.good else mapping))
+        for path, count in files.items():
+            for _ in range(count):
+                recording.sample(2, 1, at[path], [at[caller]] if caller else [])
+        recording.write(self.dir / "perf.data")
+        return self.lite("report", *options).err.splitlines()
+
+    def test_silence_below_one_percent(self):
+        few = {self.stripped: 3, "/gone": 3, None: 3}
+        self.assertEqual(self.warnings(few), [])
+        self.assertEqual(len(self.warnings(few, "-v")), 3)
+
+    def test_each_file_has_its_own_cause(self):
+        lines = self.warnings({self.stripped: 30, "/gone": 50, None: 20, "/a.dll": 10, "/few": 1})
+        for line, expected in zip(lines, (
+                r"50 of 1000 .* /gone is missing.*--symfs",
+                rf"30 of 1000 .* {self.stripped} is stripped.*debug symbols",
+                r"20 of 1000 .* no mapping", r"10 of 1000 .*DOTNET_PerfMapEnabled")):
+            self.assertRegex(line, expected)
+        self.assertEqual(len(lines), 4)
+
+    def test_many_files(self):
+        lines = self.warnings({f"/gone{i}": 5 for i in range(100)})
+        self.assertEqual(len(lines), 6)
+        self.assertIn("475 more samples", lines[-1])
+
+    def test_callers_count_only_if_their_file_is_unusable(self):
+        self.assertEqual(self.warnings({self.stripped: 0}, caller=self.stripped), [])
+        line, = self.warnings({"/gone": 1}, caller="/gone")
+        self.assertRegex(line, "1000 of 1000 .* /gone is missing")
+
+    def test_a_data_file_is_no_cause(self):
+        cache = self.dir / "ld.so.cache"
+        cache.write_text("glibc-ld.so.cache1.1")
+        self.assertEqual(self.warnings({cache: 50}, caller=cache, prot=1), [])
 
 
 class Search(Symbols):

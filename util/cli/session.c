@@ -69,6 +69,10 @@ int pl_session_start(struct pl_session *session, struct pl_session_settings *set
 
 	options->jit = pl_jit_settings_options(&settings->jit);
 	options->filter = &settings->filter;
+	if (diag->verbose)
+		options->signatures = PL_SIGNATURES_AS_NAMES;
+	else if (settings->filter.symbols.nr)
+		options->signatures = PL_SIGNATURES_AS_ALIASES;
 	/* The kernel's image is also sought under --symfs. */
 	if (!err && !options->jit->symfs)
 		err = check_named_file(options->vmlinux, diag);

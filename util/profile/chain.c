@@ -355,20 +355,31 @@ static int append_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 	return append_unwound(resolver, diag);
 }
 
+/* A sample is counted once for each kind of loss, and pl_resolve_ip() has counted its own. */
+static void count_lost_callers(struct pl_resolver *resolver)
+{
+	bool seeks_jit = !pl_jit_is_loss(resolver->leaf.status);
+	u8 sought = ~resolver->leaf.flags & PL_LINK_LACKS_FILE;
+
+	pl_vec_for_each(link, &resolver->chain) {
+		if (unlikely(pl_jit_is_loss(link->status)) && seeks_jit)
+			seeks_jit = !pl_count_lost_caller(resolver->session->attachment,
+							  resolver->process, link->status, link->ip,
+							  resolver->sampled->moment);
+		if (unlikely(link->flags & sought)) {
+			pl_unnamed_count(&resolver->unnamed, pl_link_frame(resolver, link));
+			sought = 0;
+		}
+	}
+}
+
 int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 {
 	int err = append_chain(resolver, diag);
 
-	/* A sample is counted once, and pl_resolve_ip() has counted it if its own name is lost. */
-	if (err || pl_jit_is_loss(resolver->leaf.status))
-		return err;
-	pl_vec_for_each(link, &resolver->chain) {
-		if (unlikely(pl_jit_is_loss(link->status)) &&
-		    pl_count_lost_caller(resolver->session->attachment, resolver->process,
-					 link->status, link->ip, resolver->sampled->moment))
-			break;
-	}
-	return 0;
+	if (!err)
+		count_lost_callers(resolver);
+	return err;
 }
 
 /* Puts the leaf, and any JIT functions inlined there, in the place of the first @hidden links. */

@@ -39,13 +39,36 @@ static int add_lines(struct pl_names *names, const char *text, size_t size, stru
 	return err ?: pl_buffer_status(&lines);
 }
 
+static bool opens_bracket(const char *item, size_t at)
+{
+	size_t word = strlen("operator"), start = at - (at && item[at - 1] == '<');
+
+	if (item[at] == '<')
+		return start < word || !pl_starts_with(item + start - word, "operator");
+	return item[at] == '(';
+}
+
+/* A comma between brackets that close, as in "f(int, char)" or "map<K, V>", is part of a name. */
+static size_t item_size(const char *item)
+{
+	size_t size, depth = 0;
+
+	for (size = 0; item[size] && (depth || item[size] != ','); size++) {
+		if (opens_bracket(item, size))
+			depth++;
+		else if (depth && (item[size] == ')' || item[size] == '>'))
+			depth--;
+	}
+	return depth ? strcspn(item, ",") : size;
+}
+
 int pl_names_parse(struct pl_names *names, const char *text, struct pl_diag *diag)
 {
 	size_t scheme = strlen(FILE_SCHEME), size;
 	int err = 0;
 
 	for (const char *item = text; !err && *item; item += size + !!item[size]) {
-		size = strcspn(item, ",");
+		size = item_size(item);
 		err = pl_starts_with(item, FILE_SCHEME) ?
 		      add_lines(names, item + scheme, size - scheme, diag) :
 		      add_name(names, item, size);
@@ -240,6 +263,9 @@ bool pl_filter_takes_frame(const struct pl_filter *filter, const struct pl_frame
 	    !pl_names_hold(&filter->dsos, frame->object->path))
 		return false;
 	if (pl_names_hold(&filter->symbols, frame->symbol ? frame->symbol->name : ""))
+		return true;
+	if (frame->symbol && frame->symbol->alias &&
+	    pl_names_hold(&filter->symbols, frame->symbol->alias))
 		return true;
 	snprintf(address, sizeof(address), "0x%" PRIx64, frame->ip);
 	return pl_names_hold(&filter->symbols, address);

@@ -84,8 +84,13 @@ int pl_put_frame_line(struct pl_namer *namer, const struct pl_frame *frame, stru
 {
 	struct pl_source_frame source;
 	u64 address = frame->place;
-	int ret = pl_frame_source(namer, frame, &source, 1, diag);
+	int ret;
 
+	/* The innermost line of a file needs only its line table. */
+	if (frame->dso && !frame->function && !frame->level)
+		ret = pl_dso_line(frame->dso, frame->place, &source);
+	else
+		ret = pl_frame_source(namer, frame, &source, 1, diag);
 	if (ret < 0)
 		return ret;
 	if (ret && source.file) {

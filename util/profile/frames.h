@@ -34,6 +34,7 @@ struct pl_object {
 /* An ELF symbol, or one compilation of a JIT function; with merged tiers, all of them. */
 struct pl_frame_symbol {
 	const char *name;
+	const char *alias;	/* see enum pl_signatures; or NULL */
 	const struct pl_frame_symbol *host;	/* that it was inlined into; or NULL */
 	/* These two only tell it from other symbols of that name. */
 	const void *scope;
@@ -78,6 +79,13 @@ struct pl_frame {
 	bool hides_inlined;	/* it is JIT code that may have inlined functions, unexpanded */
 };
 
+/* Overloads in C++ share a name, such as "f". Their signatures, such as "f(int)", differ. */
+enum pl_signatures {
+	PL_SIGNATURES_UNUSED,
+	PL_SIGNATURES_AS_ALIASES,
+	PL_SIGNATURES_AS_NAMES,		/* and the shorter names are the aliases */
+};
+
 struct pl_frame_store;
 
 /* All the frames of a session. Any thread may use them. */
@@ -85,6 +93,7 @@ struct pl_frames {
 	const struct pl_timeline *timeline;
 	struct pl_map_dsos *dsos;
 	bool demangle, merge_tiers;
+	enum pl_signatures signatures;
 	bool infer_inlined;	/* take the functions that V8 inlined from its line tables */
 	struct pl_frame_store *store;
 };

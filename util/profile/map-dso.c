@@ -173,11 +173,5 @@ struct pl_dso *pl_map_dso(struct pl_map_dsos *maps, const struct pl_mapping *map
 
 void pl_map_dsos_warn(struct pl_map_dsos *maps, struct pl_diag *diag)
 {
-	pl_dsos_warn_of_files(maps->dsos, diag);
-	pl_map_dsos_warn_of_lines(maps, diag);
-}
-
-void pl_map_dsos_warn_of_lines(struct pl_map_dsos *maps, struct pl_diag *diag)
-{
-	pl_dsos_warn_of_lines(maps->dsos, diag);
+	pl_dsos_warn(maps->dsos, diag);
 }

@@ -52,9 +52,7 @@ static inline u64 pl_map_place(const struct pl_mapping *mapping, u64 ip)
 	return ip - mapping->start + mapping->pgoff;
 }
 
-/* Warns of the files that lookups so far could not use. */
+/* See pl_dsos_warn(). */
 void pl_map_dsos_warn(struct pl_map_dsos *maps, struct pl_diag *diag);
-/* Warns only of debug information, for a caller that uses pl_dso_put_why_unnamed() for the rest. */
-void pl_map_dsos_warn_of_lines(struct pl_map_dsos *maps, struct pl_diag *diag);
 
 #endif

@@ -54,6 +54,26 @@ static int name_jit_code(struct pl_namer *namer, struct pl_frame *frame, struct 
 			  is_map ? function->addr : function->load);
 }
 
+static int add_signature(struct pl_namer *namer, struct pl_frame *frame, const char *linkage_name)
+{
+	struct pl_frame_symbol symbol = *frame->symbol;
+	struct pl_frames *frames = namer->frames;
+	const char *signature;
+
+	if (!pl_demangle_signature(&namer->text, linkage_name))
+		return 0;
+	if (pl_ends_with(symbol.name, "@plt"))
+		pl_puts(&namer->text, "@plt");
+	signature = pl_frames_take_string(frames, &namer->text);
+	if (!signature)
+		return -ENOMEM;
+	symbol.alias = frames->signatures == PL_SIGNATURES_AS_NAMES ? symbol.name : signature;
+	if (frames->signatures == PL_SIGNATURES_AS_NAMES)
+		symbol.name = signature;
+	frame->symbol = pl_frames_symbol(frames, &symbol);
+	return frame->symbol ? 0 : -ENOMEM;
+}
+
 static int name_file_code(struct pl_namer *namer, struct pl_frame *frame)
 {
 	struct pl_symbol symbol;
@@ -63,7 +83,10 @@ static int name_file_code(struct pl_namer *namer, struct pl_frame *frame)
 		return ret;
 	frame->offset = frame->place - symbol.start;
 	frame->size = symbol.size;
-	return set_symbol(namer, frame, symbol.name, frame->object->name, symbol.start);
+	ret = set_symbol(namer, frame, symbol.name, frame->object->name, symbol.start);
+	if (ret || !namer->frames->signatures || !namer->frames->demangle)
+		return ret;
+	return add_signature(namer, frame, symbol.linkage_name);
 }
 
 static int name_code(struct pl_namer *namer, struct pl_frame *frame, struct pl_diag *diag)

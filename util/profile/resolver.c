@@ -49,9 +49,10 @@ void pl_resolver_free(struct pl_resolver *resolver)
 	total = &resolver->session->tally;
 	pl_jit_account_add(&total->jit, &resolver->tally.jit);
 	total->samples += resolver->tally.samples;
-	total->unnamed += resolver->tally.unnamed;
 	total->unjoined += resolver->tally.unjoined;
 	total->not_unwound += resolver->tally.not_unwound;
+	pl_unnamed_add(&resolver->session->unnamed, &resolver->unnamed);
+	pl_unnamed_free(&resolver->unnamed);
 	pl_namer_free(&resolver->namer);
 	pl_sample_unwinder_free(resolver->unwinder);
 	pl_vec_free(&resolver->chain);
@@ -163,8 +164,9 @@ int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame, s
 	if (unlikely(pl_jit_is_loss(leaf->status)) && !resolver->session->tally.is_closed)
 		pl_count_jit_loss(resolver->session->attachment, resolver->process, leaf->status);
 	resolver->tally.jit.samples[leaf->status]++;
-	if (!(leaf->flags & PL_LINK_NAMED) && leaf->status <= PL_JIT_INJECTED)
-		resolver->tally.unnamed++;
+	if (!(leaf->flags & PL_LINK_NAMED) && leaf->status <= PL_JIT_INJECTED &&
+	    !resolver->session->tally.is_closed)
+		pl_unnamed_count(&resolver->unnamed, pl_link_frame(resolver, leaf));
 	return 0;
 }
 

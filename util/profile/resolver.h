@@ -12,6 +12,7 @@ enum {
 	/* The frame is one byte before the return address, which may lie past its function. */
 	PL_LINK_PAST_END	= 1 << 3,
 	PL_LINK_HIDES_INLINED	= 1 << 4,	/* as the frame's ->hides_inlined */
+	PL_LINK_LACKS_FILE	= 1 << 5,	/* it has no name, as its file could not be used */
 };
 
 /* A frame in one sample. It has what every sample needs: reading the frame would miss the cache. */
@@ -24,7 +25,10 @@ struct pl_link {
 
 static inline u8 pl_link_flags(const struct pl_frame *frame)
 {
+	bool lacks_file = !frame->symbol && frame->dso && pl_dso_lacks_file(frame->dso);
+
 	return (frame->symbol ? PL_LINK_NAMED : 0) | (frame->outer ? PL_LINK_INLINED : 0) |
+	       (lacks_file ? PL_LINK_LACKS_FILE : 0) |
 	       (frame->hides_inlined ? PL_LINK_HIDES_INLINED : 0) |
 	       (frame->cpumode == PERF_RECORD_MISC_KERNEL ? PL_LINK_KERNEL : 0);
 }
@@ -45,6 +49,7 @@ struct pl_resolver {
 
 	bool is_arm64;
 	struct pl_tally tally;
+	struct pl_unnamed unnamed;
 	struct pl_sample_unwinder *unwinder;
 	PL_VEC(u64) addresses;			/* that the unwinder found */
 	struct pl_recent_thread *threads;

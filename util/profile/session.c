@@ -87,6 +87,7 @@ int pl_session_load(struct pl_session *session, const struct pl_session_options 
 	err = pl_frames_init(&session->frames, &session->timeline, session->dsos);
 	session->frames.demangle = options->demangle;
 	session->frames.merge_tiers = options->merge_tiers;
+	session->frames.signatures = options->signatures;
 	session->frames.infer_inlined = options->infer_inlined;
 	return err;
 }
@@ -95,6 +96,7 @@ void pl_session_free(struct pl_session *session)
 {
 	if (session->source)
 		session->source->free(session->source);
+	pl_unnamed_free(&session->unnamed);
 	pl_frames_free(&session->frames);
 	pl_map_dsos_free(session->dsos);
 	pl_timeline_free(&session->timeline);
@@ -161,11 +163,7 @@ void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 	pl_warn_of_jit_losses(session->attachment, tally->samples, diag);
 	if (diag->verbose && tally->jit.samples[PL_JIT_NOT] < tally->samples)
 		pl_note(diag, "%s: %s", path, pl_buffer_string(&account));
-	if (tally->unnamed)
-		pl_warn(diag, PL_WARN_NATIVE_UNNAMED,
-			"%s: %" PRIu64 " of %" PRIu64 " sample%s unnamed, in native code without a symbol; install debug symbols, or give --symfs or --kallsyms",
-			path, tally->unnamed, tally->samples, tally->samples == 1 ? " is" :
-			tally->unnamed == 1 ? "s is" : "s are");
+	pl_warn_of_unnamed(&session->unnamed, session->dsos, tally->samples, diag);
 	if (tally->unjoined)
 		pl_warn(diag, PL_WARN_CHAIN_NEVER_CAME,
 			"%s: the deferred call chain of %" PRIu64 " sample%s never came; only the kernel's part is shown",

@@ -8,6 +8,7 @@
 #include "util/base/workers.h"
 #include "util/profile/filter.h"
 #include "util/profile/map-dso.h"
+#include "util/profile/unnamed.h"
 
 struct pl_session;
 
@@ -46,6 +47,7 @@ struct pl_session_options {
 	const struct pl_jit_options *jit;
 	const char *kallsyms, *vmlinux;
 	bool demangle, merge_tiers;
+	enum pl_signatures signatures;
 	bool inlines;		/* of JIT code in any chain; of native code only in unwound ones */
 	bool infer_inlined;	/* also those that only V8's line tables show */
 	u32 max_stack;		/* UINT32_MAX: all that was recorded, and 127 unwound frames */
@@ -69,11 +71,12 @@ struct pl_session {
 	/* Of the samples whose address was looked up. Resolvers add to it as they end. */
 	struct pl_tally {
 		struct pl_jit_account jit;
-		u64 samples, unnamed;	/* the second leaves out JIT code */
+		u64 samples;
 		u64 unjoined;		/* their deferred call chain never came */
 		u64 not_unwound;	/* stack dumps of an architecture that we cannot unwind */
 		bool is_closed;		/* a second pass over the samples is running */
 	} tally;
+	struct pl_unnamed unnamed;
 
 	/* private */
 	struct pl_table deferred;

@@ -41,8 +41,7 @@ static bool put_native(struct pl_buffer *out, const char *name, bool with_parame
 		return true;
 	out->size = start;
 	if (with_parameters)
-		return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP,
-						  collect, &sink);
+		return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI, collect, &sink);
 	return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, collect, &sink);
 }
 #else

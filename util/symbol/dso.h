@@ -15,7 +15,7 @@
 #ifndef PL_SYMBOL_DSO_H
 #define PL_SYMBOL_DSO_H
 
-#include "util/base/diag.h"
+#include "util/base/warnings.h"
 #include "util/sample/record.h"
 #include "util/symbol/inode.h"
 
@@ -82,15 +82,15 @@ struct pl_dso *pl_dsos_get_module(struct pl_dsos *dsos, const char *path,
 				  const struct pl_build_id *id, u64 start);
 void pl_dsos_free(struct pl_dsos *dsos);
 
-/* Warns of each file that lookups so far needed and could not use, sorted by path. */
-void pl_dsos_warn_of_files(struct pl_dsos *dsos, struct pl_diag *diag);
-/* Warns of each file whose debug information a lookup needed and could not use. */
-void pl_dsos_warn_of_lines(struct pl_dsos *dsos, struct pl_diag *diag);
+/* Warns of a --vmlinux, and of debug information, that lookups needed and could not use. */
+void pl_dsos_warn(struct pl_dsos *dsos, struct pl_diag *diag);
 /*
  * After pl_dso_symbol() found nothing: appends one sentence that names the file and the cause,
- * and after a semicolon the cure. Returns false, and appends nothing, if the file is no code.
+ * and after a semicolon the cure. It appends nothing if the file is no code.
  */
-bool pl_dso_put_why_unnamed(struct pl_dso *dso, struct pl_buffer *out);
+enum pl_warning pl_dso_put_why_unnamed(struct pl_dso *dso, struct pl_buffer *out);
+/* After a lookup: whether this is a user's program or library whose file could not be used. */
+bool pl_dso_lacks_file(const struct pl_dso *dso);
 
 /* These return 1 if there is an answer, else 0 or -ENOMEM. */
 int pl_dso_symbol(struct pl_dso *dso, u64 place, struct pl_symbol *symbol);

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Why a dso has no names or no lines, in words for the user. */
 #include "util/base/text.h"
-#include "util/base/warnings.h"
 #include "util/symbol/internal.h"
 
-/* A moved folder of injected files would give thousands. */
 #define MAX_WARNINGS 10
 
 #define GIVE_SYMFS "give the folder that holds the recorded files with --symfs"
@@ -85,38 +83,31 @@ static void put_file_problem(struct pl_buffer *out, const struct pl_dso *dso)
 		pl_puts(out, "run as a user who may read it");
 	else if (refusal->fault == PL_IMAGE_TOO_LARGE)
 		pl_puts(out, "give a copy without DWARF with --symfs");
+	else if (strstr(path, "/jitted-"))
+		pl_puts(out,
+			"keep injected files beside their recording, or inject the original again");
 	else if (refusal->fault == PL_IMAGE_NOT_ELF && !dso->file.id.size)
 		pl_puts(out, "if a runtime compiled it, have that write a jitdump or a perf map");
 	else
 		pl_puts(out, GIVE_SYMFS);
 }
 
-/* Appends why the file of @dso was not used. Returns false if that is no fault. */
-static bool put_refusal(struct pl_buffer *out, const struct pl_dso *dso)
+/* No copy of a .NET assembly has symbols for us: the dump of its process names its code. */
+static bool is_assembly(const struct pl_dso *dso)
 {
-	const char *vmlinux = dso->dsos->options.vmlinux;
+	return pl_ends_with(dso->file.path, ".dll");
+}
 
-	if (!dso->located.done || dso->binary || dso->file.is_data)
-		return false;
-	if (dso->kind == PL_DSO_KERNEL && vmlinux) {
-		pl_printf(out, "%s ", vmlinux);
-		put_image_fault(out, dso);
-		pl_puts(out, ", so it is not used; check --vmlinux");
-		return true;
-	}
-	/* kallsyms stands in for the kernel's files, and speaks for itself. */
-	if (dso->kind != PL_DSO_USER)
-		return false;
-	/* No copy of a .NET assembly has symbols for us: the dump of its process names its code. */
-	if (pl_ends_with(dso->file.path, ".dll"))
-		return false;
-	if (pl_starts_with(dso->file.path, "[vdso"))
-		put_vdso_problem(out, dso);
-	else if (pl_names_a_file(dso->file.path))
-		put_file_problem(out, dso);
-	else
-		return false;
-	return true;
+static bool is_vdso(const struct pl_dso *dso)
+{
+	return pl_starts_with(dso->file.path, "[vdso");
+}
+
+bool pl_dso_lacks_file(const struct pl_dso *dso)
+{
+	return dso->kind == PL_DSO_USER && dso->located.done && !dso->binary &&
+	       !dso->file.is_data && !is_assembly(dso) &&
+	       (is_vdso(dso) || pl_names_a_file(dso->file.path));
 }
 
 static void put_kernel_problem(struct pl_buffer *out, const struct pl_dso *dso)
@@ -134,29 +125,57 @@ static void put_kernel_problem(struct pl_buffer *out, const struct pl_dso *dso)
 			"the kernel's symbols do not cover some of its addresses; give the list of the recorded boot with --kallsyms");
 }
 
-bool pl_dso_put_why_unnamed(struct pl_dso *dso, struct pl_buffer *out)
+static void put_missing_symbols(struct pl_buffer *out, const struct pl_dso *dso)
 {
-	if (put_refusal(out, dso))
-		return true;
-	if (dso->kind != PL_DSO_USER) {
-		put_kernel_problem(out, dso);
-		return true;
-	}
-	if (!dso->binary || dso->file.is_data)
-		return false;
-	if (pl_starts_with(dso->file.path, "[vdso"))
+	const char *path = dso->file.path;
+
+	if (is_assembly(dso))
+		pl_puts(out,
+			"they lie in .NET assemblies, whose code only the runtime's dump names; use 'perf-lite record', or set DOTNET_PerfMapEnabled=1 and DOTNET_PerfMapStubGranularity=2");
+	else if (!dso->binary)
+		pl_printf(out, "%s is code that the kernel provides without symbols", path);
+	else if (is_vdso(dso))
 		pl_printf(out,
-			  "%s names only the functions that it exports; use call chains to see which of them ran",
-			  dso->file.path);
+			  "%s names only the functions that it exports; record with -g to see who called it",
+			  path);
 	else if (pl_binary_has_all_symbols(dso->binary) > 0)
 		pl_printf(out,
 			  "%s has no symbols for some of its code; build all its parts without stripping them",
-			  dso->file.path);
+			  path);
 	else
 		pl_printf(out,
 			  "%s is stripped, so only the functions that it exports have names; install its debug symbols, or build it without stripping",
-			  dso->file.path);
-	return true;
+			  path);
+}
+
+enum pl_warning pl_dso_put_why_unnamed(struct pl_dso *dso, struct pl_buffer *out)
+{
+	if (dso->kind != PL_DSO_USER) {
+		put_kernel_problem(out, dso);
+		return PL_WARN_KERNEL_UNNAMED;
+	}
+	if (!pl_dso_lacks_file(dso)) {
+		if (!dso->file.is_data)
+			put_missing_symbols(out, dso);
+		return PL_WARN_NATIVE_UNNAMED;
+	}
+	if (is_vdso(dso))
+		put_vdso_problem(out, dso);
+	else
+		put_file_problem(out, dso);
+	return PL_WARN_FILE_UNUSABLE;
+}
+
+static void warn_of_vmlinux(const struct pl_dso *dso, struct pl_diag *diag)
+{
+	const char *vmlinux = dso->dsos->options.vmlinux;
+	PL_SCOPED_BUFFER(fault);
+
+	if (dso->kind != PL_DSO_KERNEL || !vmlinux || !dso->located.done || dso->binary)
+		return;
+	put_image_fault(&fault, dso);
+	pl_warn(diag, PL_WARN_FILE_UNUSABLE, "%s %s, so it is not used; check --vmlinux", vmlinux,
+		pl_buffer_string(&fault));
 }
 
 static bool put_source_problem(struct pl_buffer *out, const struct pl_dso *dso)
@@ -175,9 +194,7 @@ static int compare_texts(const void *a, const void *b)
 }
 
 /* The order in which threads met the dsos varies, so the texts are sorted. */
-static void warn_of_each(struct pl_dsos *dsos, enum pl_warning warning,
-			 bool (*put)(struct pl_buffer *out, const struct pl_dso *dso),
-			 struct pl_diag *diag)
+static void warn_of_lines(struct pl_dsos *dsos, struct pl_diag *diag)
 {
 	struct pl_pool texts = {};
 	PL_SCOPED_BUFFER(text);
@@ -185,29 +202,25 @@ static void warn_of_each(struct pl_dsos *dsos, enum pl_warning warning,
 
 	pl_vec_for_each(dso, &dsos->all) {
 		text.size = 0;
-		if (put(&text, *dso) &&
+		if (put_source_problem(&text, *dso) &&
 		    (text.failed || pl_pool_add(&texts, text.data, text.size) < 0))
 			nr_left++;
 	}
 	pl_vec_sort(&texts.items, compare_texts);
 	nr_shown = min(texts.items.nr, MAX_WARNINGS);
 	for (size_t i = 0; i < nr_shown; i++)
-		pl_warn(diag, warning, "%s", (const char *)texts.items.at[i].data);
+		pl_warn(diag, PL_WARN_DWARF_UNUSABLE, "%s", (const char *)texts.items.at[i].data);
 	nr_left += texts.items.nr - nr_shown;
 	if (nr_left)
-		pl_warn(diag, warning, "%zu more file%s could not be used either", nr_left,
-			pl_plural(nr_left));
+		pl_warn(diag, PL_WARN_DWARF_UNUSABLE,
+			"the debug information of %zu more file%s could not be used either",
+			nr_left, pl_plural(nr_left));
 	pl_pool_free(&texts);
 }
 
-void pl_dsos_warn_of_files(struct pl_dsos *dsos, struct pl_diag *diag)
+void pl_dsos_warn(struct pl_dsos *dsos, struct pl_diag *diag)
 {
-	if (dsos->kallsyms_problem)
-		pl_warn(diag, PL_WARN_KERNEL_UNNAMED, "%s", dsos->kallsyms_problem);
-	warn_of_each(dsos, PL_WARN_FILE_UNUSABLE, put_refusal, diag);
-}
-
-void pl_dsos_warn_of_lines(struct pl_dsos *dsos, struct pl_diag *diag)
-{
-	warn_of_each(dsos, PL_WARN_DWARF_UNUSABLE, put_source_problem, diag);
+	pl_vec_for_each(dso, &dsos->all)
+		warn_of_vmlinux(*dso, diag);
+	warn_of_lines(dsos, diag);
 }

@@ -47,10 +47,13 @@ static int choose_likest(struct pl_hot_functions *functions, const char *symbol)
 	PL_SCOPED_BUFFER(plain);
 
 	pl_table_for_each(struct pl_hot_function, function, &functions->all) {
+		const struct pl_frame_symbol *candidate = function->frame->symbol;
 		enum likeness likeness = UNLIKE;
 
-		if (symbol)
-			likeness = likeness_of(function->frame->symbol->name, symbol, &plain);
+		if (symbol && candidate->alias && !strcmp(candidate->alias, symbol))
+			likeness = SAME;
+		else if (symbol)
+			likeness = likeness_of(candidate->name, symbol, &plain);
 		if (likeness > best)
 			functions->chosen.nr = 0;
 		best = max(best, likeness);
