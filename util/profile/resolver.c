@@ -152,9 +152,11 @@ int pl_resolve_thread(struct pl_resolver *resolver, const struct pl_sampled *sam
 int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame, struct pl_diag *diag)
 {
 	const struct pl_link *leaf = &resolver->leaf;
+	const struct pl_event *event = resolver->sampled->event;
 	int err = pl_find_leaf(resolver, diag);
 
-	if (!err && unlikely(pl_event_dumps_stack(resolver->sampled->event)))
+	/* An operation from a hardware trace may have no event. */
+	if (!err && event && unlikely(pl_event_dumps_stack(event)))
 		err = pl_name_interpreted_leaf(resolver, diag);
 	if (err)
 		return err;
