@@ -15,7 +15,10 @@ struct settings {
 
 static int parse_sort(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
-	return pl_sort_order_parse(value, text, diag);
+	struct pl_report_options *report = value;
+
+	report->sort_text = text;
+	return pl_sort_order_parse(&report->sort, text, diag);
 }
 
 static int parse_graph(void *value, const char *text, bool negated, struct pl_diag *diag)
@@ -45,7 +48,7 @@ static int parse_separator(void *value, const char *text, bool negated, struct p
 
 static const struct pl_option options[] = {
 	OPT_GROUP(session, pl_session_option_table),
-	OPT_CALLBACK('s', "sort", report.sort, "key,...",
+	OPT_CALLBACK('s', "sort", report, "key,...",
 		     "comm, pid, tid, cpu, dso, symbol, srcline, trace (default: comm,dso,symbol)",
 		     parse_sort),
 	OPT_FLAG(0, "children", report.children,
@@ -56,6 +59,7 @@ static const struct pl_option options[] = {
 	OPT_FLAG('G', "inverted", inverted, "the same as -g caller"),
 	OPT_GROUP(session, pl_chain_option_table),
 	OPT_ITRACE(session.itrace),
+	OPT_FLAG(0, "mem-mode", report.mem_mode, "weigh samples by latency, and show their data"),
 	OPT_FLAG('n', "show-nr-samples", report.show_samples, "add a column with the samples"),
 	OPT_FLAG(0, "show-total-period", report.show_period, "add a column with their periods"),
 	OPT_CALLBACK(0, "percent-limit", report, "percent", "leave out rows and branches below this",

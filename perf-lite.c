@@ -19,23 +19,25 @@ static const struct command {
 } commands[] = {
 	{ "annotate", cmd_annotate, "Show the hottest code, instruction by instruction" },
 	{ "buildid-list", cmd_buildid_list, "List the build ids in a recording" },
+	{ "c2c", cmd_c2c, "Show the cache lines that cores take from each other" },
 	{ "evlist", cmd_evlist, "List the events in a recording" },
 	{ "export", cmd_export, "Write a flame graph, folded stacks or a pprof profile" },
 	{ "help", cmd_help, "List the commands, or one command's options" },
 	{ "inject", cmd_inject, "Copy or convert a recording; with -j, name its JIT code" },
 	{ "jitdump", cmd_jitdump, "List, sum up or check a jitdump file" },
 	{ "jitinj", cmd_jitinj, "The same as inject -j" },
+	{ "mem", cmd_mem, "Show loads and stores by their latency, level and data" },
 	{ "record", cmd_record, "Run a command, or attach to one, and record its profile" },
 	{ "report", cmd_report, "Show where the time went, or dump a recording" },
 	{ "script", cmd_script, "Print every sample" },
-	{ "spe", cmd_spe, "Show latencies and misses from an Arm SPE trace" },
+	{ "spe", cmd_spe, "Show latencies and misses from Arm SPE or memory samples" },
 	{ "version", cmd_version, "Print the version" },
 };
 
 /* What perf has. A word that is not ours is looked up here, so that its user is sent to perf. */
 static const char *const perf_commands[] = {
-	"archive", "bench", "buildid-cache", "c2c", "check", "config", "daemon", "data", "diff",
-	"ftrace", "iostat", "kallsyms", "kmem", "kvm", "kwork", "list", "lock", "mem", "probe",
+	"archive", "bench", "buildid-cache", "check", "config", "daemon", "data", "diff",
+	"ftrace", "iostat", "kallsyms", "kmem", "kvm", "kwork", "list", "lock", "probe",
 	"record", "sched", "stat", "test", "timechart", "top", "trace", NULL,
 };
 

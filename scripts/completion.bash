@@ -27,7 +27,9 @@ _perf_lite() {
 	elif [[ -z $command && $word == -* ]]; then
 		_perf_lite_offer -W "$("$program" help | grep Usage: | grep -oE -- '--[a-z-]+')" -- "$word"
 	elif [[ -z $command || $command == help ]]; then
-		_perf_lite_offer -W "$("$program" help | sed -n 's/^   \([a-z][a-z-]*\) .*/\1/p')" -- "$word"
+		_perf_lite_offer -W "$("$program" help | sed -n 's/^   \([a-z][a-z0-9-]*\) .*/\1/p')" -- "$word"
+	elif [[ $previous == "$command" && $command =~ ^(mem|c2c)$ && $word != -* ]]; then
+		_perf_lite_offer -W report -- "$word"
 	else
 		# Each line: the letter if there is one, the name, and the value's name if it needs one.
 		help=$("$program" "$command" -h 2>/dev/null |

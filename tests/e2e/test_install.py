@@ -10,7 +10,7 @@ from lib.harness import TOP
 
 class Install(BuildCase):
     def assert_complete(self, prefix, libdir="lib", packed=""):
-        commands = re.findall(r"(?m)^   ([a-z-]+) ", self.lite("help").out)
+        commands = re.findall(r"(?m)^   ([a-z0-9-]+) ", self.lite("help").out)
         pages = ["perf-lite", "perf-jitinj",
                  *(f"perf-lite-{name}" for name in commands if name not in ("help", "version"))]
         wanted = ["bin/perf-lite", "bin/perf-jitinj", "include/jitdump.h", f"{libdir}/libjitdump.a",

@@ -22,7 +22,7 @@ def flags_of(options):
 
 class ManualCase(Case):
     def commands(self):
-        commands = re.findall(r"(?m)^   ([a-z-]+) ", self.lite("help").out)
+        commands = re.findall(r"(?m)^   ([a-z0-9-]+) ", self.lite("help").out)
         self.assertIn("inject", commands)
         return commands
 
@@ -79,7 +79,7 @@ class Pages(ManualCase):
         for path in [*TOP.glob("*.md"), *DOCUMENTATION.glob("*.md"), *DOCUMENTATION.glob("*.txt")]:
             text = path.read_text()
             targets = [DOCUMENTATION / f"{page}.txt"
-                       for page in re.findall(r"(perf-lite[a-z-]*)\(1\)", text)]
+                       for page in re.findall(r"(perf-lite[a-z0-9-]*)\(1\)", text)]
             if path.suffix == ".md":
                 targets += [path.parent / link for link in re.findall(r"\]\(([^#):]+)[#)]", text)]
             else:
@@ -142,7 +142,8 @@ class FlagTable(ManualCase):
         self.assertEqual(sorted(table), sorted(shared - {"jitinj"}))
         for command, (both, theirs, ours) in table.items():
             with self.subTest(command):
-                done = self.call(perf, command, "-h", status=None)
+                words = [command, "report"] if command in ("c2c", "mem") else [command]
+                done = self.call(perf, *words, "-h", status=None)
                 options = options_in(done.out + done.err)
                 # Some of perf's options depend on how it was built.
                 self.assertLessEqual(both.items(), options.items())

@@ -265,6 +265,27 @@ static int parse_word(struct parser *parser, const char *word)
 	return parser->answer ? 0 : parse_name(parser, word);
 }
 
+/* Whether @word, which starts with a dash, is an option of neither perf's command nor ours. */
+static bool is_unknown(const struct parser *parser, const char *word)
+{
+	size_t length = strcspn(word + 2, "=");
+	bool is_name = word[1] == '-';
+
+	if (!strcmp(word, "-h") || !strcmp(word, "--help") || pl_starts_with(word, "--list-"))
+		return false;
+	pl_vec_for_each(option, &parser->options) {
+		if (is_name && compare(word + 2, length, option->name))
+			return false;
+		if (option->letter == word[1])
+			return false;
+	}
+	for (const struct pl_perf_flag *flag = parser->perf_flags; is_name && flag->name; flag++) {
+		if (compare(word + 2, length, flag->name))
+			return false;
+	}
+	return !find_perf_letter(parser, word[1]);
+}
+
 int pl_parse_options(const struct pl_command_line *line, void *settings, int argc,
 		     const char **argv, int *status)
 {
@@ -282,7 +303,8 @@ int pl_parse_options(const struct pl_command_line *line, void *settings, int arg
 	while (!err && !parser.answer && parser.next < parser.end) {
 		const char *word = *parser.next++;
 
-		if (options_ended || word[0] != '-' || !word[1])
+		if (options_ended || word[0] != '-' || !word[1] ||
+		    (line->keeps_unknown && is_unknown(&parser, word)))
 			argv[nr_operands++] = word;
 		else if (!strcmp(word, "--"))
 			options_ended = true;

@@ -68,6 +68,7 @@ struct pl_command_line {
 	const char *operands;		/* for the usage line: "[SYMBOL]" */
 	int max_operands;
 	bool operand_ends_options;	/* as the operands are another command line */
+	bool keeps_unknown;		/* unknown options are operands, for another command */
 	const struct pl_option *options;
 };
 

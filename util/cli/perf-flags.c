@@ -54,6 +54,25 @@ static const struct pl_perf_flag buildid_list_flags[] = {
 	{}
 };
 
+static const struct pl_perf_flag c2c_report_flags[] = {
+	{ "call-graph", 'g' },
+	{ "coalesce", 'c' },
+	{ "display", 'd' },
+	{ "double-cl" },
+	{ "force", 'f' },
+	{ "full-symbols" },
+	{ "input", 'i' },
+	{ "no-source" },
+	{ "node-info", 'N' },
+	{ "show-all" },
+	{ "stats" },
+	{ "stdio" },
+	{ "stitch-lbr" },
+	{ "verbose", 'v' },
+	{ "vmlinux", 'k' },
+	{}
+};
+
 static const struct pl_perf_flag data_convert_flags[] = {
 	{ "all" },
 	{ "force", 'f' },
@@ -111,6 +130,22 @@ static const struct pl_perf_flag inject_flags[] = {
 	{ "verbose", 'v' },
 	{ "vm-time-correlation" },
 	{ "vmlinux", 'k' },
+	{}
+};
+
+static const struct pl_perf_flag mem_report_flags[] = {
+	{ "cpu", 'C' },
+	{ "data-page-size" },
+	{ "dump-raw-samples", 'D' },
+	{ "field-separator", 'x' },
+	{ "force", 'f' },
+	{ "hide-unresolved", 'U' },
+	{ "input", 'i' },
+	{ "phys-data", 'p' },
+	{ "sort", 's' },
+	{ "type", 't' },
+	{ "type-profile", 'T' },
+	{ "verbose", 'v' },
 	{}
 };
 
@@ -356,11 +391,12 @@ static const struct command {
 } commands[] = {
 	{ "annotate", annotate_flags },
 	{ "buildid-list", buildid_list_flags },
+	{ "c2c report", c2c_report_flags },
 	{ "data convert", data_convert_flags },
 	{ "diff", diff_flags },
 	{ "inject", inject_flags },
 	{ "jitinj", inject_flags },
-	{ "mem report", report_flags },
+	{ "mem report", mem_report_flags },
 	{ "record", record_flags },
 	{ "report", report_flags },
 	{ "script", script_flags },

@@ -6,21 +6,13 @@
 #ifndef PL_HIST_FUNCTIONS_H
 #define PL_HIST_FUNCTIONS_H
 
+#include "util/hist/mem-sums.h"
 #include "util/hist/profile.h"
-
-enum pl_miss { PL_MISS_L1D, PL_MISS_LLC, PL_MISS_TLB, PL_MISS_BRANCH, PL_NR_MISSES };
-
-/* What SPE saw. */
-struct pl_op_counts {
-	u64 ops;
-	u64 timed, cycles;	/* the operations that have a total latency, and its sum */
-	u64 misses[PL_NR_MISSES];
-};
 
 struct pl_hot_spot {
 	u64 offset;		/* in the function */
 	struct pl_weight weight;
-	struct pl_op_counts spe;
+	struct pl_mem_counts spe;
 };
 
 struct pl_hot_function {

@@ -53,8 +53,12 @@ struct pl_cell pl_row_cell(const struct pl_hists *hists, const struct pl_row *ro
 	struct pl_cell cell = {
 		.frame = hists->classes.firsts.at[row->key.class],
 		.thread_name = first->thread_name,
+		.nr_samples = row->self.count,
 	};
 
+	/* If no key looks at frames, all rows have one class, whose frame is not the row's own. */
+	if (!hists->classes.keys.nr)
+		cell.frame = pl_profile_frame(hists->profile, first->leaf);
 	if (hists->profile->options.sort.keys[index]->of_sample)
 		cell.value = of_sample[hists->value_of_key[index]];
 	else

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/hist/mem-keys.h"
 #include "util/hist/profile.h"
 #include "util/hist/stack-table.h"
 #include "util/profile/chain.h"
@@ -59,6 +60,13 @@ static void end_worker(struct pl_profile *profile, struct worker *worker)
 	pl_buffer_free(&worker->reader.text);
 }
 
+static u64 period_of(const struct pl_profile *profile, const struct pl_sampled *sampled)
+{
+	if (unlikely(profile->options.by_latency))
+		return max(pl_sampled_weight(sampled), 1);
+	return sampled->sample->period;
+}
+
 static int add_to_batch(const struct pl_profile *profile, struct worker *worker, u32 event,
 			struct pl_diag *diag)
 {
@@ -71,7 +79,7 @@ static int add_to_batch(const struct pl_profile *profile, struct worker *worker,
 	if (!stack)
 		return -ENOMEM;
 	stack->weight.count = 1;
-	stack->weight.period = resolver->sampled->sample->period;
+	stack->weight.period = period_of(profile, resolver->sampled);
 	stack->thread_name = resolver->last_comm;
 	stack->event = event;
 	stack->leaf = profile->options.from_leaf ? links[0].id : resolver->leaf.id;
@@ -127,7 +135,7 @@ static int take_sample(void *context, unsigned int number, const struct pl_sampl
 	if (ret < 0 || ret == PL_SAMPLE_OUTSIDE)
 		return min(ret, 0);
 	worker->totals[event].count++;
-	worker->totals[event].period += sampled->sample->period;
+	worker->totals[event].period += period_of(builder->profile, sampled);
 	if (ret == PL_SAMPLE_HIDDEN)
 		return 0;
 	ret = resolve_frames(builder, worker->resolver, diag);

@@ -17,6 +17,7 @@ struct pl_profile_options {
 	bool chains;		/* without this, every stack is empty but for its ->leaf */
 	bool from_leaf;		/* make each chain start at the sample's own frame */
 	bool any_frame;		/* leave --dsos and --symbols to the view */
+	bool by_latency;	/* a sample's weight, but at least 1, stands for its period */
 	struct pl_event_choice events;
 };
 

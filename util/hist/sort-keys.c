@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "util/base/text.h"
-#include "util/hist/sort-keys.h"
+#include "util/hist/mem-keys.h"
 #include "util/profile/tracepoint.h"
 
 #define ADDRESS_WIDTH		16
@@ -250,11 +250,20 @@ static const struct pl_sort_key sort_keys[] = {
 	},
 };
 
+/* Counts through all the tables of keys. Returns NULL after the last key. */
+static const struct pl_sort_key *key_at(size_t index)
+{
+	if (index < ARRAY_SIZE(sort_keys))
+		return &sort_keys[index];
+	index -= ARRAY_SIZE(sort_keys);
+	return pl_mem_sort_keys[index].name ? &pl_mem_sort_keys[index] : NULL;
+}
+
 static const struct pl_sort_key *find_key(const char *text, size_t size)
 {
-	for (size_t i = 0; size && i < ARRAY_SIZE(sort_keys); i++) {
-		if (!strncasecmp(sort_keys[i].name, text, size))
-			return &sort_keys[i];
+	for (size_t i = 0; size && key_at(i); i++) {
+		if (!strncasecmp(key_at(i)->name, text, size))
+			return key_at(i);
 	}
 	return NULL;
 }
@@ -263,10 +272,10 @@ static int refuse_key(const char *text, size_t size, struct pl_diag *diag)
 {
 	PL_SCOPED_BUFFER(names);
 
-	for (size_t i = 0; i < ARRAY_SIZE(sort_keys); i++) {
+	for (size_t i = 0; key_at(i); i++) {
 		if (i)
-			pl_puts(&names, i + 1 < ARRAY_SIZE(sort_keys) ? ", " : " or ");
-		pl_puts(&names, sort_keys[i].name);
+			pl_puts(&names, key_at(i + 1) ? ", " : " or ");
+		pl_puts(&names, key_at(i)->name);
 	}
 	return pl_fail_usage(diag, "the key '%.*s' is not in perf-lite report; give %s", (int)size,
 			     text, pl_buffer_string(&names));

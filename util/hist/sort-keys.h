@@ -37,6 +37,7 @@ struct pl_cell {
 	const struct pl_frame *frame;	/* the first of the row's frames */
 	const char *thread_name;	/* the last name of the first of its threads */
 	const char *comm;		/* NULL unless the rows go by that too */
+	u64 nr_samples;			/* of the row itself */
 };
 
 enum pl_key_flags {
@@ -49,6 +50,7 @@ enum pl_key_flags {
 struct pl_sort_key {
 	const char *name, *title;
 	unsigned int flags;
+	u64 needs;	/* the PERF_SAMPLE_* field without which it has nothing to show; or 0 */
 	/* A key has one of these two. The value starts as zeroes. They return 0 or an error. */
 	int (*of_sample)(struct pl_key_reader *reader, struct pl_value *value,
 			 struct pl_diag *diag);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "util/attach/inputs.h"
@@ -16,6 +17,7 @@ struct synthesis {
 	const struct pl_itrace_injection *options;
 	struct pl_trace *trace;
 	struct pl_file *out;
+	const char *out_name;	/* for a message about a full disk */
 	u32 wanted;
 	struct {
 		struct pl_attr attr;
@@ -172,12 +174,15 @@ static int put_record(void *context, unsigned int worker, const struct pl_record
 	return 0;
 }
 
-static int append(struct pl_file *out, struct pl_buffer *bytes, struct pl_diag *diag)
+static int append(const struct synthesis *synthesis, struct pl_buffer *bytes, struct pl_diag *diag)
 {
 	int err = pl_buffer_status(bytes);
 
 	if (!err && bytes->size)
-		err = pl_file_append(out, bytes->data, bytes->size, diag);
+		err = pl_write_all(synthesis->out->fd, synthesis->out_name, bytes->data,
+				   bytes->size,
+				   diag);
+	synthesis->out->size += bytes->size;
 	bytes->size = 0;
 	return err;
 }
@@ -193,7 +198,7 @@ static int write_batch(void *context, unsigned int worker, struct pl_diag *diag)
 	pl_put_bytes(&synthesis->exits, batch->exits.data, batch->exits.size);
 	batch->exits.size = 0;
 	err = err ?: pl_buffer_status(&batch->exits);
-	return err ?: append(synthesis->out, &batch->records, diag);
+	return err ?: append(synthesis, &batch->records, diag);
 }
 
 static int write_records(struct synthesis *synthesis, bool swap, struct pl_diag *diag)
@@ -209,7 +214,7 @@ static int write_records(struct synthesis *synthesis, bool swap, struct pl_diag 
 		batch->records.swap = swap;
 	err = err ?: pl_trace_run(synthesis->trace, &pass, synthesis, diag);
 	pl_progress_clear(diag);
-	err = err ?: append(synthesis->out, &synthesis->exits, diag);
+	err = err ?: append(synthesis, &synthesis->exits, diag);
 	pl_for_each_worker(batch, &synthesis->batches) {
 		pl_buffer_free(&batch->records);
 		pl_buffer_free(&batch->exits);
@@ -230,16 +235,43 @@ static int write_file(struct synthesis *synthesis, const struct pl_header *heade
 
 	bytes.swap = header->swap;
 	err = pl_header_write_front(header, 0, &bytes);
-	err = err ?: append(out, &bytes, diag);
+	err = err ?: append(synthesis, &bytes, diag);
 	start = out->size;
 	err = err ?: write_records(synthesis, header->swap, diag);
 	end = out->size;
 	err = err ?: pl_header_write_features(header, end, &bytes);
-	err = err ?: append(out, &bytes, diag);
+	err = err ?: append(synthesis, &bytes, diag);
 	err = err ?: pl_header_write_front(header, end - start, &bytes);
 	if (!err && lseek(out->fd, 0, SEEK_SET))
 		return pl_fail_errno(diag, out->path, "seek");
-	return err ?: pl_write_all(out->fd, out->path, bytes.data, bytes.size, diag);
+	return err ?: pl_write_all(out->fd, synthesis->out_name, bytes.data, bytes.size, diag);
+}
+
+/*
+ * The samples take several times the room of the trace, which $TMPDIR may not have. If the output
+ * is a file, they wait in a draft of it that is never committed.
+ */
+static int open_temporary(struct synthesis *synthesis, struct pl_diag *diag)
+{
+	const char *output = synthesis->options->output;
+	PL_SCOPED_OUTFILE(draft);
+	struct stat info;
+	int err;
+
+	synthesis->out_name = "a temporary file in $TMPDIR";
+	if (!strcmp(output, "-") || (!lstat(output, &info) && !S_ISREG(info.st_mode)))
+		return pl_file_open_temporary(synthesis->out, "the samples of --itrace", diag);
+	synthesis->out_name = output;
+	err = pl_outfile_create(&draft, output, 0600, diag);
+	if (err)
+		return err;
+	synthesis->out->fd = fcntl(draft.fd, F_DUPFD_CLOEXEC, 0);
+	if (synthesis->out->fd < 0)
+		return pl_fail_errno(diag, output, "open");
+	synthesis->out->path = strdup(output);
+	if (!synthesis->out->path)
+		close(synthesis->out->fd);
+	return synthesis->out->path ? 0 : -ENOMEM;
 }
 
 /* Dumps are sought beside the recording's path, and the output gets the mode in its stat. */
@@ -282,7 +314,7 @@ int pl_inject_itrace(struct pl_recording *plain, struct pl_recording *rec,
 		return pl_trace_fail_missing(rec, diag);
 
 	err = pl_itrace_check(&options->itrace, diag);
-	err = err ?: pl_file_open_temporary(&plain->file, "the samples of --itrace", diag);
+	err = err ?: open_temporary(&synthesis, diag);
 	err = err ?: rewrite_header(&synthesis, rec, diag);
 	err = err ?: write_file(&synthesis, &rec->header, diag);
 	if (!err)

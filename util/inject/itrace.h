@@ -13,7 +13,7 @@ struct pl_itrace_injection {
 	struct pl_itrace itrace;	/* first, for the option parser */
 	bool is_wanted;
 	bool strip;		/* leave out the recording's own samples and its context switches */
-	const char *output;	/* only to check that it is not the input */
+	const char *output;	/* it is not written here */
 };
 
 /*

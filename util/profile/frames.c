@@ -87,6 +87,11 @@ const struct pl_frame_symbol *pl_frames_symbol(struct pl_frames *frames,
 	return intern(frames->store, &frames->store->symbols, symbol, sizeof(*symbol));
 }
 
+const void *pl_frames_keep(struct pl_frames *frames, const void *data, size_t size)
+{
+	return intern(frames->store, &frames->store->objects, data, size);
+}
+
 /* The block that holds frame @id has 2 to this power of frames. */
 static unsigned int block_bits(u32 id)
 {

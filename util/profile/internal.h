@@ -10,6 +10,8 @@ const struct pl_object *pl_frames_object(struct pl_frames *frames, const struct 
 const struct pl_frame_symbol *pl_frames_symbol(struct pl_frames *frames,
 					       const struct pl_frame_symbol *symbol);
 const struct pl_frame *pl_frames_add(struct pl_frames *frames, const struct pl_frame *frame);
+/* The same for any other thing of @size bytes, which must have no padding. */
+const void *pl_frames_keep(struct pl_frames *frames, const void *data, size_t size);
 /* The frame whose first fields are those of @key; or NULL. */
 const struct pl_frame *pl_frames_find(struct pl_frames *frames, const struct pl_frame *key);
 

@@ -59,6 +59,7 @@ void pl_resolver_free(struct pl_resolver *resolver)
 	pl_vec_free(&resolver->addresses);
 	free(resolver->threads);
 	pl_frame_cache_free(resolver->cache);
+	free(resolver->data_cache);
 	free(resolver);
 }
 

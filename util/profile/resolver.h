@@ -54,6 +54,7 @@ struct pl_resolver {
 	PL_VEC(u64) addresses;			/* that the unwinder found */
 	struct pl_recent_thread *threads;
 	struct pl_frame_cache *cache;
+	struct pl_data_cache *data_cache;
 };
 
 /* Returns NULL without memory. */

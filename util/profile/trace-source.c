@@ -15,7 +15,13 @@ struct feed {
 	void *context;
 };
 
-static void make_sample(struct pl_op_sample *as_sample, const struct pl_traced_op *op)
+/* An operation in the shape of a sample. */
+struct op_sample {
+	struct pl_sample sample;
+	struct pl_sampled sampled;
+};
+
+static void make_sample(struct op_sample *as_sample, const struct pl_traced_op *op)
 {
 	pl_traced_op_sample(op, &as_sample->sample);
 	as_sample->sampled = (struct pl_sampled){
@@ -25,23 +31,6 @@ static void make_sample(struct pl_op_sample *as_sample, const struct pl_traced_o
 	};
 }
 
-int pl_resolve_op(struct pl_resolver *resolver, const struct pl_traced_op *op,
-		  struct pl_op_sample *as_sample, const struct pl_frame **frame,
-		  struct pl_diag *diag)
-{
-	const struct pl_filter *filter = resolver->session->options.filter;
-	int ret;
-
-	make_sample(as_sample, op);
-	ret = pl_resolve_thread(resolver, &as_sample->sampled);
-	if (ret != PL_SAMPLE_SHOWN)
-		return min(ret, 0);
-	ret = pl_resolve_ip(resolver, frame, diag);
-	if (ret)
-		return ret;
-	return !pl_filter_needs_frame(filter) || pl_filter_takes_frame(filter, *frame);
-}
-
 static int synthesise(void *context, unsigned int worker, const struct pl_traced_op *op,
 		      struct pl_diag *diag)
 {
@@ -49,7 +38,7 @@ static int synthesise(void *context, unsigned int worker, const struct pl_traced
 	const struct pl_itrace *itrace = &feed->source->itrace;
 	u32 events = pl_traced_op_events(feed->source->trace, op, itrace);
 	struct pl_trace_branches branches;
-	struct pl_op_sample as_sample;
+	struct op_sample as_sample;
 	int err = 0;
 
 	if (events)
@@ -69,7 +58,7 @@ static void announce(void *context, unsigned int worker, const struct pl_traced_
 {
 	const struct feed *feed = context;
 	u32 events = pl_traced_op_events(feed->source->trace, op, &feed->source->itrace);
-	struct pl_op_sample as_sample;
+	struct op_sample as_sample;
 
 	if (!events)
 		return;

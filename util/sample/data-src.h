@@ -55,6 +55,17 @@
 
 #define PL_MEM_HOPS(hops)	((u64)(hops) << 43)
 
+/* All the bits from @first to @last. */
+#define PL_MEM_BITS(first, last) (2 * PL_MEM_##last - PL_MEM_##first)
+
+#define PL_MEM_OP_BITS		PL_MEM_BITS(OP_NA, OP_EXEC)
+#define PL_MEM_LVL_BITS		PL_MEM_BITS(LVL_NA, LVL_UNCACHED)
+#define PL_MEM_SNOOP_BITS	(PL_MEM_BITS(SNOOP_NA, SNOOP_HITM) | \
+				 PL_MEM_BITS(SNOOP_FORWARD, SNOOP_PEER))
+#define PL_MEM_LOCK_BITS	PL_MEM_BITS(LOCK_NA, LOCKED)
+#define PL_MEM_TLB_BITS		PL_MEM_BITS(TLB_NA, TLB_FAULT)
+#define PL_MEM_BLOCK_BITS	PL_MEM_BITS(BLOCK_NA, BLOCK_ADDRESS)
+
 enum pl_mem_level {
 	PL_LEVEL_L1		= 1,
 	PL_LEVEL_L2		= 2,
@@ -81,5 +92,18 @@ static inline unsigned int pl_mem_hops(u64 data_src)
 {
 	return data_src / PL_MEM_HOPS(1) % 8;
 }
+
+/* Only those bits of @word that say something about its level. */
+u64 pl_mem_level_bits(u64 word);
+
+/* Each appends one part of @word in perf's words, such as "LOAD", "L1 hit" or "HitM". */
+void pl_put_mem_operation(struct pl_buffer *out, u64 word);
+void pl_put_mem_level(struct pl_buffer *out, u64 word);
+void pl_put_mem_snoop(struct pl_buffer *out, u64 word);
+void pl_put_mem_tlb(struct pl_buffer *out, u64 word);
+void pl_put_mem_lock(struct pl_buffer *out, u64 word);
+void pl_put_mem_block(struct pl_buffer *out, u64 word);
+/* Appends "4K", "2M" or, for 0, "N/A". */
+void pl_put_page_size(struct pl_buffer *out, u64 size);
 
 #endif

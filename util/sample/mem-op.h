@@ -56,11 +56,15 @@ struct pl_mem_op {
 	u64 address, physical_address;	/* of the data, or 0 */
 	u64 data_src;			/* as in a sample */
 	u32 latency;			/* in cycles, from start to end */
-	u16 source;			/* enum pl_mem_source; UINT16_MAX stands for all higher ones */
+	u16 source;			/* enum pl_mem_source; it stops at UINT16_MAX */
 	u8 kind;			/* enum pl_op_kind */
 	u8 misses;			/* a bit for each enum pl_op_miss */
 	bool has_address, has_latency;
 };
+
+/* For a sample that has a data source, as those of PEBS and IBS do. */
+void pl_mem_op_of_sample(const struct pl_attr *attr, const struct pl_sample *sample,
+			 struct pl_mem_op *op);
 
 /* Such as "L1" or "peer-core". @source is below PL_FROM_NUMBERED. */
 const char *pl_mem_source_name(enum pl_mem_source source);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/hist/events.h"
+#include "util/hist/mem-spots.h"
 #include "util/output/annotate/code.h"
 #include "util/output/annotate/listing.h"
 
@@ -38,13 +39,17 @@ static int check_code(const struct pl_annotation *annotation, struct pl_diag *di
 int pl_annotation_build(struct pl_annotation *annotation, const struct pl_profile *profile,
 			const struct pl_annotate_options *options, struct pl_diag *diag)
 {
+	struct pl_trace *trace = pl_session_trace(profile->session);
 	int err;
 
 	*annotation = (struct pl_annotation){ .profile = profile, .options = options };
 	err = pl_profile_first_event(profile, &annotation->event, diag);
 	err = err ?: pl_hot_choose(annotation, diag);
 	err = err ?: check_code(annotation, diag);
-	return err ?: pl_hot_add_latencies(annotation, diag);
+	annotation->has_spe = trace;
+	if (err || !trace)
+		return err;
+	return pl_hot_spots_add_trace(&annotation->functions, trace, diag);
 }
 
 void pl_annotation_free(struct pl_annotation *annotation)

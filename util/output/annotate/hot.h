@@ -8,8 +8,4 @@
 /* Adds up the functions, and chooses those to show. */
 int pl_hot_choose(struct pl_annotation *annotation, struct pl_diag *diag);
 
-/* Adds the recording's SPE records, if it has any, to the spots. */
-int pl_hot_add_latencies(struct pl_annotation *annotation, struct pl_diag *diag);
-void pl_op_counts_add(struct pl_op_counts *sum, const struct pl_op_counts *more);
-
 #endif

@@ -13,7 +13,7 @@
 /* A minified script is all one line. */
 #define MAX_SOURCE_SIZE	200
 
-static const char *const spe_titles[2 + PL_NR_MISSES] = {
+static const char *const spe_titles[2 + PL_NR_OP_MISSES] = {
 	"Ops", "Latency", "L1d-miss", "LLC-miss", "TLB-miss", "Br-miss",
 };
 
@@ -90,20 +90,20 @@ static void put_name(const struct listing *listing, u64 address,
 	pl_putc(out, '\n');
 }
 
-static void put_spe(struct pl_buffer *out, const struct pl_op_counts *counts)
+static void put_spe(struct pl_buffer *out, const struct pl_mem_counts *counts)
 {
-	if (!counts->ops) {
+	if (!counts->of[PL_COUNT_OPS]) {
 		pl_put_fill(out, ' ', ARRAY_SIZE(spe_titles) * SPE_WIDTH);
 		return;
 	}
-	pl_printf(out, " %*" PRIu64, SPE_WIDTH - 1, counts->ops);
-	if (counts->timed)
+	pl_printf(out, " %*" PRIu64, SPE_WIDTH - 1, counts->of[PL_COUNT_OPS]);
+	if (counts->of[PL_COUNT_TIMED])
 		pl_printf(out, " %*.1f", SPE_WIDTH - 1,
-			  (double)counts->cycles / (double)counts->timed);
+			  (double)counts->of[PL_COUNT_CYCLES] / (double)counts->of[PL_COUNT_TIMED]);
 	else
 		pl_printf(out, "%*s", SPE_WIDTH, "-");
-	for (int i = 0; i < PL_NR_MISSES; i++)
-		pl_printf(out, " %*" PRIu64, SPE_WIDTH - 1, counts->misses[i]);
+	for (int i = 0; i < PL_NR_OP_MISSES; i++)
+		pl_printf(out, " %*" PRIu64, SPE_WIDTH - 1, counts->of[PL_COUNT_MISSES + i]);
 }
 
 static void put_figures(const struct listing *listing, const struct pl_hot_spot *spot)
@@ -211,7 +211,7 @@ static int put_instructions(struct listing *listing, const struct pl_code *code,
 
 		for (; spot < spots + table->nr && spot->offset < end; spot++) {
 			pl_weight_add(&sum.weight, spot->weight);
-			pl_op_counts_add(&sum.spe, &spot->spe);
+			pl_mem_counts_merge(&sum.spe, &spot->spe);
 		}
 		raw->size = 0;
 		err = pl_put_instruction(raw, &targets, instruction->text, diag);

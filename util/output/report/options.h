@@ -24,6 +24,8 @@ struct pl_report_options {
 	const char *separator;	/* or NULL */
 	bool children, show_samples, show_period, full_source_path;
 	bool quiet, colour;
+	bool mem_mode;		/* rows weigh their samples' latencies */
+	const char *sort_text;	/* the keys as the user wrote them; or NULL */
 };
 
 #define PL_REPORT_DEFAULTS	{ .graph.min_percent = 0.5, .children = true }

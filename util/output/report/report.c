@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/base/warnings.h"
+#include "util/hist/mem-keys.h"
 #include "util/output/report/print-rows.h"
 #include "util/output/report/report.h"
 
@@ -18,7 +19,7 @@ static struct pl_hists_plan plan_rows(const struct pl_session *session,
 {
 	bool has_chains = pl_session_sample_types(session) & PERF_SAMPLE_CALLCHAIN;
 	struct pl_hists_plan plan = {
-		.children = has_chains && options->children,
+		.children = has_chains && options->children && !options->mem_mode,
 		.graphs = has_chains && options->graph.style != PL_GRAPH_NONE,
 		.callers_first = options->children,
 		.min_percent = options->min_percent,
@@ -39,6 +40,14 @@ static void warn_if_empty(const struct pl_profile *profile, struct pl_diag *diag
 	pl_warn(diag, PL_WARN_NO_SAMPLES, "%s: no samples to show", profile->session->rec.file.path);
 }
 
+/* A '+' adds to the keys of --mem-mode, which may have come after --sort. */
+static int choose_mem_keys(struct pl_sort_order *order, const char *text, struct pl_diag *diag)
+{
+	int err = pl_sort_order_parse(order, PL_DEFAULT_MEM_KEYS, diag);
+
+	return err ?: pl_sort_order_parse(order, text, diag);
+}
+
 int pl_report_build(struct pl_report *report, struct pl_session *session,
 		    const struct pl_report_options *options, struct pl_diag *diag)
 {
@@ -51,6 +60,7 @@ int pl_report_build(struct pl_report *report, struct pl_session *session,
 		.sharing = PL_SHARE_FUNCTION | PL_SHARE_PROCESSES,
 		.chains = plan.children || plan.graphs,
 		.any_frame = plan.children,
+		.by_latency = options->mem_mode,
 	};
 	int err = 0;
 
@@ -59,8 +69,12 @@ int pl_report_build(struct pl_report *report, struct pl_session *session,
 		return pl_fail_refused(diag,
 				       "%s: the samples have no call chains for -g to show; record with -g",
 				       session->rec.file.path);
-	if (!wanted.sort.nr)
+	if (options->mem_mode)
+		err = choose_mem_keys(&wanted.sort, options->sort_text ?: PL_DEFAULT_MEM_KEYS,
+				      diag);
+	else if (!wanted.sort.nr)
 		err = pl_sort_order_add(&wanted.sort, default_keys, diag);
+	err = err ?: pl_mem_keys_check(&wanted.sort, session, options->mem_mode, diag);
 	err = err ?: pl_profile_build(&report->profile, session, &wanted, diag);
 	err = err ?: pl_hists_build(&report->hists, &report->profile, &plan, diag);
 	if (!err)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/parallel.h"
 #include "util/base/text.h"
+#include "util/hist/mem-keys.h"
 #include "util/output/percent.h"
 #include "util/output/report/table.h"
 
@@ -168,7 +169,11 @@ static void put_totals(struct pl_buffer *text, const struct pl_report_table *tab
 	pl_putc(text, '\'');
 	if (times)
 		pl_printf(text, " (time slices: %s)", times);
-	pl_printf(text, "\n# Event count (approx.): %" PRIu64 "\n#\n", event->total.period);
+	if (table->options->mem_mode)
+		pl_printf(text, "\n# Total weight : %" PRIu64 "\n# Sort order   : %s\n#\n",
+			  event->total.period, table->options->sort_text ?: PL_DEFAULT_MEM_KEYS);
+	else
+		pl_printf(text, "\n# Event count (approx.): %" PRIu64 "\n#\n", event->total.period);
 }
 
 void pl_report_put_heading(struct pl_buffer *text, const struct pl_report_table *table)

@@ -2,7 +2,7 @@
 #include "arch/arm64/spe/text.h"
 #include "util/auxtrace/spe/spe.h"
 #include "util/base/text.h"
-#include "util/output/spe/spe.h"
+#include "util/output/spe/csv.h"
 
 /* New columns go at the end. */
 #define HEADING "time,cpu,pid,tid,comm,pc,el,ns,symbol,dso,srcline,operation,subclass,events,total_latency,issue_latency,translation_latency,virtual_address,tag,physical_address,branch_target,previous_target,data_source,data_source_id,counter,other_packets\n"
@@ -12,7 +12,7 @@ struct stretch {
 };
 
 struct worker {
-	struct pl_resolver *resolver;
+	struct pl_resolver *resolver;		/* the pass owns it */
 	struct pl_buffer text, raw, safe;
 	/* The cells of each frame, and of the last thread name, are formatted once. */
 	struct pl_buffer frame_cells, comm_cell;
@@ -21,7 +21,7 @@ struct worker {
 };
 
 struct csv {
-	const struct pl_spe_view *view;
+	bool full_source_path;
 	struct pl_outfile *out;
 	PL_PER_WORKER(struct worker) workers;
 };
@@ -86,7 +86,7 @@ static int format_frame(const struct csv *csv, struct worker *worker, const stru
 	worker->raw.size = 0;
 	if (ret && source.file)
 		pl_printf(&worker->raw, "%s:%u",
-			  csv->view->full_source_path ? source.file : pl_basename(source.file),
+			  csv->full_source_path ? source.file : pl_basename(source.file),
 			  source.line);
 	put_text_cell(worker, out, frame->symbol ? frame->symbol->name : NULL);
 	put_text_cell(worker, out,
@@ -94,29 +94,28 @@ static int format_frame(const struct csv *csv, struct worker *worker, const stru
 	put_text_cell(worker, out, pl_buffer_string(&worker->raw));
 	while (worker->frames.nr <= frame->id)
 		worker->frames.at[worker->frames.nr++] = (struct stretch){};
-	worker->frames.at[frame->id] = (struct stretch){ .start = start, .size = out->size - start };
+	worker->frames.at[frame->id] = (struct stretch){
+		.start = start, .size = out->size - start,
+	};
 	return pl_buffer_status(&worker->raw) ?: pl_buffer_status(out);
 }
 
-/* 1 if the filter takes @op; its frame's cells are then ready. */
-static int prepare_names(const struct csv *csv, struct worker *worker, const struct pl_spe_op *op,
+/* Makes the cells of the operation's thread and frame ready. */
+static int prepare_names(const struct csv *csv, struct worker *worker, struct pl_mem_visit *visit,
 			 struct pl_bytes *frame_cells, struct pl_diag *diag)
 {
-	struct pl_op_sample as_sample;
 	const struct pl_frame *frame;
 	struct stretch cells;
-	int ret;
+	int err = pl_mem_resolve_leaf(visit, diag);
 
-	worker->resolver = worker->resolver ?: pl_resolver_new(csv->view->session);
-	if (!worker->resolver)
-		return -ENOMEM;
-	ret = pl_resolve_op(worker->resolver, &op->base, &as_sample, &frame, diag);
-	if (ret <= 0)
-		return ret;
+	if (err)
+		return err;
+	worker->resolver = visit->resolver;
+	frame = pl_link_frame(visit->resolver, &visit->resolver->leaf);
 	if (frame->id >= worker->frames.nr || !worker->frames.at[frame->id].size) {
-		ret = format_frame(csv, worker, frame, diag);
-		if (ret)
-			return ret;
+		err = format_frame(csv, worker, frame, diag);
+		if (err)
+			return err;
 	}
 	cells = worker->frames.at[frame->id];
 	*frame_cells = (struct pl_bytes){
@@ -127,7 +126,7 @@ static int prepare_names(const struct csv *csv, struct worker *worker, const str
 		worker->comm_cell.size = 0;
 		put_text_cell(worker, &worker->comm_cell, worker->comm);
 	}
-	return pl_buffer_status(&worker->comm_cell) ?: 1;
+	return pl_buffer_status(&worker->comm_cell);
 }
 
 static void put_origin(struct worker *worker, const struct pl_spe_op *op)
@@ -215,17 +214,17 @@ static void put_other_packets(struct pl_buffer *out, const struct pl_spe_op *op)
 	}
 }
 
-static int put_row(void *context, unsigned int number, const struct pl_traced_op *traced,
+static int put_row(void *context, unsigned int number, struct pl_mem_visit *visit,
 		   struct pl_diag *diag)
 {
-	const struct pl_spe_op *op = pl_spe_op(traced);
+	const struct pl_spe_op *op = pl_spe_op(visit->traced);
 	struct csv *csv = context;
 	struct worker *worker = pl_per_worker(&csv->workers, number);
 	struct pl_bytes frame_cells = { .data = (const u8 *)",,,", .size = 3 };
-	int ret = csv->view->session ? prepare_names(csv, worker, op, &frame_cells, diag) : 1;
+	int err = visit->resolver ? prepare_names(csv, worker, visit, &frame_cells, diag) : 0;
 
-	if (ret <= 0)
-		return ret;
+	if (err)
+		return err;
 	put_origin(worker, op);
 	pl_put_bytes(&worker->text, frame_cells.data, frame_cells.size);
 	put_operation(&worker->text, &op->record);
@@ -243,18 +242,18 @@ static int write_batch(void *context, unsigned int number, struct pl_diag *diag)
 	return pl_outfile_flush(csv->out, &pl_per_worker(&csv->workers, number)->text, diag);
 }
 
-int pl_spe_print_csv(const struct pl_spe_view *view, struct pl_outfile *out, struct pl_diag *diag)
+int pl_spe_print_csv(struct pl_mem_input *input, bool full_source_path,
+		     struct pl_outfile *out, struct pl_diag *diag)
 {
-	static const struct pl_trace_pass pass = {
-		.base.commit = write_batch, .in_time_order = true, .op = put_row,
+	static const struct pl_mem_pass pass = {
+		.in_time_order = true, .visit = put_row, .commit = write_batch,
 	};
-	struct csv csv = { .view = view, .out = out };
+	struct csv csv = { .full_source_path = full_source_path, .out = out };
 	int err = pl_per_worker_alloc(&csv.workers);
 
 	err = err ?: pl_outfile_write(out, HEADING, strlen(HEADING), diag);
-	err = err ?: pl_trace_run(view->trace, &pass, &csv, diag);
+	err = err ?: pl_mem_run(input, &pass, &csv, diag);
 	pl_for_each_worker(worker, &csv.workers) {
-		pl_resolver_free(worker->resolver);
 		pl_buffer_free(&worker->text);
 		pl_buffer_free(&worker->raw);
 		pl_buffer_free(&worker->safe);

@@ -3,29 +3,29 @@
  * How often each 16-bit value came; all zeroes is an empty one. There is one
  * for every row of a table, and most hold a value or two, so it starts tiny.
  */
-#ifndef PL_OUTPUT_SPE_HISTOGRAM_H
-#define PL_OUTPUT_SPE_HISTOGRAM_H
+#ifndef PL_HIST_MEM_BINS_H
+#define PL_HIST_MEM_BINS_H
 
 #include "util/base/types.h"
 
-struct pl_histogram {
+struct pl_bins {
 	struct pl_bin {
 		u64 value : 16;
 		u64 count : 48;		/* 0 if the bin is free */
-	} *bins;
+	} *at;
 	u32 nr, capacity;
 };
 
 /* Both return 0 or -ENOMEM. */
-int pl_histogram_add(struct pl_histogram *histogram, u16 value, u64 count);
-int pl_histogram_merge(struct pl_histogram *histogram, const struct pl_histogram *more);
+int pl_bins_add(struct pl_bins *bins, u16 value, u64 count);
+int pl_bins_merge(struct pl_bins *bins, const struct pl_bins *more);
 /* Brings its ->nr bins to the front, by value. Nothing may be added afterwards. */
-void pl_histogram_sort(struct pl_histogram *histogram);
+void pl_bins_sort(struct pl_bins *bins);
 
-static inline void pl_histogram_free(struct pl_histogram *histogram)
+static inline void pl_bins_free(struct pl_bins *bins)
 {
-	free(histogram->bins);
-	*histogram = (struct pl_histogram){};
+	free(bins->at);
+	*bins = (struct pl_bins){};
 }
 
 #endif
