@@ -1,13 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """script on generated recordings: its layout beside perf's, JIT code, and what it refuses."""
+import itertools
 import re
 import shutil
+import signal
+import subprocess
+from pathlib import Path
 
 from lib import perfdata
+from lib.harness import UNDER_TEST
 from lib.injecting import CODE, PID, at
 from lib.profiled import KERNEL_BASE, ProfileCase
 
 DEFERRED, CONTEXT_DEFERRED = 22, 2**64 - 640
+NAMESPACES, KSYMBOL, BPF_EVENT, CGROUP, TEXT_POKE = 16, 17, 18, 19, 20
+THREAD_MAP, CPU_MAP, STAT_CONFIG, STAT, STAT_ROUND = 73, 74, 75, 76, 77
+HEADER_STAT, HEADER_CLOCK_DATA = 19, 29
 
 
 class LikePerf(ProfileCase):
@@ -20,6 +28,78 @@ class LikePerf(ProfileCase):
             "-F period,event,time,cpu,tid,pid,comm", "-F ip", "-F ip,dso", "-G -F ip,sym,symoff",
             "-F ip,sym,srcline", "-G -F ip,srcline --full-source-path",
             "-G -F +addr,+data_src,+weight", "-F brstack", "-F brstacksym", "-G -F ip,dso,brstack")
+
+    def test_offsets_and_code(self):
+        self.story(100, perfdata.BRANCH_STACK)
+        self.assert_like_perf("script", "-F +dsoff", "-G -F +flags,+misc,+ipc", "-G -F +srccode",
+                              "-G -F ip,brstack,dsoff")
+        self.assertEqual(re.findall(r"0x\w+", self.lite("script", "-F", "brstackoff").out),
+                         re.findall(r"\+(0x\w+)", self.lite("script", "-F", "brstack,dsoff").out))
+
+    def test_relative_times_and_switches(self):
+        self.story(100)
+        self.assert_like_perf(
+            "script -G", "--reltime", "--deltatime --ns --show-task-events",
+            "--reltime --time 0.01,0.02", "--switch-on task-clock --switch-off cpu-clock",
+            "--switch-on task-clock --show-on-off-events")
+        events = self.lite("script", "-F", "event").out.split()
+        self.assertEqual(self.lite("script", "-F", "event", "--switch-off=task-clock").out.split(),
+                         events[:events.index("task-clock:")])
+
+    def test_raw_dumps(self):
+        self.story(50)
+        self.assert_like_perf("script", "-D", "-D -G --tid 11", "--dump-unsorted-raw-trace -G")
+
+    def test_registers_pages_and_rarer_records(self):
+        """The sample types are the physical address, the cgroup and the two page sizes."""
+        fields = perfdata.USUAL | perfdata.REGS_USER | 1 << 19 | 7 << 21
+        recording = perfdata.Recording([perfdata.Event(fields, regs_user=0x1c0)])
+        (self.dir / "kallsyms").write_text("")
+        recording.comm(at(0), 10, "server")
+        recording.side_band(NAMESPACES, recording.pack("ii", 10, 10) +
+                            recording.words([7, *range(14)]), at(1), 10)
+        recording.side_band(CGROUP, recording.words([5]) + perfdata.padded("/a/b"), at(2), 10)
+        recording.side_band(KSYMBOL, recording.pack("QIHH", KERNEL_BASE, 64, 1, 0) +
+                            perfdata.padded("bpf_prog_1"), at(3), 10)
+        recording.side_band(BPF_EVENT, recording.pack("HHIQ", 2, 0, 7, 0), at(4), 10)
+        recording.side_band(TEXT_POKE, recording.pack("QHH", 64, 2, 2) + b"abcd", at(5), 10)
+        for time, cgroup, size in (8, 5, 4096), (7, 6, 2 << 20), (9, 5, 0):
+            recording.sample(at(time), 10, CODE, regs=[1, 2, CODE] * bool(size),
+                             last_fields=[0x1234, cgroup, size, 1 << 30])
+            recording.round()
+        recording.features[HEADER_CLOCK_DATA] = recording.pack("IIQQ", 1, 1, 17 * 10**17, at(8))
+        recording.write(self.dir / "perf.data")
+        self.assert_like_perf(
+            "script -G", "-F +uregs,+tod --ns", "-F +misc --show-task-events",
+            "-F +phys_addr,+data_page_size,+code_page_size,+cgroup",
+            *(f"--show-{kind}-events"
+              for kind in ("namespace", "cgroup", "bpf", "text-poke", "round")))
+
+    def test_bpf_output(self):
+        recording = perfdata.Recording([perfdata.Event(
+            perfdata.USUAL & ~perfdata.CALLCHAIN | perfdata.RAW, config=10, name="bpf-output")])
+        (self.dir / "kallsyms").write_text("")
+        for raw in b"some text\0\0\0", b"\1\2a\0", b"a\0b\0", b"full":
+            recording.sample(at(1), 10, CODE, raw=raw)
+        recording.write(self.dir / "perf.data")
+        self.assert_like_perf("script", "")
+
+    def test_counts_of_perf_stat(self):
+        recording = perfdata.Recording([
+            perfdata.Event(perfdata.IDENTIFIER, ids=[id], config=id, name=name, sample_id_all=False)
+            for id, name in ((1, "task-clock"), (2, "faults"))])
+        (self.dir / "kallsyms").write_text("")
+        recording.features[HEADER_STAT] = b""
+        recording.add(THREAD_MAP, recording.words([2, 10, 0, 0, 11, 0, 0]))
+        recording.add(CPU_MAP, recording.pack("4H", 0, 2, 0, 1))
+        recording.add(STAT_CONFIG, recording.words([3, 0, 1, 1, 100, 2, 1]))
+        for step in 1, 2, 3:
+            for cpu, id, thread in itertools.product((0, 1), (1, 2), (0, 1)):
+                value = step * step * (100 * id + 10 * thread + cpu)
+                recording.add(STAT, recording.pack("QII3Q", id, cpu, thread, value, step, step))
+            recording.add(STAT_ROUND, recording.words([0, step * 10**8]))
+        recording.write(self.dir / "perf.data")
+        self.assert_like_perf("script", "")
 
     def test_other_records_and_the_header(self):
         self.story(50)
@@ -52,7 +132,22 @@ class Forms(ProfileCase):
     def test_any_number_of_threads(self):
         self.story(12000)
         self.assert_same_on_any_threads("script", "--kallsyms", "kallsyms", "--show-task-events",
-                                        "-F", "+data_src,+srcline")
+                                        "--deltatime", "-F", "+data_src,+srcline,+srccode")
+
+    def test_warnings_outlive_a_reader_that_leaves(self):
+        recording, _ = self.start(marker=False)
+        recording.side_band(perfdata.LOST, recording.words([0, 5]), at(0), PID)
+        for time in range(1, 5000):
+            recording.sample(at(time), PID, CODE)
+        recording.write(self.dir / "perf.data")
+        self.assertRegex(self.call("sh", "-c", '"$@" script 2>&1', "", *UNDER_TEST).out,
+                         r"\Aperf-lite: warning: .* lost 5")
+        with subprocess.Popen([*UNDER_TEST, "script"], cwd=self.dir, env=self.env, text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            process.stdout.readline()
+            process.stdout.close()
+            self.assertRegex(process.stderr.read(), r"lost 5 .*\n.*JIT")
+        self.assertEqual(process.returncode, -signal.SIGPIPE)
 
     def test_either_byte_order_and_a_pipe(self):
         self.story(50)
@@ -80,7 +175,11 @@ class Forms(ProfileCase):
         recording.sample(at(1), PID, CODE)
         recording.write(self.dir / "perf.data")
         for options, status, cause in [
-                ("--reltime", 129, "--reltime"), ("-F insn", 129, "perf's field 'insn'"),
+                ("--reltime --deltatime", 129, "give one"), ("--xed", 129, "perf's option"),
+                ("-F metric", 129, "perf's field 'metric'"), ("-F +tod", 1, "record with -k"),
+                ("-F +uregs", 1, "--user-regs"), ("-F +cgroup", 1, "--all-cgroups"),
+                ("-F srccode", 1, "needs ip"), ("--switch-on x", 1, "no event 'x'"),
+                ("--reltime --time 0,1", 1, "leave out --reltime"),
                 ("-F nonsense", 129, "unknown field 'nonsense'"), ("-F ip,+sym", 129, "mixed"),
                 ("--pid x", 129, "'x' is not a list"), ("--max-stack -1", 129, "max-stack"),
                 ("-F addr", 1, "record with -d"), ("--cpu 0", 1, "record with --sample-cpu"),
@@ -119,6 +218,34 @@ class Jit(ProfileCase):
         done = self.lite("script", "-G", "-F", "ip,srcline")
         self.assertEqual((done.out.split()[1], done.err), ("app.js:4", ""))
         self.assertEqual(sorted(self.dir.rglob("*")), before)
+
+    def test_instructions_from_the_dump(self):
+        for arch, machine, first in ("x86_64", 62, "48 01 d8"), ("aarch64", 183, "48 01 d8 c3"):
+            recording, dump = self.start(recording=perfdata.Recording(arch=arch), machine=machine)
+            dump.load(at(1), CODE, "add", code=bytes.fromhex("4801d8c3e801"))
+            for offset in 0, 4:
+                recording.sample(at(2), PID, CODE + offset)
+            recording.write(self.dir / "perf.data")
+            dump.write(self.dir)
+            self.assertEqual(self.lite("script", "-F", "insnlen,insn").out.splitlines(),
+                             [f" ilen: {len(first.split())} insn: {first}", " ilen: 0"])
+
+    def test_x86_instructions_have_the_lengths_that_objdump_gives(self):
+        library = Path(self.call(self.need("gcc"), "-print-file-name=libm.so.6").out.strip())
+        listing = self.call(self.need("objdump"), "-dw", "--insn-width=15", "-j", ".text", library)
+        if "x86-64" not in listing.out[:200]:
+            self.skipTest("this machine's libraries are not for x86-64")
+        # One of each shape: objdump shows a wait and the instruction after it as one.
+        shapes = {(code[:11], len(code)): (int(address, 16), code) for address, code in
+                  re.findall(r"(?m)^ +(\w+):\t(?!9b)([\w ]*\w) *\t(?!.*bad)", listing.out)}
+        recording, _ = self.start(marker=False)
+        recording.mmap(at(1), PID, CODE, 1 << 24, library.resolve())
+        for address, _ in shapes.values():
+            recording.sample(at(2), PID, CODE + address)
+        recording.write(self.dir / "perf.data")
+        self.assertGreater(len(shapes), 1000)
+        self.assert_same_lines(self.lite("script", "-F", "insn").out,
+                               "".join(f" insn: {code}\n" for _, code in shapes.values()))
 
     def test_a_dump_elsewhere(self):
         shutil.move(self.write_run(self.dir / "run"), self.dir)

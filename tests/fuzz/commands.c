@@ -43,6 +43,15 @@ static void write_files(struct pl_bytes input)
 	}
 }
 
+struct pl_bytes fuzz_write_files(struct pl_bytes input)
+{
+	const u8 *end = memmem(input.data, input.size, FUZZ_SEPARATOR, strlen(FUZZ_SEPARATOR));
+
+	write_files(input);
+	input.size = end ? (size_t)(end - input.data) : input.size;
+	return input;
+}
+
 static void run_one(const char *command)
 {
 	/* What inject writes must be readable. */
@@ -79,6 +88,7 @@ void fuzz_recording(struct pl_bytes input)
 		"buildid-list -i perf.data -H",
 		"inject -i perf.data -o " FUZZ_OUTPUT,
 		"script -i perf.data --show-mmap-events --show-task-events" HERE,
+		"script -i perf.data -D --deltatime -F +misc,+dsoff,+insn,+srccode" HERE,
 		"report -i perf.data" HERE,
 	};
 

@@ -8,6 +8,7 @@
 
 static const struct fuzz_target targets[] = {
 	{ "recording", fuzz_recording },
+	{ "live", fuzz_live },
 	{ "sample", fuzz_sample },
 	{ "feature", fuzz_feature },
 	{ "jitdump", fuzz_jitdump },

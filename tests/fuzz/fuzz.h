@@ -4,6 +4,7 @@
 #define PL_TESTS_FUZZ_FUZZ_H
 
 #include <stdio.h>
+#include <time.h>
 
 #include "util/base/types.h"
 
@@ -29,6 +30,8 @@ void require_harmless(const void *text, size_t size);
 
 /* Runs a command line, checks how it ended and what it wrote, and tells if it succeeded. */
 bool fuzz_command(const char *command);
+/* Writes the files of an input to the scratch folder, and returns the bytes of its recording. */
+struct pl_bytes fuzz_write_files(struct pl_bytes input);
 /* Empties the folder of FUZZ_OUTPUT. */
 void fuzz_clear_output(void);
 
@@ -44,6 +47,10 @@ struct fuzz_state {
 
 extern struct fuzz_state fuzz_state;
 
+/* The linker sends every call of clock_gettime() to the second of these. */
+int __real_clock_gettime(clockid_t clock, struct timespec *now);
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now);
+
 /* main() of perf-lite.c, which the build renames. */
 int perf_lite_main(int argc, const char **argv);
 
@@ -52,6 +59,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 void fuzz_given(struct pl_bytes input);
 void fuzz_recording(struct pl_bytes input);
+void fuzz_live(struct pl_bytes input);
 void fuzz_jitdump(struct pl_bytes input);
 void fuzz_perf_map(struct pl_bytes input);
 void fuzz_inject(struct pl_bytes input);

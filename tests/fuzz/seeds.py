@@ -107,6 +107,13 @@ def scenes():
     yield SEPARATOR.join([jit_recording(dump="/other").as_file(), b"", PERF_MAP])
 
 
+def live_streams():
+    """Pipes in which each record is a round."""
+    for rec in (*recordings(), jit_recording(), jit_recording(">")):
+        rec.records = [part for record in rec.records for part in (rec.encode(pd.ROUND), record)]
+        yield SEPARATOR.join([rec.as_pipe(), jit_dump(rec.order).bytes(), PERF_MAP])
+
+
 def spe_buffers():
     workload = spe.Workload([(CODE, 0x100)])
     for extended in False, True:
@@ -156,6 +163,7 @@ def seeds():
     return {
         "recording": [data + SEPARATOR for rec in recordings()
                       for data in (rec.as_file(), rec.as_pipe())],
+        "live": list(live_streams()),
         "sample": [flags(order) + rec.events[0].attr(order) + record for order in ORDERS
                    for rec in (every_record(order), every_sample_field(order))
                    for record in rec.records],

@@ -95,7 +95,8 @@ class Recording:
 
     def sample(self, time, pid, ip, callers=(), tid=None, event=0, cpu=0, period=1000, misc=USER,
                addr=0, chain=None, raw=b"\0" * 4, branches=(), regs=(), stack=b"", weight=0,
-               data_src=0):
+               data_src=0, last_fields=()):
+        """last_fields: the words of all that follows the data source."""
         event = self.events[event]
         id = self.words([event.ids[0] if event.ids else 0])
         chain = [CONTEXT_USER, ip, *callers] if chain is None else chain
@@ -110,7 +111,8 @@ class Recording:
              b"".join(self.words([*branch, 0][:3]) for branch in branches)),
             (REGS_USER, self.words([2 if regs else 0, *regs])),
             (STACK_USER, size + stack + size if stack else size),
-            (WEIGHT, self.words([weight])), (DATA_SRC, self.words([data_src]))]), misc)
+            (WEIGHT, self.words([weight])), (DATA_SRC, self.words([data_src]))]) +
+            self.words(last_fields), misc)
 
     def round(self):
         self.add(ROUND)

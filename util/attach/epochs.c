@@ -17,7 +17,7 @@ struct pl_epochs {
 	PL_VEC(struct pl_record) records;	/* each owns its ->data */
 	size_t nr_built;			/* how many of them the timeline has */
 	PL_VEC(struct kept_file) files;
-	struct pl_timeline timeline;
+	struct pl_timeline *timeline, own_timeline;
 	struct pl_attachment *attachment;
 };
 
@@ -68,17 +68,23 @@ struct pl_epochs *pl_epochs_new(const struct pl_recording *rec,
 		return NULL;
 	epochs->rec = rec;
 	epochs->need = need;
+	epochs->timeline = &epochs->own_timeline;
 	epochs->options = *options;
 	epochs->options.open = open_kept;
 	epochs->options.open_context = epochs;
 	return epochs;
 }
 
+void pl_epochs_build_in(struct pl_epochs *epochs, struct pl_timeline *place)
+{
+	epochs->timeline = place;
+}
+
 static void end_epoch(struct pl_epochs *epochs)
 {
-	pl_timeline_free(&epochs->timeline);
+	pl_timeline_free(epochs->timeline);
 	pl_attachment_free(epochs->attachment);
-	epochs->timeline = (struct pl_timeline){};
+	*epochs->timeline = (struct pl_timeline){};
 	epochs->attachment = NULL;
 }
 
@@ -282,7 +288,7 @@ static bool task_matters(const struct survey *survey, const struct pl_body *body
 
 static void drop_past_records(struct pl_epochs *epochs, const struct survey *survey)
 {
-	const struct pl_timeline *timeline = &epochs->timeline;
+	const struct pl_timeline *timeline = epochs->timeline;
 	size_t nr_kept = 0, next_mapping = 0;
 
 	for (size_t i = 0; i < epochs->records.nr; i++) {
@@ -306,13 +312,13 @@ static void drop_past_records(struct pl_epochs *epochs, const struct survey *sur
 static int forget_past(struct pl_epochs *epochs, u64 settled)
 {
 	struct survey survey = {
-		.timeline = &epochs->timeline,
+		.timeline = epochs->timeline,
 		.now.time = settled,
 		.threads = PL_TABLE(struct last_record, tid),
 	};
 	int err;
 
-	if (!epochs->attachment || !epochs->timeline.is_timed)
+	if (!epochs->attachment || !epochs->timeline->is_timed)
 		return 0;
 	err = survey_threads(&survey, epochs);
 	err = err ?: survey_processes(&survey);
@@ -361,7 +367,7 @@ static bool awaits_a_file(const struct pl_epochs *epochs)
 {
 	if (epochs->need != PL_EPOCHS_NAMES)
 		return false;
-	pl_vec_for_each(entry, &epochs->timeline.processes) {
+	pl_vec_for_each(entry, &epochs->timeline->processes) {
 		const struct pl_process *process = *entry;
 
 		if (process->ended == UINT64_MAX && process->has_anon_code && !process->has_map &&
@@ -398,19 +404,19 @@ int pl_epochs_advance(struct pl_epochs *epochs, u64 settled, struct pl_diag *dia
 	err = forget_past(epochs, settled);
 	end_epoch(epochs);
 	epochs->nr_built = epochs->records.nr;
-	err = err ?: pl_timeline_build_from(&epochs->timeline, epochs->rec, epochs->records.at,
+	err = err ?: pl_timeline_build_from(epochs->timeline, epochs->rec, epochs->records.at,
 					    epochs->records.nr, diag);
-	err = err ?: pl_attach(&epochs->attachment, &epochs->timeline, &epochs->options, diag);
+	err = err ?: pl_attach(&epochs->attachment, epochs->timeline, &epochs->options, diag);
 	drop_unwanted_files(epochs);
 	return err ?: 1;
 }
 
 const struct pl_timeline *pl_epochs_timeline(const struct pl_epochs *epochs)
 {
-	return &epochs->timeline;
+	return epochs->timeline;
 }
 
-const struct pl_attachment *pl_epochs_attachment(const struct pl_epochs *epochs)
+struct pl_attachment *pl_epochs_attachment(const struct pl_epochs *epochs)
 {
 	return epochs->attachment;
 }

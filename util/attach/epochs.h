@@ -26,6 +26,8 @@ enum pl_epochs_need {
 struct pl_epochs *pl_epochs_new(const struct pl_recording *rec,
 				const struct pl_jit_options *options, enum pl_epochs_need need);
 void pl_epochs_free(struct pl_epochs *epochs);
+/* Before the first advance: has the timelines built in @place, which must outlive @epochs. */
+void pl_epochs_build_in(struct pl_epochs *epochs, struct pl_timeline *place);
 
 /* Copies @record if a timeline needs it: 0 or -ENOMEM. Offsets must rise from one to the next. */
 int pl_epochs_note(struct pl_epochs *epochs, const struct pl_record *record);
@@ -40,6 +42,6 @@ int pl_epochs_advance(struct pl_epochs *epochs, u64 settled, struct pl_diag *dia
 
 /* Always the same pointer. It has a timeline behind it from the first advance. */
 const struct pl_timeline *pl_epochs_timeline(const struct pl_epochs *epochs);
-const struct pl_attachment *pl_epochs_attachment(const struct pl_epochs *epochs);
+struct pl_attachment *pl_epochs_attachment(const struct pl_epochs *epochs);
 
 #endif

@@ -30,6 +30,13 @@ int pl_dump_put_banner(const struct pl_dump_options *options, struct pl_recordin
 	return pl_buffer_status(out);
 }
 
+void pl_dump_put_order_notice(const struct pl_recording *rec, struct pl_buffer *out)
+{
+	if (!rec->header.is_pipe && !pl_evlist_has_sample_ids(&rec->header.evlist))
+		pl_puts(out,
+			"WARNING: No sample_id_all support, falling back to unordered processing\n");
+}
+
 static int print_records(const struct pl_dump_options *options, struct pl_recording *rec,
 			 struct pl_outfile *out, struct pl_diag *diag)
 {
@@ -57,11 +64,10 @@ int pl_dump_run(const struct pl_dump_options *options, struct pl_recording *rec,
 
 	if (err)
 		return err;
-	if (options->raw && !options->unordered && !options->header_only && !diag->quiet &&
-	    !rec->header.is_pipe && !pl_evlist_has_sample_ids(&rec->header.evlist))
-		pl_puts(&text,
-			"WARNING: No sample_id_all support, falling back to unordered processing\n");
-	err = pl_dump_put_banner(options, rec, &text, diag) ?: pl_outfile_flush(&out, &text, diag);
+	if (options->raw && !options->unordered && !options->header_only && !diag->quiet)
+		pl_dump_put_order_notice(rec, &text);
+	err = pl_dump_put_banner(options, rec, &text, diag);
+	err = err ?: pl_outfile_flush(&out, &text, diag);
 	if (!err && !options->header_only)
 		err = print_records(options, rec, &out, diag);
 	/* Where SIGPIPE is ignored, a reader that has seen enough shows as this error. */

@@ -22,6 +22,9 @@ static inline bool pl_dump_is_asked(const struct pl_dump_options *options)
 int pl_dump_run(const struct pl_dump_options *options, struct pl_recording *rec,
 		struct pl_diag *diag);
 
+/* perf's first line in a sorted dump of records that cannot be sorted; else nothing. */
+void pl_dump_put_order_notice(const struct pl_recording *rec, struct pl_buffer *out);
+
 /* What a report starts with: the header if it is asked for, else the hint; nothing if quiet. */
 int pl_dump_put_banner(const struct pl_dump_options *options, struct pl_recording *rec,
 		       struct pl_buffer *out, struct pl_diag *diag);

@@ -17,5 +17,7 @@ int pl_input_open(const struct pl_input_options *options, struct pl_recording *r
 	diag->stream = stderr;
 	diag->quiet = options->quiet;
 	diag->verbose = options->verbose;
+	if (options->may_be_live)
+		return pl_recording_open_live(rec, options->path, options->force, diag);
 	return pl_recording_open(rec, options->path, options->force, diag);
 }

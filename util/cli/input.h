@@ -9,6 +9,7 @@
 struct pl_input_options {
 	const char *path;
 	bool force, quiet;
+	bool may_be_live;	/* the command can follow a pipe that is still being written */
 	int verbose;
 };
 

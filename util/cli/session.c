@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <signal.h>
 #include <unistd.h>
 
 #include "util/cli/session.h"
+#include "util/profile/live.h"
 #include "util/profile/trace-source.h"
 
 static int parse_names(void *value, const char *text, bool negated, struct pl_diag *diag)
@@ -61,6 +63,33 @@ static int check_named_file(const char *path, struct pl_diag *diag)
 	return path && access(path, R_OK) ? pl_fail_errno(diag, path, "open") : 0;
 }
 
+/*
+ * A reader that leaves must not end us before the warnings are out. Ignoring the signal would do
+ * that too, but the programs that we start would inherit it.
+ */
+static void survive_sigpipe(int number)
+{
+}
+
+static void swap_sigpipe_handler(sighandler_t old, sighandler_t new)
+{
+	struct sigaction action;
+
+	if (!sigaction(SIGPIPE, NULL, &action) && action.sa_handler == old)
+		signal(SIGPIPE, new);
+}
+
+static int load(struct pl_session *session, struct pl_session_settings *settings,
+		struct pl_diag *diag)
+{
+	int err;
+
+	if (session->rec.stream)
+		return pl_session_load_live(session, &settings->options, diag);
+	err = pl_session_load(session, &settings->options, diag);
+	return err ?: pl_session_add_trace(session, &settings->itrace, diag);
+}
+
 int pl_session_start(struct pl_session *session, struct pl_session_settings *settings,
 		     struct pl_diag *diag)
 {
@@ -76,11 +105,11 @@ int pl_session_start(struct pl_session *session, struct pl_session_settings *set
 	/* The kernel's image is also sought under --symfs. */
 	if (!err && !options->jit->symfs)
 		err = check_named_file(options->vmlinux, diag);
-	return err ?: check_named_file(options->kallsyms, diag) ?:
-	       pl_session_load(session, options, diag) ?:
-	       pl_session_add_trace(session, &settings->itrace, diag) ?:
-	       pl_filter_bind(&settings->filter, &session->rec, pl_session_sample_types(session),
-			      diag);
+	err = err ?: check_named_file(options->kallsyms, diag);
+	err = err ?: load(session, settings, diag);
+	swap_sigpipe_handler(SIG_DFL, survive_sigpipe);
+	return err ?: pl_filter_bind(&settings->filter, &session->rec,
+				     pl_session_sample_types(session), diag);
 }
 
 void pl_session_settings_free(struct pl_session_settings *settings)
@@ -92,12 +121,21 @@ void pl_session_settings_free(struct pl_session_settings *settings)
 int pl_session_finish(struct pl_session *session, struct pl_session_settings *settings, int err,
 		      struct pl_diag *diag)
 {
-	if (!err && session->dsos) {
+	/* Whoever reads us has seen enough, which is no error. */
+	bool has_lost_reader = err == -EPIPE;
+	int status;
+
+	if ((!err || has_lost_reader) && session->dsos) {
 		pl_session_warn(session, diag);
-		err = pl_recording_check(&session->rec, diag);
+		err = has_lost_reader ? 0 : pl_recording_check(&session->rec, diag);
 	}
+	pl_session_end_live(session, diag);
 	pl_session_free(session);
 	pl_session_settings_free(settings);
-	/* Whoever reads us has seen enough. */
-	return pl_diag_finish(diag, err == -EPIPE ? 0 : err);
+	status = pl_diag_finish(diag, err == -EPIPE ? 0 : err);
+	swap_sigpipe_handler(survive_sigpipe, SIG_DFL);
+	/* On a terminal the reader was our own pager, and quitting that is an ordinary end. */
+	if (has_lost_reader && !isatty(STDOUT_FILENO))
+		raise(SIGPIPE);
+	return status;
 }

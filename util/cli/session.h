@@ -33,6 +33,7 @@ int pl_session_start(struct pl_session *session, struct pl_session_settings *set
 /*
  * Gives the warnings, reports damage to the recording or else @err, and frees the session
  * and the settings. Returns the exit status. Call it even if the session never started.
+ * If standard output has lost its reader, the warnings come all the same, and then SIGPIPE does.
  */
 int pl_session_finish(struct pl_session *session, struct pl_session_settings *settings, int err,
 		      struct pl_diag *diag);

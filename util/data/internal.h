@@ -3,12 +3,10 @@
 #ifndef PL_DATA_INTERNAL_H
 #define PL_DATA_INTERNAL_H
 
+#include <time.h>
+
 #include "util/data/recording.h"
 #include "util/data/walk.h"
-
-/* A compressed recording may unpack to this many times its size, plus PL_UNPACK_SLACK. */
-#define PL_MAX_UNPACK_RATIO	2000
-#define PL_UNPACK_SLACK		(64 << 20)
 
 struct pl_flat_copy {
 	struct pl_file file;
@@ -26,6 +24,16 @@ static inline bool pl_needs_flattening(u32 type)
 {
 	return pl_record_is_compressed(type) || type == PL_RECORD_TEXT;
 }
+
+/* A file's time tells when its recording ended. For a pipe, that is when its last bytes came. */
+static inline void pl_recording_touch(struct pl_recording *rec)
+{
+	clock_gettime(CLOCK_REALTIME, &rec->file.stat.st_mtim);
+}
+
+/* Warns, the first time only, that this PL_RECORD_TEXT is passed over. */
+void pl_recording_warn_of_text(struct pl_recording *rec, const struct pl_record *text,
+			       struct pl_diag *diag);
 
 /* Turns the -EBADMSG that ended @walk into ->damage, or a warning if perf was killed. */
 int pl_recording_note_damage(struct pl_recording *rec, const struct pl_walk *walk, int err,

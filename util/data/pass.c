@@ -9,6 +9,7 @@
 
 struct batch {
 	size_t chunk;
+	size_t first, end;	/* among the due records of a live recording */
 	struct pl_walk walk;
 	PL_VEC(struct pl_spot) spots;
 	PL_VEC(struct pl_keyed) by_offset;
@@ -21,7 +22,7 @@ struct run {
 	const struct pl_pass *pass;
 	void *context;
 	struct pl_diag *diag;
-	size_t next_chunk;
+	size_t next_chunk, next_due;
 	struct pl_rounds rounds;
 	PL_PER_WORKER(struct batch) batches;
 };
@@ -132,6 +133,30 @@ static int run_spots(void *context, unsigned int worker, struct pl_diag *diag)
 	return err;
 }
 
+static int claim_due(void *context, unsigned int worker, struct pl_diag *diag)
+{
+	struct run *run = context;
+	const struct pl_due_records *due = run->rec->batch;
+	struct batch *batch = pl_per_worker(&run->batches, worker);
+
+	batch->first = run->next_due;
+	for (size_t bytes = 0; bytes < BATCH_BYTES && run->next_due < due->nr;)
+		bytes += due->at[run->next_due++]->size;
+	batch->end = run->next_due;
+	return batch->end > batch->first;
+}
+
+static int run_due(void *context, unsigned int worker, struct pl_diag *diag)
+{
+	struct run *run = context;
+	const struct batch *batch = pl_per_worker(&run->batches, worker);
+	int err = 0;
+
+	for (size_t i = batch->first; !err && i < batch->end; i++)
+		err = run->pass->record(run->context, worker, run->rec->batch->at[i], diag);
+	return err;
+}
+
 static int commit(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct run *run = context;
@@ -162,6 +187,8 @@ int pl_pass_in_file_order(const struct pl_recording *rec, const struct pl_pass *
 {
 	struct run run = { .rec = rec, .pass = pass, .context = context, .diag = diag };
 
+	if (rec->batch)
+		return run_pass(&run, (struct pl_work){ .claim = claim_due, .run = run_due });
 	return run_pass(&run, (struct pl_work){ .claim = claim_chunk, .run = run_chunk });
 }
 
@@ -171,7 +198,7 @@ int pl_pass_in_time_order(const struct pl_recording *rec, const struct pl_pass *
 	struct run run = { .rec = rec, .pass = pass, .context = context, .diag = diag };
 	int err;
 
-	if (!pl_evlist_has_sample_ids(&rec->header.evlist) ||
+	if (rec->batch || !pl_evlist_has_sample_ids(&rec->header.evlist) ||
 	    !(pl_evlist_sample_types(&rec->header.evlist) & PERF_SAMPLE_TIME))
 		return pl_pass_in_file_order(rec, pass, context, diag);
 	pl_rounds_start(&run.rounds, rec);

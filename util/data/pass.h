@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Passes over a scanned recording, on all cores. */
+/* Passes on all cores: over a scanned recording, or over the present batch of a live one. */
 #ifndef PL_DATA_PASS_H
 #define PL_DATA_PASS_H
 

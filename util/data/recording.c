@@ -6,6 +6,7 @@
 #include "util/base/warnings.h"
 #include "util/data/internal.h"
 #include "util/data/parts.h"
+#include "util/data/spool.h"
 #include "util/data/stream.h"
 
 static const char *default_input(void)
@@ -15,27 +16,8 @@ static const char *default_input(void)
 	return !fstat(STDIN_FILENO, &info) && S_ISFIFO(info.st_mode) ? "-" : "perf.data";
 }
 
-/* Puts a temporary copy of all that the pipe gives in its place. */
-static int copy_pipe(struct pl_recording *rec, struct pl_diag *diag)
-{
-	char *path __autofree = strdup(rec->file.path);
-	struct pl_stream *stream = path ? pl_stream_open(&rec->file) : NULL;
-	PL_SCOPED_BUFFER(bytes);
-	int ret;
-
-	if (!stream)
-		return -ENOMEM;
-	ret = pl_file_open_temporary(&rec->file, path, diag);
-	while (!ret && (ret = pl_stream_read(stream, &bytes, PL_STREAM_FOREVER, diag)) > 0) {
-		ret = pl_file_append(&rec->file, bytes.data, bytes.size, diag);
-		bytes.size = 0;
-	}
-	rec->interrupted = pl_stream_was_interrupted(stream);
-	pl_stream_close(stream);
-	return ret;
-}
-
-static int open_file(struct pl_recording *rec, const char *path, struct pl_diag *diag)
+static int open_file(struct pl_recording *rec, const char *path, bool may_be_live,
+		     struct pl_diag *diag)
 {
 	bool is_stdin = !strcmp(path, "-");
 	char *inner __autofree = NULL;
@@ -57,7 +39,7 @@ static int open_file(struct pl_recording *rec, const char *path, struct pl_diag 
 	if (err)
 		return err;
 	if (pl_file_is_pipe(&rec->file))
-		return copy_pipe(rec, diag);
+		return pl_recording_spool(rec, may_be_live, diag);
 	return is_stdin || rec->force ? 0 : pl_file_check_owner(&rec->file, diag);
 }
 
@@ -92,7 +74,8 @@ static bool has_parts(const struct pl_recording *rec)
 	       !pl_parts_find(&parts, rec->file.path, &unheard) && parts.nr;
 }
 
-int pl_recording_open(struct pl_recording *rec, const char *path, bool force, struct pl_diag *diag)
+static int open_recording(struct pl_recording *rec, const char *path, bool force, bool may_be_live,
+			  struct pl_diag *diag)
 {
 	const struct pl_header *header = &rec->header;
 	u64 room;
@@ -101,8 +84,8 @@ int pl_recording_open(struct pl_recording *rec, const char *path, bool force, st
 	memset(rec, 0, sizeof(*rec));
 	rec->force = force;
 	rec->flat = &rec->file;
-	err = open_file(rec, path ?: default_input(), diag) ?:
-	      pl_header_read(&rec->header, &rec->file, diag);
+	err = open_file(rec, path ?: default_input(), may_be_live, diag);
+	err = err ?: pl_header_read(&rec->header, &rec->file, diag);
 	if (err)
 		return err;
 
@@ -130,8 +113,21 @@ int pl_recording_open(struct pl_recording *rec, const char *path, bool force, st
 	return header->is_pipe ? absorb_leading_records(rec, diag) : 0;
 }
 
+int pl_recording_open(struct pl_recording *rec, const char *path, bool force, struct pl_diag *diag)
+{
+	return open_recording(rec, path, force, false, diag);
+}
+
+int pl_recording_open_live(struct pl_recording *rec, const char *path, bool force,
+			   struct pl_diag *diag)
+{
+	return open_recording(rec, path, force, true, diag);
+}
+
 void pl_recording_close(struct pl_recording *rec)
 {
+	pl_stream_close(rec->stream);
+	rec->stream = NULL;
 	pl_header_free(&rec->header);
 	pl_file_close(&rec->file);
 	pl_vec_free(&rec->chunks);
@@ -147,15 +143,27 @@ void pl_recording_close(struct pl_recording *rec)
 	rec->damage = NULL;
 }
 
+void pl_recording_warn_of_text(struct pl_recording *rec, const struct pl_record *text,
+			       struct pl_diag *diag)
+{
+	const u8 *line_end = memchr(text->data, '\n', text->size);
+	int length = line_end ? line_end - text->data : text->size;
+
+	if (!rec->has_stray_text)
+		pl_warn(diag, PL_WARN_STRAY_TEXT,
+			"%s: offset %#" PRIx64
+			": the text '%.*s' is passed over; it looks as if standard error was sent into the recording, so record without 2>&1 or |&",
+			rec->file.path, text->offset, min(length, 60), text->data);
+	rec->has_stray_text = true;
+}
+
 int pl_recording_note_damage(struct pl_recording *rec, const struct pl_walk *walk, int err,
 			     struct pl_diag *diag)
 {
 	if (!pl_is_bad_input(err))
 		return err;
 	if ((rec->killed || rec->interrupted) && walk->cut) {
-		pl_warn(diag, PL_WARN_RECORD_CUT,
-			"%s: offset %#" PRIx64 ": the last record was cut short, and is left out",
-			walk->window.file->path, walk->offset);
+		pl_warn_of_cut_record(walk->window.file->path, walk->offset, diag);
 		return 0;
 	}
 	free(rec->damage);
@@ -190,7 +198,8 @@ bool pl_recording_has_file(const struct pl_recording *rec, const struct stat *in
 struct pl_origin pl_recording_origin(const struct pl_recording *rec, u64 offset)
 {
 	const struct pl_flat_copy *copy = rec->copy;
-	size_t after = pl_bisect(i, copy ? copy->origins.nr : 0, copy->origins.at[i].offset > offset);
+	size_t nr = copy ? copy->origins.nr : 0;
+	size_t after = pl_bisect(i, nr, copy->origins.at[i].offset > offset);
 	struct pl_origin origin = { .path = rec->file.path };
 
 	if (after)

@@ -27,7 +27,14 @@ struct pl_landmark {
 	u16 record_size;
 };
 
+/* The records of a live recording that are due, in their order. See live.h. */
+struct pl_due_records {
+	struct pl_record **at;
+	size_t nr, capacity;
+};
+
 struct pl_flat_copy;
+struct pl_stream;
 
 struct pl_recording {
 	struct pl_file file;		/* as the user named it, or the directory's "data" */
@@ -41,11 +48,16 @@ struct pl_recording {
 	bool force;			/* they too may belong to another user */
 	u64 absorbed;			/* the end of the header records that opening took in */
 
+	/* Only a live recording has these. Its ->file holds just the first rounds. */
+	struct pl_stream *stream;
+	const struct pl_due_records *batch;
+
 	/* Set by the scan. */
 	PL_VEC(u64) chunks;		/* record boundaries about 256 KiB apart, and the end */
 	PL_VEC(struct pl_landmark) landmarks;	/* header, compressed and AUXTRACE records */
 	u64 nr_samples;
 	u32 aux_type;			/* of the last AUXTRACE_INFO record, or 0 */
+	bool has_stray_text;
 	char *damage;
 };
 
@@ -58,6 +70,9 @@ struct pl_recording {
  */
 int pl_recording_open(struct pl_recording *rec, const char *path, bool force,
 		      struct pl_diag *diag);
+/* The same, but a pipe that is still being written may be left in ->stream, for live.h to read. */
+int pl_recording_open_live(struct pl_recording *rec, const char *path, bool force,
+			   struct pl_diag *diag);
 void pl_recording_close(struct pl_recording *rec);
 
 /* Returns 0 or an error; -EBADMSG counts as damage at that record. */

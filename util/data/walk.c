@@ -1,13 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "util/base/warnings.h"
 #include "util/data/walk.h"
 
-#define TEXT_PIECE 1024
+#define TEXT_PIECE	((size_t)1024)
+#define LEAST_TEXT	3
+
+int pl_fail_cut_record(const char *path, u64 offset, struct pl_diag *diag)
+{
+	return pl_fail_damage_at(diag, path, offset,
+				 "the data ends inside this record; copy the file again, or record again");
+}
+
+void pl_warn_of_cut_record(const char *path, u64 offset, struct pl_diag *diag)
+{
+	pl_warn(diag, PL_WARN_RECORD_CUT,
+		"%s: offset %#" PRIx64 ": the last record was cut short, and is left out", path,
+		offset);
+}
 
 static int cut_short(struct pl_walk *walk, struct pl_diag *diag)
 {
 	walk->cut = true;
-	return pl_fail_damage_at(diag, walk->window.file->path, walk->offset,
-				 "the data ends inside this record; copy the file again, or record again");
+	return pl_fail_cut_record(walk->window.file->path, walk->offset, diag);
+}
+
+int pl_record_check(const struct pl_record *record, const char *path, struct pl_diag *diag)
+{
+	if (record->size >= PL_RECORD_HEADER_SIZE && record->type)
+		return 0;
+	return pl_fail_damage_at(diag, path, record->offset,
+				 "no record can have type %u and size %u; copy the file again, or record again",
+				 record->type, record->size);
 }
 
 static bool is_text(u8 byte)
@@ -20,33 +43,38 @@ static bool is_text(u8 byte)
  * A record's type is a small number of four bytes, so a record has a zero within its first three.
  * In little-endian order the byte before that zero may look like text, but is the type.
  */
-size_t pl_stray_text_size(const u8 *data, size_t size, bool swap)
+size_t pl_stray_text_size(const u8 *data, size_t size, bool swap, bool is_all)
 {
 	size_t nr = 0;
 
-	while (nr < size && is_text(data[nr]))
+	while (nr < min(size, TEXT_PIECE) && is_text(data[nr]))
 		nr++;
-	if (nr < min(size, 3UL) || (nr == size && nr < 3 && data[nr - 1] != '\n'))
+	if (nr == size && is_all)
+		return nr >= LEAST_TEXT || data[nr - 1] == '\n' ? nr : 0;
+	if (nr < LEAST_TEXT)
 		return 0;
-	return nr < size && !data[nr] && !pl_is_big_endian(swap) ? nr - 1 : nr;
+	/* Where the text may go on, enough is left for the rest to be known as text too. */
+	if (nr == size || nr == TEXT_PIECE)
+		return nr - LEAST_TEXT;
+	return !data[nr] && !pl_is_big_endian(swap) ? nr - 1 : nr;
 }
 
 /* Returns 1 with the text that comes next, 0 if none does, or an error. */
 static int take_text(struct pl_walk *walk, struct pl_record *record, struct pl_diag *diag)
 {
-	size_t size = min(walk->window.limit - walk->offset, (u64)TEXT_PIECE + 1);
+	u64 left = walk->window.limit - walk->offset;
+	size_t size = min(left, TEXT_PIECE);
 	const u8 *data;
 	int err = pl_window_get(&walk->window, walk->offset, size, &data, diag);
 
 	if (err)
 		return err;
-	size = pl_stray_text_size(data, size, walk->swap);
+	size = pl_stray_text_size(data, size, walk->swap, size == left);
 	if (!size)
 		return 0;
 	*record = (struct pl_record){
 		.type = PL_RECORD_TEXT,
-		/* A full piece leaves enough behind for the rest to be known as text. */
-		.size = size > TEXT_PIECE ? TEXT_PIECE - 4 : size,
+		.size = size,
 		.data = data,
 		.offset = walk->offset,
 	};
@@ -71,10 +99,9 @@ int __pl_walk_next(struct pl_walk *walk, struct pl_record *record, struct pl_dia
 	if (err)
 		return err;
 	*record = pl_record_at(data, walk->offset, walk->swap);
-	if (record->size < PL_RECORD_HEADER_SIZE || !record->type)
-		return pl_fail_damage_at(diag, walk->window.file->path, walk->offset,
-					 "no record can have type %u and size %u; copy the file again, or record again",
-					 record->type, record->size);
+	err = pl_record_check(record, walk->window.file->path, diag);
+	if (err)
+		return err;
 	if (record->size > left)
 		return cut_short(walk, diag);
 	err = pl_window_get(&walk->window, walk->offset, record->size, &record->data, diag);

@@ -31,8 +31,16 @@ static inline void pl_walk_start(struct pl_walk *walk, const struct pl_file *fil
 	walk->cut = false;
 }
 
-/* How many of these bytes, which lie where a record should start, are text instead. */
-size_t pl_stray_text_size(const u8 *data, size_t size, bool swap);
+/*
+ * How many of these bytes, which lie where a record should start, are text instead; at most 1 KiB
+ * at a time. @is_all says that no more will follow them.
+ */
+size_t pl_stray_text_size(const u8 *data, size_t size, bool swap, bool is_all);
+/* Fails if no record can have this type and size. */
+int pl_record_check(const struct pl_record *record, const char *path, struct pl_diag *diag);
+/* The data ends inside the record at @offset: as damage, or where that was to be expected. */
+int pl_fail_cut_record(const char *path, u64 offset, struct pl_diag *diag);
+void pl_warn_of_cut_record(const char *path, u64 offset, struct pl_diag *diag);
 
 int __pl_walk_next(struct pl_walk *walk, struct pl_record *record, struct pl_diag *diag);
 

@@ -23,15 +23,19 @@ struct queue {
 		struct pl_sample sample;
 		u8 record[MAX_QUEUED_SIZE];
 	} at[QUEUE_LENGTH];
-} __attribute__((__aligned__(64)));
+};
+
+struct worker {
+	struct queue queue;
+	struct pl_buffer held;	/* each record's offset, then its bytes */
+};
 
 struct feed {
 	const struct pl_session *session;
 	const struct pl_sink *sink;
 	void *context;
-	struct pl_table counters;
-	struct queue *queues;
-	struct pl_buffer held[PL_MAX_WORKERS];	/* each record's offset, then its bytes */
+	struct pl_table *counters;
+	PL_PER_WORKER(struct worker) workers;
 };
 
 static int deliver_counters(struct feed *feed, unsigned int worker, struct pl_sampled *sampled,
@@ -44,7 +48,8 @@ static int deliver_counters(struct feed *feed, unsigned int worker, struct pl_sa
 	for (u64 i = 0; !err && i < nr; i++) {
 		struct pl_read_value read = pl_read_value(&sample->read, attr->read_format, i);
 		struct counter_key key = {
-			read.id, pl_attr_has(attr, PL_ATTR_INHERIT) ? sample->id.tid : 0,
+			.id = read.id,
+			.tid = pl_attr_has(attr, PL_ATTR_INHERIT) ? sample->id.tid : 0,
 		};
 		struct counter *counter;
 
@@ -52,7 +57,7 @@ static int deliver_counters(struct feed *feed, unsigned int worker, struct pl_sa
 		if (!sampled->event)
 			return pl_recording_fail(&feed->session->rec, sampled->moment.offset, diag,
 						 "a sample reads a counter that belongs to no event");
-		counter = pl_table_add(&feed->counters, &key);
+		counter = pl_table_add(feed->counters, &key);
 		if (!counter)
 			return -ENOMEM;
 		sample->period = read.value - counter->value;
@@ -88,6 +93,8 @@ static int deliver(void *context, unsigned int worker, const struct pl_record *r
 	if (record->type != PERF_RECORD_SAMPLE)
 		return sink->record ? sink->record(feed->context, worker, record, diag) : 0;
 	err = decode(feed->session, record, &sampled, &sample, diag);
+	if (unlikely(sink->sees_sample_records) && !err)
+		err = sink->record(feed->context, worker, record, diag);
 	if (err)
 		return err;
 	if (unlikely(pl_event_has_readings(sampled.event)))
@@ -105,7 +112,7 @@ static int commit(void *context, unsigned int worker, struct pl_diag *diag)
 /* Leaves at most @rest; and none after a failure, since nothing may follow that. */
 static inline int drain(struct feed *feed, unsigned int worker, size_t rest, struct pl_diag *diag)
 {
-	struct queue *queue = &feed->queues[worker];
+	struct queue *queue = &pl_per_worker(&feed->workers, worker)->queue;
 
 	while (queue->nr_added - queue->nr_taken > rest) {
 		const struct queued *next = &queue->at[queue->nr_taken++ % QUEUE_LENGTH];
@@ -123,7 +130,7 @@ static int enqueue(void *context, unsigned int worker, const struct pl_record *r
 		   struct pl_diag *diag)
 {
 	struct feed *feed = context;
-	struct queue *queue = &feed->queues[worker];
+	struct queue *queue = &pl_per_worker(&feed->workers, worker)->queue;
 	struct queued *last = &queue->at[queue->nr_added % QUEUE_LENGTH];
 	struct pl_record copy = *record;
 	int err;
@@ -146,11 +153,15 @@ static int commit_queued(void *context, unsigned int worker, struct pl_diag *dia
 	return commit(context, worker, diag) ?: err;
 }
 
-/* A period is then the step from the reading before, so records wait for their turn. */
+/*
+ * The period of a sample that reads counters is the step from the reading before it. Such samples
+ * cannot be handled in parallel, so a batch's records are held until it is committed.
+ */
 static int hold(void *context, unsigned int worker, const struct pl_record *record,
 		struct pl_diag *diag)
 {
-	struct pl_buffer *held = &((struct feed *)context)->held[worker];
+	struct feed *feed = context;
+	struct pl_buffer *held = &pl_per_worker(&feed->workers, worker)->held;
 
 	pl_put64(held, record->offset);
 	pl_put_bytes(held, record->data, record->size);
@@ -160,7 +171,7 @@ static int hold(void *context, unsigned int worker, const struct pl_record *reco
 static int deliver_held(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct feed *feed = context;
-	struct pl_buffer *held = &feed->held[worker];
+	struct pl_buffer *held = &pl_per_worker(&feed->workers, worker)->held;
 	int err = pl_buffer_status(held);
 
 	for (size_t at = 0; !err && at < held->size;) {
@@ -175,32 +186,50 @@ static int deliver_held(void *context, unsigned int worker, struct pl_diag *diag
 	return commit(feed, worker, diag) ?: err;
 }
 
+static bool reads_counters(const struct pl_session *session)
+{
+	pl_vec_for_each(event, &session->rec.header.evlist.events) {
+		if (pl_event_has_readings(*event))
+			return true;
+	}
+	return false;
+}
+
 int pl_feed_recorded(struct pl_session *session, const struct pl_sink *sink, void *context,
 		     struct pl_diag *diag)
 {
-	struct queue *queues __autofree = aligned_alloc(_Alignof(struct queue),
-							PL_MAX_WORKERS * sizeof(*queues));
-	struct feed feed = { session, sink, context, PL_TABLE(struct counter, key), queues };
-	struct pl_pass pass = { sink->stage, deliver, sink->commit ? commit : NULL };
-	bool in_time_order = sink->in_time_order;
-	int err;
+	struct feed feed = {
+		.session = session,
+		.sink = sink,
+		.context = context,
+		.counters = &session->readings,
+	};
+	struct pl_pass pass = { .stage = sink->stage, .record = deliver };
+	int err = pl_per_worker_alloc(&feed.workers);
 
-	if (!queues)
-		return -ENOMEM;
-	memset(queues, 0, PL_MAX_WORKERS * sizeof(*queues));
-	if (sink->expect)
-		pass = (struct pl_pass){ sink->stage, enqueue, commit_queued };
-	pl_vec_for_each(event, &session->rec.header.evlist.events) {
-		if (pl_event_has_readings(*event)) {
-			pass = (struct pl_pass){ sink->stage, hold, deliver_held };
-			in_time_order = true;
-		}
+	if (err)
+		return err;
+	/* A pass over a file starts from the first readings again; a live batch goes on. */
+	if (!session->live || !session->readings.nr) {
+		pl_table_free(&session->readings);
+		session->readings = PL_TABLE(struct counter, key);
 	}
-	err = in_time_order ? pl_pass_in_time_order(&session->rec, &pass, &feed, diag) :
-			      pl_pass_in_file_order(&session->rec, &pass, &feed, diag);
-	pl_table_free(&feed.counters);
-	for (size_t i = 0; i < ARRAY_SIZE(feed.held); i++)
-		pl_buffer_free(&feed.held[i]);
+	if (reads_counters(session)) {
+		pass.record = hold;
+		pass.commit = deliver_held;
+	} else if (sink->expect && !sink->sees_sample_records) {
+		pass.record = enqueue;
+		pass.commit = commit_queued;
+	} else if (sink->commit) {
+		pass.commit = commit;
+	}
+	if (sink->in_time_order || reads_counters(session))
+		err = pl_pass_in_time_order(&session->rec, &pass, &feed, diag);
+	else
+		err = pl_pass_in_file_order(&session->rec, &pass, &feed, diag);
+	pl_for_each_worker(worker, &feed.workers)
+		pl_buffer_free(&worker->held);
+	pl_per_worker_free(&feed.workers);
 	return err;
 }
 

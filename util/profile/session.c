@@ -11,9 +11,9 @@ struct deferred {
 	size_t chain;
 };
 
-static int note_deferred(struct pl_session *session, const struct pl_record *record,
-			 struct pl_diag *diag)
+int pl_session_note_chain(void *context, const struct pl_record *record, struct pl_diag *diag)
 {
+	struct pl_session *session = context;
 	struct deferred *deferred;
 	struct pl_body body;
 	long number = pl_recording_body(&session->rec, record, NULL, &body, diag) ?:
@@ -30,6 +30,14 @@ static int note_deferred(struct pl_session *session, const struct pl_record *rec
 	return 0;
 }
 
+void pl_session_forget_chains(struct pl_session *session)
+{
+	pl_table_free(&session->deferred);
+	pl_pool_free(&session->deferred_chains);
+	session->deferred = PL_TABLE(struct deferred, key);
+	session->deferred_chains = (struct pl_pool){};
+}
+
 bool pl_session_deferred_chain(const struct pl_session *session, s32 tid, u64 cookie,
 			       struct pl_words *chain)
 {
@@ -42,8 +50,11 @@ bool pl_session_deferred_chain(const struct pl_session *session, s32 tid, u64 co
 	if (!deferred)
 		return false;
 	bytes = session->deferred_chains.items.at[deferred->chain];
-	*chain = (struct pl_words){ bytes.data, bytes.size / sizeof(u64),
-				    session->rec.header.swap };
+	*chain = (struct pl_words){
+		.data = bytes.data,
+		.nr = bytes.size / sizeof(u64),
+		.swap = session->rec.header.swap,
+	};
 	return true;
 }
 
@@ -54,12 +65,13 @@ static int note_record(void *context, const struct pl_record *record, struct pl_
 	int err = 0;
 
 	if (record->type == PERF_RECORD_CALLCHAIN_DEFERRED)
-		err = note_deferred(session, record, diag);
-	return err ?: options->visit ? options->visit(options->context, record, diag) : 0;
+		err = pl_session_note_chain(session, record, diag);
+	if (!err && options->visit)
+		err = options->visit(options->context, record, diag);
+	return err;
 }
 
-int pl_session_load(struct pl_session *session, const struct pl_session_options *options,
-		    struct pl_diag *diag)
+int pl_session_init(struct pl_session *session, const struct pl_session_options *options)
 {
 	const struct pl_map_dsos_options files = {
 		.symfs = options->jit->symfs,
@@ -67,29 +79,47 @@ int pl_session_load(struct pl_session *session, const struct pl_session_options 
 		.vmlinux = options->vmlinux,
 		.demangle = options->demangle,
 	};
-	int err;
 
 	session->options = *options;
 	session->deferred = PL_TABLE(struct deferred, key);
 	session->dsos = pl_map_dsos_new(&session->rec, &files);
-	if (!session->dsos)
-		return -ENOMEM;
-	err = pl_timeline_build(&session->timeline, &session->rec, note_record, session, diag) ?:
-	      pl_header_name_events(&session->rec.header) ?:
-	      pl_attach(&session->attachment, &session->timeline, options->jit, diag);
+	return session->dsos ? 0 : -ENOMEM;
+}
+
+int pl_session_take_header(struct pl_session *session)
+{
+	const struct pl_evlist *evlist = &session->rec.header.evlist;
+	int err = pl_header_name_events(&session->rec.header);
+
 	err = err ?: pl_map_dsos_attach(session->dsos, &session->timeline);
-	if (err)
-		return err;
-	pl_vec_for_each(event, &session->rec.header.evlist.events) {
-		if (pl_vec_push(&session->events, *event))
-			return -ENOMEM;
-	}
-	err = pl_frames_init(&session->frames, &session->timeline, session->dsos);
-	session->frames.demangle = options->demangle;
-	session->frames.merge_tiers = options->merge_tiers;
-	session->frames.signatures = options->signatures;
-	session->frames.infer_inlined = options->infer_inlined;
+	while (!err && session->events.nr < evlist->events.nr)
+		err = pl_vec_push(&session->events, evlist->events.at[session->events.nr]);
 	return err;
+}
+
+int pl_session_renew_frames(struct pl_session *session)
+{
+	int err;
+
+	pl_frames_free(&session->frames);
+	err = pl_frames_init(&session->frames, &session->timeline, session->dsos);
+	session->frames.demangle = session->options.demangle;
+	session->frames.merge_tiers = session->options.merge_tiers;
+	session->frames.signatures = session->options.signatures;
+	session->frames.infer_inlined = session->options.infer_inlined;
+	return err;
+}
+
+int pl_session_load(struct pl_session *session, const struct pl_session_options *options,
+		    struct pl_diag *diag)
+{
+	struct pl_timeline *timeline = &session->timeline;
+	int err = pl_session_init(session, options);
+
+	err = err ?: pl_timeline_build(timeline, &session->rec, note_record, session, diag);
+	err = err ?: pl_attach(&session->attachment, timeline, options->jit, diag);
+	err = err ?: pl_session_take_header(session);
+	return err ?: pl_session_renew_frames(session);
 }
 
 void pl_session_free(struct pl_session *session)
@@ -103,8 +133,8 @@ void pl_session_free(struct pl_session *session)
 	pl_attachment_free(session->attachment);
 	pl_recording_close(&session->rec);
 	pl_vec_free(&session->events);
-	pl_table_free(&session->deferred);
-	pl_pool_free(&session->deferred_chains);
+	pl_table_free(&session->readings);
+	pl_session_forget_chains(session);
 }
 
 int pl_session_add_event(struct pl_session *session, struct pl_event *event)
@@ -145,19 +175,27 @@ static void warn_of_trace(const struct pl_session *session, struct pl_diag *diag
 	}
 }
 
+void pl_session_warn_of_input(struct pl_session *session, struct pl_diag *diag)
+{
+	if (session->has_warned_of_input)
+		return;
+	session->has_warned_of_input = true;
+	pl_attachment_warn(session->attachment, false, diag);
+	pl_warn_of_lost_records(&session->timeline, diag);
+	if (!session->source)
+		warn_of_trace(session, diag);
+}
+
 void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 {
 	const struct pl_tally *tally = &session->tally;
 	const char *path = session->rec.file.path;
 	PL_SCOPED_BUFFER(account);
 
-	pl_attachment_warn(session->attachment, false, diag);
+	pl_session_warn_of_input(session, diag);
 	pl_map_dsos_warn(session->dsos, diag);
-	pl_warn_of_lost_records(&session->timeline, diag);
 	if (session->source)
 		session->source->warn(session->source, diag);
-	else
-		warn_of_trace(session, diag);
 
 	pl_jit_account_describe(&tally->jit, &account);
 	pl_warn_of_jit_losses(session->attachment, tally->samples, diag);

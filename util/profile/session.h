@@ -6,42 +6,10 @@
 #include "util/attach/account.h"
 #include "util/attach/losses.h"
 #include "util/base/workers.h"
+#include "util/profile/feed.h"
 #include "util/profile/filter.h"
 #include "util/profile/map-dso.h"
 #include "util/profile/unnamed.h"
-
-struct pl_session;
-
-/* A sample on its way from a source. Nothing in it outlives the call. */
-struct pl_sampled {
-	const struct pl_event *event;	/* one of the session's */
-	const struct pl_sample *sample;
-	u8 cpumode;
-	struct pl_moment moment;
-};
-
-struct pl_sink {
-	const char *stage;	/* for the progress line; or NULL */
-	bool in_time_order;	/* else in any order that is the same in each run */
-	/* In parallel. */
-	int (*sample)(void *context, unsigned int worker, const struct pl_sampled *sampled,
-		      struct pl_diag *diag);
-	/* Optional. The other records, in their turn among the samples. */
-	int (*record)(void *context, unsigned int worker, const struct pl_record *record,
-		      struct pl_diag *diag);
-	/* Optional. After each of a worker's batches, one at a time and in order. */
-	int (*commit)(void *context, unsigned int worker, struct pl_diag *diag);
-	/* Optional. May see a sample shortly before ->sample() does, to prefetch for it. */
-	void (*expect)(void *context, unsigned int worker, const struct pl_sampled *sampled);
-};
-
-/* Takes the place of pl_feed_recorded(), to add samples that it synthesises. */
-struct pl_sample_source {
-	int (*feed)(struct pl_sample_source *source, struct pl_session *session,
-		    const struct pl_sink *sink, void *context, struct pl_diag *diag);
-	void (*warn)(struct pl_sample_source *source, struct pl_diag *diag);
-	void (*free)(struct pl_sample_source *source);
-};
 
 struct pl_session_options {
 	const struct pl_jit_options *jit;
@@ -52,6 +20,7 @@ struct pl_session_options {
 	bool infer_inlined;	/* also those that only V8's line tables show */
 	u32 max_stack;		/* UINT32_MAX: all that was recorded, and 127 unwound frames */
 	struct pl_filter *filter;
+	bool is_unsorted;	/* a live recording's records need not wait for their turn */
 	/* Optional. Sees every record but the samples during the scan. */
 	pl_visit_fn visit;
 	void *context;
@@ -78,7 +47,9 @@ struct pl_session {
 	} tally;
 	struct pl_unnamed unnamed;
 
-	/* private */
+	struct pl_live_session *live;		/* or NULL; see live.h */
+	bool has_warned_of_input;
+	struct pl_table readings;		/* of counters, from one live batch to the next */
 	struct pl_table deferred;
 	struct pl_pool deferred_chains;
 };
@@ -88,17 +59,17 @@ int pl_session_load(struct pl_session *session, const struct pl_session_options 
 		    struct pl_diag *diag);
 void pl_session_free(struct pl_session *session);
 
+/* The steps of loading, which a live session repeats but for the first. */
+int pl_session_init(struct pl_session *session, const struct pl_session_options *options);
+int pl_session_note_chain(void *context, const struct pl_record *record, struct pl_diag *diag);
+void pl_session_forget_chains(struct pl_session *session);
+int pl_session_take_header(struct pl_session *session);
+int pl_session_renew_frames(struct pl_session *session);
+
 /* Sets @event's index. It needs its attr and name, and must outlive the session's use. */
 int pl_session_add_event(struct pl_session *session, struct pl_event *event);
 /* The union of the events' sample types. */
 u64 pl_session_sample_types(const struct pl_session *session);
-
-/* Sends every sample to @sink. The filter is for the sink to apply, through a resolver. */
-int pl_session_feed(struct pl_session *session, const struct pl_sink *sink, void *context,
-		    struct pl_diag *diag);
-/* The sample records alone; one that reads a group gives a sample for each counter that moved. */
-int pl_feed_recorded(struct pl_session *session, const struct pl_sink *sink, void *context,
-		     struct pl_diag *diag);
 
 /* The user part of a chain that the kernel wrote later; false if the recording lacks it. */
 bool pl_session_deferred_chain(const struct pl_session *session, s32 tid, u64 cookie,
@@ -107,6 +78,8 @@ bool pl_session_deferred_chain(const struct pl_session *session, s32 tid, u64 co
 /* For tracepoints' formats: the kernel function at *@address, which moves to its start; or NULL. */
 const char *pl_session_kernel_function(void *session, u64 *address);
 
+/* Gives those warnings that need no sample, if it has not yet. Long outputs call it first. */
+void pl_session_warn_of_input(struct pl_session *session, struct pl_diag *diag);
 /* Warns of lost and unnamed samples, and of dumps and files that could not be used. */
 void pl_session_warn(struct pl_session *session, struct pl_diag *diag);
 

@@ -152,8 +152,8 @@ static const struct source_text *find_file(struct pl_source_texts *texts, const 
 	return pl_vec_last(&texts->files);
 }
 
-int pl_source_line(struct pl_source_texts *texts, const char *path, u32 line, const char *function,
-		   struct pl_bytes *text)
+int pl_source_whole_line(struct pl_source_texts *texts, const char *path, u32 line,
+			 const char *function, struct pl_bytes *text)
 {
 	const struct source_text *file = find_file(texts, path, path_in_name(function));
 	const u8 *start, *end;
@@ -165,12 +165,24 @@ int pl_source_line(struct pl_source_texts *texts, const char *path, u32 line, co
 		return 0;
 	start = file->bytes.data + file->starts.at[line - 1];
 	end = file->bytes.data + file->starts.at[line];
-	while (start < end && isspace(*start))
-		start++;
-	while (start < end && isspace(end[-1]))
+	while (start < end && (end[-1] == '\n' || end[-1] == '\r'))
 		end--;
-	*text = (struct pl_bytes){ start, end - start };
+	*text = (struct pl_bytes){ .data = start, .size = end - start };
 	return 0;
+}
+
+int pl_source_line(struct pl_source_texts *texts, const char *path, u32 line, const char *function,
+		   struct pl_bytes *text)
+{
+	int err = pl_source_whole_line(texts, path, line, function, text);
+
+	while (text->size && isspace(*text->data)) {
+		text->data++;
+		text->size--;
+	}
+	while (text->size && isspace(text->data[text->size - 1]))
+		text->size--;
+	return err;
 }
 
 void pl_source_texts_free(struct pl_source_texts *texts)

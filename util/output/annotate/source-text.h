@@ -20,5 +20,8 @@ void pl_source_texts_free(struct pl_source_texts *texts);
  */
 int pl_source_line(struct pl_source_texts *texts, const char *path, u32 line, const char *function,
 		   struct pl_bytes *text);
+/* The same, but all of the line up to its end. ->data is NULL only if the line is missing. */
+int pl_source_whole_line(struct pl_source_texts *texts, const char *path, u32 line,
+			 const char *function, struct pl_bytes *text);
 
 #endif

@@ -351,10 +351,35 @@ static void put_unhandled(struct pl_buffer *out, const struct pl_body *body)
 	pl_puts(out, PL_DUMP_UNHANDLED);
 }
 
-void pl_dump_body(struct pl_buffer *out, const struct pl_body *body, const struct pl_event *event)
+/* The records that only perf script handles. It prints nothing for most; false for all others. */
+static bool put_for_script(struct pl_buffer *out, const struct pl_body *body)
+{
+	switch (body->type) {
+	case PERF_RECORD_THREAD_MAP:
+		put_threads(out, &body->rows);
+		return true;
+	case PERF_RECORD_CPU_MAP:
+		pl_puts(out, ": ");
+		put_cpus(out, &body->cpu_map);
+		return true;
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+	case PERF_RECORD_STAT_CONFIG:
+	case PERF_RECORD_STAT:
+	case PERF_RECORD_STAT_ROUND:
+		return true;
+	default:
+		return false;
+	}
+}
+
+void pl_dump_body(struct pl_buffer *out, const struct pl_body *body, const struct pl_event *event,
+		  bool is_for_script)
 {
 	const struct pl_auxtrace *trace = &body->auxtrace;
 
+	if (is_for_script && put_for_script(out, body))
+		return;
 	switch (body->type) {
 	case PERF_RECORD_LOST:
 		pl_printf(out, ": id:%" PRIu64 ": lost:%" PRIu64 "\n", body->lost.id,

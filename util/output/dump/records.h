@@ -15,6 +15,7 @@ void pl_put_side_band(struct pl_buffer *out, const struct pl_body *body);
 #define PL_DUMP_UNHANDLED ": unhandled!\n"
 
 /* What follows the record's name in the raw dump. @event, the record's own, may be NULL. */
-void pl_dump_body(struct pl_buffer *out, const struct pl_body *body, const struct pl_event *event);
+void pl_dump_body(struct pl_buffer *out, const struct pl_body *body, const struct pl_event *event,
+		  bool is_for_script);
 
 #endif

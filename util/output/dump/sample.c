@@ -111,7 +111,7 @@ static void put_stacks(struct pl_buffer *out, const struct pl_sample_style *styl
 	}
 }
 
-static const char *register_name(const struct pl_sample_style *style, unsigned int number)
+const char *pl_register_name(const struct pl_sample_style *style, unsigned int number)
 {
 	static const char *const arm32[] = {
 		"r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10", "fp", "ip", "sp",
@@ -143,7 +143,7 @@ static void put_registers(struct pl_buffer *out, const struct pl_sample_style *s
 		size_t start = out->size;
 
 		pl_puts(out, ".... ");
-		pl_puts(out, register_name(style, __builtin_ctzll(mask)));
+		pl_puts(out, pl_register_name(style, __builtin_ctzll(mask)));
 		pl_pad(out, start, -10);
 		pl_puts(out, " 0x");
 		pl_put_hex(out, pl_word(&regs->values, i), 16, '0');

@@ -16,6 +16,9 @@ struct pl_sample_style {
 
 void pl_sample_style_init(struct pl_sample_style *style, const struct pl_header *header);
 
+/* By perf's number for the register. */
+const char *pl_register_name(const struct pl_sample_style *style, unsigned int number);
+
 /* What follows "PERF_RECORD_SAMPLE". Safe on any thread. */
 void pl_dump_sample(struct pl_buffer *out, const struct pl_sample_style *style,
 		    const struct pl_record *record, const struct pl_attr *attr,

@@ -6,42 +6,62 @@
 #define OTHER_TYPES	(PERF_TYPE_BREAKPOINT + 1)
 #define LOCATION	(PL_FIELD_IP | PL_FIELD_SYM | PL_FIELD_SYMOFF | PL_FIELD_DSO)
 #define MEMORY		(PL_FIELD_ADDR | PL_FIELD_DATA_SRC | PL_FIELD_WEIGHT | PL_FIELD_INS_LAT | \
-			 PL_FIELD_RETIRE_LAT | PL_FIELD_PHYS_ADDR)
+			 PL_FIELD_RETIRE_LAT | PL_FIELD_PHYS_ADDR | PL_FIELD_DATA_PAGE_SIZE | \
+			 PL_FIELD_CODE_PAGE_SIZE)
+
+#define FIELD(text, id) { .name = (text), .bit = PL_FIELD_##id }
+#define RECORDED(text, id, type, how) \
+	{ .name = (text), .bit = PL_FIELD_##id, .needs = PERF_SAMPLE_##type, .flag = (how) }
 
 static const struct field {
 	const char *name;
-	u32 bit;
+	u64 bit;
 	u64 needs;		/* any of these sample types */
 	const char *flag;	/* of perf record, that gives it */
 } fields[] = {
-	{ "comm", PL_FIELD_COMM },
-	{ "pid", PL_FIELD_PID, PERF_SAMPLE_TID, "-s" },
-	{ "tid", PL_FIELD_TID, PERF_SAMPLE_TID, "-s" },
-	{ "cpu", PL_FIELD_CPU, PERF_SAMPLE_CPU, "--sample-cpu" },
-	{ "time", PL_FIELD_TIME, PERF_SAMPLE_TIME, "-T" },
-	{ "period", PL_FIELD_PERIOD },
-	{ "event", PL_FIELD_EVENT },
-	{ "trace", PL_FIELD_TRACE },
-	{ "addr", PL_FIELD_ADDR, PERF_SAMPLE_ADDR, "-d" },
-	{ "data_src", PL_FIELD_DATA_SRC, PERF_SAMPLE_DATA_SRC, "-d" },
-	{ "weight", PL_FIELD_WEIGHT, PERF_SAMPLE_WEIGHT_TYPE, "-W" },
-	{ "ins_lat", PL_FIELD_INS_LAT, PERF_SAMPLE_WEIGHT_STRUCT, "-W" },
-	{ "retire_lat", PL_FIELD_RETIRE_LAT, PERF_SAMPLE_WEIGHT_STRUCT, "-W" },
-	{ "ip", PL_FIELD_IP, PERF_SAMPLE_IP, "a sampling event" },
-	{ "sym", PL_FIELD_SYM },
-	{ "symoff", PL_FIELD_SYMOFF },
-	{ "dso", PL_FIELD_DSO },
-	{ "srcline", PL_FIELD_SRCLINE },
-	{ "brstack", PL_FIELD_BRSTACK },
-	{ "brstacksym", PL_FIELD_BRSTACKSYM },
-	{ "phys_addr", PL_FIELD_PHYS_ADDR, PERF_SAMPLE_PHYS_ADDR, "--phys-data" },
+	FIELD("comm", COMM),
+	RECORDED("pid", PID, TID, "-s"),
+	RECORDED("tid", TID, TID, "-s"),
+	RECORDED("cpu", CPU, CPU, "--sample-cpu"),
+	FIELD("misc", MISC),
+	RECORDED("tod", TOD, TIME, "-T"),
+	RECORDED("time", TIME, TIME, "-T"),
+	FIELD("period", PERIOD),
+	FIELD("event", EVENT),
+	FIELD("flags", FLAGS),
+	FIELD("trace", TRACE),
+	RECORDED("addr", ADDR, ADDR, "-d"),
+	RECORDED("data_src", DATA_SRC, DATA_SRC, "-d"),
+	RECORDED("weight", WEIGHT, WEIGHT_TYPE, "-W"),
+	RECORDED("ins_lat", INS_LAT, WEIGHT_STRUCT, "-W"),
+	RECORDED("retire_lat", RETIRE_LAT, WEIGHT_STRUCT, "-W"),
+	RECORDED("cgroup", CGROUP, CGROUP, "--all-cgroups"),
+	RECORDED("ip", IP, IP, "a sampling event"),
+	FIELD("sym", SYM),
+	FIELD("symoff", SYMOFF),
+	FIELD("dso", DSO),
+	FIELD("dsoff", DSOFF),
+	FIELD("srcline", SRCLINE),
+	RECORDED("iregs", IREGS, REGS_INTR, "--intr-regs"),
+	RECORDED("uregs", UREGS, REGS_USER, "--user-regs"),
+	FIELD("brstack", BRSTACK),
+	FIELD("brstacksym", BRSTACKSYM),
+	FIELD("brstackoff", BRSTACKOFF),
+	FIELD("bpf-output", BPF_OUTPUT),
+	FIELD("insnlen", INSNLEN),
+	FIELD("insn", INSN),
+	RECORDED("phys_addr", PHYS_ADDR, PHYS_ADDR, "--phys-data"),
+	RECORDED("data_page_size", DATA_PAGE_SIZE, DATA_PAGE_SIZE, "--data-page-size"),
+	RECORDED("code_page_size", CODE_PAGE_SIZE, CODE_PAGE_SIZE, "--code-page-size"),
+	FIELD("srccode", SRCCODE),
+	/* Only the decoders of instruction traces fill these, so perf too prints nothing here. */
+	{ .name = "ipc" },
+	{ .name = "synth" },
 };
 
 static const char *const lacking[] = {
-	"bpf-output", "brcntr", "brstackdisasm", "brstackinsn", "brstackinsnlen", "brstackoff",
-	"callindent", "cgroup", "code_page_size", "data_page_size", "disasm", "dsoff", "flags",
-	"insn", "insnlen", "ipc", "iregs", "machine_pid", "metric", "misc", "srccode", "synth",
-	"tod", "uregs", "vcpu",
+	"brcntr", "brstackdisasm", "brstackinsn", "brstackinsnlen", "callindent", "disasm",
+	"machine_pid", "metric", "vcpu",
 };
 
 static const char *const type_names[OTHER_TYPES] = {
@@ -54,7 +74,7 @@ static bool is_word(const char *word, const char *text, size_t size)
 	return word && strlen(word) == size && !strncasecmp(word, text, size);
 }
 
-static int find_field(const char *text, size_t size, u32 *bit, struct pl_diag *diag)
+static int find_field(const char *text, size_t size, u64 *bit, struct pl_diag *diag)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		*bit = fields[i].bit;
@@ -75,7 +95,7 @@ static int parse_change(struct pl_field_change *change, const char *text, struct
 {
 	bool adjusts = false;
 	size_t size;
-	u32 bit;
+	u64 bit;
 
 	*change = (struct pl_field_change){ .replaces = !*text };
 	for (; *text; text += size + !!text[size]) {
@@ -153,11 +173,11 @@ int pl_fields_check(const struct pl_field_choice *choice, const struct pl_sessio
 		    struct pl_diag *diag)
 {
 	u64 types = pl_session_sample_types(session);
-	u32 asked = 0;
+	u64 asked = 0;
 
 	pl_vec_for_each(event, &session->events) {
-		u32 all = pl_fields_of(choice, *event, true);
-		u32 added = change_for(choice, *event)->added;
+		u64 all = pl_fields_of(choice, *event, true);
+		u64 added = change_for(choice, *event)->added;
 
 		if ((added & PL_FIELD_SYMOFF) && !(all & PL_FIELD_SYM) &&
 		    change_for(choice, *event)->replaces)
@@ -165,8 +185,14 @@ int pl_fields_check(const struct pl_field_choice *choice, const struct pl_sessio
 		if ((added & PL_FIELD_SRCLINE) && !(all & PL_FIELD_IP) &&
 		    change_for(choice, *event)->replaces)
 			return pl_fail_refused(diag, "the field srcline needs ip; add it to -F");
+		if ((added & PL_FIELD_SRCCODE) && !(all & PL_FIELD_IP))
+			return pl_fail_refused(diag, "the field srccode needs ip; add it to -F");
 		asked |= added;
 	}
+	if ((asked & PL_FIELD_TOD) && !session->rec.header.env.clock.wall_ns)
+		return pl_fail_refused(diag,
+				       "%s: it does not relate its clock to the time of day, which tod prints; record with -k mono",
+				       session->rec.file.path);
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		if ((asked & fields[i].bit) && fields[i].needs && !(types & fields[i].needs))
 			return refuse_missing(&fields[i], session, diag);
@@ -174,10 +200,19 @@ int pl_fields_check(const struct pl_field_choice *choice, const struct pl_sessio
 	return 0;
 }
 
-static u32 default_fields(const struct pl_event *event, bool with_chains)
+/* The raw data of an off-CPU sample has been taken apart into its other fields. */
+static bool has_bpf_output(const struct pl_event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE &&
+	       event->attr.config == PERF_COUNT_SW_BPF_OUTPUT &&
+	       (event->attr.sample_type & PERF_SAMPLE_RAW) && !event->is_off_cpu;
+}
+
+static u64 default_fields(const struct pl_event *event, bool with_chains)
 {
 	const struct pl_attr *attr = &event->attr;
-	u32 all = PL_FIELD_COMM | PL_FIELD_TID | PL_FIELD_CPU | PL_FIELD_TIME | PL_FIELD_EVENT;
+	u64 all = PL_FIELD_COMM | PL_FIELD_TID | PL_FIELD_CPU | PL_FIELD_TIME | PL_FIELD_EVENT |
+		  PL_FIELD_BPF_OUTPUT;
 
 	if (attr->type != PERF_TYPE_TRACEPOINT)
 		all |= PL_FIELD_PERIOD | LOCATION | (attr->type == PERF_TYPE_RAW ? MEMORY : 0);
@@ -192,15 +227,24 @@ static u32 default_fields(const struct pl_event *event, bool with_chains)
 	return all;
 }
 
-u32 pl_fields_of(const struct pl_field_choice *choice, const struct pl_event *event,
+u64 pl_fields_of(const struct pl_field_choice *choice, const struct pl_event *event,
 		 bool with_chains)
 {
 	const struct pl_field_change *change = change_for(choice, event);
-	u32 all = change->replaces ? 0 : default_fields(event, with_chains);
+	u64 all = change->replaces ? 0 : default_fields(event, with_chains);
 
 	if (pl_event_traces_branches(event) && (event->attr.sample_type & PERF_SAMPLE_ADDR) &&
 	    !change->replaces && !change->added && !change->removed)
 		all |= PL_FIELD_ADDR;
 	all = (all | change->added) & ~change->removed;
+	if (all & PL_FIELD_DSOFF)
+		all |= PL_FIELD_DSO;
+	/* Of the forms of a branch stack, the first that is asked for is printed. */
+	if (all & PL_FIELD_BRSTACK)
+		all &= ~PL_FIELD_BRSTACKSYM;
+	if (all & (PL_FIELD_BRSTACK | PL_FIELD_BRSTACKSYM))
+		all &= ~PL_FIELD_BRSTACKOFF;
+	if (!has_bpf_output(event))
+		all &= ~PL_FIELD_BPF_OUTPUT;
 	return event->attr.type == PERF_TYPE_TRACEPOINT ? all : all & ~PL_FIELD_TRACE;
 }

@@ -5,35 +5,48 @@
 
 #include "util/profile/session.h"
 
-enum pl_field {
-	PL_FIELD_COMM		= 1 << 0,
-	PL_FIELD_PID		= 1 << 1,
-	PL_FIELD_TID		= 1 << 2,
-	PL_FIELD_CPU		= 1 << 3,
-	PL_FIELD_TIME		= 1 << 4,
-	PL_FIELD_PERIOD		= 1 << 5,
-	PL_FIELD_EVENT		= 1 << 6,
-	PL_FIELD_TRACE		= 1 << 7,
-	PL_FIELD_ADDR		= 1 << 8,
-	PL_FIELD_DATA_SRC	= 1 << 9,
-	PL_FIELD_WEIGHT		= 1 << 10,
-	PL_FIELD_INS_LAT	= 1 << 11,
-	PL_FIELD_RETIRE_LAT	= 1 << 12,
-	PL_FIELD_IP		= 1 << 13,
-	PL_FIELD_SYM		= 1 << 14,
-	PL_FIELD_SYMOFF		= 1 << 15,
-	PL_FIELD_DSO		= 1 << 16,
-	PL_FIELD_SRCLINE	= 1 << 17,
-	PL_FIELD_BRSTACK	= 1 << 18,
-	PL_FIELD_BRSTACKSYM	= 1 << 19,
-	PL_FIELD_PHYS_ADDR	= 1 << 20,
-};
+/* In the order in which they are printed. */
+#define PL_FIELD_COMM		BIT_ULL(0)
+#define PL_FIELD_PID		BIT_ULL(1)
+#define PL_FIELD_TID		BIT_ULL(2)
+#define PL_FIELD_CPU		BIT_ULL(3)
+#define PL_FIELD_MISC		BIT_ULL(4)
+#define PL_FIELD_TOD		BIT_ULL(5)
+#define PL_FIELD_TIME		BIT_ULL(6)
+#define PL_FIELD_PERIOD		BIT_ULL(7)
+#define PL_FIELD_EVENT		BIT_ULL(8)
+#define PL_FIELD_FLAGS		BIT_ULL(9)
+#define PL_FIELD_TRACE		BIT_ULL(10)
+#define PL_FIELD_ADDR		BIT_ULL(11)
+#define PL_FIELD_DATA_SRC	BIT_ULL(12)
+#define PL_FIELD_WEIGHT		BIT_ULL(13)
+#define PL_FIELD_INS_LAT	BIT_ULL(14)
+#define PL_FIELD_RETIRE_LAT	BIT_ULL(15)
+#define PL_FIELD_CGROUP		BIT_ULL(16)
+#define PL_FIELD_IP		BIT_ULL(17)
+#define PL_FIELD_SYM		BIT_ULL(18)
+#define PL_FIELD_SYMOFF		BIT_ULL(19)
+#define PL_FIELD_DSO		BIT_ULL(20)
+#define PL_FIELD_DSOFF		BIT_ULL(21)
+#define PL_FIELD_SRCLINE	BIT_ULL(22)
+#define PL_FIELD_IREGS		BIT_ULL(23)
+#define PL_FIELD_UREGS		BIT_ULL(24)
+#define PL_FIELD_BRSTACK	BIT_ULL(25)
+#define PL_FIELD_BRSTACKSYM	BIT_ULL(26)
+#define PL_FIELD_BRSTACKOFF	BIT_ULL(27)
+#define PL_FIELD_BPF_OUTPUT	BIT_ULL(28)
+#define PL_FIELD_INSNLEN	BIT_ULL(29)
+#define PL_FIELD_INSN		BIT_ULL(30)
+#define PL_FIELD_PHYS_ADDR	BIT_ULL(31)
+#define PL_FIELD_DATA_PAGE_SIZE	BIT_ULL(32)
+#define PL_FIELD_CODE_PAGE_SIZE	BIT_ULL(33)
+#define PL_FIELD_SRCCODE	BIT_ULL(34)
 
 /* All zeroes asks for perf's defaults. */
 struct pl_field_choice {
 	struct pl_field_change {
 		bool replaces;
-		u32 added, removed;
+		u64 added, removed;
 	} by_type[PERF_TYPE_BREAKPOINT + 2];	/* the last is for all other types */
 };
 
@@ -42,7 +55,7 @@ int pl_fields_parse(struct pl_field_choice *choice, const char *text, struct pl_
 /* Refuses a field that was asked for and that no event can give. */
 int pl_fields_check(const struct pl_field_choice *choice, const struct pl_session *session,
 		    struct pl_diag *diag);
-u32 pl_fields_of(const struct pl_field_choice *choice, const struct pl_event *event,
+u64 pl_fields_of(const struct pl_field_choice *choice, const struct pl_event *event,
 		 bool with_chains);
 
 /* perf prints such an event as "from => to". It tests the number as a bit, and so do we. */

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/output/script/internal.h"
+#include "util/sample/describe.h"
+
+#define IP_WIDTH 16
+
+/* A return address that lies just past its function counts from that function's start. */
+static void put_symbol(struct pl_buffer *out, const struct pl_frame *frame, bool with_offset,
+		       bool is_past_end)
+{
+	pl_puts_safe(out, frame->symbol ? frame->symbol->name : "[unknown]");
+	if (frame->symbol && with_offset) {
+		pl_puts(out, "+0x");
+		pl_put_hex(out, frame->offset + is_past_end, 0, ' ');
+	}
+}
+
+static s32 pid_at_hand(const struct pl_resolver *resolver)
+{
+	return resolver->process ? resolver->process->pid : 0;
+}
+
+/* Only code in a user's file has an offset. */
+static bool has_offset(const struct pl_frame *frame)
+{
+	return frame->dso && frame->object->kind != PL_OBJECT_KERNEL;
+}
+
+static void put_object(struct pl_buffer *out, const struct pl_resolver *resolver,
+		       const struct pl_frame *frame, u64 fields, bool is_past_end)
+{
+	pl_puts(out, " (");
+	pl_put_object_path(out, frame->object, pid_at_hand(resolver));
+	if ((fields & PL_FIELD_DSOFF) && has_offset(frame)) {
+		pl_puts(out, "+0x");
+		pl_put_hex(out, frame->place + is_past_end, 0, ' ');
+	}
+	pl_putc(out, ')');
+}
+
+static int format_frame(struct worker *worker, const struct pl_frame *frame,
+			struct frame_text *cached, struct pl_diag *diag)
+{
+	unsigned int line_flags = worker->script->options->full_source_path ? PL_LINE_FULL_PATH : 0;
+	struct pl_buffer *out = &worker->texts;
+	u64 fields = cached->fields;
+	int err = 0;
+
+	cached->text.start = out->size;
+	pl_put_hex(out, cached->ip, IP_WIDTH, ' ');
+	if (fields & PL_FIELD_SYM) {
+		pl_putc(out, ' ');
+		put_symbol(out, frame, fields & PL_FIELD_SYMOFF, cached->is_past_end);
+	}
+	if ((fields & PL_FIELD_DSO) && !frame->outer) {
+		cached->pid_text.start = out->size + strlen(" (") + frame->object->pid_at;
+		if (frame->object->pid_at)
+			cached->pid_text.size = snprintf(NULL, 0, "%d", cached->pid);
+		put_object(out, worker->resolver, frame, fields, cached->is_past_end);
+	}
+	if ((fields & PL_FIELD_SRCLINE) && frame->object->kind != PL_OBJECT_UNKNOWN) {
+		pl_puts(out, "\n  ");
+		err = pl_put_frame_line(&worker->resolver->namer, frame, out, line_flags, diag);
+	}
+	if (frame->outer)
+		pl_puts(out, " (inlined)");
+	cached->text.size = out->size - cached->text.start;
+	return err ?: pl_buffer_status(out);
+}
+
+static int cache_frame(struct worker *worker, const struct pl_link *link, u64 fields,
+		       struct pl_diag *diag)
+{
+	struct frame_text cached = {
+		.fields = fields,
+		.is_past_end = link->flags & PL_LINK_PAST_END,
+		.ip = link->ip,
+		.pid = pid_at_hand(worker->resolver),
+	};
+	int err = pl_vec_reserve(&worker->frames, link->id + 1ULL);
+
+	err = err ?: format_frame(worker, pl_link_frame(worker->resolver, link), &cached, diag);
+	if (err)
+		return err;
+	while (worker->frames.nr <= link->id)
+		worker->frames.at[worker->frames.nr++] = (struct frame_text){};
+	worker->frames.at[link->id] = cached;
+	return 0;
+}
+
+/* Prints a frame that was formatted for another process. */
+static void put_shared_frame(struct worker *worker, const struct frame_text *cached, u64 ip)
+{
+	size_t at = cached->text.start + IP_WIDTH, end = cached->text.start + cached->text.size;
+	const u8 *texts = worker->texts.data;
+
+	pl_put_hex(&worker->text, ip, IP_WIDTH, ' ');
+	if (cached->pid_text.size) {
+		pl_put_bytes(&worker->text, texts + at, cached->pid_text.start - at);
+		pl_put_int(&worker->text, pid_at_hand(worker->resolver), 0);
+		at = cached->pid_text.start + cached->pid_text.size;
+	}
+	pl_put_bytes(&worker->text, texts + at, end - at);
+}
+
+static bool is_cached(const struct worker *worker, const struct pl_link *link, u64 fields)
+{
+	return link->id < worker->frames.nr && worker->frames.at[link->id].fields == fields &&
+	       worker->frames.at[link->id].is_past_end == !!(link->flags & PL_LINK_PAST_END);
+}
+
+/* Each distinct frame is formatted once. */
+static inline int put_frame(struct worker *worker, const struct pl_link *link, u64 fields,
+			    struct pl_diag *diag)
+{
+	const struct frame_text *cached;
+
+	fields &= FRAME_FIELDS | PL_FIELD_IP;
+	if (unlikely(!is_cached(worker, link, fields))) {
+		int err = cache_frame(worker, link, fields, diag);
+
+		if (err)
+			return err;
+	}
+	cached = &worker->frames.at[link->id];
+	if (cached->ip != link->ip ||
+	    (cached->pid_text.size && cached->pid != pid_at_hand(worker->resolver)))
+		put_shared_frame(worker, cached, link->ip);
+	else
+		pl_put_bytes(&worker->text, worker->texts.data + cached->text.start,
+			     cached->text.size);
+	return 0;
+}
+
+int pl_script_put_ip(struct worker *worker, const struct layout *layout, bool has_leaf,
+		     struct pl_diag *diag)
+{
+	struct pl_resolver *resolver = worker->resolver;
+	int err;
+
+	pl_putc(&worker->text, layout->has_chain ? '\n' : ' ');
+	if (!layout->has_chain) {
+		if (has_leaf)
+			return put_frame(worker, &resolver->leaf, layout->fields, diag);
+		pl_put_hex(&worker->text, resolver->sampled->sample->ip, IP_WIDTH, ' ');
+		return 0;
+	}
+	err = pl_resolve_chain(resolver, diag);
+	for (size_t i = 0; !err && i < resolver->chain.nr; i++) {
+		pl_putc(&worker->text, '\t');
+		err = put_frame(worker, &resolver->chain.at[i], layout->fields, diag);
+		pl_putc(&worker->text, '\n');
+	}
+	return err;
+}
+
+static bool has_code_address(const struct pl_event *event)
+{
+	u64 config = event->attr.config;
+
+	if (event->attr.type != PERF_TYPE_SOFTWARE)
+		return pl_event_traces_branches(event);
+	return config == PERF_COUNT_SW_PAGE_FAULTS || config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+	       config == PERF_COUNT_SW_PAGE_FAULTS_MAJ;
+}
+
+int pl_script_put_address(struct worker *worker, u64 fields, struct pl_diag *diag)
+{
+	const struct pl_sampled *sampled = worker->resolver->sampled;
+	const struct pl_frame *frame;
+	int err;
+
+	pl_put_hex(&worker->text, sampled->sample->addr, IP_WIDTH, ' ');
+	if (!(fields & (PL_FIELD_SYM | PL_FIELD_DSO)) || !has_code_address(sampled->event))
+		return 0;
+	err = pl_resolve_address(worker->resolver, sampled->sample->addr, &frame, diag);
+	if (!err && (fields & PL_FIELD_SYM)) {
+		pl_putc(&worker->text, ' ');
+		put_symbol(&worker->text, frame, fields & PL_FIELD_SYMOFF, false);
+	}
+	if (!err && (fields & PL_FIELD_DSO))
+		put_object(&worker->text, worker->resolver, frame, fields, false);
+	return err;
+}
+
+static int put_branch_end(struct worker *worker, u64 fields, u64 address, struct pl_diag *diag)
+{
+	const struct pl_frame *frame = NULL;
+
+	if (!(fields & PL_FIELD_BRSTACK) || (fields & PL_FIELD_DSO)) {
+		int err = pl_resolve_address(worker->resolver, address, &frame, diag);
+
+		if (err)
+			return err;
+		if ((fields & PL_FIELD_BRSTACKOFF) && has_offset(frame))
+			address = frame->place;
+	}
+	if (frame && (fields & PL_FIELD_BRSTACKSYM)) {
+		put_symbol(&worker->text, frame, true, false);
+	} else {
+		pl_puts(&worker->text, "0x");
+		pl_put_hex(&worker->text, address, 0, ' ');
+	}
+	if (frame && (fields & PL_FIELD_DSO))
+		put_object(&worker->text, worker->resolver, frame, fields, false);
+	return 0;
+}
+
+static void put_branch_flags(struct pl_buffer *out, const struct pl_branch_flags *flags)
+{
+	if (flags->predicted)
+		pl_puts(out, "/P");
+	else
+		pl_puts(out, flags->mispredicted ? "/M" : "/-");
+	/* Later kernels gave the first reserved bit to "not taken", which BOLT reads. */
+	pl_puts(out, flags->reserved & 1 ? "N" : "");
+	pl_puts(out, flags->in_transaction ? "/X" : "/-");
+	pl_puts(out, flags->aborted ? "/A/" : "/-/");
+	pl_put_dec(out, flags->cycles, 0, ' ');
+	pl_putc(out, '/');
+	pl_puts(out, pl_branch_type_name(flags));
+	pl_putc(out, '/');
+	pl_puts(out, flags->speculation ? pl_branch_speculation_name(flags) : "-");
+	pl_putc(out, ' ');
+}
+
+int pl_script_put_branches(struct worker *worker, u64 fields, struct pl_diag *diag)
+{
+	const struct pl_branch_stack *stack = &worker->resolver->sampled->sample->branches;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < stack->entries.nr / 3; i++) {
+		struct pl_branch_flags flags = pl_branch_flags(stack, i);
+
+		if (!(fields & PL_FIELD_BRSTACKSYM))
+			pl_putc(&worker->text, ' ');
+		err = put_branch_end(worker, fields, pl_word(&stack->entries, 3 * i), diag);
+		pl_putc(&worker->text, '/');
+		err = err ?:
+		      put_branch_end(worker, fields, pl_word(&stack->entries, 3 * i + 1), diag);
+		put_branch_flags(&worker->text, &flags);
+	}
+	return err;
+}
