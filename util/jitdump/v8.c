@@ -14,8 +14,10 @@
 #define FEW_POSITIONS	4
 /* A position that more functions have than this tells nothing, and takes long to weigh. */
 #define MAX_HOLDERS	256
+/* Without columns, functions on one line can share a name. More than this are not told apart. */
+#define MAX_NAMESAKES	16
 
-/* "JS:*name /path/file.js:12:34". */
+/* "JS:*name /path/file.js:12:34". Node 18 leaves the column out, and it is then 0. */
 struct parsed_name {
 	size_t prefix_size;	/* up to the name in the source */
 	bool is_optimised;
@@ -83,6 +85,11 @@ static u64 make_position(u32 line, u32 column)
 	return (u64)line << 32 | column;
 }
 
+static u32 column_of(u64 position)
+{
+	return (u32)position;
+}
+
 static u32 line_of(u64 position)
 {
 	return position >> 32;
@@ -104,7 +111,9 @@ static bool take_last_number(struct pl_bytes *text, u32 *value)
 
 static size_t kind_size(struct pl_bytes name)
 {
-	static const char *const kinds[] = { "JS:", "LazyCompile:", "Function:", "Script:", "Eval:" };
+	static const char *const kinds[] = {
+		"JS:", "LazyCompile:", "Function:", "Script:", "Eval:",
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		size_t size = strlen(kinds[i]);
@@ -122,8 +131,13 @@ static bool parse_name(struct pl_bytes name, struct parsed_name *parsed)
 	u32 line, column;
 	u8 mark;
 
-	if (!at || !take_last_number(&name, &column) || !take_last_number(&name, &line) ||
-	    at + 2 > name.size)
+	if (!at || !take_last_number(&name, &column))
+		return false;
+	if (!take_last_number(&name, &line)) {
+		line = column;
+		column = 0;
+	}
+	if (at + 2 > name.size)
 		return false;
 	/* An "o" before the mark stands for on-stack replacement, and a quote may follow it. */
 	at += name.data[at] == 'o';
@@ -184,7 +198,10 @@ void pl_v8_index_free(struct pl_v8_index *index)
 	free(index);
 }
 
-/* Leaves one compilation of each function, in order of identity: the first baseline one, if any. */
+/*
+ * Leaves one compilation of each function, in order of identity: the first baseline one, if any. A
+ * name without a column may stand for several functions, so it keeps all its baseline ones.
+ */
 static int choose_compilations(struct pl_v8_index *index)
 {
 	size_t nr = index->compilations.nr, kept = 0;
@@ -205,6 +222,8 @@ static int choose_compilations(struct pl_v8_index *index)
 			chosen[kept++] = *next;
 		else if (chosen[kept - 1].is_optimised && !next->is_optimised)
 			chosen[kept - 1] = *next;
+		else if (!next->is_optimised && !column_of(next->start))
+			chosen[kept++] = *next;
 	}
 	free(all);
 	index->compilations.at = chosen;
@@ -251,31 +270,44 @@ static const char *keep_first_file(struct pl_v8_index *index)
 	return pl_pool_string(&index->strings, file, strlen(file));
 }
 
-static int mark_own_positions(struct inquiry *inquiry)
+static void mark_own(struct inquiry *inquiry, u64 position)
 {
-	struct pl_v8_index *index = inquiry->index;
-	const struct compilation *all = index->compilations.at;
-	size_t at = pl_bisect(i, index->compilations.nr, all[i].identity >= inquiry->identity);
-	struct claim *claim = pl_table_find(&inquiry->claims, &inquiry->start);
-	int err;
+	struct claim *claim = pl_table_find(&inquiry->claims, &position);
 
 	if (claim)
 		claim->is_own = true;
-	if (at == index->compilations.nr || all[at].identity != inquiry->identity ||
-	    all[at].is_optimised)
-		return 0;
-	err = read_table(inquiry, &all[at]);
+}
+
+static int mark_own_table(struct inquiry *inquiry, const struct compilation *baseline)
+{
+	struct pl_v8_index *index = inquiry->index;
+	int err = read_table(inquiry, baseline);
+
 	if (err || !index->reader.lines.rows.nr)
 		return err;
-	pl_vec_for_each(row, &index->reader.lines.rows) {
-		u64 position = make_position(row->line, row->discrim);
-
-		claim = pl_table_find(&inquiry->claims, &position);
-		if (claim)
-			claim->is_own = true;
-	}
+	pl_vec_for_each(row, &index->reader.lines.rows)
+		mark_own(inquiry, make_position(row->line, row->discrim));
 	inquiry->own_file = keep_first_file(index);
 	return inquiry->own_file ? 0 : -ENOMEM;
+}
+
+static int mark_own_positions(struct inquiry *inquiry)
+{
+	const struct compilation *all = inquiry->index->compilations.at;
+	size_t nr = inquiry->index->compilations.nr;
+	size_t at = pl_bisect(i, nr, all[i].identity >= inquiry->identity);
+	size_t end = pl_bisect(i, nr, all[i].identity > inquiry->identity);
+	int err = 0;
+
+	mark_own(inquiry, inquiry->start);
+	if (end - at > MAX_NAMESAKES) {
+		pl_table_for_each(struct claim, claim, &inquiry->claims)
+			claim->is_own = true;
+		return 0;
+	}
+	for (; !err && at < end && !all[at].is_optimised; at++)
+		err = mark_own_table(inquiry, &all[at]);
+	return err;
 }
 
 static int add_holder(struct pl_v8_index *index, struct witness *witness, u64 position)
@@ -398,8 +430,10 @@ static void find_owner(const struct inquiry *inquiry, struct claim *claim)
 	for_each_holder(witness, inquiry, claim) {
 		u64 next = strength(inquiry, witness);
 
-		if (next && next >= best)
-			claim->owner = next > best ? witness : NULL;
+		if (next > best)
+			claim->owner = witness;
+		else if (next == best && claim->owner && claim->owner->name != witness->name)
+			claim->owner = NULL;
 		best = max(best, next);
 	}
 	/* Without a baseline table, what nothing else accounts for may well be the function's. */
@@ -474,9 +508,12 @@ int pl_v8_find_inlined(struct pl_v8_index *index, const struct pl_function *func
 		return 0;
 	inquiry.identity = identity_of(tier, &parsed);
 	inquiry.start = parsed.start;
+	/* The code begins with a check of the stack, which is placed at the function's start. */
+	if (!column_of(parsed.start) && lines->rows.at[0].line == line_of(parsed.start))
+		inquiry.start = make_position(lines->rows.at[0].line, lines->rows.at[0].discrim);
 	tier.size = parsed.prefix_size;
 
-	/* V8 gives every row a column. A table without them is somebody else's, and is left alone. */
+	/* V8 gives every row a column. A table without them is not V8's, and is left alone. */
 	pl_vec_for_each(row, &lines->rows) {
 		u64 position = make_position(row->line, row->discrim);
 
