@@ -42,6 +42,16 @@ class Views(Case):
                 "0x1e7 4.000000000 close"])
         self.assertNotIn("a.js", self.lite("jitdump", path).out)
 
+    def test_an_inline_record(self):
+        dump = Dump(PID)
+        with_inlines([(0, 0), (8, 1)], [(-1, "f", "a.js", 3), (0, "g", None, 9)])(dump)
+        path = dump.write(self.dir)
+        self.assertEqual(words(self.lite("jitdump", "-v", path).out)[:3], [
+            "0x28 0.000000020 inlines 1000 2 f",
+            "1000 f (a.js:3)", "1008 g (??:9) in f (a.js:3)"])
+        self.assertIn("inlines 1 129", words(self.lite("jitdump", "--stats", path).out))
+        self.assertEqual(self.lite("jitdump", "--check", path).out, "")
+
     def test_stats(self):
         self.assertEqual(words(self.lite("jitdump", "--stats", sound().write(self.dir)).out), [
             "functions: 2", "code bytes: 48", "file bytes: 503", "reused addresses: 1", "",
@@ -101,6 +111,13 @@ def with_unwinding(data, header_size, mapped=0):
     return write
 
 
+def with_inlines(ranges, positions=((-1, "f", "a.js", 1),), address=0x1000):
+    def write(dump):
+        dump.inlines(20, address, ranges, positions)
+        dump.load(20, 0x1000, "f", 0x80)
+    return write
+
+
 def stray_table(dump):
     dump.add(DEBUG_INFO, 20, dump.pack("QQQII", 0x500, 1, 0x500, 1, 0) + b"a\0")
 
@@ -132,6 +149,11 @@ FAULTS = [
     ("outside its function", with_lines((0x1000, 1, "a"), (0x1081, 2, "a"))),
     ("go backwards", with_lines((0x1010, 1, "a"), (0x1000, 2, "a"))),
     ("without a file name", with_lines((0x1000, 1, ""))),
+    ("an inline record is not the last", with_inlines([(0, 0)], address=0x900)),
+    ("starts past the end", with_inlines([(0x81, 0)])),
+    ("ranges go backwards", with_inlines([(8, 0), (0, 0)])),
+    ("an entry that it lacks", with_inlines([(0, 1)])),
+    ("nests calls", with_inlines([(0, 0)], [(1, "f", "a.js", 1), (0, "g", "a.js", 2)])),
     ("no load of its own", lambda dump: dump.frame_pointer_tables(20, 16)),
     ("no .eh_frame_hdr", with_unwinding(bytes(4), 0)),
     ("does not end in .eh_frame_hdr", with_unwinding(b"\x01\x1b\x03\x3b" + bytes(4), 4)),

@@ -12,6 +12,7 @@ static const struct fuzz_target targets[] = {
 	{ "sample", fuzz_sample },
 	{ "feature", fuzz_feature },
 	{ "jitdump", fuzz_jitdump },
+	{ "inlines", fuzz_inlines },
 	{ "perf-map", fuzz_perf_map },
 	{ "unwind", fuzz_unwind },
 	{ "spe", fuzz_spe },

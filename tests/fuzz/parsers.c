@@ -8,6 +8,7 @@
 #include "arch/arm64/spe/record.h"
 #include "tests/fuzz/fuzz.h"
 #include "util/elf/eh-frame.h"
+#include "util/elf/pack.h"
 #include "util/libjitdump/jitdump.h"
 #include "util/output/dump/records.h"
 #include "util/output/dump/sample.h"
@@ -174,6 +175,41 @@ void fuzz_unwind(struct pl_bytes input)
 	if (cfi.functions.nr)
 		pl_cfi_rules(&cfi, cfi.functions.at[0].key + 8, &rules);
 	follow(tables, (other ? &pl_arch_arm64 : &pl_arch_x86)->frame_abi, swap);
+}
+
+/* Flags, and an inline record past its address, which then goes into a pack. */
+void fuzz_inlines(struct pl_bytes input)
+{
+	struct pl_cursor in = pl_cursor_over(input.data, input.size, false);
+	struct pl_elf_target target = { .swap = pl_get8(&in) & SWAP };
+	const struct pl_function function = { .size = CODE_SIZE };
+	struct pl_pack *pack = pl_pack_new(target);
+	struct pl_jit_record record = {};
+	struct pl_findings findings = {};
+	PL_SCOPED_JIT_READER(reader);
+
+	in.swap = target.swap;
+	record.inlines.nr_ranges = pl_get64(&in);
+	record.inlines.nr_positions = pl_get64(&in);
+	record.inlines.nr_strings = pl_get64(&in);
+	require(!pl_jit_inlines_parse(&reader.inlines, &record, rest_of(&in), target.swap,
+				      &reader.lines.strings, &findings));
+	require(!findings.of[PL_FINDING_BAD_INLINES].count || !reader.inlines.sites.nr);
+	require(!pl_jit_inlines_settle(&reader.inlines, CODE_SIZE, &reader.lines));
+	pl_vec_for_each(range, &reader.inlines.ranges) {
+		const struct pl_jit_site *site = pl_jit_inlines_find(&reader.inlines, range->key);
+
+		require(range->key < CODE_SIZE && site == &reader.inlines.sites.at[range->value]);
+		for (int depth = 0; site; depth++) {
+			require(site->function && depth < PL_MAX_JIT_INLINE_DEPTH);
+			site = pl_jit_site_caller(&reader.inlines, site);
+		}
+	}
+	reader.name = "outer";
+	require(pack && !pl_pack_add(pack, &function, &reader, 0, 0));
+	pl_pack_place_text(pack, pl_pack_head_size(pack));
+	require(!pl_pack_finish(pack));
+	pl_pack_free(pack);
 }
 
 /* Flags, and a buffer, which is also tried as the words of an AUXTRACE_INFO. */

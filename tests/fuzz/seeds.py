@@ -13,6 +13,8 @@ SEPARATOR = b"\n-next file-\n"
 PID, CODE, STACK = 77, 0x40000, 0x7000000
 ORDERS = "<>"
 PERF_MAP = b"40400 100 from_map\n0x40500 0x80 JS:*hot /a b.js:3:1\r\n\n40400 20 again"
+INLINED = ([(0, 0), (2, 2), (6, 1), (12, 0)],
+           [(-1, "LW;method(I[J)V", "W.java", 3), (0, "LW;a()V", None, 7), (1, "b", "B.java", 9)])
 
 
 def flags(order, other=False):
@@ -24,6 +26,7 @@ def jit_dump(order="<", machine=EM_X86_64, flags=0):
     dump.frame_pointer_tables(100, 0x20)
     first = dump.load(100, CODE, "JS:~first a.js:1:1", 0x20,
                       lines=[(CODE, 1, "/a.js"), (CODE + 8, 2, b"\xff"), (CODE + 16, 7, "b.js")])
+    dump.inlines(200, CODE + 0x100, *INLINED)
     dump.load(200, CODE + 0x100, "LW;method(I[J)V", 0x20)
     dump.move(300, CODE, CODE + 0x200, first, 0x20)
     dump.load(400, CODE + 0x110, "_ZN1a1bEv", 0x20, lines=[(CODE + 0x150, 3, "c.cc")])
@@ -137,6 +140,13 @@ def unwind_tables():
             yield flags(order, other) + dump.parts[-1][40:]
 
 
+def inline_records():
+    for order in ORDERS:
+        dump = Dump(PID, order)
+        dump.inlines(0, CODE, *INLINED)
+        yield flags(order) + dump.parts[-1][24:]
+
+
 def batches():
     """The page that parsers.c maps holds the tables, then two functions."""
     page, dump = 0x20000000, Dump(PID)
@@ -171,6 +181,7 @@ def seeds():
                     for rec in (*map(every_feature, ORDERS), tracepoint_recording())
                     for id, data in rec.features.items()],
         "jitdump": [jit_dump(order).bytes() for order in ORDERS],
+        "inlines": list(inline_records()),
         "perf-map": [PERF_MAP],
         "unwind": list(unwind_tables()),
         "spe": [*spe_buffers(), *spe_scenes()],

@@ -69,6 +69,11 @@ const struct pl_finding_text pl_finding_texts[PL_NR_FINDING_KINDS] = {
 		.cause = "file names in a line table start with garbage, and are mended from the function's name",
 		.cure = TELL_RUNTIME,
 	},
+	[PL_FINDING_TABLE_SIZE] = {
+		.severity = PL_REPAIR,
+		.cause = "a line table states the wrong size, so its end is found from its entries",
+		.cure = TELL_RUNTIME,
+	},
 	[PL_FINDING_BAD_LINES] = {
 		.severity = PL_LOSS,
 		.cause = "a line table has fewer entries than it says, so some lines are missing",

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dwarf.h>
 
+#include "util/base/cursor.h"
 #include "util/jitdump/reader.h"
 
 /* An .eh_frame_hdr of its four encodings and an absolute pointer to .eh_frame. */
@@ -10,6 +11,12 @@
 #define ZEROES_STEP		4096
 /* How far apart the times of two records may be, when looking for a record among other bytes. */
 #define MAX_TIME_STEP		(30ULL * 24 * 3600 * NSEC_PER_SEC)
+
+/* V8 pads a line table to a multiple of this, and writes the next record within a second. */
+#define TABLE_ALIGNMENT		8
+#define SOON			NSEC_PER_SEC
+/* How much longer than it says a line table can be: one file name. */
+#define MAX_SIZE_ERROR		4096
 
 #define swap_field(field) pl_store(&(field), pl_load(&(field), sizeof(field), true), \
 				   sizeof(field), false)
@@ -237,6 +244,64 @@ static int starts_records(struct pl_jitdump *dump, u64 offset, struct pl_diag *d
 				 record.prefix.timestamp);
 }
 
+static bool closely_follows(const u8 *next, const struct pl_jit_record *record, bool swap)
+{
+	u32 id = pl_load32(next + offsetof(struct jitdump_wire_prefix, id), swap);
+	u32 size = pl_load32(next + offsetof(struct jitdump_wire_prefix, total_size), swap);
+	u64 time = pl_load64(next + offsetof(struct jitdump_wire_prefix, timestamp), swap);
+
+	return may_follow(id, size, time, 0) && time - record->prefix.timestamp < SOON;
+}
+
+/* @bytes starts with a line table. Returns where the next record starts, or 0 if that is unsure. */
+static size_t find_table_end(struct pl_bytes bytes, const struct pl_jit_record *record, bool swap)
+{
+	struct pl_cursor in = pl_cursor_over(bytes.data, bytes.size, swap);
+
+	pl_get_bytes(&in, sizeof(record->debug_info));
+	for (u64 i = 0; !in.failed && i < record->debug_info.nr_entry; i++) {
+		pl_get_bytes(&in, sizeof(struct jitdump_wire_line));
+		pl_get_string(&in);
+	}
+	for (int padding = 0; padding < TABLE_ALIGNMENT; padding++) {
+		if (in.failed || pl_cursor_left(&in) < sizeof(record->prefix))
+			break;
+		if (closely_follows(in.pos, record, swap))
+			return pl_cursor_offset(&in);
+		if (pl_get8(&in))
+			break;
+	}
+	return 0;
+}
+
+/*
+ * node 26 writes each entry of a line table with the file name of the entry before, but counts the
+ * right names for the table's size. That size is then wrong if the table ends in another file than
+ * it starts in, which would cost the rest of the dump. Returns 1 if it was mended, 0, or an error.
+ */
+static int mend_table_size(struct pl_jitdump *dump, struct pl_jit_record *record,
+			   struct pl_diag *diag)
+{
+	u64 left = dump->file.size - record->offset, size = record->prefix.total_size;
+	struct pl_bytes bytes = { .size = min(left, size + MAX_SIZE_ERROR) };
+	int err;
+
+	if (record->prefix.id != JITDUMP_DEBUG_INFO || !record->prefix.timestamp ||
+	    !has_sound_fields(record) || left - size < sizeof(record->prefix))
+		return 0;
+	err = pl_window_get(&dump->window, record->offset + size, sizeof(record->prefix),
+			    &bytes.data, diag);
+	if (err || likely(closely_follows(bytes.data, record, dump->swap)))
+		return err;
+	err = pl_window_get(&dump->window, record->offset, bytes.size, &bytes.data, diag);
+	if (err)
+		return err;
+	size = find_table_end(bytes, record, dump->swap);
+	if (size)
+		record->prefix.total_size = size;
+	return !!size;
+}
+
 /*
  * Zeroes up to the end of the file are room that the writer made and did not fill, so the dump is
  * cut. Zeroes before other bytes have wiped records out, and the walk goes on at the next one.
@@ -284,6 +349,11 @@ int pl_jitdump_next(struct pl_jitdump *dump, struct pl_jit_record *record, struc
 			dump->offset = dump->file.size;
 			return ret;
 		}
+		ret = mend_table_size(dump, record, diag);
+		if (ret < 0)
+			return ret;
+		if (ret)
+			pl_findings_add(&dump->findings, PL_FINDING_TABLE_SIZE, record->offset);
 		dump->offset += record->prefix.total_size;
 		ret = is_consistent(dump, record, diag);
 		if (ret < 0)
@@ -313,12 +383,12 @@ int pl_jitdump_seek(struct pl_jitdump *dump, u64 offset, u64 limit, struct pl_ji
 	ret = read_record(dump, offset, record, &why, diag);
 	if (ret > 0)
 		ret = is_consistent(dump, record, diag);
-	if (ret < 0)
-		return ret;
 	if (!ret)
 		return pl_fail_damage_at(diag, dump->file.path, offset,
 					 "the dump changed while it was read; run again on a copy");
-	return 0;
+	if (ret > 0)
+		ret = mend_table_size(dump, record, diag);
+	return min(ret, 0);
 }
 
 int pl_jitdump_body(struct pl_jitdump *dump, const struct pl_jit_record *record,

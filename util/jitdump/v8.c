@@ -76,6 +76,7 @@ struct inquiry {
 	struct pl_diag *diag;
 	u64 identity, start;
 	const char *own_file;	/* from the function's baseline table; NULL if it has none */
+	const char *first_file;	/* that of its first row, which is its own */
 	struct pl_table claims;
 };
 
@@ -118,7 +119,7 @@ static size_t kind_size(struct pl_bytes name)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		size_t size = strlen(kinds[i]);
 
-		if (name.size > size && name.data[0] == kinds[i][0] &&
+		if (name.size > size && name.data[0] == (u8)kinds[i][0] &&
 		    !memcmp(name.data, kinds[i], size))
 			return size;
 	}
@@ -217,12 +218,11 @@ static int choose_compilations(struct pl_v8_index *index)
 		return -ENOMEM;
 	for (size_t i = 0; i < nr; i++) {
 		const struct compilation *next = &all[order[i].value];
+		bool is_new = !kept || chosen[kept - 1].identity != next->identity;
 
-		if (!kept || chosen[kept - 1].identity != next->identity)
-			chosen[kept++] = *next;
-		else if (chosen[kept - 1].is_optimised && !next->is_optimised)
+		if (!is_new && !next->is_optimised && chosen[kept - 1].is_optimised)
 			chosen[kept - 1] = *next;
-		else if (!next->is_optimised && !column_of(next->start))
+		else if (is_new || (!next->is_optimised && !column_of(next->start)))
 			chosen[kept++] = *next;
 	}
 	free(all);
@@ -472,13 +472,13 @@ static int apply_claim(const struct inquiry *inquiry, struct pl_bytes tier,
 {
 	u64 position = make_position(row->line, row->discrim);
 	const struct claim *claim = pl_table_find(&inquiry->claims, &position);
-	const char *file = claim->owner ? claim->owner->file : inquiry->own_file;
+	const char *file = claim->owner ? claim->owner->file : inquiry->first_file;
 
 	if (!claim->is_own && !claim->owner) {
 		row->line = 0;
 		return 0;
 	}
-	if (file && strcmp(file, row->file))
+	if (strcmp(file, row->file))
 		row->file = pl_pool_string(&lines->strings, file, strlen(file));
 	if (!claim->owner)
 		return row->file ? 0 : -ENOMEM;
@@ -508,6 +508,7 @@ int pl_v8_find_inlined(struct pl_v8_index *index, const struct pl_function *func
 		return 0;
 	inquiry.identity = identity_of(tier, &parsed);
 	inquiry.start = parsed.start;
+	inquiry.first_file = lines->rows.at[0].file;
 	/* The code begins with a check of the stack, which is placed at the function's start. */
 	if (!column_of(parsed.start) && lines->rows.at[0].line == line_of(parsed.start))
 		inquiry.start = make_position(lines->rows.at[0].line, lines->rows.at[0].discrim);
@@ -523,6 +524,7 @@ int pl_v8_find_inlined(struct pl_v8_index *index, const struct pl_function *func
 	pthread_mutex_lock(&index->lock);
 	err = err ?: settle_claims(&inquiry);
 	pthread_mutex_unlock(&index->lock);
+	inquiry.first_file = inquiry.own_file ?: inquiry.first_file;
 	pl_vec_for_each(row, &lines->rows) {
 		if (!err && row->line && row->discrim)
 			err = apply_claim(&inquiry, tier, lines, row, &text);

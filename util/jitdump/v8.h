@@ -4,9 +4,9 @@
  *
  * V8 writes no inline records. The table of an optimised function holds the lines and columns of
  * all that was inlined into it, but often under the wrong file: node 20 gives every row the file
- * of the outer function. The table of a function's baseline code holds its own positions and no
- * others. So a position that the outer function's baseline table lacks was inlined, and the
- * function whose own table has it is where it came from.
+ * of the outer function, and node 26 that of the row before. The table of a function's baseline
+ * code holds its own positions and no others. So a position that the outer function's baseline
+ * table lacks was inlined, and the function whose own table has it is where it came from.
  */
 #ifndef PL_JITDUMP_V8_H
 #define PL_JITDUMP_V8_H
