@@ -74,7 +74,7 @@ static int print_samples(struct settings *settings, struct pl_session *session,
 	PL_SCOPED_BUFFER(header);
 	int err;
 
-	reading->input.may_be_live = !pl_script_dumps(&settings->script);
+	reading->input.may_be_live = !pl_script_dumps(&settings->script) && !reading->off_cpu;
 	reading->options.is_unsorted = pl_script_is_unsorted(&settings->script);
 	reading->options.visit = pl_script_note;
 	reading->options.context = script;

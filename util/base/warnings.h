@@ -47,6 +47,7 @@
 	/* Samples and their stacks. */				\
 	row(JIT_UNNAMED,	"jit-unnamed")			\
 	row(NATIVE_UNNAMED,	"native-unnamed")		\
+	row(STACKS_CUT,		"stacks-cut")			\
 	row(CHAIN_NEVER_CAME,	"chain-never-came")		\
 	row(NOT_UNWOUND,	"not-unwound")			\
 	row(NO_SAMPLES,		"no-samples")			\
@@ -54,7 +55,6 @@
 	/* Making a recording. */				\
 	row(RECORD_FALLBACK,	"record-fallback")		\
 	row(RECORD_THROTTLED,	"record-throttled")		\
-	row(RECORD_TRUNCATED,	"record-truncated")		\
 	row(RUNTIME_NOT_TURNED_ON, "runtime-not-turned-on")	\
 	row(OFF_CPU_NO_STACKS,	"off-cpu-no-stacks")		\
 								\

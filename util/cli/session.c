@@ -4,6 +4,7 @@
 
 #include "util/cli/session.h"
 #include "util/profile/live.h"
+#include "util/profile/off-cpu.h"
 #include "util/profile/trace-source.h"
 
 static int parse_names(void *value, const char *text, bool negated, struct pl_diag *diag)
@@ -52,6 +53,7 @@ const struct pl_option pl_session_option_table[] = {
 const struct pl_option pl_chain_option_table[] = {
 	OPT_CALLBACK(0, "max-stack", options.max_stack, "n", "cut call chains after n frames",
 		     parse_depth),
+	OPT_FLAG(0, "off-cpu", off_cpu, "weigh stacks by the time for which they waited"),
 	OPT_FLAG(0, "inline", options.inlines,
 		 "show inlined functions in DWARF call chains (default)"),
 	OPT_END()
@@ -87,6 +89,8 @@ static int load(struct pl_session *session, struct pl_session_settings *settings
 	if (session->rec.stream)
 		return pl_session_load_live(session, &settings->options, diag);
 	err = pl_session_load(session, &settings->options, diag);
+	if (!err && settings->off_cpu)
+		return pl_session_add_off_cpu(session, diag);
 	return err ?: pl_session_add_trace(session, &settings->itrace, diag);
 }
 

@@ -14,6 +14,7 @@ struct pl_session_settings {
 	struct pl_filter filter;
 	struct pl_session_options options;
 	struct pl_itrace itrace;
+	bool off_cpu;
 };
 
 #define PL_SESSION_DEFAULTS \

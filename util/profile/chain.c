@@ -182,6 +182,33 @@ struct chain_reader {
 	bool is_joined;		/* the words are the deferred part */
 };
 
+/*
+ * The user's part of a chain that 'perf-lite record' unwound. It gives the frames that the stack
+ * dump would have given: each caller is looked up within its call, with its inlined functions.
+ */
+static int append_stored(struct pl_resolver *resolver, struct chain_reader *reader,
+			 struct pl_diag *diag)
+{
+	struct pl_space space = pl_space_of(resolver, PERF_RECORD_MISC_USER,
+					    resolver->session->options.inlines);
+	u32 first = reader->next;
+
+	for (; reader->room && reader->next < reader->words.nr; reader->room--, reader->next++) {
+		u64 ip = pl_word(&reader->words, reader->next);
+		bool is_caller = reader->next != first && ip != PL_CHAIN_TRUNCATED;
+		struct pl_link link;
+		int err = pl_find_frame(resolver, &space, ip - is_caller, &link, diag);
+
+		if (err)
+			return err;
+		link.ip = ip;
+		link.flags |= is_caller ? PL_LINK_PAST_END : 0;
+		if (append_link(resolver, link))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 static bool has_address(const struct chain_reader *reader)
 {
 	return reader->room && reader->next < reader->words.nr &&
@@ -272,6 +299,8 @@ static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struc
 			resolver->tally.unjoined++;
 			break;
 		}
+		if (mark == PERF_CONTEXT_USER && pl_attr_was_unwound(&resolver->sampled->event->attr))
+			return append_stored(resolver, &reader, diag);
 	}
 	return err;
 }
@@ -290,6 +319,17 @@ static int append_branches(struct pl_resolver *resolver, struct pl_diag *diag)
 	return err;
 }
 
+static void count_unwound(struct pl_resolver *resolver)
+{
+	enum pl_stack_end end = pl_sample_unwind_details(resolver->unwinder)->end;
+
+	if (end == PL_STACK_DUMP_ENDED)
+		pl_count_cut(&resolver->tally.cuts, PL_CUT_BY_DUMP,
+			     resolver->sampled->event->attr.sample_stack_user);
+	else if (end == PL_STACK_TOO_DEEP && resolver->session->options.max_stack == UINT32_MAX)
+		pl_count_cut(&resolver->tally.cuts, PL_CUT_BY_UNWINDING, DEFAULT_UNWIND_DEPTH);
+}
+
 static int append_unwound(struct pl_resolver *resolver, struct pl_diag *diag)
 {
 	struct pl_session *session = resolver->session;
@@ -306,6 +346,8 @@ static int append_unwound(struct pl_resolver *resolver, struct pl_diag *diag)
 			      resolver->addresses.at, depth, diag);
 	if (!nr && !pl_can_unwind(&session->rec))
 		resolver->tally.not_unwound++;
+	if (nr > 0)
+		count_unwound(resolver);
 	for (int i = 0; !err && i < nr; i++)
 		err = append(resolver, &space, resolver->addresses.at[i], diag);
 	return err ?: min(nr, 0);
@@ -339,6 +381,7 @@ static int append_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 	int err;
 
 	resolver->chain.nr = 0;
+	pl_count_stack(&resolver->tally.cuts, &event->attr, sample);
 	if ((event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK) &&
 	    (event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) &&
 	    sample->branches.entries.nr) {

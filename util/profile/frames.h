@@ -155,6 +155,12 @@ void pl_put_pack_name(struct pl_buffer *out, const char *comm);
 /* perf's letter for the privilege level, such as 'k' for the kernel. */
 char pl_frame_level(const struct pl_frame *frame);
 
+/* Whether @frame is "[truncated]" or "[thread 12]", which stand for the frames that are unknown. */
+static inline bool pl_frame_is_mark(const struct pl_frame *frame)
+{
+	return frame->symbol && frame->object->kind == PL_OBJECT_UNKNOWN;
+}
+
 /* The frame of the function that was compiled, into which @frame may have been inlined. */
 static inline const struct pl_frame *pl_frame_host(const struct pl_frame *frame)
 {

@@ -89,6 +89,25 @@ static int name_file_code(struct pl_namer *namer, struct pl_frame *frame)
 	return add_signature(namer, frame, symbol.linkage_name);
 }
 
+/* Two kinds of address are no code, but say what a stack lacks. */
+static int name_mark(struct pl_namer *namer, struct pl_frame *frame)
+{
+	const struct pl_evlist *evlist = &namer->frames->timeline->rec->header.evlist;
+	char name[32];
+
+	if (frame->ip >> 32 == PL_CHAIN_THREAD_MARK >> 32) {
+		snprintf(name, sizeof(name), "[thread %d]", (s32)frame->ip);
+		return set_symbol(namer, frame, name, NULL, frame->ip);
+	}
+	if (frame->ip != PL_CHAIN_TRUNCATED)
+		return 0;
+	pl_vec_for_each(event, &evlist->events) {
+		if (pl_attr_was_unwound(&(*event)->attr))
+			return set_symbol(namer, frame, "[truncated]", NULL, frame->ip);
+	}
+	return 0;
+}
+
 static int name_code(struct pl_namer *namer, struct pl_frame *frame, struct pl_diag *diag)
 {
 	const struct pl_mapping *mapping = frame->mapping;
@@ -97,7 +116,9 @@ static int name_code(struct pl_namer *namer, struct pl_frame *frame, struct pl_d
 		return name_jit_code(namer, frame, diag);
 	if (frame->dso)
 		return name_file_code(namer, frame);
-	if (!mapping || mapping->kind != PL_MAPPING_KSYMBOL)
+	if (!mapping)
+		return name_mark(namer, frame);
+	if (mapping->kind != PL_MAPPING_KSYMBOL)
 		return 0;
 	frame->offset = frame->ip - mapping->start;
 	frame->size = mapping->end - mapping->start;

@@ -51,6 +51,7 @@ void pl_resolver_free(struct pl_resolver *resolver)
 	total->samples += resolver->tally.samples;
 	total->unjoined += resolver->tally.unjoined;
 	total->not_unwound += resolver->tally.not_unwound;
+	pl_cut_stacks_add(&total->cuts, &resolver->tally.cuts);
 	pl_unnamed_add(&resolver->session->unnamed, &resolver->unnamed);
 	pl_unnamed_free(&resolver->unnamed);
 	pl_namer_free(&resolver->namer);

@@ -197,6 +197,7 @@ void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 	if (session->source)
 		session->source->warn(session->source, diag);
 
+	pl_warn_of_cut_stacks(&tally->cuts, path, diag);
 	pl_jit_account_describe(&tally->jit, &account);
 	pl_warn_of_jit_losses(session->attachment, tally->samples, diag);
 	if (diag->verbose && tally->jit.samples[PL_JIT_NOT] < tally->samples)

@@ -6,6 +6,7 @@
 #include "util/attach/account.h"
 #include "util/attach/losses.h"
 #include "util/base/workers.h"
+#include "util/profile/cut-stacks.h"
 #include "util/profile/feed.h"
 #include "util/profile/filter.h"
 #include "util/profile/map-dso.h"
@@ -43,6 +44,7 @@ struct pl_session {
 		u64 samples;
 		u64 unjoined;		/* their deferred call chain never came */
 		u64 not_unwound;	/* stack dumps of an architecture that we cannot unwind */
+		struct pl_cut_stacks cuts;
 		bool is_closed;		/* a second pass over the samples is running */
 	} tally;
 	struct pl_unnamed unnamed;

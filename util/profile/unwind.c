@@ -30,6 +30,10 @@ struct pl_sample_unwinder {
 	struct pl_table by_function;
 	struct pl_pool eh_frames;
 
+	/* The last process that was asked for its runtime, and the answer. */
+	const struct pl_process *known_process;
+	const struct pl_runtime *runtime;
+
 	/* Of the sample at hand. */
 	const struct pl_process *process;
 	struct pl_moment moment;
@@ -108,6 +112,14 @@ static int read_injected(u64 address, struct recent *recent, struct pl_span *spa
 	return 0;
 }
 
+static bool has_trampolines(struct pl_sample_unwinder *self)
+{
+	if (self->known_process != self->process)
+		self->runtime = pl_runtime_of_process(self->process);
+	self->known_process = self->process;
+	return self->runtime && self->runtime->has_trampolines;
+}
+
 static int ask_timeline(struct pl_sample_unwinder *self, u64 address, struct recent *recent)
 {
 	const struct pl_mapping *mapping;
@@ -120,6 +132,8 @@ static int ask_timeline(struct pl_sample_unwinder *self, u64 address, struct rec
 		.process = self->process,
 		.is_code = place.function || (mapping && mapping->is_executable),
 	};
+	if (recent->is_code && mapping && mapping->kind == PL_MAPPING_ANON)
+		recent->code.may_be_trampoline = has_trampolines(self);
 	/* V8 also logs its builtins, which lie in the executable. */
 	if (recent->is_code && mapping && mapping->kind != PL_MAPPING_ANON) {
 		recent->code.dso = pl_map_dso(self->dsos, mapping);

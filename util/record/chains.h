@@ -4,6 +4,7 @@
 #define PL_RECORD_CHAINS_H
 
 #include "util/data/recording.h"
+#include "util/record/join.h"
 
 struct pl_chain_maker;
 
@@ -24,10 +25,16 @@ int pl_chain_maker_advance(struct pl_chain_maker *maker, u64 first_time, struct 
 
 /*
  * Adds the user's frames to the call chain of @sample, which @event's attr describes. The chain is
- * valid until the next call.
+ * valid until the next call. Returns 0 or -ENOMEM.
  */
 int pl_chain_maker_unwind(struct pl_chain_maker *maker, const struct pl_event *event,
-			  struct pl_sample *sample, struct pl_diag *diag);
+			  struct pl_sample *sample, bool is_in_user_mode);
+/* One for each frame at the end of that chain that was taken from an earlier stack. */
+const struct pl_claims *pl_chain_maker_claims(const struct pl_chain_maker *maker);
+/* Asks, once and later, whether a join still holds. If not, it now counts as truncated. */
+bool pl_chain_maker_upholds(struct pl_chain_maker *maker, const u32 *claims, size_t nr);
+/* In its turn among the samples. */
+void pl_chain_maker_end_thread(struct pl_chain_maker *maker, s32 tid);
 
 const struct pl_chain_counts *pl_chain_maker_counts(const struct pl_chain_maker *maker);
 

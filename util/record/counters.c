@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -201,6 +202,17 @@ void pl_counters_disable(const struct pl_counters *counters)
 {
 	pl_vec_for_each(counter, &counters->list)
 		ioctl(counter->fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+bool pl_counters_are_in_use(const struct pl_counters *counters)
+{
+	pl_vec_for_each(counter, &counters->list) {
+		struct pollfd state = { .fd = counter->fd };
+
+		if (!poll(&state, 1, 0))
+			return true;
+	}
+	return false;
 }
 
 u64 pl_counters_nr_lost(const struct pl_counters *counters)

@@ -33,6 +33,8 @@ void pl_counters_close(struct pl_counters *counters);
 void pl_counters_enable(const struct pl_counters *counters, u32 event);
 void pl_counters_disable(const struct pl_counters *counters);
 
+/* Whether a recorded thread, or one that descends from them, is still alive. */
+bool pl_counters_are_in_use(const struct pl_counters *counters);
 /* How many records found their ring buffer full. Before Linux 6.0 it is always 0. */
 u64 pl_counters_nr_lost(const struct pl_counters *counters);
 

@@ -29,14 +29,15 @@ void pl_batch_free(struct pl_batch *batch)
 	pl_vec_free(&batch->order);
 }
 
-/* Most stacks fill only a small part of their dump. */
+/* Most stacks fill only a small part of their dump. One spare word still shows that they did. */
 static void put_trimmed(struct pl_buffer *out, const struct pl_record *record,
 			const struct pl_attr *attr, struct pl_sample *sample)
 {
 	size_t start = pl_record_begin(out, record->type, record->misc);
 	struct pl_codec codec = pl_encoder(out);
 
-	sample->user_stack.size = min(sample->user_stack.size, roundup(sample->user_stack_used, 8));
+	sample->user_stack.size = min(sample->user_stack.size,
+				      roundup(sample->user_stack_used, 8) + 8);
 	pl_sample_code(&codec, attr, sample);
 	pl_record_end(out, start);
 }
@@ -224,13 +225,9 @@ size_t pl_drain_backlog(struct pl_drain *drain)
 
 int pl_drain_take(struct pl_drain *drain, struct pl_batch *batch)
 {
-	struct pl_batch emptied = *batch;
-
-	emptied.bytes.size = 0;
-	emptied.order.nr = 0;
 	pthread_mutex_lock(&drain->lock);
 	*batch = drain->waiting;
-	drain->waiting = emptied;
+	drain->waiting = (struct pl_batch){};
 	pthread_mutex_unlock(&drain->lock);
 	return pl_buffer_status(&batch->bytes) ?: pl_sort_keyed(batch->order.at, batch->order.nr);
 }

@@ -37,7 +37,7 @@ void pl_drain_free(struct pl_drain *drain);
 int pl_drain_fd(const struct pl_drain *drain);
 /* Clears that, and returns how many bytes wait to be taken. */
 size_t pl_drain_backlog(struct pl_drain *drain);
-/* Replaces what @batch holds by all that waits, in the order of time: 0 or -ENOMEM. */
+/* Takes all that waits, in the order of time: 0 or -ENOMEM. Free @batch either way. */
 int pl_drain_take(struct pl_drain *drain, struct pl_batch *batch);
 /* Whether every recorded thread has ended, and all that descend from them. */
 bool pl_drain_is_idle(const struct pl_drain *drain);

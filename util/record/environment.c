@@ -5,6 +5,7 @@
 #include "util/base/outfile.h"
 #include "util/base/text.h"
 #include "util/record/environment.h"
+#include "util/record/sysfs.h"
 
 static const char *value_in(const char *entry, const char *variable)
 {
@@ -39,8 +40,8 @@ static int make_folder(struct pl_environment *environment, struct pl_diag *diag)
 
 	if (environment->folder)
 		return 0;
-	/* Lists of folders are parted by colons, and the command may change its own. */
-	if (!parent || *parent != '/' || strchr(parent, ':'))
+	/* Colons and spaces part the elements of a list, and the command may change its folder. */
+	if (!parent || *parent != '/' || strpbrk(parent, ": \t\n"))
 		parent = "/tmp";
 	folder = pl_format("%s/perf-lite-XXXXXX", parent);
 	if (!folder)
@@ -57,13 +58,10 @@ static int make_folder(struct pl_environment *environment, struct pl_diag *diag)
 static int write_file(struct pl_environment *environment, const struct pl_runtime_setting *setting,
 		      struct pl_diag *diag)
 {
-	int err = make_folder(environment, diag);
+	char *path = pl_format("%s/%s", environment->folder, setting->file);
 	PL_SCOPED_OUTFILE(out);
-	char *path;
+	int err;
 
-	if (err)
-		return err;
-	path = pl_format("%s/%s", environment->folder, setting->file);
 	if (!path || pl_vec_push(&environment->files, path)) {
 		free(path);
 		return -ENOMEM;
@@ -79,14 +77,18 @@ static int apply(struct pl_environment *environment, const struct pl_runtime *ru
 	char **old = find_entry(environment, setting->variable), *entry;
 	const char *users = old ? value_in(*old, setting->variable) : "";
 	bool is_added = *users || (!old && setting->has_default);
-	int err = setting->file ? write_file(environment, setting, diag) : 0;
+	int err = setting->file || setting->put_value ? make_folder(environment, diag) : 0;
 	PL_SCOPED_BUFFER(value);
 
+	if (!err && setting->file)
+		err = write_file(environment, setting, diag);
 	if (err || (old && !setting->separator))
 		return err;
-	if (!setting->put_value)
+	if (setting->file && setting->value)
+		pl_printf(&value, "%s%s/%s", setting->value, environment->folder, setting->file);
+	else if (!setting->put_value)
 		pl_puts(&value, setting->file ? environment->folder : setting->value);
-	else if (!setting->put_value(&value, NULL))
+	else if (!setting->put_value(&value, environment->folder))
 		return 0;
 	entry = pl_format("%s=%s%s%s", setting->variable, users, is_added ? setting->separator : "",
 			  pl_buffer_string(&value));
@@ -142,12 +144,28 @@ int pl_environment_make(struct pl_environment *environment, bool jit, struct pl_
 	return err ?: pl_vec_push(&environment->entries, NULL);
 }
 
-void pl_environment_free(struct pl_environment *environment)
+static void remove_dumps(const char *folder)
 {
+	PL_SCOPED_LISTING(names);
+
+	pl_sysfs_list(&names, "jit-*.dump", "%s", folder);
+	pl_vec_for_each(name, &names) {
+		char *path __autofree = pl_format("%s/%s", folder, *name);
+
+		if (path)
+			unlink(path);
+	}
+}
+
+void pl_environment_free(struct pl_environment *environment, bool keep_dumps)
+{
+	if (environment->folder && !keep_dumps)
+		remove_dumps(environment->folder);
 	pl_vec_for_each(entry, &environment->entries)
 		free(*entry);
 	pl_vec_for_each(path, &environment->files) {
-		unlink(*path);
+		if (!environment->is_in_use)
+			unlink(*path);
 		free(*path);
 	}
 	if (environment->folder)

@@ -10,14 +10,15 @@
 struct pl_environment {
 	PL_VEC(char *) entries;		/* "NAME=value", and then NULL */
 	PL_VEC(const struct pl_runtime *) turned_on;	/* by us, and not by the user */
-	char *folder;			/* for the files that some settings point to; or NULL */
+	char *folder;			/* for what some settings read or write; or NULL */
 	PL_VEC(char *) files;
+	bool is_in_use;			/* by processes that outlive us, so the files must stay */
 };
 
 /* Copies our environment and, if @jit, adds the settings. -v shows them. */
 int pl_environment_make(struct pl_environment *environment, bool jit, struct pl_diag *diag);
-/* Also removes the folder. */
-void pl_environment_free(struct pl_environment *environment);
+/* Also removes the folder, unless it is in use or has dumps that are to be kept. */
+void pl_environment_free(struct pl_environment *environment, bool keep_dumps);
 
 bool pl_environment_turned_on(const struct pl_environment *environment,
 			      const struct pl_runtime *runtime);

@@ -20,6 +20,8 @@ struct writer {
 	size_t previous;	/* the same process's writer for another runtime, plus one */
 	const char *dump;	/* the path by which it announced one; or NULL */
 	u64 dump_inode;
+	const char *old_file;	/* the runtime's, if that is too old to name functions; or NULL */
+	u64 nr_samples;
 };
 
 struct process {
@@ -32,6 +34,7 @@ struct pl_leftovers {
 	const char *const *command;
 	struct timespec start;
 	PL_VEC(struct writer) writers;
+	PL_VEC(const struct pl_runtime *) seen;
 	struct pl_table processes;
 	struct pl_pool paths;
 };
@@ -56,6 +59,7 @@ void pl_leftovers_free(struct pl_leftovers *self)
 	if (!self)
 		return;
 	pl_vec_free(&self->writers);
+	pl_vec_free(&self->seen);
 	pl_table_free(&self->processes);
 	pl_pool_free(&self->paths);
 	free(self);
@@ -93,9 +97,12 @@ static int add_writer(struct pl_leftovers *self, struct process *process, struct
 						 __next = writer->previous, true);)
 
 static int note_runtime(struct pl_leftovers *self, struct process *process,
-			const struct pl_runtime *runtime)
+			const struct pl_runtime *runtime, const char *path)
 {
-	struct writer added = { .runtime = runtime };
+	struct writer added = {
+		.runtime = runtime,
+		.old_file = pl_runtime_is_too_old(runtime, path) ? pl_basename(path) : NULL,
+	};
 	const struct writer *writer;
 	PL_SCOPED_BUFFER(words);
 
@@ -103,6 +110,8 @@ static int note_runtime(struct pl_leftovers *self, struct process *process,
 		if (writer->runtime == runtime)
 			return 0;
 	}
+	if (!pl_leftovers_saw(self, runtime) && pl_vec_push(&self->seen, runtime))
+		return -ENOMEM;
 	put_users_words(self, process->pid, &words);
 	for (u32 i = 0; runtime->outputs && runtime->outputs[i].name; i++) {
 		for (const char *const *flag = runtime->outputs[i].flags; flag && *flag; flag++) {
@@ -124,7 +133,7 @@ static int note_mapping(struct pl_leftovers *self, const struct pl_mmap *mmap)
 		return -ENOMEM;
 	runtime = pl_runtime_of_file(path);
 	if (runtime)
-		return note_runtime(self, process, runtime);
+		return note_runtime(self, process, runtime, path);
 	if (!pl_starts_with(pl_basename(path), "jit-"))
 		return 0;
 	for_each_writer_of(writer, self, process->writer) {
@@ -149,6 +158,7 @@ static int note_fork(struct pl_leftovers *self, const struct pl_task *task)
 		struct writer heir = {
 			.runtime = writer->runtime,
 			.users_files = writer->users_files,
+			.old_file = writer->old_file,
 		};
 
 		if (add_writer(self, child, heir))
@@ -173,10 +183,35 @@ int pl_leftovers_note(struct pl_leftovers *self, const struct pl_body *body)
 	return 0;
 }
 
+void pl_leftovers_count_sample(struct pl_leftovers *self, s32 pid)
+{
+	const struct process *process = pl_table_find(&self->processes, &pid);
+
+	if (process && process->writer)
+		self->writers.at[process->writer - 1].nr_samples++;
+}
+
+struct pl_runtime_use pl_leftovers_use(const struct pl_leftovers *self,
+				       const struct pl_runtime *runtime)
+{
+	struct pl_runtime_use use = {};
+
+	pl_vec_for_each(writer, &self->writers) {
+		if (writer->runtime != runtime)
+			continue;
+		use.nr_samples += writer->nr_samples;
+		if (writer->old_file && writer->nr_samples) {
+			use.nr_samples_too_old += writer->nr_samples;
+			use.old_file = writer->old_file;
+		}
+	}
+	return use;
+}
+
 bool pl_leftovers_saw(const struct pl_leftovers *self, const struct pl_runtime *runtime)
 {
-	pl_vec_for_each(writer, &self->writers) {
-		if (writer->runtime == runtime)
+	pl_vec_for_each(seen, &self->seen) {
+		if (*seen == runtime)
 			return true;
 	}
 	return false;

@@ -4,10 +4,10 @@
 #define PL_RECORD_OPTIONS_H
 
 #include "util/base/vec.h"
+#include "util/sample/wire.h"
 
 #define PL_DEFAULT_FREQUENCY	999
 #define PL_HIGHEST_FREQUENCY	UINT64_MAX	/* whatever the kernel allows */
-#define PL_MAX_STACK_DUMP	65528
 
 enum pl_call_graph_method {
 	PL_CALLS_UNWOUND,	/* stack dumps, which become call chains before they are stored */

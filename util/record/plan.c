@@ -34,7 +34,8 @@ static bool is_cycles(const struct pl_attr *attr)
 
 static bool is_off_cpu_event(const struct pl_record_plan *plan, const struct pl_attr *attr)
 {
-	return plan->options->off_cpu && is_software(attr, PERF_COUNT_SW_CONTEXT_SWITCHES);
+	return plan->options->off_cpu && is_software(attr, PERF_COUNT_SW_CONTEXT_SWITCHES) &&
+	       pl_attr_has(attr, PL_ATTR_CONTEXT_SWITCH);
 }
 
 /* The registers that unwinding needs; 0 on a machine whose stacks we cannot unwind. */
@@ -103,7 +104,7 @@ static void set_tracking(struct pl_attr *attr, const struct pl_record_options *o
 		       BIT_ULL(PL_ATTR_COMM) | BIT_ULL(PL_ATTR_COMM_EXEC) | BIT_ULL(PL_ATTR_TASK);
 	if (options->data_addresses)
 		attr->flags |= BIT_ULL(PL_ATTR_MMAP_DATA);
-	if (options->switch_events || options->off_cpu)
+	if (options->switch_events && !options->off_cpu)
 		attr->flags |= BIT_ULL(PL_ATTR_CONTEXT_SWITCH);
 }
 
@@ -184,10 +185,11 @@ static int choose_events(struct pl_record_plan *plan, struct pl_diag *diag)
 	if (!options->nr_events)
 		err = pl_record_events_parse(events, "cycles", diag);
 	if (!err && options->off_cpu)
-		err = pl_record_events_parse(events, "context-switches/period=1,name=off-cpu/",
-					     diag);
+		err = pl_record_events_parse(events, "cs/period=1,name=context-switches/", diag);
 	if (err)
 		return err;
+	if (options->off_cpu)
+		pl_vec_last(&events->list)->attr.flags |= BIT_ULL(PL_ATTR_CONTEXT_SWITCH);
 	/* Mappings must be seen from the start, and on every kind of core. */
 	if (!options->delay_ms && (!events->list.at[0].pmu || !events->list.at[0].pmu->cpu_list))
 		return 0;
@@ -263,8 +265,10 @@ static void remove_event(struct pl_record_plan *plan, u32 index)
 
 static bool stands_alone(const struct pl_record_plan *plan, u32 index)
 {
-	return plan->events.list.at[index].leader == index &&
-	       (index + 1 == plan->events.list.nr || plan->events.list.at[index + 1].leader != index);
+	const struct pl_record_event *events = plan->events.list.at;
+
+	return events[index].leader == index &&
+	       (index + 1 == plan->events.list.nr || events[index + 1].leader != index);
 }
 
 static int fall_back_to_clock(struct pl_record_plan *plan, u32 index, struct pl_diag *diag)
@@ -298,12 +302,16 @@ static int leave_out_kernel(struct pl_record_plan *plan, u32 index, struct pl_di
 {
 	struct pl_record_event *event = &plan->events.list.at[index];
 
-	if (is_off_cpu_event(plan, &event->attr) && index != plan->tracker) {
+	if (is_off_cpu_event(plan, &event->attr)) {
 		pl_warn(diag, PL_WARN_OFF_CPU_NO_STACKS,
 			"waits are recorded by thread, without stacks, since a switch happens in the kernel and kernel.perf_event_paranoid is %ld; for stacks, run as root or set it to 1",
 			pl_sysfs_number(PARANOID, 2));
-		remove_event(plan, index);
-		return 0;
+		/* The event now only brings the records of the switches. */
+		event->attr.config = PERF_COUNT_SW_DUMMY;
+		free(event->name);
+		event->name = strdup("dummy");
+		if (!event->name)
+			return -ENOMEM;
 	}
 	event->attr.flags |= BIT_ULL(PL_ATTR_EXCLUDE_KERNEL) | BIT_ULL(PL_ATTR_EXCLUDE_HV);
 	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)

@@ -2,11 +2,11 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "util/base/warnings.h"
 #include "util/record/describe.h"
 #include "util/record/record.h"
-#include "util/record/store.h"
+#include "util/record/summary.h"
 #include "util/record/synthesize.h"
+#include "util/record/visits.h"
 #include "util/record/workload.h"
 
 #define NSEC_PER_MSEC		UINT64_C(1000000)
@@ -14,6 +14,9 @@
 #define EPOCH_COST_FACTOR	20
 #define LONGEST_EPOCH		(300 * NSEC_PER_MSEC)
 #define LARGEST_EPOCH		(16 << 20)
+/* A runtime that logs its code late gets this long to do so, unless too much piles up. */
+#define LONGEST_HOLD		(600 * NSEC_PER_MSEC)
+#define LARGEST_HOLD		(64 << 20)
 
 struct recorder {
 	const struct pl_record_options *options;
@@ -24,7 +27,8 @@ struct recorder {
 	struct pl_id_list threads;
 	struct pl_counters counters;
 	struct pl_drain *drain;
-	struct pl_batch batch;
+	struct pl_visits visits;
+	PL_VEC(struct pl_batch) held;	/* taken from the drain, oldest first */
 	struct pl_recording rec;	/* only its header and path */
 	struct pl_record_output output;
 	struct pl_record_store store;
@@ -55,7 +59,7 @@ static int prepare(struct recorder *self)
 	err = err ?: pl_record_describe(&self->rec.header, &self->plan, &self->counters, diag);
 	if (err)
 		return err;
-	self->rec.file.path = self->output.file.path;
+	self->rec.file = (struct pl_file){ .path = self->output.file.path, .fd = -1 };
 	self->store = (struct pl_record_store){
 		.opened = &self->counters.evlist,
 		.rec = &self->rec,
@@ -74,28 +78,94 @@ static bool samples_kernel(const struct recorder *self)
 	return false;
 }
 
+/* Returns an empty batch after the others, or NULL without memory. */
+static struct pl_batch *new_batch(struct recorder *self)
+{
+	return pl_vec_push(&self->held, (struct pl_batch){}) ? NULL : pl_vec_last(&self->held);
+}
+
+static int enable_all(struct recorder *self)
+{
+	u64 now = pl_clock_ns(self->options->clockid);
+	struct pl_batch *batch;
+
+	pl_counters_enable(&self->counters, PL_ALL_EVENTS);
+	if (!self->options->off_cpu)
+		return 0;
+	batch = new_batch(self);
+	return batch ? pl_synthesize_waits(batch, tracker_of(self), &self->threads, now) : -ENOMEM;
+}
+
+static int attach(struct recorder *self)
+{
+	int err = 0;
+
+	if (self->options->jit)
+		err = pl_visits_start(&self->visits, &self->threads, self->diag);
+	if (self->options->delay_ms)
+		pl_counters_enable(&self->counters, self->plan.tracker);
+	else
+		err = err ?: enable_all(self);
+	/* The mappings are read last, so that none can slip between them and the kernel's. */
+	return err ?: pl_synthesize_threads(self->held.at, tracker_of(self), &self->threads);
+}
+
 static int start(struct recorder *self)
 {
 	const struct pl_record_options *options = self->options;
-	int err = pl_drain_start(&self->drain, &self->counters, self->diag);
+	struct pl_batch *first = new_batch(self);
+	int err = first ? pl_drain_start(&self->drain, &self->counters, self->diag) : -ENOMEM;
 
 	if (!err && samples_kernel(self))
-		err = pl_synthesize_kernel(&self->batch, tracker_of(self));
-	/* The mappings are read last, so that none can slip between them and the kernel's. */
-	if (!err && pl_record_attaches(options)) {
-		pl_counters_enable(&self->counters,
-				   options->delay_ms ? self->plan.tracker : PL_ALL_EVENTS);
-		err = pl_synthesize_threads(&self->batch, tracker_of(self), &self->threads);
-	}
+		err = pl_synthesize_kernel(first, tracker_of(self));
+	if (!err && pl_record_attaches(options))
+		err = attach(self);
 	err = err ?: pl_workload_start(&self->workload, self->diag);
 	return err ?: pl_record_output_begin(&self->output, &self->rec.header,
 					     options->compression_level, self->diag);
 }
 
-static int store_waiting(struct recorder *self)
+static int take_waiting(struct recorder *self)
 {
-	return pl_drain_take(self->drain, &self->batch) ?:
-	       pl_record_store_batch(&self->store, &self->batch, self->diag);
+	struct pl_batch *batch = new_batch(self);
+
+	return batch ? pl_drain_take(self->drain, batch) : -ENOMEM;
+}
+
+/* Stores the batches whose records are all from before @until. */
+static int store_held(struct recorder *self, u64 until)
+{
+	size_t size = 0;
+	int err = 0;
+
+	pl_vec_for_each(batch, &self->held)
+		size += batch->bytes.size;
+	while (!err && self->held.nr) {
+		struct pl_batch *oldest = self->held.at;
+
+		if (oldest->order.nr && pl_vec_last(&oldest->order)->key > until &&
+		    size <= LARGEST_HOLD)
+			break;
+		err = pl_record_store_batch(&self->store, oldest, self->diag);
+		size -= oldest->bytes.size;
+		pl_batch_free(oldest);
+		memmove(oldest, oldest + 1, --self->held.nr * sizeof(*oldest));
+	}
+	return err;
+}
+
+/* The time up to which the runtimes should have logged the code that was sampled. */
+static u64 logged_until(const struct recorder *self)
+{
+	u64 hold = 0;
+
+	pl_for_each_runtime(runtime) {
+		if (runtime->interpreter && pl_leftovers_saw(self->store.leftovers, runtime))
+			hold = max(hold, min(runtime->lateness, LONGEST_HOLD));
+	}
+	if (!hold || !self->store.chains)
+		return UINT64_MAX;
+	return pl_sub_saturating(pl_clock_ns(self->options->clockid), hold);
 }
 
 /* A command that is recorded decides for itself what a signal means, and we outlive it. */
@@ -115,7 +185,7 @@ static int follow(struct recorder *self)
 	};
 	u64 now = pl_clock_ns(CLOCK_MONOTONIC), due = now;
 	u64 enable_at = self->options->delay_ms ? now + self->options->delay_ms * NSEC_PER_MSEC : 0;
-	int err = pl_record_store_batch(&self->store, &self->batch, self->diag);
+	int err = store_held(self, UINT64_MAX);
 
 	while (!err && !is_over(self)) {
 		u64 wait_ms = min(pl_sub_saturating(enable_at, now) / NSEC_PER_MSEC + 1, INT32_MAX);
@@ -123,14 +193,15 @@ static int follow(struct recorder *self)
 		poll(waits, ARRAY_SIZE(waits), enable_at ? (int)wait_ms : -1);
 		now = pl_clock_ns(CLOCK_MONOTONIC);
 		if (enable_at && now >= enable_at) {
-			pl_counters_enable(&self->counters, PL_ALL_EVENTS);
+			err = enable_all(self);
 			enable_at = 0;
 		}
 		if (waits[0].revents)
 			pl_workload_take_signals(&self->workload);
-		if (pl_drain_backlog(self->drain) < LARGEST_EPOCH && now < due)
+		if (err || (pl_drain_backlog(self->drain) < LARGEST_EPOCH && now < due))
 			continue;
-		err = store_waiting(self);
+		err = take_waiting(self);
+		err = err ?: store_held(self, logged_until(self));
 		due = now + min(EPOCH_COST_FACTOR * self->store.epoch_cost, LONGEST_EPOCH);
 	}
 	return err;
@@ -150,19 +221,35 @@ static int store_last_loss(struct recorder *self)
 
 	if (!body.lost.lost)
 		return 0;
-	pl_batch_free(&self->batch);
-	return pl_batch_add(&self->batch, tracker, &body) ?:
-	       pl_record_store_batch(&self->store, &self->batch, self->diag);
+	if (!new_batch(self) || pl_batch_add(pl_vec_last(&self->held), tracker, &body))
+		return -ENOMEM;
+	return store_held(self, UINT64_MAX);
+}
+
+static int store_end(struct recorder *self, u64 time)
+{
+	struct pl_batch *batch;
+
+	if (!self->options->off_cpu)
+		return 0;
+	batch = new_batch(self);
+	if (!batch || pl_synthesize_end(batch, tracker_of(self), &self->threads, time))
+		return -ENOMEM;
+	return store_held(self, UINT64_MAX);
 }
 
 static int stop(struct recorder *self)
 {
+	u64 now = pl_clock_ns(self->options->clockid);
 	int err;
 
 	pl_counters_disable(&self->counters);
 	pl_drain_stop(self->drain);
-	err = store_waiting(self);
+	err = take_waiting(self);
+	err = err ?: store_held(self, UINT64_MAX);
 	err = err ?: store_last_loss(self);
+	err = err ?: store_end(self, now);
+	err = err ?: pl_record_store_flush(&self->store, self->diag);
 	err = err ?: pl_record_store_describe(&self->store);
 	return err ?: pl_record_output_finish(&self->output, self->diag);
 }
@@ -178,63 +265,12 @@ static void give_up(struct recorder *self)
 		pl_record_output_finish(&self->output, &unused);
 }
 
-static void warn_of_stacks(const struct recorder *self)
-{
-	const struct pl_chain_counts *counts = pl_chain_maker_counts(self->store.chains);
-	u64 nr_truncated = counts->too_deep + counts->no_rule;
-
-	if (self->diag->verbose)
-		pl_note(self->diag, "stacks: %" PRIu64 " in all, %" PRIu64 " joined to earlier ones, %" PRIu64 " truncated",
-			counts->stacks, counts->joined, nr_truncated);
-	if (nr_truncated * 100 <= counts->stacks)
-		return;
-	pl_warn(self->diag, PL_WARN_RECORD_TRUNCATED,
-		"%" PRIu64 " of %" PRIu64 " stacks start at [truncated]: %" PRIu64 " are deeper than the %u bytes that are copied, and %" PRIu64 " pass through code that has neither unwind tables nor frame pointers",
-		nr_truncated, counts->stacks, counts->too_deep,
-		self->plan.events.list.at[0].attr.sample_stack_user, counts->no_rule);
-}
-
-static void warn_of_runtimes(const struct recorder *self)
-{
-	if (!self->options->jit || pl_record_attaches(self->options))
-		return;
-	pl_for_each_runtime(runtime) {
-		const char *obstacle = runtime->find_obstacle ? runtime->find_obstacle() : NULL;
-
-		if (obstacle && pl_leftovers_saw(self->store.leftovers, runtime))
-			pl_warn(self->diag, PL_WARN_RUNTIME_NOT_TURNED_ON,
-				"the functions that %s compiled have no names, since %s",
-				runtime->name, obstacle);
-	}
-}
-
-static void sum_up(const struct recorder *self)
-{
-	const struct pl_record_store *store = &self->store;
-	u64 size = self->output.size;
-	struct stat info;
-
-	if (store->nr_lost)
-		pl_warn(self->diag, PL_WARN_RECORDS_LOST,
-			"%" PRIu64 " samples or other records were lost, beside the %" PRIu64 " samples that were kept; give a larger -m, or a lower -F",
-			store->nr_lost, store->nr_samples);
-	if (store->nr_throttled)
-		pl_warn(self->diag, PL_WARN_RECORD_THROTTLED,
-			"the kernel paused sampling %" PRIu64 " time%s, since samples came faster than kernel.perf_event_max_sample_rate; sample less often",
-			store->nr_throttled, pl_plural(store->nr_throttled));
-	if (store->chains)
-		warn_of_stacks(self);
-	warn_of_runtimes(self);
-	if (!pl_record_output_is_pipe(&self->output) && !stat(self->output.file.path, &info))
-		size = info.st_size;
-	pl_note(self->diag, "wrote %" PRIu64 " sample%s to %s (%.3f MB)", store->nr_samples,
-		pl_plural(store->nr_samples), self->output.file.path, size / 1e6);
-}
-
 static void release(struct recorder *self)
 {
 	pl_drain_free(self->drain);
-	pl_batch_free(&self->batch);
+	pl_vec_for_each(batch, &self->held)
+		pl_batch_free(batch);
+	pl_vec_free(&self->held);
 	pl_record_store_free(&self->store);
 	pl_counters_close(&self->counters);
 	self->drain = NULL;
@@ -253,8 +289,12 @@ int pl_record(const struct pl_record_options *options, struct pl_record_result *
 		if (err)
 			give_up(&self);
 		else
-			sum_up(&self);
+			pl_record_warn(&self.store, options, diag);
+		if (!self.workload.pid)
+			self.environment.is_in_use = pl_counters_are_in_use(&self.counters);
 	}
+	if (!err)
+		pl_record_sum_up(&self.store, diag);
 	release(&self);
 	result->is_file = !err && !pl_record_output_is_pipe(&self.output);
 	pl_record_output_close(&self.output);
@@ -263,6 +303,7 @@ int pl_record(const struct pl_record_options *options, struct pl_record_result *
 			diag->error.text);
 	if (!err && pl_record_attaches(options) && self.workload.pid)
 		kill(self.workload.pid, SIGTERM);
+	pl_visits_end(&self.visits, true);
 	pl_workload_finish(&self.workload);
 	if (self.store.leftovers && !options->keep_dumps)
 		pl_leftovers_remove(self.store.leftovers, true, diag);
@@ -270,7 +311,7 @@ int pl_record(const struct pl_record_options *options, struct pl_record_result *
 	result->status = pl_record_attaches(options) && !err ? 0 : self.workload.status;
 	result->wants_hardware_trace = self.plan.events.wants_hardware_trace;
 	pl_leftovers_free(self.store.leftovers);
-	pl_environment_free(&self.environment);
+	pl_environment_free(&self.environment, true);
 	pl_header_free(&self.rec.header);
 	pl_record_plan_free(&self.plan);
 	pl_vec_free(&self.threads);

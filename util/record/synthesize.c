@@ -2,12 +2,14 @@
 #include "util/base/text.h"
 #include "util/record/synthesize.h"
 
-/* A number from /proc/TID/status, such as "Tgid"; or 0. */
-static s32 status_field(const char *status, const char *name)
+s32 pl_pid_of_thread(s32 tid)
 {
-	const char *line = status ? strstr(status, name) : NULL;
+	static const char field[] = "\nTgid:";
+	PL_SCOPED_BUFFER(text);
+	const char *status = pl_sysfs_read(&text, "/proc/%d/status", tid);
+	const char *line = status ? strstr(status, field) : NULL;
 
-	return line ? strtol(line + strlen(name), NULL, 10) : 0;
+	return line ? strtol(line + strlen(field), NULL, 10) : 0;
 }
 
 static int add_thread(struct pl_id_list *threads, s32 tid)
@@ -23,7 +25,6 @@ int pl_list_threads(const struct pl_record_options *options, struct pl_id_list *
 		    struct pl_diag *diag)
 {
 	PL_SCOPED_LISTING(names);
-	PL_SCOPED_BUFFER(text);
 	int err = 0;
 
 	pl_vec_for_each(pid, &options->pids) {
@@ -34,7 +35,7 @@ int pl_list_threads(const struct pl_record_options *options, struct pl_id_list *
 			err = err ?: add_thread(threads, strtol(*name, NULL, 10));
 	}
 	pl_vec_for_each(tid, &options->tids) {
-		if (!err && !pl_sysfs_read(&text, "/proc/%d/status", *tid))
+		if (!err && !pl_pid_of_thread(*tid))
 			return pl_fail_refused(diag, "there is no thread %d", *tid);
 		err = err ?: add_thread(threads, *tid);
 	}
@@ -153,12 +154,13 @@ static int add_user_mapping(struct pl_batch *batch, const struct pl_event *track
 	return pl_buffer_status(&padded) ?: pl_batch_add(batch, tracker, &body);
 }
 
-static int add_name(struct pl_batch *batch, const struct pl_event *tracker, s32 pid, s32 tid)
+static int add_name(struct pl_batch *batch, const struct pl_event *tracker, s32 pid, s32 tid,
+		    u64 time)
 {
 	struct pl_body body = {
 		.type = PERF_RECORD_COMM,
 		.comm = { .pid = pid, .tid = tid },
-		.id = { .pid = pid, .tid = tid },
+		.id = { .pid = pid, .tid = tid, .time = time },
 	};
 	PL_SCOPED_BUFFER(padded);
 	PL_SCOPED_BUFFER(text);
@@ -185,20 +187,19 @@ static int add_process(struct pl_batch *batch, const struct pl_event *tracker, s
 int pl_synthesize_threads(struct pl_batch *batch, const struct pl_event *tracker,
 			  const struct pl_id_list *threads)
 {
-	PL_SCOPED_BUFFER(text);
 	s32 mapped = 0;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < threads->nr; i++) {
 		s32 tid = threads->at[i];
-		s32 pid = status_field(pl_sysfs_read(&text, "/proc/%d/status", tid), "\nTgid:");
+		s32 pid = pl_pid_of_thread(tid);
 		size_t nr_before;
 
 		if (!pid)
 			continue;
 		if (pid != mapped && pid != tid)
-			err = add_name(batch, tracker, pid, pid);
-		err = err ?: add_name(batch, tracker, pid, tid);
+			err = add_name(batch, tracker, pid, pid, 0);
+		err = err ?: add_name(batch, tracker, pid, tid, 0);
 		nr_before = batch->order.nr;
 		if (!err && pid != mapped)
 			err = add_process(batch, tracker, pid, tid);
@@ -206,4 +207,42 @@ int pl_synthesize_threads(struct pl_batch *batch, const struct pl_event *tracker
 			mapped = pid;
 	}
 	return err;
+}
+
+static bool is_asleep(s32 tid)
+{
+	PL_SCOPED_BUFFER(text);
+	const char *status = pl_sysfs_read(&text, "/proc/%d/status", tid);
+
+	return status && (strstr(status, "\nState:\tS") || strstr(status, "\nState:\tD"));
+}
+
+int pl_synthesize_waits(struct pl_batch *batch, const struct pl_event *tracker,
+			const struct pl_id_list *threads, u64 time)
+{
+	int err = 0;
+
+	pl_vec_for_each(tid, threads) {
+		struct pl_body body = {
+			.type = PERF_RECORD_SWITCH,
+			.misc = PERF_RECORD_MISC_SWITCH_OUT,
+			.id = { .pid = pl_pid_of_thread(*tid), .tid = *tid, .time = time },
+		};
+
+		if (!err && is_asleep(*tid))
+			err = pl_batch_add(batch, tracker, &body);
+	}
+	return err;
+}
+
+int pl_synthesize_end(struct pl_batch *batch, const struct pl_event *tracker,
+		      const struct pl_id_list *threads, u64 time)
+{
+	pl_vec_for_each(tid, threads) {
+		s32 pid = pl_pid_of_thread(*tid);
+
+		if (pid)
+			return add_name(batch, tracker, pid, *tid, time);
+	}
+	return 0;
 }

@@ -8,6 +8,9 @@
 
 #include "util/record/drain.h"
 
+/* Returns 0 if there is no such thread. */
+s32 pl_pid_of_thread(s32 tid);
+
 /* Fills @threads with those that -p and -t name. */
 int pl_list_threads(const struct pl_record_options *options, struct pl_id_list *threads,
 		    struct pl_diag *diag);
@@ -19,5 +22,12 @@ int pl_batch_add(struct pl_batch *batch, const struct pl_event *event, struct pl
 int pl_synthesize_kernel(struct pl_batch *batch, const struct pl_event *tracker);
 int pl_synthesize_threads(struct pl_batch *batch, const struct pl_event *tracker,
 			  const struct pl_id_list *threads);
+
+/* Adds a switch at @time for each of @threads that is asleep already. */
+int pl_synthesize_waits(struct pl_batch *batch, const struct pl_event *tracker,
+			const struct pl_id_list *threads, u64 time);
+/* Repeats a living thread's name at @time, which shows that the open waits lasted until then. */
+int pl_synthesize_end(struct pl_batch *batch, const struct pl_event *tracker,
+		      const struct pl_id_list *threads, u64 time);
 
 #endif

@@ -15,5 +15,6 @@ const struct pl_runtime pl_runtime_deno = {
 	}),
 	.find_obstacle = pl_v8_find_obstacle,
 	.outputs = pl_v8_outputs,
+	.mend_stack = pl_v8_mend_stack,
 	.split_tier = pl_v8_split_tier,
 };

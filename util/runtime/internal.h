@@ -5,21 +5,20 @@
 #include "util/runtime/runtime.h"
 
 #define PL_RUNTIMES(row)	\
-	row(node)		\
-	row(deno)		\
-	row(bun)		\
-	row(jvm)		\
-	row(python)		\
-	row(dotnet)		\
-	row(erlang)		\
-	row(julia)		\
-	row(php)		\
-	row(ruby)		\
-	row(qemu)		\
-	/* The end of the list. */
+	row(node),		\
+	row(deno),		\
+	row(bun),		\
+	row(jvm),		\
+	row(python),		\
+	row(dotnet),		\
+	row(erlang),		\
+	row(julia),		\
+	row(php),		\
+	row(ruby),		\
+	row(qemu)
 
-#define PL_DECLARE_RUNTIME(name) extern const struct pl_runtime pl_runtime_##name;
-PL_RUNTIMES(PL_DECLARE_RUNTIME)
+#define PL_RUNTIME_NAME(name) pl_runtime_##name
+extern const struct pl_runtime PL_RUNTIMES(PL_RUNTIME_NAME);
 
 /* These make the lists of a row. */
 #define PL_PATTERNS(...) ((const char *const []){ __VA_ARGS__, NULL })
@@ -48,6 +47,7 @@ bool pl_take_tier_prefix(struct pl_tiered_name *name, const struct pl_tier_mark 
 
 extern const struct pl_runtime_output pl_v8_outputs[];
 const char *pl_v8_find_obstacle(void);
+int pl_v8_mend_stack(struct pl_runtime_stack *stack);
 bool pl_v8_split_tier(struct pl_tiered_name *name);
 
 #endif

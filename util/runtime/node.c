@@ -16,5 +16,6 @@ const struct pl_runtime pl_runtime_node = {
 	}),
 	.find_obstacle = pl_v8_find_obstacle,
 	.outputs = pl_v8_outputs,
+	.mend_stack = pl_v8_mend_stack,
 	.split_tier = pl_v8_split_tier,
 };

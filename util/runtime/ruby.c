@@ -1,9 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/runtime/internal.h"
 
+/*
+ * --yjit-perf cannot go into RUBYOPT, as it turns YJIT on, and stops a Ruby before 3.3. This is
+ * loaded before the program instead. If a JIT runs already, it starts Ruby anew with the flag. It
+ * does nothing where that could show: with a script that can be read only once, or with an option
+ * that prints or changes folder. The "=" tells our flag from one that the user gave. YJIT announces
+ * its map on standard error, so that is put aside until this file is loaded again.
+ */
+static const char preload[] =
+	"begin\n"
+	"  if (number = ENV.delete('PERF_LITE_STDERR'))\n"
+	"    IO.open(number.to_i, 'w') { |saved| STDERR.reopen(saved).sync = true }\n"
+	"  end\n"
+	"  jit, since = [[:YJIT, [3, 3]], [:ZJIT, [4, 0]]].find do |name, _|\n"
+	"    RubyVM.const_defined?(name) && RubyVM.const_get(name).enabled?\n"
+	"  end\n"
+	"  if jit && (RUBY_VERSION.split('.').map(&:to_i) <=> since) >= 0\n"
+	"    ruby = File.readlink('/proc/self/exe')\n"
+	"    name, *words = File.binread('/proc/self/cmdline').split(\"\\0\", -1)[0..-2]\n"
+	"    options = words[0, words.size - ARGV.size].grep(/\\A-/n) + ENV['RUBYOPT'].split\n"
+	"    if File.basename(ruby).start_with?('ruby') && ($0 == '-e' || File.file?($0)) &&\n"
+	"       options.grep(/jit-perf|jit-stats/).empty? &&\n"
+	"       options.all?(/\\A(?:--[yz]?jit|--disable|--enable|--\\z|-[wWIreE])/)\n"
+	"      saved = STDERR.dup\n"
+	"      exec({ 'PERF_LITE_STDERR' => saved.fileno.to_s }, [ruby, name],\n"
+	"           \"--#{jit.downcase}-perf=\", *words, saved => saved, :err => '/dev/null')\n"
+	"    end\n"
+	"  end\n"
+	"rescue StandardError\n"
+	"end\n";
+
 const struct pl_runtime pl_runtime_ruby = {
 	.name = "Ruby",
 	.comms = PL_PATTERNS("ruby", "ruby[0-9]*"),
 	.files = PL_PATTERNS("ruby", "ruby[0-9]*", "libruby*.so*"),
 	.advice = "--yjit-perf, which needs Ruby 3.3",
+	.settings = PL_SETTINGS({
+		.variable = "RUBYOPT",
+		.value = "-r",
+		.separator = " ",
+		.file = "perf-lite.rb",
+		.file_text = preload,
+	}),
+	.outputs = PL_OUTPUTS(PL_MAP_OUTPUT(.flags = PL_PATTERNS("jit-perf ", "jit-perf=c",
+								 "jit-perf=i", "jit-perf=m"))),
 };

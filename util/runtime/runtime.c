@@ -2,12 +2,13 @@
 #include <fnmatch.h>
 
 #include "util/base/file.h"
+#include "util/machine/timeline.h"
 #include "util/runtime/internal.h"
 
-#define RUNTIME_ADDRESS(name) &pl_runtime_##name,
+#define RUNTIME_ADDRESS(name) (&PL_RUNTIME_NAME(name))
 
 const struct pl_runtime *const pl_runtimes[] = {
-	PL_RUNTIMES(RUNTIME_ADDRESS)
+	PL_RUNTIMES(RUNTIME_ADDRESS),
 	NULL
 };
 
@@ -27,6 +28,27 @@ const struct pl_runtime *pl_runtime_of_file(const char *path)
 	pl_for_each_runtime(runtime) {
 		if (matches_any(runtime->files, name))
 			return runtime;
+	}
+	return NULL;
+}
+
+bool pl_runtime_is_too_old(const struct pl_runtime *runtime, const char *path)
+{
+	return matches_any(runtime->old_files, pl_basename(path));
+}
+
+const struct pl_runtime *pl_runtime_of_process(const struct pl_process *process)
+{
+	for (; process; process = process->is_fork ? process->before : NULL) {
+		pl_vec_for_each(region, &process->mappings.regions) {
+			const struct pl_mapping *mapping = region->value;
+			const struct pl_runtime *runtime;
+
+			runtime = mapping->kind == PL_MAPPING_FILE ?
+				  pl_runtime_of_file(mapping->name) : NULL;
+			if (runtime)
+				return runtime;
+		}
 	}
 	return NULL;
 }

@@ -31,7 +31,10 @@ struct pl_runtime_setting {
 	 */
 	bool (*put_value)(struct pl_buffer *out, const char *folder);
 	bool has_default;	/* an empty element stands for the list that applies when unset */
-	/* In place of a value: a file to write into a temporary folder, which is then the value. */
+	/*
+	 * A file to write into a temporary folder. Its path then follows the value or, if there is
+	 * none, the folder takes the value's place.
+	 */
 	const char *file, *file_text;
 };
 
@@ -62,6 +65,7 @@ struct pl_runtime_output {
 	unsigned int nr_own_folders;	/* how many levels of folders are made for it */
 };
 
+struct pl_process;
 struct pl_runtime_stack;
 
 /* Each list ends with an element of zeroes, and may be NULL. Patterns are for fnmatch(). */
@@ -69,6 +73,9 @@ struct pl_runtime {
 	const char *name;		/* as its makers write it, such as "node" or ".NET" */
 	const char *const *comms;	/* patterns for the name of its process */
 	const char *const *files;	/* patterns for the base name of a file that it maps */
+	/* The first version that can name its functions, and patterns for older ones' files. */
+	const char *first_version;
+	const char *const *old_files;
 	/* What to type to turn names on. It completes the sentence "Run it with ...". */
 	const char *advice;
 	const struct pl_runtime_setting *settings;
@@ -77,6 +84,7 @@ struct pl_runtime {
 	const struct pl_runtime_output *outputs;
 	/* Corrects a stack that the recorder has unwound. Returns 0 or -ENOMEM. */
 	int (*mend_stack)(struct pl_runtime_stack *stack);
+	bool has_trampolines;		/* its generated functions only pass a call on */
 	bool abandons_dump;		/* without all its settings, it may cut its dump short */
 	u64 lateness;			/* how many nanoseconds code may run before it is logged */
 	/*
@@ -106,6 +114,11 @@ extern const struct pl_runtime *const pl_runtimes[];
  */
 const struct pl_runtime *pl_runtime_of_file(const char *path);
 const struct pl_runtime *pl_runtime_of_comm(const char *comm);
+/* By the first such file that it, or the process that it was forked from, mapped. */
+const struct pl_runtime *pl_runtime_of_process(const struct pl_process *process);
+
+/* Whether the file at @path is that of a version of @runtime that cannot name its functions. */
+bool pl_runtime_is_too_old(const struct pl_runtime *runtime, const char *path);
 
 /* Returns the interpreter that a JIT function of this @name is, or NULL. */
 const struct pl_interpreter *pl_interpreter_named(const char *name);

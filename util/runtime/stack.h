@@ -14,6 +14,7 @@ struct pl_runtime_frame {
 struct pl_runtime_stack {
 	PL_VEC(struct pl_runtime_frame) frames;	/* innermost first; there is at least one */
 	struct pl_stack_dump dump;
+	bool leaf_has_rules;	/* else its caller was found through the frame pointer */
 	/* Only dumps that have unwind tables have their functions in this timeline. */
 	const struct pl_timeline *timeline;
 	const struct pl_process *process;

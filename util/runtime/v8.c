@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "util/runtime/internal.h"
+#include "util/runtime/stack.h"
 
 const struct pl_runtime_output pl_v8_outputs[] = {
 	PL_DUMP_OUTPUT(.flags = PL_PATTERNS("--perf-prof", "--perf_prof")),
@@ -17,11 +18,45 @@ const struct pl_runtime_output pl_v8_outputs[] = {
 	{}
 };
 
+/* If V8 cannot create its log, it prints that among the program's output. */
 const char *pl_v8_find_obstacle(void)
 {
 	if (!access(".", W_OK))
 		return NULL;
-	return "the current folder is not writable, and V8 would print its log among the program's output; record from another folder";
+	return "V8 needs to write into the current folder; record from one that is writable";
+}
+
+/*
+ * Inline caches and the interpreter's handlers make no frame and have no unwind tables. The frame
+ * pointer is then still that of the JavaScript function that called them, and following it skips
+ * that very function. On x86-64, its return address is on top of the stack.
+ */
+int pl_v8_mend_stack(struct pl_runtime_stack *stack)
+{
+	struct pl_runtime_frame leaf = stack->frames.at[0], *frames;
+	const struct pl_mapping *own, *callers;
+	u64 top, below_fp;
+
+	if (stack->leaf_has_rules || pl_arch_find(stack->timeline->rec->header.env.arch) !=
+				     &pl_arch_x86 ||
+	    !pl_stack_dump_read(&stack->dump, leaf.sp, sizeof(u64), &top) ||
+	    !pl_stack_dump_read(&stack->dump, leaf.fp - sizeof(u64), sizeof(u64), &below_fp))
+		return 0;
+	/* A JavaScript frame starts with an odd pointer, and a builtin's own with an even mark. */
+	if (!(below_fp & 1))
+		return 0;
+	own = pl_process_mapping(stack->process, leaf.address, stack->moment, NULL);
+	callers = pl_process_mapping(stack->process, top, stack->moment, NULL);
+	if (!own || own->kind != PL_MAPPING_FILE || !callers || callers->kind != PL_MAPPING_ANON ||
+	    !callers->is_executable)
+		return 0;
+	if (pl_vec_reserve(&stack->frames, stack->frames.nr + 1))
+		return -ENOMEM;
+	frames = stack->frames.at;
+	memmove(frames + 1, frames, stack->frames.nr++ * sizeof(*frames));
+	frames[1].address = top - 1;
+	frames[1].sp += sizeof(u64);
+	return 0;
 }
 
 /* Up to node 18, the tag of a function says what made V8 compile it. */

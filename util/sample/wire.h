@@ -107,6 +107,11 @@ enum {
  * can lie in the first page, and other readers show it as an unknown frame.
  */
 #define PL_CHAIN_TRUNCATED 0x7ff
+/* With a tid in its low half, this stands for a thread whose stack is unknown. It is in no file. */
+#define PL_CHAIN_THREAD_MARK UINT64_C(0x07ff07ff00000000)
+
+/* The most of a stack that a sample can hold, in bytes. */
+#define PL_MAX_STACK_DUMP 65528
 
 /* How the name in the kernel's own MMAP record starts. */
 #define PL_KERNEL_NAME "[kernel.kallsyms]"

@@ -262,6 +262,40 @@ static bool follow_frame_pointer(const struct pl_frame_abi *abi, struct pl_stack
 	return true;
 }
 
+/* Returns 1 if the word at @slot is an address of code, and then returns @frame to it. */
+static int return_through(struct pl_unwinder *unwinder, struct pl_stack_dump *stack,
+			  struct frame *frame, u64 slot)
+{
+	struct pl_unwind_code code = {};
+	int found;
+	u64 pc;
+
+	if (!pl_stack_dump_read(stack, slot, 8, &pc))
+		return 0;
+	found = unwinder->find_code(unwinder->context, pc - 1, &code);
+	if (found <= 0)
+		return found;
+	set_register(frame, unwinder->abi->pc, pc);
+	set_register(frame, unwinder->abi->sp, slot + 8);
+	frame->was_interrupted = false;
+	return 1;
+}
+
+/* On x86-64, CPython's trampolines push the frame pointer in some versions, and pad in others. */
+static int leave_trampoline(struct pl_unwinder *unwinder, struct pl_stack_dump *stack,
+			    struct frame *frame)
+{
+	const struct pl_frame_abi *abi = unwinder->abi;
+	u64 sp = frame->registers.values[abi->sp], fp = 0;
+	int found = 0;
+
+	pl_frame_register(&frame->registers, abi->fp, &fp);
+	/* A call leaves the stack one word short of the alignment that the trampoline restores. */
+	if (abi->record_ends_frame && fp != sp)
+		found = return_through(unwinder, stack, frame, sp % 16 ? sp : sp + 8);
+	return found ?: follow_frame_pointer(abi, stack, frame);
+}
+
 /* Makes @frame its caller's: 1, 0 at the end of what can be known, or -ENOMEM. */
 static int step_out(struct pl_unwinder *unwinder, const struct pl_unwind_code *code, u64 address,
 		    struct pl_stack_dump *stack, struct frame *frame)
@@ -279,6 +313,10 @@ static int step_out(struct pl_unwinder *unwinder, const struct pl_unwind_code *c
 		step = find_step(unwinder, code->dso, code->eh_frame, code->place);
 	if (!step)
 		return -ENOMEM;
+	if (unwinder->frames.nr == 1)
+		unwinder->details.leaf_has_rules = step->has_rules;
+	if (!step->has_rules && code->may_be_trampoline)
+		return leave_trampoline(unwinder, stack, frame);
 	if (!step->has_rules)
 		return follow_frame_pointer(abi, stack, frame);
 	frame->is_outermost = step->is_outermost;

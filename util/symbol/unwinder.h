@@ -22,6 +22,8 @@ struct pl_unwind_code {
 	/* A JIT function's, tried before the dso's. The bytes must outlive the unwinder. */
 	struct pl_bytes eh_frame;
 	u64 eh_frame_address;
+	/* Its frame may be one word, which need not be the frame pointer. */
+	bool may_be_trampoline;
 };
 
 enum pl_stack_end {
@@ -40,6 +42,7 @@ struct pl_frame_pointers {
 /* What unwinding found besides the addresses. */
 struct pl_unwind_details {
 	enum pl_stack_end end;
+	bool leaf_has_rules;
 	const struct pl_frame_pointers *frames;	/* one for each address */
 	struct pl_stack_dump stack;		/* the part of the dump that the kernel filled */
 };

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the user is told when a recording ends. */
+#ifndef PL_RECORD_SUMMARY_H
+#define PL_RECORD_SUMMARY_H
+
+#include "util/record/store.h"
+
+/* Warns of all that makes the recording less than it could be. */
+void pl_record_warn(const struct pl_record_store *store, const struct pl_record_options *options,
+		    struct pl_diag *diag);
+/* Says what was written. */
+void pl_record_sum_up(const struct pl_record_store *store, struct pl_diag *diag);
+
+#endif
