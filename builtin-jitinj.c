@@ -24,6 +24,9 @@ static const struct pl_option options[] = {
 	OPT_FLAG(0, "jit-all", inject.all, "keep every function, not only the sampled ones"),
 	OPT_FLAG(0, "jit-split", inject.split, "write a jitted-PID-N.so for each function"),
 	OPT_GROUP(jit, pl_jit_option_table),
+	OPT_FLAG(0, "embed", inject.embed, "make the output carry the names of its samples"),
+	OPT_STRING(0, "kallsyms", inject.kallsyms, "file", "the kernel's symbols, for --embed"),
+	OPT_STRING('k', "vmlinux", inject.vmlinux, "file", "the kernel's image, for --embed"),
 	OPT_GROUP(itrace, pl_itrace_injection_options),
 	OPT_FLAG(0, "strict", inject.strict, "fail on any repair or loss"),
 	OPT_STRING(0, "buildid-dir", inject.buildid_dir, "dir",
@@ -31,32 +34,29 @@ static const struct pl_option options[] = {
 	OPT_END()
 };
 
-static bool has_jit_options(const struct settings *settings)
+static int check_usage(const struct settings *settings, struct pl_diag *diag)
 {
-	return settings->inject.pack_dir || settings->inject.all || settings->inject.split ||
-	       settings->jit.dirs.nr || settings->jit.dumps.nr ||
-	       settings->jit.options.has_line_bias;
+	const struct pl_inject_options *inject = &settings->inject;
+	const struct pl_jit_settings *jit = &settings->jit;
+	bool packs = inject->pack_dir || inject->all || inject->split;
+	bool finds_dumps = jit->dirs.nr || jit->dumps.nr || jit->options.has_line_bias;
+
+	if (!inject->jit && (packs || (finds_dumps && !inject->embed)))
+		return pl_fail_usage(diag, "the --jit-* options do nothing without -j; add it");
+	if (settings->itrace.strip && !settings->itrace.is_wanted)
+		return pl_fail_usage(diag, "--strip keeps only the samples that --itrace makes; add it");
+	return 0;
 }
 
 static int inject(struct settings *settings)
 {
-	struct pl_diag diag = {};
+	struct pl_diag diag = { .stream = stderr };
 	PL_SCOPED_RECORDING(rec);
 	PL_SCOPED_RECORDING(plain);
-	int err;
+	int err = check_usage(settings, &diag);
 
-	if (!settings->inject.jit && has_jit_options(settings)) {
-		diag.stream = stderr;
-		err = pl_fail_usage(&diag, "the --jit-* options do nothing without -j; add it");
-		return pl_diag_finish(&diag, err);
-	}
-	if (settings->itrace.strip && !settings->itrace.is_wanted) {
-		diag.stream = stderr;
-		err = pl_fail_usage(&diag, "--strip keeps only the samples that --itrace makes; add it");
-		return pl_diag_finish(&diag, err);
-	}
 	settings->itrace.output = settings->inject.output;
-	err = pl_input_open(&settings->input, &rec, &diag);
+	err = err ?: pl_input_open(&settings->input, &rec, &diag);
 	if (!err && settings->itrace.is_wanted)
 		err = pl_inject_itrace(&plain, &rec, &settings->itrace, &diag);
 	err = err ?: pl_inject(settings->itrace.is_wanted ? &plain : &rec, &settings->inject,

@@ -135,6 +135,7 @@ void fuzz_inject(struct pl_bytes input)
 		"inject -j -i perf.data --symfs . -o " FUZZ_OUTPUT,
 		"inject -j -i perf.data --symfs . -o " FUZZ_OUTPUT " --jit-all",
 		"inject -j -i perf.data --symfs . -o " FUZZ_OUTPUT " --jit-split",
+		"inject --embed -i perf.data -o " FUZZ_OUTPUT HERE,
 		"script -i perf.data -F +srcline" HERE,
 		"report -i perf.data --merge-tiers -s pid,sym,srcline -g folded" HERE,
 		"export -i perf.data --format flamegraph" HERE,

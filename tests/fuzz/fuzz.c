@@ -18,6 +18,7 @@ static const struct fuzz_target targets[] = {
 	{ "spe", fuzz_spe },
 	{ "batch", fuzz_batch },
 	{ "inject", fuzz_inject },
+	{ "embedded", fuzz_embedded },
 	{ "given", fuzz_given },
 };
 

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from e2e.test_dump import every_feature, every_record, every_sample_field, tracing_data
+from lib import embedded
 from lib import perfdata as pd
 from lib import spe
 from lib.jitdump import EM_AARCH64, EM_X86_64, Dump
@@ -93,6 +94,20 @@ def tracepoint_recording():
     return rec
 
 
+def embedded_names():
+    """Each a feature's number and its bytes, with names for jit_recording()."""
+    yield embedded.FEATURE, embedded.feature(
+        embedded.file("/program", 0, 0x20, "f", 0x10, [("g", "/g.h", 3), ("f", "/f.c", 7)]),
+        embedded.jit_source("/gone/jit-77.dump", PID, [(CODE, 0x20, 100, "first", "a.js", 1),
+                                                       (CODE + 0x100, 0x20, 100, "b", "b.js", 5)]),
+        embedded.jit_source("/tmp/perf-77.map", PID, [(CODE + 0x500, 0x20, 0, "c", "", 1)], True),
+        embedded.jit_owners((0, PID, "/gone/jit-77.dump"), (1, PID, None)))
+    program = ("/program", 2, 0x3000, [(0x3000, 0x20, "_ZN1a1fEv"), (0x3020, 0, "g")], 0)
+    yield embedded.SIMPLEPERF, embedded.simpleperf_file(*program)
+    yield embedded.SIMPLEPERF2, embedded.simpleperf_message(*program)
+    yield embedded.HIPERF, embedded.hiperf_files(program)
+
+
 def scenes():
     """Each a recording, a dump and a perf map."""
     counter = jit_recording(clockid=None)
@@ -108,6 +123,9 @@ def scenes():
             (compressed(jit_recording(sample_type=pd.IP | pd.TID)).as_file(), jit_dump())]:
         yield SEPARATOR.join([data, dump.bytes(), PERF_MAP])
     yield SEPARATOR.join([jit_recording(dump="/other").as_file(), b"", PERF_MAP])
+    whole = jit_recording(**dwarf)
+    whole.features.update([next(embedded_names())])
+    yield whole.as_file() + SEPARATOR
 
 
 def live_streams():
@@ -187,6 +205,7 @@ def seeds():
         "spe": [*spe_buffers(), *spe_scenes()],
         "batch": list(batches()),
         "inject": list(scenes()),
+        "embedded": [bytes([id]) + data for id, data in embedded_names()],
     }
 
 

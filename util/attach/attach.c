@@ -3,11 +3,14 @@
 #include "util/attach/running.h"
 #include "util/base/text.h"
 #include "util/base/warnings.h"
+#include "util/jitdump/stored.h"
 #include "util/runtime/runtime.h"
 
 static int set_line_bias(struct pl_jit_source *source, const struct pl_jit_options *options,
 			 struct pl_diag *diag)
 {
+	if (pl_jit_source_is_stored(source))
+		return 0;
 	source->line_bias = options->line_bias;
 	source->line_bias_forced = options->has_line_bias;
 	return options->has_line_bias ? 0 : pl_jit_source_detect_bias(source, diag);
@@ -47,7 +50,9 @@ int pl_attach(struct pl_attachment **result, struct pl_timeline *timeline,
 	attachment->losses = calloc(timeline->processes.nr + 1, sizeof(*attachment->losses));
 	if (!attachment->losses)
 		return -ENOMEM;
-	err = pl_locate_sources(attachment, options, diag);
+	err = options->open ? 0 : pl_read_stored_sources(attachment, options, diag);
+	err = err ?: pl_locate_sources(attachment, options, diag);
+	err = err ?: pl_adopt_stored_sources(attachment, diag);
 	err = err ?: pl_warn_of_missing(attachment, diag);
 	pl_vec_for_each(source, &attachment->sources)
 		err = err ?: set_line_bias(*source, options, diag);
@@ -64,9 +69,10 @@ void pl_attachment_free(struct pl_attachment *attachment)
 	if (!attachment)
 		return;
 	pl_vec_for_each(source, &attachment->sources) {
-		if (attachment->owns_sources)
+		if (attachment->owns_sources && !pl_jit_source_is_stored(*source))
 			pl_jit_source_free(*source);
 	}
+	pl_stored_sources_free(attachment->stored);
 	pl_vec_free(&attachment->sources);
 	pl_vec_free(&attachment->owners);
 	pl_vec_free(&attachment->missing);

@@ -10,6 +10,7 @@
 #ifndef PL_ATTACH_ATTACH_H
 #define PL_ATTACH_ATTACH_H
 
+#include "util/attach/file-names.h"
 #include "util/machine/timeline.h"
 
 struct pl_jit_options {
@@ -35,9 +36,6 @@ struct pl_attachment;
 int pl_attach(struct pl_attachment **result, struct pl_timeline *timeline,
 	      const struct pl_jit_options *options, struct pl_diag *diag);
 void pl_attachment_free(struct pl_attachment *attachment);
-
-/* Whether @path has a dump's name, and the pid in it. */
-bool pl_is_dump_name(const char *path, s32 *pid);
 
 /* How many dumps the processes announced, and how many of those could not be used. */
 u32 pl_attachment_nr_announced(const struct pl_attachment *attachment);

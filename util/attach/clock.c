@@ -5,6 +5,7 @@
 #include "util/base/warnings.h"
 #include "util/base/workers.h"
 #include "util/data/walk.h"
+#include "util/jitdump/stored.h"
 #include "util/machine/code.h"
 
 /* The offset, recording minus dump, lies in [least, most]. */
@@ -183,6 +184,12 @@ static int weigh_samples(const struct pl_attachment *attachment, struct pl_table
 	return err;
 }
 
+/* A source that the recording carries has kept its estimate. */
+static bool needs_estimate(const struct pl_jit_source *source)
+{
+	return source->clock.kind == PL_CLOCK_ESTIMATED && !pl_jit_source_is_stored(source);
+}
+
 static int estimate_offsets(struct pl_attachment *attachment, struct pl_diag *diag)
 {
 	const struct pl_timeline *timeline = attachment->timeline;
@@ -195,7 +202,7 @@ static int estimate_offsets(struct pl_attachment *attachment, struct pl_diag *di
 		const struct pl_jit_source *source = *entry;
 
 		/* The perf clock and CLOCK_MONOTONIC both start near boot. */
-		if (!err && source->clock.kind == PL_CLOCK_ESTIMATED)
+		if (!err && needs_estimate(source))
 			estimate(&(*entry)->clock, pl_table_find(&all, &source),
 				 has_perf_clock(&timeline->rec->header.evlist));
 	}
@@ -204,14 +211,15 @@ static int estimate_offsets(struct pl_attachment *attachment, struct pl_diag *di
 }
 
 #define BY_LAST_FUNCTION "so the last function at each address names all its samples; "
+#define NOT_ITS_CLOCK	 "the samples were not recorded on the dump's clock, "
+#define USE_MONO	 "record with -k mono"
 #define NOT_CONVERTED	 "its times are TSC counts, which the recording cannot convert, "
 
 const char *pl_clock_fault(const struct pl_timeline *timeline, const struct pl_jit_source *source)
 {
 	if (source->clock.kind == PL_CLOCK_ESTIMATED)
-		return "the samples were not recorded on the dump's clock, "
-		       "so those at reused addresses are placed by an estimate; "
-		       "record with -k mono";
+		return NOT_ITS_CLOCK
+		       "so those at reused addresses are placed by an estimate; " USE_MONO;
 	if (!timeline->is_timed)
 		return "the samples have no times, " BY_LAST_FUNCTION "record with -k mono -T";
 	if (has_perf_clock(&timeline->rec->header.evlist))
@@ -231,6 +239,7 @@ static void warn_of_clock(const struct pl_attachment *attachment,
 int pl_relate_clocks(struct pl_attachment *attachment, struct pl_diag *diag)
 {
 	const struct pl_jit_source *estimated = NULL, *unrelated = NULL;
+	bool any_needs_estimate = false;
 
 	pl_vec_for_each(entry, &attachment->sources) {
 		struct pl_jit_source *source = *entry;
@@ -248,8 +257,9 @@ int pl_relate_clocks(struct pl_attachment *attachment, struct pl_diag *diag)
 		}
 		if (kind == PL_CLOCK_ESTIMATED)
 			estimated = source;
+		any_needs_estimate |= needs_estimate(source);
 	}
 	warn_of_clock(attachment, unrelated, diag);
 	warn_of_clock(attachment, estimated, diag);
-	return estimated ? estimate_offsets(attachment, diag) : 0;
+	return any_needs_estimate ? estimate_offsets(attachment, diag) : 0;
 }

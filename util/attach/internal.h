@@ -17,6 +17,7 @@ struct pl_attachment {
 	const struct pl_timeline *timeline;
 	PL_VEC(struct pl_jit_source *) sources;	/* those in use, by number */
 	bool owns_sources;
+	struct pl_stored_sources *stored;	/* those that the recording carries; or NULL */
 	PL_VEC(struct pl_jit_owner) owners;
 	u32 nr_announced, nr_missing;
 	bool is_exhaustive;			/* as in the options */
@@ -25,6 +26,18 @@ struct pl_attachment {
 	/* The samples that lost names, by the index of the process and by the cause. */
 	u64 (*losses)[PL_NR_JIT_STATUSES];
 };
+
+/* Sets ->stored. If what the recording carries is damaged, this warns and takes none of it. */
+int pl_read_stored_sources(struct pl_attachment *attachment, const struct pl_jit_options *options,
+			   struct pl_diag *diag);
+/* Whether the recording has all for the processes with @pid, so that no file need be sought. */
+bool pl_stored_sources_suffice(const struct pl_attachment *attachment, s32 pid);
+/* Whether it has a map, or else a dump, for @process. */
+bool pl_has_stored_source(const struct pl_attachment *attachment, const struct pl_process *process,
+			  bool is_map);
+/* Adds those to ->sources and ->owners, for each process that found no such file. */
+int pl_adopt_stored_sources(struct pl_attachment *attachment, struct pl_diag *diag);
+void pl_stored_sources_free(struct pl_stored_sources *stored);
 
 /* Fills ->sources and ->owners, and sets each source's kind of clock. */
 int pl_locate_sources(struct pl_attachment *attachment, const struct pl_jit_options *options,

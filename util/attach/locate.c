@@ -226,6 +226,8 @@ static int find_announced(struct locator *locator)
 		candidates.paths.nr = 0;
 		if (!pl_table_add(&seen, &key))
 			err = -ENOMEM;
+		if (pl_stored_sources_suffice(locator->attachment, marker->process->pid))
+			continue;
 		err = err ?: pl_search_moved(&locator->search, marker->name, marker->process,
 					     &candidates);
 		err = err ?: pl_search_listed(&locator->search, choice.pid, false, &candidates);
@@ -250,6 +252,8 @@ static int find_others(struct locator *locator, struct pl_process *process)
 	struct pl_candidates candidates = {};
 	int err = 0;
 
+	if (pl_stored_sources_suffice(locator->attachment, process->pid))
+		return 0;
 	/* The marker can be lost, or made before the recording began. */
 	if (!*chosen) {
 		err = pl_search_listed(search, process->pid, false, &candidates);
@@ -325,8 +329,9 @@ static int note_missing(struct locator *locator, struct choice *choice)
 	struct pl_attachment *attachment = locator->attachment;
 	struct pl_missing missing = { .process = choice->owner.process, .file = "dump" };
 
-	/* Its packs have taken the place of the dump. */
-	if (missing.process->was_injected)
+	/* Its packs, or the recording's own copy, have taken the place of the file. */
+	if (missing.process->was_injected ||
+	    pl_has_stored_source(attachment, missing.process, choice->is_map))
 		return 0;
 	attachment->nr_missing += !!marker;
 	/* A file that only has the pid in its name matters if there was code for it to name. */

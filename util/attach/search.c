@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <dirent.h>
 
 #include "util/attach/running.h"
@@ -10,42 +9,6 @@
 #define JIT_DIR_DEPTH	8
 /* A path from a recording can have any number of parts. */
 #define MAX_TAILS	16
-
-static bool has_numbered_name(const char *path, const char *prefix, const char *suffix, s32 *pid)
-{
-	const char *name = pl_basename(path);
-	unsigned long number;
-	char *end;
-
-	if (!pl_starts_with(name, prefix) || !isdigit((u8)name[strlen(prefix)]))
-		return false;
-	number = strtoul(name + strlen(prefix), &end, 10);
-	*pid = number;
-	/* Some runtimes add a part of their own: jit-PID-NAME.dump. */
-	return number <= INT32_MAX &&
-	       (*end == '-' ? pl_ends_with(end, suffix) : !strcmp(end, suffix));
-}
-
-/* JavaScriptCore's is jit-TID-PID-XXXXXX, from mkstemp(), and has no extension. */
-static bool has_temporary_name(const char *path, s32 *pid)
-{
-	char tid[11], number[10], letters[7];
-	const char *name = pl_basename(path);
-	int end = 0;
-
-	if (sscanf(name, "jit-%10[0-9]-%9[0-9]-%6[A-Za-z0-9]%n", tid, number, letters, &end) != 3)
-		return false;
-	*pid = strtol(number, NULL, 10);
-	return strlen(letters) == sizeof(letters) - 1 &&
-	       (!name[end] || !strcmp(name + end, " (deleted)"));
-}
-
-bool pl_is_dump_name(const char *path, s32 *pid)
-{
-	return has_numbered_name(path, "jit-", ".dump", pid) ||
-	       has_numbered_name(path, "jit-", ".dump (deleted)", pid) ||
-	       has_temporary_name(path, pid);
-}
 
 static const char *join(struct pl_search *search, const char *dir, const char *name)
 {
@@ -65,7 +28,7 @@ static int list_entry(struct pl_search *search, const char *dir, const struct di
 	bool is_wanted;
 	struct stat info;
 
-	listed.is_map = has_numbered_name(entry->d_name, "perf-", ".map", &listed.pid);
+	listed.is_map = pl_is_map_name(entry->d_name, &listed.pid);
 	is_wanted = listed.is_map || (dumps_too && pl_is_dump_name(entry->d_name, &listed.pid));
 	if (!is_wanted && (!depth || !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..") ||
 			   (entry->d_type != DT_DIR && entry->d_type != DT_UNKNOWN)))

@@ -18,6 +18,7 @@
 	row(STREAM_INTERRUPTED,	"stream-interrupted")		\
 	row(ARCH_UNKNOWN,	"arch-unknown")			\
 	row(FEATURE_LEFT_OUT,	"feature-left-out")		\
+	row(EMBEDDED_UNUSABLE,	"embedded-unusable")		\
 	row(TRACEPOINT_FORMAT,	"tracepoint-format")		\
 								\
 	/* Processes, dumps and clocks. */			\

@@ -5,6 +5,7 @@
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 #include "util/inject/buildid-cache.h"
+#include "util/inject/embed.h"
 #include "util/inject/inject.h"
 #include "util/inject/merge.h"
 #include "util/inject/store.h"
@@ -44,6 +45,10 @@ static int open_output(struct injection *injection)
 	if (!err && injection->out.direct && isatty(injection->out.fd))
 		return pl_fail_refused(injection->diag,
 				       "%s: a terminal cannot take a recording; name a file with -o",
+				       injection->out.path);
+	if (!err && injection->out.direct && injection->options->embed)
+		return pl_fail_refused(injection->diag,
+				       "%s: only a file can carry the names of its samples; name one with -o",
 				       injection->out.path);
 	return err;
 }
@@ -221,6 +226,21 @@ static int prepare_copy(struct injection *injection)
 	return err ?: open_output(injection);
 }
 
+static int embed(struct injection *injection, const struct pl_jit_options *jit_options)
+{
+	const struct pl_embed_options options = {
+		.path = injection->out.path,
+		.jit = jit_options,
+		.kallsyms = injection->options->kallsyms,
+		.vmlinux = injection->options->vmlinux,
+		.original = injection->rec,
+		.warns = true,
+		.warned_of_jit = injection->options->jit,
+	};
+
+	return pl_embed(injection->out.fd, &options, NULL, injection->diag);
+}
+
 int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
 	      const struct pl_jit_options *jit_options, struct pl_diag *diag)
 {
@@ -234,6 +254,8 @@ int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
 
 	err = err ?: pl_recording_write(rec, &injection.edits, &injection.out,
 					wants_pipe_form(&injection), diag);
+	if (!err && options->embed)
+		err = embed(&injection, jit_options);
 	err = err ?: check_strict(&injection);
 	err = err ?: pl_outfile_commit(&injection.out, diag);
 	if (!err && options->jit) {

@@ -11,6 +11,8 @@ struct pl_inject_options {
 	const char *pack_dir;		/* NULL: beside the output */
 	const char *buildid_dir;	/* NULL: perf's; "/dev/null": none */
 	bool all, split, strict;
+	bool embed;			/* make the output carry the names of its samples */
+	const char *kallsyms, *vmlinux;	/* for that; or NULL */
 };
 
 /* @rec is open, and not yet scanned. */

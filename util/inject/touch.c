@@ -193,12 +193,12 @@ static int count_waiting(struct notes *notes)
 		__builtin_prefetch(&memo->status);
 	}
 	for (struct waiting *at = notes->waiting; at < end; at++) {
+		struct pl_attachment *attachment = at->touch.touches->uses->attachment;
 		enum pl_jit_status status = touch_address(&at->touch, at->addr)->status;
 
 		notes->account.samples[status]++;
-		if (unlikely(pl_jit_is_loss(status)))
-			pl_count_jit_loss(at->touch.touches->uses->attachment, at->touch.process,
-					  status);
+		if (unlikely(pl_jit_is_loss(status)) && attachment)
+			pl_count_jit_loss(attachment, at->touch.process, status);
 		err = err ?: at->touch.err;
 	}
 	notes->nr_waiting = 0;

@@ -30,7 +30,7 @@ struct pl_use {
 struct pl_uses {
 	const struct pl_timeline *timeline;
 	struct pl_table table;
-	struct pl_attachment *attachment;	/* counts the samples that lost their names */
+	struct pl_attachment *attachment;	/* counts the lost names; or NULL */
 	struct pl_jit_account account;
 };
 

@@ -2,6 +2,7 @@
 /* Reading a function's name, code and tables from its dump, and from nothing else. */
 #include "util/base/text.h"
 #include "util/jitdump/internal.h"
+#include "util/jitdump/stored.h"
 
 /* A function this close behind the last one suggests that its neighbours will be wanted too. */
 #define NEAR		2048
@@ -188,6 +189,8 @@ int pl_jit_read_raw(struct pl_jit_reader *reader, const struct pl_function *func
 		reader->code_index = function - source->functions.at;
 		return 0;
 	}
+	if (pl_jit_source_is_stored(source))
+		return pl_jit_read_stored(reader, function, parts, diag);
 
 	err = open_dump(reader, function, diag);
 	err = err ?: read_ahead(reader->state, function, parts, diag);
@@ -209,7 +212,7 @@ int pl_jit_read_settled(struct pl_jit_reader *reader, const struct pl_function *
 	struct pl_jit_code code;
 	int err = pl_jit_read_raw(reader, function, parts, findings, diag);
 
-	if (err || !(parts & PL_JIT_LINES))
+	if (err || !(parts & PL_JIT_LINES) || pl_jit_source_is_stored(source))
 		return err;
 	code = pl_jit_reader_code(reader, function);
 	/* Two engines in one process may differ, so what a table itself proves comes first. */

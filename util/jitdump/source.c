@@ -44,6 +44,7 @@ void pl_jit_source_free(struct pl_jit_source *source)
 	pl_vec_free(&source->functions);
 	pl_pool_free(&source->names);
 	pl_jit_cache_free(source->cache);
+	pl_buffer_free(&source->stored);
 	free(source->path);
 	free(source);
 }

@@ -49,6 +49,9 @@ struct pl_jit_source {
 	struct pl_jit_clock clock;
 	u32 number;				/* among the timeline's */
 	struct pl_jit_cache *cache;
+	/* If it was restored from a recording, it has no file but these bytes; see stored.h. */
+	struct pl_buffer stored;
+	struct pl_bytes stored_contents;
 };
 
 /* Tells a dump from a map by its content, unless @path ends in .dump. */

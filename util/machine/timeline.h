@@ -108,7 +108,8 @@ int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl
 		      void *context, struct pl_diag *diag);
 /* The same from @records, which need not outlive the call. @rec only gives their events. */
 int pl_timeline_build_from(struct pl_timeline *timeline, const struct pl_recording *rec,
-			   const struct pl_record *records, size_t nr_records, struct pl_diag *diag);
+			   const struct pl_record *records, size_t nr_records,
+			   struct pl_diag *diag);
 /*
  * Adds the owners' functions; at most once. Their sources must have their clocks set, be numbered
  * in the order in which they first appear, and outlive the timeline.

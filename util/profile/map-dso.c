@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/header/embedded.h"
 #include "util/profile/map-dso.h"
 #include "util/profile/map-evidence.h"
 #include "util/symbol/read-ahead.h"
+#include "util/symbol/stored.h"
 
 #define MODULES_FOLDER		"/lib/modules/"
 #define MAX_RELEASE_SIZE	65
@@ -13,6 +15,7 @@ struct pl_map_dsos {
 	const struct pl_timeline *timeline;
 	struct pl_dsos_options options;
 	struct pl_dsos *dsos;
+	struct pl_stored_dsos *stored;
 	struct pl_map_evidence *evidence;
 	char *folder, *kcore_dir;
 	char release[MAX_RELEASE_SIZE];		/* if only the modules' paths tell it */
@@ -41,9 +44,11 @@ struct pl_map_dsos *pl_map_dsos_new(const struct pl_recording *rec,
 		.kallsyms = options->kallsyms,
 		.vmlinux = options->vmlinux,
 		.no_demangle = !options->demangle,
+		.keeps_questions = options->keeps_questions,
 	};
 	if (!options->only_user_code && samples_kernel(&rec->header) &&
-	    !options->kallsyms && !options->vmlinux)
+	    !options->kallsyms && !options->vmlinux &&
+	    !pl_header_has(&rec->header, PL_HEADER_EMBEDDED))
 		maps->options.read_ahead =
 			pl_read_ahead_start(pl_header_string(&rec->header, HEADER_OSRELEASE));
 	return maps;
@@ -54,6 +59,7 @@ void pl_map_dsos_free(struct pl_map_dsos *maps)
 	if (!maps)
 		return;
 	pl_dsos_free(maps->dsos);
+	pl_stored_dsos_free(maps->stored);
 	pl_read_ahead_free(maps->options.read_ahead);
 	pl_map_evidence_free(maps->evidence);
 	free(maps->kcore_dir);
@@ -127,6 +133,25 @@ static void describe_kernel(struct pl_map_dsos *maps)
 	}
 }
 
+static u64 code_offset(const void *timeline, const char *path)
+{
+	pl_vec_for_each(mapping, &((const struct pl_timeline *)timeline)->mappings) {
+		if (mapping->is_executable && !strcmp(mapping->name, path))
+			return mapping->pgoff;
+	}
+	return 0;
+}
+
+int pl_map_dsos_read_stored(struct pl_map_dsos *maps, const struct pl_timeline *timeline,
+			    struct pl_diag *diag)
+{
+	int err = pl_stored_dsos_read(&maps->stored, &maps->rec->header, maps->rec->file.path,
+				      code_offset, timeline, diag);
+
+	maps->options.stored = maps->stored;
+	return err;
+}
+
 static int start_dsos(struct pl_map_dsos *maps)
 {
 	maps->folder = pl_dirname(maps->rec->file.path);
@@ -153,6 +178,11 @@ int pl_map_dsos_attach(struct pl_map_dsos *maps, const struct pl_timeline *timel
 	if (!maps->evidence)
 		return -ENOMEM;
 	return maps->dsos ? 0 : start_dsos(maps);
+}
+
+struct pl_dsos *pl_map_all_dsos(struct pl_map_dsos *maps)
+{
+	return maps->dsos;
 }
 
 struct pl_dso *pl_map_kernel_dso(struct pl_map_dsos *maps)

@@ -20,6 +20,7 @@ struct pl_map_dsos_options {
 	const char *symfs, *kallsyms, *vmlinux;
 	bool demangle;
 	bool only_user_code;	/* will be asked about */
+	bool keeps_questions;	/* as in struct pl_dsos_options */
 };
 
 /*
@@ -28,6 +29,9 @@ struct pl_map_dsos_options {
  */
 struct pl_map_dsos *pl_map_dsos_new(const struct pl_recording *rec,
 				    const struct pl_map_dsos_options *options);
+/* Takes in the names that the recording carries. If it is called, then before the next. */
+int pl_map_dsos_read_stored(struct pl_map_dsos *maps, const struct pl_timeline *timeline,
+			    struct pl_diag *diag);
 /* Call this when @timeline is built, and again for each later epoch's. Returns 0 or -ENOMEM. */
 int pl_map_dsos_attach(struct pl_map_dsos *maps, const struct pl_timeline *timeline);
 void pl_map_dsos_free(struct pl_map_dsos *maps);
@@ -39,6 +43,7 @@ void pl_map_dsos_free(struct pl_map_dsos *maps);
 struct pl_dso *pl_map_dso(struct pl_map_dsos *maps, const struct pl_mapping *mapping);
 /* The kernel's dso, which also names kernel addresses that no mapping covers. */
 struct pl_dso *pl_map_kernel_dso(struct pl_map_dsos *maps);
+struct pl_dsos *pl_map_all_dsos(struct pl_map_dsos *maps);
 
 /* The build id that the recording gives for @mapping's file; it is empty if there is none. */
 struct pl_build_id pl_map_build_id(const struct pl_map_dsos *maps,

@@ -78,6 +78,7 @@ int pl_session_init(struct pl_session *session, const struct pl_session_options 
 		.kallsyms = options->kallsyms,
 		.vmlinux = options->vmlinux,
 		.demangle = options->demangle,
+		.keeps_questions = options->keeps_questions,
 	};
 
 	session->options = *options;
@@ -118,6 +119,7 @@ int pl_session_load(struct pl_session *session, const struct pl_session_options 
 
 	err = err ?: pl_timeline_build(timeline, &session->rec, note_record, session, diag);
 	err = err ?: pl_attach(&session->attachment, timeline, options->jit, diag);
+	err = err ?: pl_map_dsos_read_stored(session->dsos, timeline, diag);
 	err = err ?: pl_session_take_header(session);
 	return err ?: pl_session_renew_frames(session);
 }

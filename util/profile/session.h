@@ -19,6 +19,7 @@ struct pl_session_options {
 	enum pl_signatures signatures;
 	bool inlines;		/* of JIT code in any chain; of native code only in unwound ones */
 	bool infer_inlined;	/* also those that only V8's line tables show */
+	bool keeps_questions;	/* as in struct pl_dsos_options */
 	u32 max_stack;		/* UINT32_MAX: all that was recorded, and 127 unwound frames */
 	struct pl_filter *filter;
 	bool is_unsorted;	/* a live recording's records need not wait for their turn */

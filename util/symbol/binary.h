@@ -35,6 +35,7 @@ struct pl_binary *pl_binary_new(struct pl_binary_files *files,
 void pl_binary_free(struct pl_binary *binary);
 
 const char *pl_binary_path(const struct pl_binary *binary);
+const struct pl_build_id *pl_binary_id(const struct pl_binary *binary);
 const struct pl_layout *pl_binary_layout(const struct pl_binary *binary);
 
 int pl_binary_symbol(struct pl_binary *binary, u64 address, struct pl_symbol *symbol);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Lookups in one dso. Each finds the dso's binary, and turns a place into an address there. */
+/*
+ * Lookups in one dso. Each first asks what the recording itself holds. Failing that, it finds the
+ * dso's binary, and turns a place into an address there.
+ */
 #include "util/symbol/internal.h"
 
 /* vmlinux has the addresses at which it was linked; the recording says where it ran. */
@@ -41,7 +44,8 @@ static int find_binary(struct pl_dso *dso)
 	return err ?: !!dso->binary;
 }
 
-int pl_dso_address(struct pl_dso *dso, u64 place, u64 *address)
+/* As pl_dso_address(), but if it returns 1, the dso has a binary. */
+static int find_address(struct pl_dso *dso, u64 place, u64 *address)
 {
 	int found = find_binary(dso);
 	const struct pl_load *load;
@@ -58,10 +62,15 @@ int pl_dso_address(struct pl_dso *dso, u64 place, u64 *address)
 	return !!load;
 }
 
+int pl_dso_address(struct pl_dso *dso, u64 place, u64 *address)
+{
+	return pl_recall_address(dso, place, address) ?: find_address(dso, place, address);
+}
+
 static int find_elf_symbol(struct pl_dso *dso, u64 place, struct pl_symbol *symbol)
 {
 	u64 address = 0;
-	int found = pl_dso_address(dso, place, &address);
+	int found = find_address(dso, place, &address);
 
 	if (found > 0)
 		found = pl_binary_symbol(dso->binary, address, symbol);
@@ -72,8 +81,12 @@ static int find_elf_symbol(struct pl_dso *dso, u64 place, struct pl_symbol *symb
 
 int pl_dso_symbol(struct pl_dso *dso, u64 place, struct pl_symbol *symbol)
 {
-	int found;
+	int found = pl_dso_note_question(dso, place, PL_ASKED_NAME);
 
+	found = found ?: pl_recall_symbol(dso, place, symbol);
+	/* Debug files that were installed since may name more, but no later kallsyms can. */
+	if (found || (dso->kind != PL_DSO_USER && pl_recalls_place(dso, place)))
+		return found;
 	if (dso->kind == PL_DSO_KERNEL && dso->dsos->options.kallsyms)
 		return pl_kernel_symbol(dso, place, symbol);
 	found = find_elf_symbol(dso, place, symbol);
@@ -86,9 +99,13 @@ int pl_dso_symbol(struct pl_dso *dso, u64 place, struct pl_symbol *symbol)
 
 int pl_dso_extent(struct pl_dso *dso, u64 offset, u64 *address, u64 *end)
 {
-	int found = find_binary(dso);
+	int found = pl_dso_note_question(dso, offset, PL_ASKED_EXTENT);
 
 	*end = 0;
+	found = found ?: pl_recall_extent(dso, offset, address, end);
+	if (found)
+		return found;
+	found = find_binary(dso);
 	if (found <= 0)
 		return found;
 	found = 0;
@@ -103,13 +120,28 @@ int pl_dso_extent(struct pl_dso *dso, u64 offset, u64 *address, u64 *end)
 	return found;
 }
 
-int pl_dso_variable(struct pl_dso *dso, u64 address, struct pl_symbol *symbol)
+static int find_variable(struct pl_dso *dso, u64 address, struct pl_symbol *symbol)
 {
 	int found = find_binary(dso);
 
 	if (found > 0)
 		found = pl_binary_symbol(dso->binary, address, symbol);
 	return found > 0 ? !!symbol->sole_size : found;
+}
+
+int pl_dso_variable(struct pl_dso *dso, u64 address, struct pl_symbol *symbol)
+{
+	int found = pl_recall_variable(dso, address, symbol) ?: find_variable(dso, address, symbol);
+
+	/* An array may be asked about at millions of addresses, and one answer serves them all. */
+	if (found > 0 && pl_dso_note_question(dso, symbol->start, PL_ASKED_VARIABLE))
+		return -ENOMEM;
+	return found;
+}
+
+int pl_dso_has_names(struct pl_dso *dso)
+{
+	return dso->memory.answers.nr ? 1 : find_binary(dso);
 }
 
 int pl_dso_code_path(struct pl_dso *dso, const char **path)
@@ -124,7 +156,7 @@ int pl_dso_read_code(struct pl_dso *dso, u64 place, u64 size, struct pl_buffer *
 		     struct pl_elf_target *target)
 {
 	u64 address = 0;
-	int found = pl_dso_address(dso, place, &address);
+	int found = find_address(dso, place, &address);
 
 	if (found > 0)
 		return pl_binary_read_code(dso->binary, address, size, out, target);
@@ -135,24 +167,36 @@ int pl_dso_read_code(struct pl_dso *dso, u64 place, u64 size, struct pl_buffer *
 
 int pl_dso_source(struct pl_dso *dso, u64 place, struct pl_source_frame *frames, size_t max)
 {
+	int found = pl_dso_note_question(dso, place, PL_ASKED_NAME);
 	u64 address = 0;
-	int found = pl_dso_address(dso, place, &address);
 
+	found = found ?: pl_recall_source(dso, place, frames, max);
+	if (found)
+		return found;
+	found = find_address(dso, place, &address);
 	return found > 0 ? pl_binary_source(dso->binary, address, frames, max) : found;
 }
 
 int pl_dso_line(struct pl_dso *dso, u64 place, struct pl_source_frame *frame)
 {
+	int found = pl_dso_note_question(dso, place, PL_ASKED_NAME);
 	u64 address = 0;
-	int found = pl_dso_address(dso, place, &address);
 
+	found = found ?: pl_recall_source(dso, place, frame, 1);
+	if (found)
+		return found < 0 ? found : !!frame->file;
+	found = find_address(dso, place, &address);
 	return found > 0 ? pl_binary_line(dso->binary, address, frame) : found;
 }
 
 int pl_dso_frame_rules(struct pl_dso *dso, u64 place, struct pl_frame_rules *rules)
 {
+	int found = pl_dso_note_question(dso, place, PL_ASKED_RULES);
 	u64 address = 0;
-	int found = pl_dso_address(dso, place, &address);
 
+	found = found ?: pl_recall_rules(dso, place, rules);
+	if (found)
+		return found;
+	found = find_address(dso, place, &address);
 	return found > 0 ? pl_binary_frame_rules(dso->binary, address, rules) : found;
 }

@@ -25,6 +25,7 @@ struct pl_dso;
 struct pl_dsos;
 struct pl_elf_target;
 struct pl_read_ahead;
+struct pl_stored_dsos;
 
 /* Any string may be NULL. They must outlive the set. */
 struct pl_dsos_options {
@@ -39,8 +40,10 @@ struct pl_dsos_options {
 	const char *kernel_name;	/* of the kernel's MMAP: "[kernel.kallsyms]_text" */
 	u64 kernel_reference;		/* its pgoff: where that symbol was; 0 if unknown */
 	struct pl_build_id kernel_id;
+	const struct pl_stored_dsos *stored;	/* the names that it carries; or NULL */
 
 	struct pl_read_ahead *read_ahead;	/* optional */
+	bool keeps_questions;			/* for pl_dso_collect() */
 };
 
 /* What a recording knows of a file that a process mapped. Only ->path is required. */
@@ -67,6 +70,7 @@ struct pl_symbol {
 
 struct pl_source_frame {
 	const char *function;	/* demangled; NULL if the debug information has none */
+	const char *linkage_name;	/* the same, as that has it */
 	const char *file;	/* the full path; NULL if unknown */
 	u32 line;
 };
@@ -104,6 +108,8 @@ int pl_dso_address(struct pl_dso *dso, u64 place, u64 *address);
  */
 int pl_dso_extent(struct pl_dso *dso, u64 offset, u64 *address, u64 *end);
 int pl_dso_variable(struct pl_dso *dso, u64 address, struct pl_symbol *symbol);
+/* Whether the dso's file was found, or the recording carries its names. */
+int pl_dso_has_names(struct pl_dso *dso);
 /* The file that holds the code, wherever it was found; a child process can open it too. */
 int pl_dso_code_path(struct pl_dso *dso, const char **path);
 /*

@@ -52,6 +52,7 @@ void pl_dsos_free(struct pl_dsos *dsos)
 		return;
 	pl_vec_for_each(dso, &dsos->all) {
 		pthread_mutex_destroy(&(*dso)->lock);
+		pl_dso_memory_free(&(*dso)->memory);
 		free((*dso)->refusal.path);
 		free(*dso);
 	}
@@ -103,6 +104,8 @@ static struct pl_dso *get(struct pl_dsos *dsos, enum pl_dso_kind kind,
 	};
 	dso->file.path = (const char *)dsos->paths.items.at[number].data;
 	dso->file.id = id;
+	if (pl_dso_remember(dso))
+		return NULL;
 	known->dso = dso;
 	return dso;
 }

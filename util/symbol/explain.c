@@ -106,7 +106,7 @@ static bool is_vdso(const struct pl_dso *dso)
 bool pl_dso_lacks_file(const struct pl_dso *dso)
 {
 	return dso->kind == PL_DSO_USER && dso->located.done && !dso->binary &&
-	       !dso->file.is_data && !is_assembly(dso) &&
+	       !dso->memory.answers.nr && !dso->file.is_data && !is_assembly(dso) &&
 	       (is_vdso(dso) || pl_names_a_file(dso->file.path));
 }
 
@@ -132,11 +132,15 @@ static void put_missing_symbols(struct pl_buffer *out, const struct pl_dso *dso)
 	if (is_assembly(dso))
 		pl_puts(out,
 			"they lie in .NET assemblies, whose code only the runtime's dump names; use 'perf-lite record', or set DOTNET_PerfMapEnabled=1 and DOTNET_PerfMapStubGranularity=2");
-	else if (!dso->binary)
+	else if (!dso->binary && !dso->memory.answers.nr)
 		pl_printf(out, "%s is code that the kernel provides without symbols", path);
 	else if (is_vdso(dso))
 		pl_printf(out,
 			  "%s names only the functions that it exports; record with -g to see who called it",
+			  path);
+	else if (!dso->binary)
+		pl_printf(out,
+			  "the recording carries no names for some code of %s; give that file and its debug symbols with --symfs",
 			  path);
 	else if (pl_binary_has_all_symbols(dso->binary) > 0)
 		pl_printf(out,

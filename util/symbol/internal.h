@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What dsos.c, dso.c, locate.c, kernel.c and explain.c share behind dso.h. */
+/* What the files behind dso.h share. */
 #ifndef PL_SYMBOL_INTERNAL_H
 #define PL_SYMBOL_INTERNAL_H
 
 #include "util/symbol/binary.h"
 #include "util/symbol/kallsyms.h"
 #include "util/symbol/lock.h"
+#include "util/symbol/memory.h"
 
 #define PL_DELETED_SUFFIX " (deleted)"
 
@@ -25,6 +26,7 @@ struct pl_dso {
 	struct pl_dsos *dsos;
 	enum pl_dso_kind kind;
 	struct pl_mapped_file file;
+	struct pl_dso_memory memory;
 
 	pthread_mutex_t lock;		/* for all below; they do not change once it is located */
 	struct pl_stage located;

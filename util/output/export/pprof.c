@@ -301,10 +301,8 @@ static int put_lines(struct writer *writer, struct mapping *mapping, const struc
 /* Code from a file that we lack stays bare, for a reader that can find the file by its build id. */
 static bool is_left_bare(const struct pl_frame *frame)
 {
-	const char *path;
-
 	return frame->object->kind == PL_OBJECT_NATIVE && frame->object->build_id.size &&
-	       !pl_dso_code_path(frame->dso, &path);
+	       !pl_dso_has_names(frame->dso);
 }
 
 static int put_location(struct writer *writer, const struct pl_frame *frame, bool is_call, u32 *id)

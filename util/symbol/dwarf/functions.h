@@ -13,7 +13,7 @@
 /* A function that was compiled, or an inlined call. */
 struct pl_dwarf_scope {
 	u64 die;			/* the offset of its entry */
-	const char *name;		/* NULL; the caller may keep the name here */
+	const char *name, *linkage_name;	/* NULL; the caller may keep the names here */
 	u32 call_file, call_line;	/* of an inlined call */
 	u32 first_range, nr_ranges;
 	u32 past;			/* the number of the first scope after those within it */

@@ -180,7 +180,8 @@ static const char *name_of(struct pl_source *source, const struct hit_unit *hit,
 
 	if (scope->name)
 		return scope->name;
-	scope->name = pl_die_function_name(hit->unit, scope->die);
+	scope->linkage_name = pl_die_function_name(hit->unit, scope->die);
+	scope->name = scope->linkage_name;
 	if (scope->name && source->demangle && pl_demangle(&readable, scope->name)) {
 		scope->name = pl_pool_string(&source->names, readable.data, readable.size);
 		source->status.out_of_memory |= readable.failed || !scope->name;
@@ -224,6 +225,7 @@ static size_t find_frames(struct pl_source *source, u64 address, struct pl_sourc
 		if (nr)
 			frames[nr] = call_site(hit->lines, chain[depth - nr]);
 		frames[nr].function = name_of(source, hit, chain[depth - nr - 1]);
+		frames[nr].linkage_name = chain[depth - nr - 1]->linkage_name;
 	}
 	return nr;
 }

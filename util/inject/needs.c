@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <elf.h>
+
+#include "util/inject/needs.h"
+#include "util/inject/trace.h"
+#include "util/profile/chain.h"
+#include "util/profile/data.h"
+#include "util/profile/trace-source.h"
+#include "util/profile/tracepoint.h"
+
+struct naming {
+	struct pl_session *session;
+	struct pl_tracepoints *tracepoints;
+	PL_PER_WORKER(struct pl_resolver *) resolvers;
+};
+
+/* Most data addresses lie in memory that has no names, and there may be millions of them. */
+static bool is_in_file(const struct pl_resolver *resolver, u64 address)
+{
+	const struct pl_process *kernel = &resolver->session->timeline.kernel;
+	struct pl_moment moment = resolver->sampled->moment;
+	const struct pl_mapping *mapping = pl_process_mapping(kernel, address, moment, NULL);
+
+	mapping = mapping ?: pl_process_mapping(resolver->process, address, moment, NULL);
+	return mapping && mapping->kind != PL_MAPPING_ANON;
+}
+
+/* mem report shows a data address as a variable, and script that of a page fault as a symbol. */
+static int name_data(struct pl_resolver *resolver, u64 address, struct pl_diag *diag)
+{
+	const struct pl_frame *frame;
+	struct pl_data data;
+	u64 offset;
+	int err = pl_resolve_data(resolver, address, &data);
+
+	if (err)
+		return err;
+	pl_data_variable(data.space->image, address, &offset);
+	if (!is_in_file(resolver, address))
+		return 0;
+	return pl_resolve_address(resolver, address, &frame, diag);
+}
+
+static int name_other_addresses(struct pl_resolver *resolver, const struct pl_sampled *sampled,
+				struct pl_diag *diag)
+{
+	const struct pl_words *branches = &sampled->sample->branches.entries;
+	u64 sample_type = sampled->event->attr.sample_type;
+	const struct pl_frame *frame;
+	int err = 0;
+
+	if (sample_type & PERF_SAMPLE_ADDR)
+		err = name_data(resolver, sampled->sample->addr, diag);
+	/* A branch is three words: from where, to where, and flags. */
+	for (u32 i = 0; !err && (sample_type & PERF_SAMPLE_BRANCH_STACK) && i < branches->nr; i++) {
+		if (i % 3 != 2)
+			err = pl_resolve_address(resolver, pl_word(branches, i), &frame, diag);
+	}
+	return err;
+}
+
+/* A tracepoint's format may print some of its fields as kernel functions. */
+static int name_traced_functions(struct pl_tracepoints *tracepoints,
+				 const struct pl_sampled *sampled)
+{
+	PL_SCOPED_BUFFER(unused);
+
+	pl_tracepoints_put_sample(tracepoints, sampled->event, sampled->sample, &unused);
+	return pl_buffer_status(&unused);
+}
+
+static int name_sample(void *context, unsigned int worker, const struct pl_sampled *sampled,
+		       struct pl_diag *diag)
+{
+	struct naming *naming = context;
+	struct pl_resolver **resolver = pl_per_worker(&naming->resolvers, worker);
+	int err;
+
+	if (!*resolver) {
+		*resolver = pl_resolver_new(naming->session);
+		if (!*resolver)
+			return -ENOMEM;
+		pl_resolver_share(*resolver, PL_SHARE_ALL_PROCESSES);
+	}
+	err = min(pl_resolve_thread(*resolver, sampled), 0);
+	err = err ?: pl_resolve_ip(*resolver, NULL, diag);
+	err = err ?: pl_resolve_chain(*resolver, diag);
+	err = err ?: name_traced_functions(naming->tracepoints, sampled);
+	return err ?: name_other_addresses(*resolver, sampled, diag);
+}
+
+static int name_samples(struct pl_session *session, struct pl_diag *diag)
+{
+	static const struct pl_sink sink = { .stage = "finding names", .sample = name_sample };
+	struct naming naming = { .session = session };
+	int err = pl_per_worker_alloc(&naming.resolvers);
+
+	err = err ?: pl_tracepoints_open(&naming.tracepoints, &session->rec.header,
+					 session->rec.file.path, diag);
+	err = err ?: pl_tracepoints_set_resolver(naming.tracepoints, pl_session_kernel_function,
+						 session);
+	err = err ?: pl_session_feed(session, &sink, &naming, diag);
+	pl_tracepoints_close(naming.tracepoints);
+	pl_for_each_worker(resolver, &naming.resolvers)
+		pl_resolver_free(*resolver);
+	pl_per_worker_free(&naming.resolvers);
+	return err;
+}
+
+/*
+ * The address that the bytes at @at would call, jump to or load, if an instruction began there;
+ * or 0. Trying every byte needs no disassembler, and a false find costs one symbol at most.
+ */
+static u64 target_at(const struct pl_function *function, struct pl_bytes code, size_t at, u64 base)
+{
+	const u8 *bytes = code.data + at;
+	bool swap = pl_is_big_endian(false);
+	size_t left = code.size - at;
+
+	if (function->source->header.elf_mach == EM_AARCH64) {
+		u32 word = at % 4 || left < 4 ? 0 : pl_load32(bytes, swap);
+
+		/* B and BL hold a signed count of words in their low 26 bits. */
+		return (word & 0x7c000000) == 0x14000000 ? base + at + ((s32)(word << 6) >> 4) : 0;
+	}
+	/* CALL and JMP with a 32-bit distance, and MOV of a 64-bit number to a register. */
+	if (left >= 5 && (bytes[0] & 0xfe) == 0xe8)
+		return base + at + 5 + (s32)pl_load32(bytes + 1, swap);
+	if (left >= 10 && (bytes[0] & 0xfe) == 0x48 && (bytes[1] & 0xf8) == 0xb8)
+		return pl_load64(bytes + 2, swap);
+	return 0;
+}
+
+/* annotate names the native functions that JIT code calls, whether or not they were sampled. */
+static int name_callees(struct pl_session *session, const struct pl_use *use,
+			struct pl_jit_reader *reader, struct pl_diag *diag)
+{
+	struct pl_moment moment = { .time = use->time, .offset = UINT64_MAX };
+	int err = pl_jit_reader_read(reader, use->key.function, PL_JIT_CODE, diag);
+
+	for (size_t at = 0; !err && at < reader->code.size; at++) {
+		u64 target = target_at(use->key.function, pl_buffer_bytes(&reader->code), at,
+				       reader->load_addr);
+		const struct pl_mapping *mapping;
+		struct pl_symbol symbol;
+		struct pl_dso *dso;
+
+		if (!target)
+			continue;
+		mapping = pl_process_mapping(use->key.process, target, moment, NULL);
+		if (!mapping || !mapping->is_executable || mapping->kind != PL_MAPPING_FILE)
+			continue;
+		dso = pl_map_dso(session->dsos, mapping);
+		if (!dso)
+			return -ENOMEM;
+		err = min(pl_dso_symbol(dso, pl_map_place(mapping, target), &symbol), 0);
+	}
+	return err;
+}
+
+static int find_uses(struct pl_uses *uses, struct pl_session *session, struct pl_diag *diag)
+{
+	struct pl_touches *touches;
+	int err;
+
+	pl_uses_init(uses, &session->timeline, NULL);
+	touches = pl_touches_new(uses);
+	err = touches ? pl_touch_samples(touches, diag) : -ENOMEM;
+	err = err ?: pl_touch_trace(touches, pl_session_trace(session), diag);
+	err = err ?: pl_touches_join(touches);
+	pl_touches_free(touches);
+	return err;
+}
+
+/* These are the functions that inject -j would pack, which include all that any view names. */
+static int mark_functions(struct pl_needs *needs, struct pl_session *session, struct pl_diag *diag)
+{
+	PL_SCOPED_JIT_READER(reader);
+	struct pl_uses uses;
+	int err = find_uses(&uses, session, diag);
+
+	pl_table_for_each(struct pl_use, use, &uses.table) {
+		const struct pl_function *function = use->key.function;
+		bool *is_sampled;
+
+		if (err || !function)
+			continue;
+		is_sampled = needs->is_sampled.at[function->source->number];
+		is_sampled += function - function->source->functions.at;
+		if (!*is_sampled)
+			err = name_callees(session, use, &reader, diag);
+		*is_sampled = true;
+	}
+	pl_uses_free(&uses);
+	return err;
+}
+
+int pl_needs_find(struct pl_needs *needs, struct pl_session *session, struct pl_diag *diag)
+{
+	int err = pl_vec_reserve(&needs->is_sampled, session->timeline.sources.nr);
+
+	pl_vec_for_each(source, &session->timeline.sources) {
+		bool *is_sampled = err ? NULL : calloc((*source)->functions.nr + 1, sizeof(bool));
+
+		if (!is_sampled)
+			return -ENOMEM;
+		needs->is_sampled.at[needs->is_sampled.nr++] = is_sampled;
+	}
+	err = name_samples(session, diag);
+	if (!err && session->timeline.sources.nr)
+		err = mark_functions(needs, session, diag);
+	return err;
+}
+
+void pl_needs_free(struct pl_needs *needs)
+{
+	pl_vec_for_each(is_sampled, &needs->is_sampled)
+		free(*is_sampled);
+	pl_vec_free(&needs->is_sampled);
+}
