@@ -3,7 +3,7 @@
 #include "util/cli/pager.h"
 #include "util/cli/session.h"
 #include "util/hist/events.h"
-#include "util/output/annotate/annotate.h"
+#include "util/output/annotate/listing.h"
 #include "util/output/percent.h"
 
 struct settings {
@@ -44,6 +44,15 @@ static int parse_percent_type(void *value, const char *text, bool negated, struc
 			     text);
 }
 
+static int parse_fold(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	s64 context = PL_DEFAULT_FOLD_CONTEXT;
+	int err = text ? pl_parse_integer(text, 0, INT32_MAX, &context, diag) : 0;
+
+	*(struct pl_fold_options *)value = (struct pl_fold_options){ !negated, context };
+	return err;
+}
+
 #define PL_SETTINGS struct settings
 
 static const struct pl_option options[] = {
@@ -58,6 +67,10 @@ static const struct pl_option options[] = {
 	OPT_STRING(0, "objdump", annotate.objdump, "path", "the GNU or LLVM objdump to run"),
 	OPT_STRING('M', "disassembler-style", annotate.style, "style", "objdump's -M, as intel"),
 	OPT_FLAG(0, "source", annotate.source, "show source lines too (default)"),
+	OPT_FLAG('l', "print-line", annotate.summary, "list the hottest source lines first"),
+	OPT_CALLBACK(0, "fold", annotate.fold, "n",
+		     "leave out code more than n instructions from any sample (default: 3)",
+		     parse_fold, .argument = PL_ARGUMENT_ATTACHED),
 	OPT_FLAG('P', "full-paths", annotate.full_paths, "print source files' folders too"),
 	OPT_FLAG('n', "show-nr-samples", annotate.show_samples, "print samples in place of shares"),
 	OPT_FLAG(0, "show-total-period", annotate.show_period, "print periods in place of shares"),
@@ -66,6 +79,7 @@ static const struct pl_option options[] = {
 		     parse_percent_type),
 	OPT_FLAG(0, "skip-missing", ignored, "go on after a function without code, as without it"),
 	OPT_FLAG(0, "stdio", ignored, "print text, as without it"),
+	OPT_FLAG(0, "stdio2", annotate.is_brief, "print the shorter layout of perf's browser"),
 	OPT_CALLBACK(0, "stdio-color", annotate.colour, "when", "always, never or auto (default)",
 		     pl_parse_colour, .argument = PL_ARGUMENT_OPTIONAL),
 	OPT_END()

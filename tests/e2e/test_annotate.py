@@ -127,6 +127,21 @@ class Choosing(Annotate):
         self.assertEqual(self.names("--max-functions", 2), hottest[:2])
         self.assertIn("has 15.38%", self.lite("annotate", "--percent-limit", 20, status=1).err)
 
+    def test_functions_without_code_do_not_use_up_the_places(self):
+        recording, dump = self.start()
+        (self.dir / f"perf-{PID}.map").write_text(
+            "".join(f"{OTHER + 16 * i:x} 10 mapped{i}\n" for i in range(12)))
+        for i in range(12):
+            dump.load(at(1), CODE + 16 * i, f"f{i}", code=NOP * 16)
+            recording.sample(at(5), PID, CODE + 16 * i, period=100 - i)
+            recording.sample(at(5), PID, OTHER + 16 * i, period=200 - i)
+        self.save(recording, dump)
+        self.assertEqual(self.names(),
+                         [f"{kind}{i}" for kind in ("mapped", "f") for i in range(10)])
+        self.assertIn("the hottest 10 of 24 functions, besides some without code",
+                      self.lite("annotate").err)
+        self.assertEqual(self.names("--max-functions", 1), ["mapped0", "f0"])
+
     def test_by_name(self):
         fast, slow, other = "JS:*fib a.js:2", "JS:^fib a.js:2", "JS:*main /fib/fib.js:9"
         self.profile({(fast,): 3, (slow,): 2, (other,): 4, ("sum",): 1, ("int A.sum(int)",): 1,
@@ -261,6 +276,55 @@ class Code(Annotate):
                          [("probe", ["nop"] * 4), ("rare", ["ret"])])
 
 
+class Short(Annotate):
+    def long_function(self, periods):
+        """200 instructions, with ten on each source line. The periods go by instruction."""
+        recording, dump = self.start()
+        dump.load(at(1), CODE, "f", code=NOP * 200,
+                  lines=[(CODE + 10 * i, 1 + i, "/src/a.js") for i in range(20)])
+        for offset, period in periods.items():
+            recording.sample(at(5), PID, CODE + offset, period=period)
+        self.save(recording, dump)
+
+    def summary(self, *options):
+        text = self.lite("annotate", "-l", *options).out
+        return re.findall(r"^ +([\d.]+) (\S+:\d+)$", text, re.M)
+
+    def test_the_summary_has_all_of_a_lines_samples(self):
+        self.long_function({**{i: 4 for i in range(10)}, 25: 500, 26: 155, 100: 300, 150: 5})
+        self.assertEqual(self.summary(),
+                         [("65.50", "a.js:3"), ("30.00", "a.js:11"), ("4.00", "a.js:1")])
+        self.assertEqual(self.summary("-P", "--no-source", "--percent-type", "local-hits")[0],
+                         ("71.43", "/src/a.js:1"))
+        self.one_function()
+        self.assertEqual(self.summary(), [("100.00", "??:0")])
+
+    def test_folding_keeps_each_sample_and_counts_the_rest(self):
+        self.long_function({1: 1, 50: 1, 59: 1, 100: 1})
+        for option, shown, folds in (
+                ("--fold", [*range(5), *range(47, 63), *range(97, 104)], [42, 34, 96]),
+                ("--fold=0", [0, 1, 50, 59, 100], [48, 8, 40, 99]),
+                ("--fold=1000", list(range(200)), [])):
+            listing, = self.annotate(option)
+            self.assertEqual([row.address - CODE for row in listing.rows], shown)
+            self.assertEqual(re.findall(r"\.\.\. (\d+) instructions without", listing.text),
+                             list(map(str, folds)))
+            self.assertEqual(hot_offsets(listing), dict.fromkeys((1, 50, 59, 100), "25.00"))
+        self.assertRegex(self.lite("annotate", "--fold", "--stdio2", "f").out,
+                         r"42 instructions without samples\n +a.js:5\n +2f: +nop\n")
+        self.lite("annotate", "--fold=x", status=129)
+
+    def test_the_brief_layout_of_arm64(self):
+        self.need_no_emulator()
+        shutil.which("aarch64-linux-gnu-objdump") or self.need("llvm-objdump")
+        # cbz x0, +8; bl itself; b.ne -4; ret
+        self.spe_profile(struct.pack("<4I", 0xb4000040, 0x97ffffff, 0x54ffffe1, 0xd65f03c0),
+                         [spe.Op(CODE)])
+        lines = self.lite("annotate", "--stdio2").out.splitlines()[3:]
+        self.assertEqual([" ".join(line[61:].split()) for line in lines],
+                         ["↓ cbz x0, 8", "4: → bl kernel", "8: ↑ b.ne 4", "← ret"])
+
+
 class Objdump(Annotate):
     def test_it_runs_without_a_shell_and_without_debuginfod(self):
         self.one_function(name="$(touch x)")
@@ -322,3 +386,31 @@ class BesidePerf(Annotate):
         self.assert_as_perf(listings, "perf.data")
         self.assertIn("a.c:4  while (clock() < CLOCKS_PER_SEC / 5)", listings[0].text)
         self.assertRegex(listings[0].text, r"(call|bl) +\w+ <clock@plt>")
+
+    def test_the_summary_and_the_brief_layout_of_perf_6_12(self):
+        if platform.machine() != "x86_64":
+            self.skipTest("the test's program is for x86-64")
+        (self.dir / "a.s").write_text(
+            '.file 1 "a.c"\n.comm sink, 4\n.type helper, @function\n'
+            "helper: .loc 1 1\nret\n.size helper, . - helper\n.type work, @function\n"
+            "work: .loc 1 3\npush %rbx\njmp 2f\n1: .loc 1 4\nmov sink(%rip), %ecx\ncall helper\n"
+            ".rept 9\ninc %ebx\n.endr\n2: .loc 1 5\ndec %eax\njne 1b\nret\n"
+            ".size work, . - work\n")
+        self.call(self.need("gcc"), "-shared", "-nostdlib", "-Wl,-Bsymbolic,-Ttext=0x1000", "a.s",
+                  "-o", "a.so")
+        recording = Recording()
+        recording.comm(at(0), PID, "a")
+        recording.mmap(at(1), PID, CODE, 1 << 20, self.dir / "a.so")
+        for offset in 1, 4, 4, 4, 10, 10, 33, 35:
+            recording.sample(at(2), PID, CODE + 0x1000 + offset)
+        recording.write(self.dir / "perf.data")
+
+        def comparable(done):
+            """perf adds a size to some mnemonics, pads lines, and calls a fixed period a rate."""
+            text = re.sub(r"\b(push|mov|call|inc|dec|ret|jmp|jne)[lq]?\b *", r"\1 ", done.out)
+            return re.sub(r"(?m) +$| 1000 Hz,", "", text)
+
+        for options in [], ["-n"], ["--show-total-period"], ["-l"]:
+            words = ["annotate", "--stdio2", "--no-source", *options, "work"]
+            self.assert_same_lines(comparable(self.lite(*words)),
+                                   comparable(self.perf(self.perf_6_12(), *words)))

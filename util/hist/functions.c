@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/hist/functions.h"
 
-static struct pl_hot_key key_of(const struct pl_frame *frame)
+struct pl_hot_key pl_hot_key_of(const struct pl_frame *frame)
 {
 	struct pl_hot_key key = {};
 
@@ -46,7 +46,7 @@ int pl_hot_functions_add_up(struct pl_hot_functions *functions, const struct pl_
 	functions->all = PL_TABLE(struct pl_hot_function, key);
 	pl_vec_for_each(stack, &profile->stacks) {
 		const struct pl_frame *frame = pl_profile_frame(profile, (*stack)->leaf);
-		struct pl_hot_key key = key_of(frame);
+		struct pl_hot_key key = pl_hot_key_of(frame);
 		struct pl_hot_function *function;
 
 		if ((*stack)->event != event->counts_as || !frame->symbol)
@@ -63,7 +63,7 @@ int pl_hot_functions_add_up(struct pl_hot_functions *functions, const struct pl_
 int pl_hot_spot(struct pl_hot_functions *functions, const struct pl_frame *frame,
 		struct pl_hot_spot **spot)
 {
-	struct pl_hot_key key = key_of(frame);
+	struct pl_hot_key key = pl_hot_key_of(frame);
 	struct pl_hot_function *function = pl_table_find(&functions->all, &key);
 
 	*spot = NULL;

@@ -36,6 +36,9 @@ struct pl_hot_functions {
 	PL_VEC(struct pl_hot_function *) chosen;	/* the view fills this */
 };
 
+/* It is equal for all frames in one piece of code. */
+struct pl_hot_key pl_hot_key_of(const struct pl_frame *frame);
+
 /* These return 0 or -ENOMEM. The first fills ->all, and the second the chosen ones' spots. */
 int pl_hot_functions_add_up(struct pl_hot_functions *functions, const struct pl_profile *profile,
 			    const struct pl_profile_event *event);

@@ -16,9 +16,9 @@ int pl_percent_parse(double *percent, const char *text, size_t size, struct pl_d
 
 bool pl_put_percent_colour(struct pl_buffer *out, double percent)
 {
-	if (percent <= 0.5)
+	if (percent <= PL_WARM_PERCENT)
 		return false;
-	pl_puts(out, percent >= 5 ? "\033[31m" : "\033[32m");
+	pl_puts(out, percent >= PL_HOT_PERCENT ? "\033[31m" : "\033[32m");
 	return true;
 }
 
@@ -28,4 +28,15 @@ void pl_put_percent(struct pl_buffer *out, double percent, int width, bool colou
 	pl_printf(out, "%*.2f%%", max(width - 1, 0), percent);
 	if (colour)
 		pl_puts(out, PL_COLOUR_END);
+}
+
+void pl_put_rough_count(struct pl_buffer *out, u64 count)
+{
+	static const char units[] = { ' ', 'K', 'M', 'G' };
+	size_t unit = 0;
+	u64 divisor = 1;
+
+	for (; count > 1000 * divisor && unit + 1 < ARRAY_SIZE(units); unit++)
+		divisor *= 1000;
+	pl_printf(out, "%" PRIu64 "%c", count / divisor, units[unit]);
 }

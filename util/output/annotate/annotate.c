@@ -3,11 +3,13 @@
 #include "util/hist/events.h"
 #include "util/hist/mem-spots.h"
 #include "util/output/annotate/code.h"
-#include "util/output/annotate/listing.h"
+#include "util/output/annotate/hot.h"
+#include "util/output/annotate/print.h"
 
 struct job {
 	const struct pl_hot_function *function;
-	struct pl_lister lister;
+	struct pl_lister *lister;
+	struct pl_buffer text;
 };
 
 /* Most of the time is objdump's, so several run at once. */
@@ -72,10 +74,16 @@ static int list_function(void *context, unsigned int worker, struct pl_diag *dia
 {
 	struct printing *printing = context;
 	struct job *job = pl_per_worker(&printing->jobs, worker);
-	int err = pl_lister_put(&job->lister, job->function, diag);
+	const struct pl_annotation *annotation = printing->annotation;
+	int err = -ENOMEM;
 
+	if (!job->lister)
+		job->lister = pl_lister_new(annotation->profile->session, annotation->options);
+	if (job->lister)
+		err = pl_put_annotated_function(&job->text, annotation, job->function, job->lister,
+						diag);
 	if (err)
-		job->lister.text.size = 0;
+		job->text.size = 0;
 	return err;
 }
 
@@ -83,8 +91,7 @@ static int write_function(void *context, unsigned int worker, struct pl_diag *di
 {
 	struct printing *printing = context;
 
-	return pl_outfile_flush(printing->out, &pl_per_worker(&printing->jobs, worker)->lister.text,
-				diag);
+	return pl_outfile_flush(printing->out, &pl_per_worker(&printing->jobs, worker)->text, diag);
 }
 
 int pl_annotation_print(const struct pl_annotation *annotation, struct pl_outfile *out,
@@ -98,11 +105,11 @@ int pl_annotation_print(const struct pl_annotation *annotation, struct pl_outfil
 	struct printing printing = { .annotation = annotation, .out = out };
 	int err = pl_per_worker_alloc(&printing.jobs);
 
-	pl_for_each_worker(job, &printing.jobs)
-		pl_lister_init(&job->lister, annotation);
 	err = err ?: pl_work_run(&work, &printing, diag);
-	pl_for_each_worker(job, &printing.jobs)
-		pl_lister_free(&job->lister);
+	pl_for_each_worker(job, &printing.jobs) {
+		pl_lister_free(job->lister);
+		pl_buffer_free(&job->text);
+	}
 	pl_per_worker_free(&printing.jobs);
 	return err;
 }

@@ -22,6 +22,12 @@ struct pl_annotate_options {
 	} percent;
 	bool show_samples, show_period;
 	bool source, full_paths, colour;
+	bool summary;		/* of the hottest source lines, before each function */
+	bool is_brief;		/* the layout of --stdio2 */
+	struct pl_fold_options {
+		bool is_on;
+		size_t context;	/* how many cold instructions stay on each side of a hot one */
+	} fold;
 };
 
 struct pl_annotation {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "util/base/text.h"
-#include "util/output/annotate/code.h"
+#include "util/output/annotate/code-file.h"
 
 /* With a symbol, objdump marks the operands that are addresses. */
 #define SYMBOL "copied_code"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "arch/arch.h"
 #include "util/base/text.h"
-#include "util/output/annotate/code.h"
+#include "util/output/annotate/code-file.h"
 #include "util/symbol/image.h"
 
 #define MAX_CODE_MIB 16

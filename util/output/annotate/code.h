@@ -25,7 +25,4 @@ int pl_code_open(struct pl_code *code, const struct pl_frame *frame, const struc
 		 struct pl_jit_reader *reader, struct pl_diag *diag);
 void pl_code_close(struct pl_code *code);
 
-/* Writes ->copy, an ELF file that has @bytes at ->address, and sets ->path. */
-int pl_code_write_file(struct pl_code *code, struct pl_bytes bytes, struct pl_diag *diag);
-
 #endif

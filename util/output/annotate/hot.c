@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "util/base/text.h"
+#include "util/output/annotate/code.h"
 #include "util/output/annotate/hot.h"
 #include "util/output/percent.h"
 #include "util/runtime/tiers.h"
@@ -83,28 +84,56 @@ static double share_of(const struct pl_annotation *annotation, size_t number)
 			  annotation->event->total.period);
 }
 
+/*
+ * Keeps the hottest @most functions that have code. One without code takes only a few lines, which
+ * say why, so those have as many places of their own. Returns how many have code, or -ENOMEM.
+ */
+static long keep_hottest(struct pl_hot_functions *functions, size_t most)
+{
+	size_t nr_with_code = 0, nr = 0;
+	PL_SCOPED_BUFFER(obstacle);
+
+	for (size_t i = 0; i < functions->chosen.nr && nr_with_code < most; i++) {
+		struct pl_hot_function *function = functions->chosen.at[i];
+
+		obstacle.size = 0;
+		if (pl_code_put_obstacle(&obstacle, function->frame))
+			return -ENOMEM;
+		if (obstacle.size && nr - nr_with_code == most)
+			continue;
+		nr_with_code += !obstacle.size;
+		functions->chosen.at[nr++] = function;
+	}
+	functions->chosen.nr = nr;
+	return nr_with_code;
+}
+
 static int apply_limits(struct pl_annotation *annotation, struct pl_diag *diag)
 {
 	const struct pl_annotate_options *options = annotation->options;
-	size_t all = annotation->functions.chosen.nr;
+	struct pl_hot_functions *functions = &annotation->functions;
+	size_t all = functions->chosen.nr;
 	size_t nr = pl_bisect(i, all, share_of(annotation, i) < options->min_percent);
+	bool by_default = !options->max_functions && !options->symbol && options->min_percent < 0;
+	long nr_with_code;
 
 	if (!nr)
 		return pl_fail_refused(diag,
 				       "%s: the hottest function has %.2f%%; lower --percent-limit",
 				       annotation->profile->session->rec.file.path,
 				       share_of(annotation, 0));
-	if (options->max_functions) {
-		nr = min(nr, options->max_functions);
-	} else if (!options->symbol && options->min_percent < 0 &&
-		   nr > PL_ANNOTATE_DEFAULT_FUNCTIONS) {
-		nr = PL_ANNOTATE_DEFAULT_FUNCTIONS;
+	functions->chosen.nr = nr;
+	if (!options->max_functions && !by_default)
+		return 0;
+	nr_with_code = keep_hottest(functions,
+				    options->max_functions ?: PL_ANNOTATE_DEFAULT_FUNCTIONS);
+	nr = functions->chosen.nr;
+	if (by_default && nr_with_code > 0 && nr < all)
 		pl_note(diag,
-			"showing the hottest %zu of %zu functions; --max-functions or --percent-limit shows more",
-			nr, all);
-	}
-	annotation->functions.chosen.nr = nr;
-	return 0;
+			"showing the hottest %ld of %zu functions%s; --max-functions or --percent-limit shows more",
+			nr_with_code, all,
+			nr > (size_t)nr_with_code ? ", besides some without code" : "");
+	return min(nr_with_code, 0);
 }
 
 int pl_hot_choose(struct pl_annotation *annotation, struct pl_diag *diag)

@@ -69,9 +69,9 @@ static int spawn(struct child *child, const char *const *programs)
 
 	if (err)
 		return err;
-	err = posix_spawn_file_actions_adddup2(&actions, child->output.fd, STDOUT_FILENO) ?:
-	      posix_spawn_file_actions_adddup2(&actions, child->errors.fd, STDERR_FILENO) ?:
-	      ENOENT;
+	err = posix_spawn_file_actions_adddup2(&actions, child->output.fd, STDOUT_FILENO);
+	err = err ?: posix_spawn_file_actions_adddup2(&actions, child->errors.fd, STDERR_FILENO);
+	err = err ?: ENOENT;
 	for (; err == ENOENT && *programs; programs++) {
 		child->argv[0] = *programs;
 		err = posix_spawnp(&child->pid, *programs, &actions, NULL, (char **)child->argv,
@@ -121,9 +121,10 @@ static int blame_child(struct child *child, const struct pl_code *code, int stat
 	const char *said = pl_buffer_string(&errors);
 
 	said += strspn(said, "\n");
-	if (!*said)
-		said = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) :
-		       status ? "it failed without a word" : "it printed no instructions";
+	if (!*said && WIFSIGNALED(status))
+		said = strsignal(WTERMSIG(status));
+	else if (!*said)
+		said = status ? "it failed without a word" : "it printed no instructions";
 	return err ?: pl_fail_io(diag, "%s cannot disassemble '%.200s': %.*s; " CURE,
 				 child->argv[0], code->frame->symbol->name,
 				 (int)min(strcspn(said, "\n"), 500), said);
@@ -133,10 +134,10 @@ static int run_child(struct child *child, const char *const *programs,
 		     struct pl_disassembly *disassembly, const struct pl_code *code,
 		     struct pl_diag *diag)
 {
-	int status, err = copy_environment(child) ?:
-			  pl_file_open_temporary(&child->output, "objdump's output", diag) ?:
-			  pl_file_open_temporary(&child->errors, "objdump's messages", diag);
+	int status, err = copy_environment(child);
 
+	err = err ?: pl_file_open_temporary(&child->output, "objdump's output", diag);
+	err = err ?: pl_file_open_temporary(&child->errors, "objdump's messages", diag);
 	if (err)
 		return err;
 	err = spawn(child, programs);

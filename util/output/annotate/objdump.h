@@ -13,8 +13,7 @@ struct pl_instruction {
 
 struct pl_disassembly {
 	PL_VEC(struct pl_instruction) instructions;	/* by offset; at least one */
-	/* private */
-	struct pl_buffer output;
+	struct pl_buffer output;			/* objdump's, which holds their texts */
 };
 
 #define PL_SCOPED_DISASSEMBLY(name) struct pl_disassembly name __cleanup(pl_disassembly_free) = {}
