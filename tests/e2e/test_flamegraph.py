@@ -36,6 +36,15 @@ class Still(ViewCase):
         self.assertLessEqual({HOSTILE[0], "JIT, optimised", "JIT, baseline"},
                              {text.text for text in page.iter(SVG + "text")})
 
+    def test_a_java_method_loses_its_packages_first(self):
+        name = "com.sun.tools.javac.comp.Attr.visitSelect(java.lang.Object, int) [C2]"
+        for share, caption in ((50, name), (20, "…javac.comp.Attr.visitSelect(ja…"),
+                               (12, "…Attr.visitSelect(…"), (9, "…visitSelect(…")):
+            self.profile({("main", name): share, ("main", "rest"): 100 - share})
+            self.lite("export", "-o", "a.svg")
+            self.assertIn(caption, [text.text for text in
+                                    ElementTree.parse(self.dir / "a.svg").iter(SVG + "text")])
+
 
 class InChromium(ViewCase):
     def show(self, *options):
@@ -109,6 +118,20 @@ class InChromium(ViewCase):
         self.assertEqual(self.text("tip").split(), (
             "parse JIT · vm-jit.so file3.js:2 Total 30.00% 3 samples 0.00 ms "
             "Self 20.00% 2 samples 0.00 ms").split())
+
+    def test_java_has_its_tiers_and_loses_its_packages_first(self):
+        method = "java.util.Arrays.fill(java.lang.Object[], int)"
+        names = [f"{method} [interpreted]", f"{method} [C1]", f"{method} [C2]", "itable stub"]
+        self.profile({("main", name): 1 for name in names})
+        self.show()
+        label = "labels.find(({name}) => name === '%s')"
+        self.assertEqual([self.browser.evaluate(f"profile.kinds[{label % name}.kind][0]")
+                          for name in names],
+                         ["JIT, interpreted", "JIT, baseline", "JIT, optimised", "JIT"])
+        self.assertEqual(self.browser.evaluate(f"shorterJavaNames('{names[2]}')"), [
+            "java.util.Arrays.fill(Object[], int) [C2]", "…util.Arrays.fill(Object[], int) [C2]",
+            "…Arrays.fill(Object[], int) [C2]", "Arrays.fill(Object[], int)", "Arrays.fill",
+            "…fill"])
 
     def test_zoom_in_and_out(self):
         self.profile(STACKS)

@@ -92,8 +92,12 @@ static void put_escaped(struct pl_buffer *out, const char *text, size_t size, bo
 	for (size_t i = 0; i < size; i++) {
 		if (in_json && (text[i] == '"' || text[i] == '\\'))
 			pl_putc(out, '\\');
-		if (text[i] == '<' || text[i] == '>' || text[i] == '&')
-			pl_puts(out, text[i] == '<' ? "&lt;" : text[i] == '>' ? "&gt;" : "&amp;");
+		if (text[i] == '<')
+			pl_puts(out, "&lt;");
+		else if (text[i] == '>')
+			pl_puts(out, "&gt;");
+		else if (text[i] == '&')
+			pl_puts(out, "&amp;");
 		else
 			pl_putc(out, text[i]);
 	}
@@ -119,6 +123,22 @@ static void put_caption(struct pl_buffer *out, const char *text, double width)
 	}
 	put_escaped(out, text, size, false);
 	pl_puts(out, text[size] ? "&#8230;" : "");
+}
+
+/* Shortens "java.util.Arrays.fill(int[], int)" from the left, until the method's name fits. */
+static void put_method_caption(struct pl_buffer *out, const char *text, double width)
+{
+	const char *end = text + strcspn(text, " ("), *start = text, *dot;
+	/* There may be an ellipsis at each end. */
+	long room = (long)(width / LETTER_WIDTH) - 2;
+
+	while (*end == '(' && end - start > room && (dot = memchr(start, '.', end - start)))
+		start = dot + 1;
+	if (start != text) {
+		pl_puts(out, "&#8230;");
+		width -= LETTER_WIDTH;
+	}
+	put_caption(out, start, width);
 }
 
 static double pixels(const struct pl_flamegraph *graph, u64 value)
@@ -155,7 +175,10 @@ static void put_still_box(struct pl_buffer *out, const struct pl_flamegraph *gra
 	if (width < CAPTION_WIDTH)
 		return;
 	pl_printf(out, "<text x=\"%.1f\" y=\"%u\" pointer-events=\"none\">", x + 3, y + 13);
-	put_caption(out, label->text, width - 6);
+	if (label->frame && label->frame->object->kind == PL_OBJECT_JIT)
+		put_method_caption(out, label->text, width - 6);
+	else
+		put_caption(out, label->text, width - 6);
 	pl_puts(out, "</text>\n");
 }
 

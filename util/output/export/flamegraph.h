@@ -26,7 +26,4 @@ struct pl_flamegraph {
 /* flamegraph.css and flamegraph.js. */
 extern const char pl_flamegraph_style[], pl_flamegraph_script[];
 
-int pl_flamegraph_write_page(const struct pl_flamegraph *graph, struct pl_outfile *out,
-			     struct pl_diag *diag);
-
 #endif

@@ -19,4 +19,9 @@ int pl_write_flamegraph(const struct pl_profile *profile, const struct pl_export
 int pl_write_pprof(const struct pl_profile *profile, const struct pl_export_options *options,
 		   struct pl_outfile *out, struct pl_diag *diag);
 
+struct pl_flamegraph;
+
+int pl_flamegraph_write_page(const struct pl_flamegraph *graph, struct pl_outfile *out,
+			     struct pl_diag *diag);
+
 #endif
