@@ -29,6 +29,10 @@ struct origins {
 	struct jitdump_out lines;	/* struct jitdump_line */
 	int32_t first_outermost;
 	bool has_inlined;
+	/* The stack before this one, how many of its frames have positions, and the innermost. */
+	const PCStackInfo *last_stack;
+	jint last_depth;
+	int32_t last_position;
 };
 
 #define ARRAY_OF(type, out)	((struct type *)(out).data)
@@ -83,22 +87,53 @@ static int32_t position_of(struct origins *origins, int32_t caller, const struct
 	return index;
 }
 
-/* The JVM lists the innermost frame first. A method that it no longer knows ends the chain. */
-static int32_t innermost_position(struct origins *origins, const PCStackInfo *stack)
+/* The JVM lists the innermost frame first. @depth counts from the outermost. */
+static jint frame_at(const PCStackInfo *stack, jint depth)
 {
-	int32_t position = NO_POSITION;
+	return stack->numstackframes - 1 - depth;
+}
 
-	for (jint i = stack->numstackframes - 1; i >= 0; i--) {
-		const struct method *method;
+/* Neighbouring addresses share most of their frames, and those need not be looked up again. */
+static jint shared_depth(const struct origins *origins, const PCStackInfo *stack)
+{
+	const PCStackInfo *last = origins->last_stack;
+	jint depth;
 
-		method = methods_find(origins->methods, origins->jni, stack->methods[i]);
-		if (!method)
-			break;
-		position = position_of(origins, position, method,
-				       method_line(method, stack->bcis[i]));
-		if (position == NO_POSITION)
+	for (depth = 0; depth < origins->last_depth && depth < stack->numstackframes; depth++) {
+		jint now = frame_at(stack, depth), before = frame_at(last, depth);
+
+		if (stack->methods[now] != last->methods[before] ||
+		    stack->bcis[now] != last->bcis[before])
 			break;
 	}
+	return depth;
+}
+
+/* A method that the JVM no longer knows ends the chain. */
+static int32_t innermost_position(struct origins *origins, const PCStackInfo *stack)
+{
+	jint depth = shared_depth(origins, stack);
+	int32_t position = origins->last_position;
+
+	for (; origins->last_depth > depth; origins->last_depth--)
+		position = ARRAY_OF(jitdump_position, origins->positions)[position].caller;
+	for (; depth < stack->numstackframes; depth++) {
+		jint frame = frame_at(stack, depth);
+		const struct method *method;
+		int32_t callee;
+
+		method = methods_find(origins->methods, origins->jni, stack->methods[frame]);
+		if (!method)
+			break;
+		callee = position_of(origins, position, method,
+				     method_line(method, stack->bcis[frame]));
+		if (callee == NO_POSITION)
+			break;
+		position = callee;
+	}
+	origins->last_stack = stack;
+	origins->last_depth = depth;
+	origins->last_position = position;
 	return position;
 }
 
@@ -209,6 +244,7 @@ int log_compiled_method(struct jitdump *dump, struct methods *methods, JNIEnv *j
 		.methods = methods,
 		.jni = jni,
 		.first_outermost = NO_POSITION,
+		.last_position = NO_POSITION,
 	};
 	JITDUMP_SCOPED_OUT(tables, 512);
 	JITDUMP_SCOPED_OUT(name, 512);

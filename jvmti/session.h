@@ -31,11 +31,11 @@ struct session {
 };
 
 /*
- * Opens the dump and returns 0 and a reference in @session, which is NULL if that directory has a
+ * Opens the dump and returns 0 and a reference in @started, which is NULL if that directory has a
  * session already. It returns -EBUSY for too many sessions, -EAGAIN for a JVM that is in the middle
  * of starting, and -ENOSYS for one that cannot report its code. No event is turned on yet.
  */
-int session_start(struct session **session, JavaVM *vm, const struct options *options,
+int session_start(struct session **started, JavaVM *vm, const struct options *options,
 		  const jvmtiEventCallbacks *callbacks);
 
 /* These two return a reference, or NULL if there is no such session. */

@@ -5,18 +5,28 @@
 
 /* Instructions, as HotSpot's assembler encodes them. */
 #define PUSH_RAX		"\x50"
+#define PUSH_RCX		"\x51"
 #define PUSH_RBP		"\x55"
+#define PUSH_MINUS_1		"\x6a\xff"
 #define POP_RAX			"\x58"
+#define POP_RCX			"\x59"
 #define POP_RBP			"\x5d"
 #define POP_R13			"\x41\x5d"
 #define LEAVE			"\xc9"
 #define RET			"\xc3"
 #define JMP			"\xe9"
+#define JMP_SHORT		"\xeb"
 #define JMP_R13			"\x41\xff\xe5"
 #define MOV_RBP_RSP		"\x48\x8b\xec"
 #define MOV_RSP_RBX		"\x48\x8b\xe3"
-#define MOV_RSP_R13		"\x4c\x89\xec"
+#define MOV_RSP_R13		"\x49\x8b\xe5"
+#define MOV_R11_RSP		"\x4c\x8b\xdc"
 #define MOV_R13_RSP		"\x4c\x8b\xec"
+#define ADD_RSP_8		"\x48\x83\xc4\x08"
+#define ALIGN_RSP		"\x48\x83\xe4\xf0"
+#define SUB_ECX_EDX		"\x2b\xca"
+#define CMOVLE_EDX_EAX		"\x0f\x4e\xd0"
+#define HALVE_EAX		"\xd1\xf8"
 #define LEA_R13_RSP_8		"\x4c\x8d\x6c\x24\x08"
 #define LEA_R14_LOCALS		"\x4c\x8d\x74\xcc\xf8"
 #define LOAD_RAX_FROM_TOP	"\x48\x8b\x04\x24"
@@ -170,30 +180,96 @@ static bool follows_release(struct jitdump_in code, size_t at, uint32_t size)
 	       (at >= 4 && skip_arithmetic(code, &narrow, ADD_RSP, size) && narrow == at);
 }
 
-/* A match inside another instruction does no harm, as no sample has such an address. */
-static void describe_exits(struct jitdump_rules *rules, struct jitdump_in code, uint32_t size,
-			   struct frame frame)
+/* If the pop rbp or leave at @at starts a return, this describes it and returns its end. */
+static size_t describe_exit(struct jitdump_rules *rules, struct jitdump_in code, size_t at,
+			    uint32_t size, struct frame frame)
 {
-	for (size_t at = rules->at; at < code.size; at++) {
-		bool released;
-		size_t end;
+	bool released = size >= 16 && follows_release(code, at, size - 16);
+	size_t end = skip_exit_instructions(code, at + 1);
 
-		if (code.data[at] != (uint8_t)*POP_RBP && code.data[at] != (uint8_t)*LEAVE)
+	/* A method that passes an exception on leaves with a jump. */
+	if (released && skip(code, &end, JMP))
+		end += 4;
+	else if (!skip(code, &end, RET))
+		return at + 1;
+	if (released)
+		has_frame(rules, at, by_rsp(16));
+	has_no_frame(rules, at + 1);
+	if (end < code.size)
+		has_frame(rules, end, frame);
+	return end;
+}
+
+/*
+ * C2's code for String.compareTo() pushes the difference of the lengths, at @at. At its end, one
+ * path pops that into rax, and jumps over the other path's pop. This describes the comparison and
+ * returns its end.
+ */
+static size_t describe_comparison(struct jitdump_rules *rules, struct jitdump_in code, size_t at,
+				  uint32_t size)
+{
+	size_t pop = at;
+
+	while ((pop = find(code, pop + 1, POP_RAX)) < code.size) {
+		size_t jump = pop + 1, end;
+
+		skip(code, &jump, HALVE_EAX);
+		if (!skip(code, &jump, JMP_SHORT) || jump == code.size)
 			continue;
-		released = size >= 16 && follows_release(code, at, size - 16);
-		end = skip_exit_instructions(code, at + 1);
-		/* A method that passes an exception on leaves with a jump. */
-		if (released && skip(code, &end, JMP))
-			end += 4;
-		else if (!skip(code, &end, RET))
+		end = jump + code.data[jump];
+		if (end == jump || !skip(code, &end, POP_RCX))
 			continue;
-		if (released)
-			has_frame(rules, at, by_rsp(16));
-		has_no_frame(rules, at + 1);
-		if (end < code.size)
-			has_frame(rules, end, frame);
-		at = end - 1;
+		jitdump__frame_is(rules, at + 1, X86_RSP, size + 8);
+		jitdump__frame_is(rules, pop + 1, X86_RSP, size);
+		jitdump__frame_is(rules, jump + 1, X86_RSP, size + 8);
+		jitdump__frame_is(rules, end, X86_RSP, size);
+		return end;
 	}
+	return at + 1;
+}
+
+/* A match inside another instruction does no harm, as no sample has such an address. */
+static void describe_body(struct jitdump_rules *rules, struct jitdump_in code, uint32_t size,
+			  struct frame frame)
+{
+	/* Only a frame that is found from rsp is disturbed by a push. */
+	size_t push = frame.base == X86_RSP ? 0 : code.size;
+	size_t at = rules->at, pop = 0, leave = 0;
+
+	while (at < code.size) {
+		/* Searching is several times faster than looking at each byte. */
+		if (push <= at)
+			push = find(code, at, SUB_ECX_EDX PUSH_RCX CMOVLE_EDX_EAX);
+		if (pop <= at)
+			pop = find(code, at, POP_RBP);
+		if (leave <= at)
+			leave = find(code, at, LEAVE);
+		at = pop < leave ? pop : leave;
+		if (push < at)
+			at = describe_comparison(rules, code, push + strlen(SUB_ECX_EDX), size);
+		else if (at < code.size)
+			at = describe_exit(rules, code, at, size, frame);
+	}
+}
+
+/* The barrier at the entry of a method pushes a word of its own before it makes a frame. */
+static bool describe_barrier(struct jitdump_rules *rules, struct jitdump_in code)
+{
+	size_t at = 0, pushed = strlen(PUSH_MINUS_1);
+
+	if (!skip(code, &at, PUSH_MINUS_1 PUSH_RBP MOV_RBP_RSP))
+		return false;
+	jitdump__frame_is(rules, pushed, X86_RSP, 16);
+	jitdump__frame_is(rules, pushed + strlen(PUSH_RBP), X86_RSP, 24);
+	jitdump__frame_is(rules, at, X86_RBP, 24);
+	jitdump__saved_at(rules, X86_RBP, 3);
+	at = find(code, at, LEAVE ADD_RSP_8 RET);
+	if (skip(code, &at, LEAVE)) {
+		jitdump__frame_is(rules, at, X86_RSP, 16);
+		jitdump__saved_at(rules, X86_RBP, 0);
+		has_no_frame(rules, at + strlen(ADD_RSP_8));
+	}
+	return true;
 }
 
 static bool describe_framed(struct jitdump_rules *rules, struct jitdump_in code, uint32_t size)
@@ -202,6 +278,8 @@ static bool describe_framed(struct jitdump_rules *rules, struct jitdump_in code,
 	struct frame frame = by_rsp(size);
 	bool found = false;
 
+	if (describe_barrier(rules, code))
+		return true;
 	for (size_t at = 0; !found && at < limit && at < code.size; at++)
 		found = describe_push(rules, code, at, size, &frame) ||
 			describe_store(rules, code, at, size, &frame);
@@ -210,7 +288,7 @@ static bool describe_framed(struct jitdump_rules *rules, struct jitdump_in code,
 	/* With a prologue that we do not know, the size is still right at every call. */
 	if (!found)
 		has_frame(rules, 0, frame);
-	describe_exits(rules, code, size, frame);
+	describe_body(rules, code, size, frame);
 	return true;
 }
 
@@ -229,11 +307,25 @@ static void returns_to_register(struct jitdump_rules *rules, size_t at, uint8_t 
 	jitdump__saved_in(rules, X86_RETURN, return_address);
 }
 
+/* The adapter to compiled code holds the return address in rax while it aligns the stack. */
+static void describe_adapter_to_compiled(struct jitdump_rules *rules, struct jitdump_in code)
+{
+	size_t loaded = 0, pushed = find(code, 0, ALIGN_RSP PUSH_RAX);
+
+	if (!skip(code, &loaded, LOAD_RAX_FROM_TOP) && !skip(code, &loaded, MOV_R11_RSP POP_RAX))
+		return;
+	if (!skip(code, &pushed, ALIGN_RSP PUSH_RAX))
+		return;
+	returns_to_register(rules, loaded, X86_R13, X86_RAX);
+	has_no_frame(rules, pushed);
+	jitdump__saved_at(rules, X86_RETURN, 1);
+}
+
 /*
- * The adapter from compiled code comes last. It may first call into the JVM to patch its caller,
- * with rsp saved in r13. It then makes room for the arguments below the return address.
+ * The adapter from compiled code may first call into the JVM to patch its caller, with rsp saved
+ * in r13. It then makes room for the arguments below the return address.
  */
-static void describe_adapters(struct jitdump_rules *rules, struct jitdump_in code)
+static void describe_adapter_from_compiled(struct jitdump_rules *rules, struct jitdump_in code)
 {
 	size_t at = find(code, 0, MOV_R13_RSP LOAD_RAX_FROM_TOP);
 
@@ -257,6 +349,12 @@ static void describe_adapters(struct jitdump_rules *rules, struct jitdump_in cod
 		if (at < code.size)
 			returns_to_top(rules, at, X86_R13);
 	}
+}
+
+static void describe_adapters(struct jitdump_rules *rules, struct jitdump_in code)
+{
+	describe_adapter_to_compiled(rules, code);
+	describe_adapter_from_compiled(rules, code);
 }
 
 static void is_interpreted(struct jitdump_rules *rules, size_t at)
