@@ -18,6 +18,8 @@ class Install(BuildCase):
                   "share/bash-completion/completions/perf-lite", "share/doc/perf-lite/vendoring.md",
                   f"share/man/man3/libjitdump.3{packed}",
                   *(f"share/man/man1/{page}.1{packed}" for page in pages)]
+        if shutil.which("javac"):
+            wanted.append("lib/perf-lite/libperf-lite-jvmti.so")
         self.assertEqual([name for name in wanted if not (prefix / name).is_file()], [])
         private = [path for path in prefix.rglob("*") if not path.stat().st_mode & 0o004]
         self.assertEqual(private, [])

@@ -211,9 +211,11 @@ void pl_jvm_detach(struct pl_visit *visit, bool keep_dumps)
 		command_agent(visit, "stop", &ignored);
 	if (visit->folder_fd >= 0) {
 		snprintf(dump, sizeof(dump), "jit-%d.dump", visit->jvm.own_pid);
-		if (!keep_dumps)
+		/* The agent stays with its dump, since some samples are in its own code. */
+		if (!keep_dumps || !visit->is_loaded) {
 			unlinkat(visit->folder_fd, dump, 0);
-		unlinkat(visit->folder_fd, AGENT, 0);
+			unlinkat(visit->folder_fd, AGENT, 0);
+		}
 		close(visit->folder_fd);
 	}
 	if (visit->folder[0])
