@@ -71,7 +71,7 @@ def growth(bench: Bench) -> None:
             ("long line tables", "long-line-tables", 6000,
              ["report -s srcline", "export --format pprof"], 12, 0),
             ("scattered loads", "scattered-loads", 1_000_000,
-             ["spe -s dcacheline --percent-limit 1"], 12, 12),
+             ["spe -s dcacheline --percent-limit 1", "spe -s dcacheline"], 12, 12),
             ("stack dumps from many processes", "stack-dumps", 5000, [INJECT], 12, 0)):
         large, small = (bench.generated(shape, bench.size(size) // part) for part in (1, 10))
         for command in commands:

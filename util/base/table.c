@@ -87,6 +87,11 @@ void *pl_table_add(struct pl_table *table, const void *key)
 	return entry;
 }
 
+void pl_table_prefetch(const struct pl_table *table, const void *key)
+{
+	pl_index_prefetch(&table->index, pl_hash(key, table->key_size, table->index.seed));
+}
+
 void pl_table_free(struct pl_table *table)
 {
 	pl_buffer_free(&table->entries);

@@ -35,6 +35,13 @@ static inline struct pl_slot *pl_index_probe(const struct pl_index *index, u32 h
 	return slot;
 }
 
+/* Only a hint: a probe for @hash will follow soon. */
+static __always_inline void pl_index_prefetch(const struct pl_index *index, u32 hash)
+{
+	if (index->slots)
+		__builtin_prefetch(&index->slots[hash & index->mask]);
+}
+
 /* Fixed-size entries that begin with their key. A key must have no padding. */
 struct pl_table {
 	u32 key_size, entry_size;
@@ -49,6 +56,8 @@ struct pl_table {
 void *pl_table_find(const struct pl_table *table, const void *key);
 /* The entry for @key, or a new one that is zero beyond its key; NULL without memory. */
 void *pl_table_add(struct pl_table *table, const void *key);
+/* Only a hint: @key will soon be looked up. */
+void pl_table_prefetch(const struct pl_table *table, const void *key);
 void pl_table_free(struct pl_table *table);
 
 static inline void *pl_table_at(const struct pl_table *table, size_t number)

@@ -1,47 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "util/base/hash.h"
+#include "util/base/parallel.h"
 #include "util/hist/contexts.h"
 
-#define LOOK_AHEAD 8
+#define LOOK_AHEAD	8
+#define MIN_SLICE_SIZE	16384
 
-/* The key of a context. It ends after as many values as the profile has. */
-struct key {
-	u64 event;
-	struct pl_value values[PL_MAX_SORT_KEYS];
+struct finding {
+	struct pl_contexts *contexts;
+	const struct pl_stacks *stacks;
+	size_t values_size;
+	struct pl_index index;	/* of the contexts' first stacks, so that no value is copied */
 };
+
+/* Until a stack has its context, its hash stands in that place. */
+static int hash_stacks(void *context, unsigned int worker, struct pl_slice slice,
+		       struct pl_diag *diag)
+{
+	const struct finding *finding = context;
+	u64 seed = pl_hash_seed();
+
+	for (size_t i = slice.first; i < slice.end; i++) {
+		const struct pl_stack *stack = finding->stacks->at[i];
+
+		pl_stack_prefetch(finding->stacks->at[min(i + LOOK_AHEAD, slice.end - 1)]);
+		finding->contexts->of_stack[i] = pl_hash(pl_stack_values(stack),
+							 finding->values_size,
+							 seed + stack->event);
+	}
+	return 0;
+}
+
+static bool share_context(const struct finding *finding, const struct pl_stack *a,
+			  const struct pl_stack *b)
+{
+	return a->event == b->event &&
+	       !memcmp(pl_stack_values(a), pl_stack_values(b), finding->values_size);
+}
+
+static int find_context(struct finding *finding, size_t number)
+{
+	const struct pl_stack *stack = finding->stacks->at[number];
+	struct pl_contexts *contexts = finding->contexts;
+	u32 hash = contexts->of_stack[number];
+	struct pl_slot *slot;
+	size_t at = hash;
+
+	if (pl_index_reserve(&finding->index, contexts->firsts.nr))
+		return -ENOMEM;
+	do {
+		slot = pl_index_probe(&finding->index, hash, &at);
+	} while (slot->number && !share_context(finding, stack,
+						contexts->firsts.at[slot->number - 1]));
+	if (!slot->number) {
+		if (pl_vec_push(&contexts->firsts, stack))
+			return -ENOMEM;
+		*slot = (struct pl_slot){ .hash = hash, .number = contexts->firsts.nr };
+	}
+	contexts->of_stack[number] = slot->number - 1;
+	return 0;
+}
 
 int pl_contexts_find(struct pl_contexts *contexts, const struct pl_profile *profile)
 {
-	const struct pl_stacks *stacks = &profile->stacks;
-	size_t values_size = profile->keys.nr * sizeof(struct pl_value);
-	size_t key_size = offsetof(struct key, values) + values_size;
-	struct pl_table known __cleanup(pl_table_free) = {
-		.key_size = key_size,
-		.entry_size = key_size,
+	struct finding finding = {
+		.contexts = contexts,
+		.stacks = &profile->stacks,
+		.values_size = profile->keys.nr * sizeof(struct pl_value),
 	};
-	const void *entry = NULL;
-	u32 number = 0;
-	struct key key;
+	const struct pl_loop hashing = {
+		.nr = profile->stacks.nr,
+		.step = pl_loop_step(profile->stacks.nr, MIN_SLICE_SIZE),
+		.run = hash_stacks,
+	};
+	int err;
 
-	contexts->of_stack = calloc(stacks->nr + 1, sizeof(*contexts->of_stack));
+	contexts->of_stack = calloc(hashing.nr + 1, sizeof(*contexts->of_stack));
 	if (!contexts->of_stack)
 		return -ENOMEM;
-	for (size_t i = 0; i < stacks->nr; i++) {
-		const struct pl_stack *stack = stacks->at[i];
+	err = pl_loop_run(&hashing, &finding, NULL);
+	for (size_t i = 0; !err && i < hashing.nr; i++) {
+		size_t soon = min(i + LOOK_AHEAD, hashing.nr - 1);
 
-		pl_stack_prefetch(stacks->at[min(i + LOOK_AHEAD, stacks->nr - 1)]);
-		key.event = stack->event;
-		memcpy(key.values, pl_stack_values(stack), values_size);
-		if (!entry || memcmp(entry, &key, key_size)) {
-			entry = pl_table_add(&known, &key);
-			if (!entry)
-				return -ENOMEM;
-			number = pl_table_number(&known, entry);
-		}
-		if (number == contexts->firsts.nr && pl_vec_push(&contexts->firsts, stack))
-			return -ENOMEM;
-		contexts->of_stack[i] = number;
+		pl_stack_prefetch(profile->stacks.at[soon]);
+		pl_index_prefetch(&finding.index, contexts->of_stack[soon]);
+		err = find_context(&finding, i);
 	}
-	return 0;
+	free(finding.index.slots);
+	return err;
 }
 
 void pl_contexts_free(struct pl_contexts *contexts)

@@ -50,22 +50,22 @@ struct pl_cell pl_row_cell(const struct pl_hists *hists, const struct pl_row *ro
 	const struct pl_stack *first = hists->contexts.firsts.at[row->key.context];
 	const struct pl_value *of_sample = pl_stack_values(first);
 	const struct pl_value *of_frame = pl_class_values(&hists->classes, row->key.class);
-	struct pl_cell cell = {
-		.frame = hists->classes.firsts.at[row->key.class],
-		.thread_name = first->thread_name,
-		.nr_samples = row->self.count,
-	};
+	const struct pl_sort_key *key = hists->profile->options.sort.keys[index];
+	const struct pl_frame *frame = hists->classes.firsts.at[row->key.class];
+	const char *comm = NULL;
 
 	/* If no key looks at frames, all rows have one class, whose frame is not the row's own. */
 	if (!hists->classes.keys.nr)
-		cell.frame = pl_profile_frame(hists->profile, first->leaf);
-	if (hists->profile->options.sort.keys[index]->of_sample)
-		cell.value = of_sample[hists->value_of_key[index]];
-	else
-		cell.value = of_frame[hists->value_of_key[index]];
+		frame = pl_profile_frame(hists->profile, first->leaf);
 	if (hists->comm_key >= 0)
-		cell.comm = of_sample[hists->value_of_key[hists->comm_key]].pointer;
-	return cell;
+		comm = of_sample[hists->value_of_key[hists->comm_key]].pointer;
+	return (struct pl_cell){
+		.value = (key->of_sample ? of_sample : of_frame)[hists->value_of_key[index]],
+		.frame = frame,
+		.thread_name = first->thread_name,
+		.comm = comm,
+		.nr_samples = row->self.count,
+	};
 }
 
 static int compare_weights(const struct pl_hists *hists, const struct pl_row *a,
@@ -81,19 +81,38 @@ static int compare_weights(const struct pl_hists *hists, const struct pl_row *a,
 	return cmp_int(b->self.period, a->self.period);
 }
 
+/* Most keys are equal in rows of equal weight, and equal values are quick to see. */
+static int compare_keys(const struct pl_hists *hists, const struct pl_row *a,
+			const struct pl_row *b)
+{
+	const struct pl_sort_order *sort = &hists->profile->options.sort;
+	const struct pl_value *of_a = pl_stack_values(hists->contexts.firsts.at[a->key.context]);
+	const struct pl_value *of_b = pl_stack_values(hists->contexts.firsts.at[b->key.context]);
+	int order = 0;
+
+	for (size_t i = 0; !order && i < sort->nr; i++) {
+		size_t place = hists->value_of_key[i];
+		struct pl_cell x, y;
+
+		if (sort->keys[i]->of_sample ? !memcmp(&of_a[place], &of_b[place], sizeof(*of_a)) :
+					       a->key.class == b->key.class)
+			continue;
+		x = pl_row_cell(hists, a, i);
+		y = pl_row_cell(hists, b, i);
+		order = sort->keys[i]->compare(&x, &y);
+	}
+	return order;
+}
+
 static int compare_rows(u32 left, u32 right, const void *context)
 {
 	const struct pl_hists *hists = context;
-	const struct pl_row *a = pl_table_at(&hists->all, left), *b = pl_table_at(&hists->all, right);
-	const struct pl_sort_order *sort = &hists->profile->options.sort;
+	const struct pl_row *a = pl_table_at(&hists->all, left);
+	const struct pl_row *b = pl_table_at(&hists->all, right);
 	int order = cmp_int(pl_row_event(hists, a), pl_row_event(hists, b));
 
 	order = order ?: compare_weights(hists, a, b);
-	for (size_t i = 0; !order && i < sort->nr; i++) {
-		struct pl_cell x = pl_row_cell(hists, a, i), y = pl_row_cell(hists, b, i);
-
-		order = sort->keys[i]->compare(&x, &y);
-	}
+	order = order ?: compare_keys(hists, a, b);
 	return order ?: cmp_int(a->arrival, b->arrival);
 }
 
@@ -124,7 +143,7 @@ static int build_tree(struct pl_hists *hists)
 		.stacks = &hists->profile->stacks,
 		.roots = hists->contexts.of_stack,
 		.callers_first = hists->plan.callers_first,
-		/* Without children, a stack counts for one row only, so sharing would save nothing. */
+		/* Without children, a stack counts for one row only, so sharing saves nothing. */
 		.unshared = !hists->plan.children,
 	};
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/hist/mem-bins.h"
 
+#define MAX_KEPT 16
+
 /* Values are small and close together, so each is its own hash. NULL if all bins are taken. */
 static struct pl_bin *bin_for(const struct pl_bins *bins, u16 value)
 {
@@ -59,11 +61,24 @@ static int compare_bins(const void *left, const void *right)
 {
 	const struct pl_bin *a = left, *b = right;
 
-	return cmp_int(!a->count, !b->count) ?: cmp_int((u16)a->value, (u16)b->value);
+	return cmp_int((u16)a->value, (u16)b->value);
 }
 
 void pl_bins_sort(struct pl_bins *bins)
 {
-	if (bins->at)
-		qsort(bins->at, bins->capacity, sizeof(*bins->at), compare_bins);
+	for (u32 from = 0, to = 0; to < bins->nr; from++) {
+		if (bins->at[from].count)
+			bins->at[to++] = bins->at[from];
+	}
+	if (bins->nr > 1)
+		qsort(bins->at, bins->nr, sizeof(*bins->at), compare_bins);
+}
+
+void pl_bins_clear(struct pl_bins *bins)
+{
+	if (bins->capacity > MAX_KEPT)
+		pl_bins_free(bins);
+	else if (bins->at)
+		memset(bins->at, 0, bins->capacity * sizeof(*bins->at));
+	bins->nr = 0;
 }

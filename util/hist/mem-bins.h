@@ -21,6 +21,8 @@ int pl_bins_add(struct pl_bins *bins, u16 value, u64 count);
 int pl_bins_merge(struct pl_bins *bins, const struct pl_bins *more);
 /* Brings its ->nr bins to the front, by value. Nothing may be added afterwards. */
 void pl_bins_sort(struct pl_bins *bins);
+/* Empties it. A small one keeps its memory. */
+void pl_bins_clear(struct pl_bins *bins);
 
 static inline void pl_bins_free(struct pl_bins *bins)
 {

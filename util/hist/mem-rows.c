@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "util/base/parallel.h"
 #include "util/base/text.h"
 #include "util/hist/mem-row-keys.h"
 #include "util/hist/mem-rows.h"
 
-/* How many of the first rows may show who touched their cache line. */
-#define NR_EXAMINED 10
+#define LOOK_AHEAD 8
 
 /* In the table, this follows a row's values. */
 struct sums {
-	union pl_mem_tally tally;
+	union pl_mem_tally tally;	/* first */
 	const char *thread_name;
 	u32 frame;		/* the id of one of its frames; one of user code, if there is any */
 	u8 lowest;		/* the first byte of its cache line that was touched */
@@ -21,7 +21,16 @@ struct known_frame {
 	u32 row;		/* its number plus one, or 0 */
 };
 
+/* An operation that waits while the slot of its row is fetched. A table by data is large. */
+struct queued {
+	struct pl_mem_op op;
+	struct sums example;
+	struct pl_value values[PL_MAX_SORT_KEYS];
+};
+
 struct worker {
+	struct queued queue[LOOK_AHEAD];
+	size_t nr_queued, nr_counted;
 	struct pl_key_reader reader;
 	struct pl_table rows;
 	PL_VEC(struct known_frame) frames;	/* by id */
@@ -65,51 +74,6 @@ static int learn_frame(const struct builder *builder, struct worker *worker, str
 	return 0;
 }
 
-static int find_named_row(const struct builder *builder, struct worker *worker,
-			  struct pl_mem_visit *visit, void **row, struct pl_diag *diag)
-{
-	struct pl_value values[PL_MAX_SORT_KEYS];
-	struct known_frame *known;
-	int err = pl_mem_resolve_leaf(visit, diag);
-	u32 id = visit->resolver->leaf.id;
-
-	worker->reader.resolver = visit->resolver;
-	worker->reader.namer = &visit->resolver->namer;
-	if (!err && unlikely(id >= worker->frames.nr || !worker->frames.at[id].values))
-		err = learn_frame(builder, worker, diag);
-	if (err)
-		return err;
-	known = &worker->frames.at[id];
-	if (known->row) {
-		*row = pl_table_at(&worker->rows, known->row - 1);
-		return 0;
-	}
-	for (size_t i = 0; !err && i < builder->sort->nr; i++) {
-		values[i] = worker->frame_values.at[known->values - 1 + i];
-		if (builder->sort->keys[i]->of_sample)
-			err = builder->sort->keys[i]->of_sample(&worker->reader, &values[i], diag);
-	}
-	if (err)
-		return err;
-	*row = pl_table_add(&worker->rows, values);
-	if (*row && !builder->has_sample_keys)
-		known->row = pl_table_number(&worker->rows, *row) + 1;
-	return 0;
-}
-
-static void *find_bare_row(const struct builder *builder, struct worker *worker,
-			   const struct pl_mem_visit *visit)
-{
-	struct pl_value values[PL_MAX_SORT_KEYS];
-
-	for (size_t i = 0; i < builder->sort->nr; i++) {
-		values[i] = (struct pl_value){ .number = visit->sampled->sample->ip };
-		if (builder->sort->keys[i]->of_sample)
-			values[i].number = visit->op.address & -(u64)PL_LINE_SIZE;
-	}
-	return pl_table_add(&worker->rows, values);
-}
-
 static void note_example(struct sums *sums, const struct sums *example)
 {
 	bool is_new = !sums->tally.few.nr;
@@ -123,29 +87,100 @@ static void note_example(struct sums *sums, const struct sums *example)
 	}
 }
 
+static int count_op(struct sums *sums, const struct queued *queued)
+{
+	note_example(sums, &queued->example);
+	return pl_mem_tally_add(&sums->tally, &queued->op);
+}
+
+/* Counts the oldest operations, until at most @rest are left. */
+static int drain(struct worker *worker, size_t rest)
+{
+	while (worker->nr_queued - worker->nr_counted > rest) {
+		const struct queued *oldest = &worker->queue[worker->nr_counted++ % LOOK_AHEAD];
+		void *row = pl_table_add(&worker->rows, oldest->values);
+
+		if (!row || count_op(sums_of(&worker->rows, row), oldest))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int enqueue(struct worker *worker, const struct queued *queued)
+{
+	pl_table_prefetch(&worker->rows, queued->values);
+	worker->nr_queued++;
+	return drain(worker, LOOK_AHEAD - 1);
+}
+
+/* Where no key looks at the sample, a frame remembers its row. */
+static int count_by_frame(struct worker *worker, struct known_frame *known,
+			  const struct queued *queued)
+{
+	if (unlikely(!known->row)) {
+		void *row = pl_table_add(&worker->rows,
+					 &worker->frame_values.at[known->values - 1]);
+
+		if (!row)
+			return -ENOMEM;
+		known->row = pl_table_number(&worker->rows, row) + 1;
+	}
+	return count_op(sums_of(&worker->rows, pl_table_at(&worker->rows, known->row - 1)), queued);
+}
+
+static int take_named(const struct builder *builder, struct worker *worker,
+		      struct pl_mem_visit *visit, struct queued *queued, struct pl_diag *diag)
+{
+	int err = pl_mem_resolve_leaf(visit, diag);
+	u32 id = visit->resolver->leaf.id;
+	struct known_frame *known;
+
+	worker->reader.resolver = visit->resolver;
+	worker->reader.namer = &visit->resolver->namer;
+	if (!err && unlikely(id >= worker->frames.nr || !worker->frames.at[id].values))
+		err = learn_frame(builder, worker, diag);
+	if (err)
+		return err;
+	queued->example.thread_name = visit->resolver->last_comm;
+	queued->example.frame = id;
+	queued->example.has_user_frame = !(visit->resolver->leaf.flags & PL_LINK_KERNEL);
+	known = &worker->frames.at[id];
+	if (!builder->has_sample_keys)
+		return count_by_frame(worker, known, queued);
+	for (size_t i = 0; !err && i < builder->sort->nr; i++) {
+		const struct pl_sort_key *key = builder->sort->keys[i];
+
+		queued->values[i] = worker->frame_values.at[known->values - 1 + i];
+		if (key->of_sample)
+			err = key->of_sample(&worker->reader, &queued->values[i], diag);
+	}
+	return err ?: enqueue(worker, queued);
+}
+
+/* A bare buffer has two keys: the instruction's address, and the cache line's. */
+static int take_bare(const struct builder *builder, struct worker *worker,
+		     const struct pl_mem_visit *visit, struct queued *queued)
+{
+	for (size_t i = 0; i < builder->sort->nr; i++) {
+		queued->values[i] = (struct pl_value){ .number = visit->sampled->sample->ip };
+		if (builder->sort->keys[i]->of_sample)
+			queued->values[i].number = visit->op.address & -(u64)PL_LINE_SIZE;
+	}
+	return enqueue(worker, queued);
+}
+
 static int take_op(void *context, unsigned int number, struct pl_mem_visit *visit,
 		   struct pl_diag *diag)
 {
 	const struct builder *builder = context;
 	struct worker *worker = pl_per_worker(&builder->workers, number);
-	struct sums example = { .lowest = visit->op.address % PL_LINE_SIZE };
-	void *row = NULL;
+	struct queued *queued = &worker->queue[worker->nr_queued % LOOK_AHEAD];
 
-	if (visit->resolver) {
-		int err = find_named_row(builder, worker, visit, &row, diag);
-
-		if (err)
-			return err;
-		example.thread_name = visit->resolver->last_comm;
-		example.frame = visit->resolver->leaf.id;
-		example.has_user_frame = !(visit->resolver->leaf.flags & PL_LINK_KERNEL);
-	} else {
-		row = find_bare_row(builder, worker, visit);
-	}
-	if (!row)
-		return -ENOMEM;
-	note_example(sums_of(&worker->rows, row), &example);
-	return pl_mem_tally_add(&sums_of(&worker->rows, row)->tally, &visit->op);
+	queued->op = visit->op;
+	queued->example.lowest = visit->op.address % PL_LINE_SIZE;
+	if (visit->resolver)
+		return take_named(builder, worker, visit, queued, diag);
+	return take_bare(builder, worker, visit, queued);
 }
 
 static void free_table(struct pl_table *table)
@@ -165,8 +200,10 @@ static int absorb_table(struct pl_table *table, struct pl_table *more)
 	}
 	for (size_t i = 0; i < more->nr; i++) {
 		struct sums *found = sums_of(more, pl_table_at(more, i));
-		void *row = pl_table_add(table, pl_table_at(more, i));
+		void *row;
 
+		pl_table_prefetch(table, pl_table_at(more, min(i + LOOK_AHEAD, more->nr - 1)));
+		row = pl_table_add(table, pl_table_at(more, i));
 		if (!row)
 			return -ENOMEM;
 		note_example(sums_of(table, row), found);
@@ -196,6 +233,7 @@ static int add_up(struct builder *builder, struct pl_mem_input *input, struct pl
 	}
 	err = err ?: pl_mem_run(input, &pass, builder, diag);
 	pl_for_each_worker(worker, &builder->workers) {
+		err = err ?: drain(worker, 0);
 		err = err ?: absorb_table(&rows->all, &worker->rows);
 		free_table(&worker->rows);
 		pl_vec_free(&worker->frames);
@@ -211,55 +249,65 @@ static int add_up(struct builder *builder, struct pl_mem_input *input, struct pl
 	return err;
 }
 
-static int show_row(const struct builder *builder, struct pl_value *values, u64 weight,
-		    struct pl_buffer *text)
+static int show_row(const struct builder *builder, u32 number, u64 weight)
 {
 	struct pl_mem_rows *rows = builder->rows;
+	struct pl_value *values = pl_table_at(&rows->all, number);
 	const struct sums *sums = sums_of(&rows->all, values);
-	struct pl_mem_row row = { .weight = weight, .tally = &sums->tally, .values = values };
+	struct pl_mem_row row = { .weight = weight, .number = number, .names = rows->names.size };
 	struct pl_cell cell = { .thread_name = sums->thread_name };
-	long number;
+	u8 start[sizeof(row.prefix)] = {};
 
 	if (builder->session)
 		cell.frame = pl_frame_by_id(&builder->session->frames, sums->frame);
-	text->size = 0;
 	for (size_t i = 0; i < builder->sort->nr; i++) {
+		size_t before = rows->names.size;
+
 		cell.value = values[i];
 		if ((int)i == builder->line_key)
 			cell.value.number += sums->lowest;
-		builder->sort->keys[i]->put(text, &cell);
-		pl_putc(text, '\0');
+		builder->sort->keys[i]->put(&rows->names, &cell);
+		rows->longest_names[i] = max(rows->longest_names[i], rows->names.size - before);
+		pl_putc(&rows->names, '\0');
 	}
-	number = pl_buffer_status(text) ?: pl_pool_add(&rows->names, text->data, text->size);
-	if (number < 0)
-		return number;
-	row.names = (const char *)rows->names.items.at[number].data;
-	row.names_size = text->size;
+	if (pl_buffer_status(&rows->names))
+		return -ENOMEM;
+	row.names_size = rows->names.size - row.names;
+	memcpy(start, pl_mem_row_names(rows, &row), min(sizeof(start), row.names_size));
+	for (size_t i = 0; i < ARRAY_SIZE(row.prefix); i++)
+		row.prefix[i] = pl_load64(start + i * sizeof(u64), !PL_HOST_BIG_ENDIAN);
 	return pl_vec_push(&rows->shown, row);
 }
 
-/* Rows come in the order of the threads' luck, so only those that print alike should tie. */
-static int compare_rows(const void *left, const void *right)
+/* Rows are numbered by the threads' luck, so only those that print alike may go by that. */
+static int compare_rows(u32 left, u32 right, const void *context)
 {
-	const struct pl_mem_row *a = left, *b = right;
-	struct pl_mem_counts of_a, of_b;
+	const struct pl_mem_rows *rows = context;
+	const struct pl_mem_row *a = &rows->shown.at[left], *b = &rows->shown.at[right];
 	int order = cmp_int(b->weight, a->weight);
 
-	order = order ?: memcmp(a->names, b->names, min(a->names_size, b->names_size));
-	if (order)
-		return order;
-	of_a = pl_mem_tally_counts(a->tally);
-	of_b = pl_mem_tally_counts(b->tally);
-	for (size_t i = 0; !order && i < PL_NR_MEM_COUNTS; i++)
-		order = cmp_int(of_b.of[i], of_a.of[i]);
-	return order;
+	order = order ?: cmp_int(a->prefix[0], b->prefix[0]);
+	order = order ?: cmp_int(a->prefix[1], b->prefix[1]);
+	order = order ?: memcmp(pl_mem_row_names(rows, a), pl_mem_row_names(rows, b),
+				min(a->names_size, b->names_size));
+	order = order ?: pl_mem_tally_compare(pl_mem_row_tally(rows, a), pl_mem_row_tally(rows, b));
+	return order ?: cmp_int(left, right);
+}
+
+static int sort_rows(struct pl_mem_rows *rows)
+{
+	rows->order = calloc(rows->shown.nr + 1, sizeof(*rows->order));
+	if (!rows->order)
+		return -ENOMEM;
+	for (u32 i = 0; i < rows->shown.nr; i++)
+		rows->order[i] = i;
+	return pl_sort_numbers(rows->order, rows->shown.nr, compare_rows, rows);
 }
 
 static int choose_rows(const struct builder *builder)
 {
 	struct pl_mem_rows *rows = builder->rows;
 	enum pl_mem_count weighed;
-	PL_SCOPED_BUFFER(text);
 
 	if (!rows->total.counts.of[PL_COUNT_CYCLES])
 		rows->plan.by_latency = false;
@@ -272,11 +320,10 @@ static int choose_rows(const struct builder *builder)
 
 		rows->most_cycles = max(rows->most_cycles, counts.of[PL_COUNT_CYCLES]);
 		if (pl_percent(weight, rows->total_weight) >= rows->plan.min_percent &&
-		    show_row(builder, row, weight, &text))
+		    show_row(builder, i, weight))
 			return -ENOMEM;
 	}
-	pl_vec_sort(&rows->shown, compare_rows);
-	return 0;
+	return sort_rows(rows);
 }
 
 /* A line that nobody writes to cannot bounce between caches. Stores may be filtered out, though. */
@@ -288,18 +335,20 @@ static int examine_lines(const struct builder *builder, struct pl_mem_input *inp
 	bool sees_stores = !kinds || (kinds & 1 << PL_OP_STORE);
 
 	pl_lines_init(&rows->lines, PL_LINE_SIZE, PL_BY_TID | PL_BY_IP);
-	for (size_t i = 0; i < min(rows->shown.nr, NR_EXAMINED); i++) {
-		struct pl_mem_row *row = &rows->shown.at[i];
-		const struct pl_value *value = &row->values[builder->line_key];
+	for (size_t i = 0; i < min(rows->shown.nr, PL_NR_EXAMINED_ROWS); i++) {
+		const struct pl_mem_row *row = pl_mem_row_at(rows, i);
+		const struct pl_value *values = pl_table_at(&rows->all, row->number);
+		const struct pl_value *value = &values[builder->line_key];
+		struct pl_mem_counts counts = pl_mem_tally_counts(pl_mem_row_tally(rows, row));
 		struct pl_line_id id = { .space = value->pointer, .position = value->number };
 		size_t nr = rows->lines.lines.nr;
 
-		if (sees_stores && !pl_mem_tally_counts(row->tally).of[PL_COUNT_STORES])
+		if (sees_stores && !counts.of[PL_COUNT_STORES])
 			continue;
 		if (!pl_table_add(&rows->lines.lines, &id))
 			return -ENOMEM;
 		if (rows->lines.lines.nr > nr)
-			row->line = rows->lines.lines.nr;
+			rows->line_of_row[i] = rows->lines.lines.nr;
 	}
 	return rows->lines.lines.nr ? pl_lines_fill(&rows->lines, input, diag) : 0;
 }
@@ -307,8 +356,12 @@ static int examine_lines(const struct builder *builder, struct pl_mem_input *inp
 /* A contended line has few operations, each of them slow. */
 static void note_costlier_line(const struct pl_mem_rows *rows, struct pl_diag *diag)
 {
-	if (rows->shown.nr &&
-	    pl_mem_tally_counts(rows->shown.at[0].tally).of[PL_COUNT_CYCLES] < rows->most_cycles)
+	const union pl_mem_tally *first;
+
+	if (!rows->shown.nr)
+		return;
+	first = pl_mem_row_tally(rows, pl_mem_row_at(rows, 0));
+	if (pl_mem_tally_counts(first).of[PL_COUNT_CYCLES] < rows->most_cycles)
 		pl_note(diag,
 			"the first line is not the costliest; --order latency puts that first, with its variable and who shares it");
 }
@@ -341,5 +394,6 @@ void pl_mem_rows_free(struct pl_mem_rows *rows)
 	pl_mem_sums_free(&rows->total);
 	pl_lines_free(&rows->lines);
 	free_table(&rows->all);
-	pl_pool_free(&rows->names);
+	pl_buffer_free(&rows->names);
+	free(rows->order);
 }

@@ -71,6 +71,14 @@ u32 pl_mem_tail_latency(const struct pl_mem_sums *sums)
 	return 0;
 }
 
+void pl_mem_sums_clear(struct pl_mem_sums *sums)
+{
+	sums->counts = (struct pl_mem_counts){};
+	sums->longest = 0;
+	pl_bins_clear(&sums->latencies);
+	pl_bins_clear(&sums->sources);
+}
+
 void pl_mem_sums_free(struct pl_mem_sums *sums)
 {
 	pl_bins_free(&sums->latencies);
@@ -178,6 +186,32 @@ struct pl_mem_counts pl_mem_tally_counts(const union pl_mem_tally *tally)
 		pl_mem_counts_add(&counts, &op);
 	}
 	return counts;
+}
+
+static int compare_sums(const struct pl_mem_sums *a, const struct pl_mem_sums *b)
+{
+	int order = 0;
+
+	for (size_t i = 0; !order && i < PL_NR_MEM_COUNTS; i++)
+		order = cmp_int(b->counts.of[i], a->counts.of[i]);
+	order = order ?: cmp_int(pl_mem_tail_latency(b), pl_mem_tail_latency(a));
+	order = order ?: cmp_int(a->sources.nr, b->sources.nr);
+	if (order || !a->sources.nr)
+		return order;
+	return memcmp(a->sources.at, b->sources.at, a->sources.nr * sizeof(*a->sources.at));
+}
+
+/* Without memory they count as equal, which changes only the order of two rows of one name. */
+int pl_mem_tally_compare(const union pl_mem_tally *a, const union pl_mem_tally *b)
+{
+	struct pl_mem_sums of_a __cleanup(pl_mem_sums_free) = {};
+	struct pl_mem_sums of_b __cleanup(pl_mem_sums_free) = {};
+
+	if (pl_mem_sums_add_tally(&of_a, a) || pl_mem_sums_add_tally(&of_b, b))
+		return 0;
+	pl_mem_sums_finish(&of_a);
+	pl_mem_sums_finish(&of_b);
+	return compare_sums(&of_a, &of_b);
 }
 
 void pl_mem_tally_free(union pl_mem_tally *tally)

@@ -36,6 +36,8 @@ struct pl_mem_sums {
 void pl_mem_sums_finish(struct pl_mem_sums *sums);
 /* The latency that 99% do not exceed. It is exact up to 127 cycles, then at most 1/64 too high. */
 u32 pl_mem_tail_latency(const struct pl_mem_sums *sums);
+/* Empties @sums, but keeps its memory for the next row. */
+void pl_mem_sums_clear(struct pl_mem_sums *sums);
 void pl_mem_sums_free(struct pl_mem_sums *sums);
 
 #define PL_TALLY_FEW 3
@@ -62,6 +64,8 @@ int pl_mem_tally_add(union pl_mem_tally *tally, const struct pl_mem_op *op);
 int pl_mem_tally_absorb(union pl_mem_tally *tally, union pl_mem_tally *more);
 int pl_mem_sums_add_tally(struct pl_mem_sums *sums, const union pl_mem_tally *tally);
 struct pl_mem_counts pl_mem_tally_counts(const union pl_mem_tally *tally);
+/* Orders tallies by all that a table shows of them, the larger first. */
+int pl_mem_tally_compare(const union pl_mem_tally *a, const union pl_mem_tally *b);
 void pl_mem_tally_free(union pl_mem_tally *tally);
 
 #endif

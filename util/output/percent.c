@@ -22,10 +22,26 @@ bool pl_put_percent_colour(struct pl_buffer *out, double percent)
 	return true;
 }
 
+/* As "%*.2f", which is slow. Only a value that is nearly halfway needs its exact rounding. */
+static void put_hundredths(struct pl_buffer *out, double value, int width)
+{
+	u64 rounded = value >= 0 && value < 1e6 ? 100 * value + 0.5 : 0;
+	double error = 100 * value - rounded;
+
+	if (!(error > -0.499 && error < 0.499)) {
+		pl_printf(out, "%*.2f", width, value);
+		return;
+	}
+	pl_put_dec(out, rounded / 100, max(width - 3, 0), ' ');
+	pl_putc(out, '.');
+	pl_put_dec(out, rounded % 100, 2, '0');
+}
+
 void pl_put_percent(struct pl_buffer *out, double percent, int width, bool colour)
 {
 	colour = colour && pl_put_percent_colour(out, percent);
-	pl_printf(out, "%*.2f%%", max(width - 1, 0), percent);
+	put_hundredths(out, percent, max(width - 1, 0));
+	pl_putc(out, '%');
 	if (colour)
 		pl_puts(out, PL_COLOUR_END);
 }

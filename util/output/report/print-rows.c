@@ -35,10 +35,22 @@ static int claim_rows(void *context, unsigned int worker, struct pl_diag *diag)
 	return job->next < job->end;
 }
 
+/* Rows lie in the order of their arrival. Each step here needs what the one before it fetched. */
+static __always_inline void fetch_ahead(const struct pl_hists *hists, size_t next)
+{
+	const struct pl_stack *const *firsts = hists->contexts.firsts.at;
+
+	__builtin_prefetch(pl_shown_row(hists, next + 3));
+	__builtin_prefetch(&firsts[pl_shown_row(hists, next + 2)->key.context]);
+	pl_stack_prefetch(firsts[pl_shown_row(hists, next + 1)->key.context]);
+}
+
 static int start_row(const struct pl_report_table *table, struct job *job)
 {
 	const struct pl_row *row = pl_shown_row(table->hists, job->next++);
 
+	if (job->next + 3 < job->end)
+		fetch_ahead(table->hists, job->next);
 	pl_report_put_row(&job->text, table, row);
 	if (!row->nr_runs)
 		return 0;
