@@ -88,6 +88,17 @@ class Kernel(Symbols):
                 calls = re.findall(r"\b(?:call|bl)\b.*<(.*)>", self.lite("annotate", "rare").out)
                 self.assertEqual(calls, ["printk", "helper"])
 
+    def test_why_a_module_has_no_names(self):
+        (self.dir / "list").write_text(self.KALLSYMS)
+        self.call(self.need("gcc"), "-r", "-nostdlib", "-Wl,--build-id", "-o", "a.ko", "-xc", "-",
+                  input=b"void probe(void) {}")
+        for name, build_id, cause in (("a.ko", self.build_id("a.ko"), "has no symbols for some"),
+                                      ("a.ko", "22" * 20, "is another build"),
+                                      ("a.ko", None, "has no recorded build id"),
+                                      ("b.ko", "22" * 20, "is missing")):
+            self.kernel_recording([MODULE_BASE + 0x800], module=self.dir / name, module_id=build_id)
+            self.assertIn(f"{name} {cause}", self.script("--kallsyms", "list").err)
+
     def test_a_compressed_list(self):
         (self.dir / "list.gz").write_bytes(gzip.compress(self.KALLSYMS.encode()))
         self.kernel_recording([KERNEL_BASE + 0x100])

@@ -15,6 +15,7 @@ static const struct fuzz_target targets[] = {
 	{ "inlines", fuzz_inlines },
 	{ "perf-map", fuzz_perf_map },
 	{ "unwind", fuzz_unwind },
+	{ "binary", fuzz_binary },
 	{ "spe", fuzz_spe },
 	{ "batch", fuzz_batch },
 	{ "inject", fuzz_inject },

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from e2e.test_dump import every_feature, every_record, every_sample_field, tracing_data
+from fuzz.binaries import binaries
 from lib import embedded
 from lib import perfdata as pd
 from lib import spe
@@ -202,6 +203,7 @@ def seeds():
         "inlines": list(inline_records()),
         "perf-map": [PERF_MAP],
         "unwind": list(unwind_tables()),
+        "binary": list(binaries()),
         "spe": [*spe_buffers(), *spe_scenes()],
         "batch": list(batches()),
         "inject": list(scenes()),

@@ -10,6 +10,7 @@ import os
 import random
 import shutil
 import struct
+import subprocess
 import sys
 from pathlib import Path
 
@@ -253,6 +254,25 @@ def stack_dumps(folder, processes=5000):
         # The registers, then a stack of two frames: each is a saved rbp and a return address.
         state = recording.words([2, 0x7000, 0x7000, ip, 32, 0x7010, caller, 0, 0, 32])
         recording.hit(PID + i % processes, [ip], dump=state)
+    recording.write(folder / "perf.data")
+
+
+@shape
+def kernel(folder, vmlinux, samples=2000, functions=500):
+    """Samples in some functions of a real kernel, few of which are hot."""
+    listed = [line.split() for line in subprocess.check_output(["nm", "-S", vmlinux], text=True)
+              .splitlines()]
+    start, end = (next(int(words[0], 16) for words in listed if words[-1] == name)
+                  for name in ("_stext", "_etext"))
+    dice, recording = random.Random(1), Bulk()
+    chosen = dice.sample([(int(words[0], 16), int(words[1], 16)) for words in listed
+                          if len(words) == 4 and start <= int(words[0], 16) < end], functions)
+    recording.mmap(0, -1, start, end - start, "[kernel.kallsyms]_stext", start, misc=pd.KERNEL)
+    recording.comm(START, PID, "app")
+    for i in range(samples):
+        address, size = chosen[int(functions * dice.random() ** 2)]
+        recording.sample(FIRST_SAMPLE + 1000 * i, PID, address + dice.randrange(size), chain=[],
+                         misc=pd.KERNEL)
     recording.write(folder / "perf.data")
 
 

@@ -132,8 +132,12 @@ static int add_with_inlined(struct pl_namer *namer, struct pl_frame *frame,
 	struct pl_source_frame source[PL_MAX_INLINE_DEPTH];
 	struct pl_frame_symbol symbol = { .host = frame->symbol };
 	struct pl_frames *frames = namer->frames;
-	int nr = pl_frame_source(namer, frame, source, ARRAY_SIZE(source), diag);
+	int nr;
 
+	if (frame->dso && !frame->function)
+		nr = pl_dso_functions(frame->dso, frame->place, source, ARRAY_SIZE(source));
+	else
+		nr = pl_frame_source(namer, frame, source, ARRAY_SIZE(source), diag);
 	if (nr < 0)
 		return nr;
 	for (frame->level = max(nr - 1, 0); ; frame->level--) {

@@ -382,8 +382,8 @@ static int find_go_line(struct pl_binary *binary, u64 address, struct pl_source_
 	return need_go_table(binary) ?: pl_go_line(&binary->go, address, frame);
 }
 
-int pl_binary_source(struct pl_binary *binary, u64 address, struct pl_source_frame *frames,
-		     size_t max)
+int pl_binary_source(struct pl_binary *binary, u64 address, bool with_lines,
+		     struct pl_source_frame *frames, size_t max)
 {
 	PL_SCOPED_LOCK(&binary->source_lock);
 	int err = pl_once(&binary->source_opened, open_source(binary));
@@ -391,7 +391,7 @@ int pl_binary_source(struct pl_binary *binary, u64 address, struct pl_source_fra
 	if (err || !max)
 		return err;
 	if (binary->source)
-		return pl_source_find(binary->source, address, frames, max);
+		return pl_source_find(binary->source, address, with_lines, frames, max);
 	return find_go_line(binary, address, frames);
 }
 

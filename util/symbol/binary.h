@@ -47,8 +47,8 @@ int pl_binary_read_code(struct pl_binary *binary, u64 address, u64 size, struct 
 			struct pl_elf_target *target);
 int pl_binary_line(struct pl_binary *binary, u64 address, struct pl_source_frame *frame);
 /* This one returns the number of frames, as pl_dso_source() does. */
-int pl_binary_source(struct pl_binary *binary, u64 address, struct pl_source_frame *frames,
-		     size_t max);
+int pl_binary_source(struct pl_binary *binary, u64 address, bool with_lines,
+		     struct pl_source_frame *frames, size_t max);
 
 /* What kept a lookup of source from its answer, as a clause with a cure; or NULL. */
 const char *pl_binary_source_problem(const struct pl_binary *binary);

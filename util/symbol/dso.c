@@ -165,7 +165,8 @@ int pl_dso_read_code(struct pl_dso *dso, u64 place, u64 size, struct pl_buffer *
 	return pl_kernel_read_code(dso->dsos, place, size, out, target);
 }
 
-int pl_dso_source(struct pl_dso *dso, u64 place, struct pl_source_frame *frames, size_t max)
+static int find_source(struct pl_dso *dso, u64 place, bool with_lines,
+		       struct pl_source_frame *frames, size_t max)
 {
 	int found = pl_dso_note_question(dso, place, PL_ASKED_NAME);
 	u64 address = 0;
@@ -174,7 +175,17 @@ int pl_dso_source(struct pl_dso *dso, u64 place, struct pl_source_frame *frames,
 	if (found)
 		return found;
 	found = find_address(dso, place, &address);
-	return found > 0 ? pl_binary_source(dso->binary, address, frames, max) : found;
+	return found > 0 ? pl_binary_source(dso->binary, address, with_lines, frames, max) : found;
+}
+
+int pl_dso_source(struct pl_dso *dso, u64 place, struct pl_source_frame *frames, size_t max)
+{
+	return find_source(dso, place, true, frames, max);
+}
+
+int pl_dso_functions(struct pl_dso *dso, u64 place, struct pl_source_frame *frames, size_t max)
+{
+	return find_source(dso, place, false, frames, max);
 }
 
 int pl_dso_line(struct pl_dso *dso, u64 place, struct pl_source_frame *frame)

@@ -128,5 +128,7 @@ int pl_dso_line(struct pl_dso *dso, u64 place, struct pl_source_frame *frame);
  * the number of frames, at most @max, or -ENOMEM.
  */
 int pl_dso_source(struct pl_dso *dso, u64 place, struct pl_source_frame *frames, size_t max);
+/* The same for a caller that needs only the functions, which spares reading the line tables. */
+int pl_dso_functions(struct pl_dso *dso, u64 place, struct pl_source_frame *frames, size_t max);
 
 #endif

@@ -110,16 +110,31 @@ bool pl_dso_lacks_file(const struct pl_dso *dso)
 	       (is_vdso(dso) || pl_names_a_file(dso->file.path));
 }
 
+static void put_module_problem(struct pl_buffer *out, const struct pl_dso *dso)
+{
+	pl_printf(out, "%s ", dso->file.path);
+	if (dso->refusal.path)
+		put_image_fault(out, dso);
+	else if (dso->file.id.size || *dso->dsos->options.symfs)
+		pl_puts(out, "is missing");
+	else
+		pl_puts(out, "has no recorded build id to find its file by");
+	pl_puts(out,
+		", and kallsyms does not list it at its recorded address; give the list of the recorded boot with --kallsyms, or the module's root folder with --symfs");
+}
+
 static void put_kernel_problem(struct pl_buffer *out, const struct pl_dso *dso)
 {
 	const struct pl_dsos *dsos = dso->dsos;
 
-	if (dsos->kallsyms_problem)
-		pl_puts(out, dsos->kallsyms_problem);
-	else if (dso->kind == PL_DSO_MODULE)
+	if (dso->binary && pl_binary_has_all_symbols(dso->binary) > 0)
 		pl_printf(out,
-			  "%s was not found, and kallsyms does not list it at its recorded address; give the list of the recorded boot with --kallsyms",
+			  "%s has no symbols for some of its code, such as what the kernel generates or patches as it runs",
 			  dso->file.path);
+	else if (dsos->kallsyms_problem)
+		pl_puts(out, dsos->kallsyms_problem);
+	else if (dso->kind == PL_DSO_MODULE && !dso->binary)
+		put_module_problem(out, dso);
 	else
 		pl_puts(out,
 			"the kernel's symbols do not cover some of its addresses; give the list of the recorded boot with --kallsyms");

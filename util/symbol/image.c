@@ -236,12 +236,14 @@ struct pl_stored pl_image_stored(const struct pl_image *image, const struct pl_s
 		type = pl_load32(head, pl_image_swap(image));
 		stored.size = pl_load(head + word, word, pl_image_swap(image));
 	}
-	if (stored.size > MAX_DWARF_SIZE)
-		stored.size = header->sh_size;
-	else if (type == ELFCOMPRESS_ZLIB)
+	if (type == ELFCOMPRESS_ZLIB)
 		stored.packing = PL_PACKED_ZLIB;
 	else if (type == COMPRESSED_WITH_ZSTD)
 		stored.packing = PL_PACKED_ZSTD;
+	/* With another size than its own, unpacking finds the section to be damaged. */
+	if (stored.size > MAX_DWARF_SIZE ||
+	    !pl_unpack_is_possible(stored.packing, stored.stored_size, stored.size))
+		stored.size = 1;
 	return stored;
 }
 

@@ -8,6 +8,9 @@
 
 #define STEP_SIZE	(1 << 20)
 #define MAX_XZ_MEMORY	(256 << 20)
+/* The formats allow 258 bytes from two bits, and a block of 128 KiB from four bytes. */
+#define MAX_ZLIB_RATIO	1032
+#define MAX_ZSTD_RATIO	32768
 
 typedef enum libdeflate_result (*inflate_fn)(struct libdeflate_decompressor *state, const void *in,
 					     size_t in_size, void *out, size_t out_size,
@@ -28,6 +31,11 @@ static int inflate_all(inflate_fn inflate, struct pl_bytes in, u8 *out, size_t s
 static int zstd_failure(size_t result)
 {
 	return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? -ENOMEM : 0;
+}
+
+bool pl_unpack_is_possible(enum pl_packing_kind packing, u64 stored_size, u64 size)
+{
+	return size / (packing == PL_PACKED_ZSTD ? MAX_ZSTD_RATIO : MAX_ZLIB_RATIO) <= stored_size;
 }
 
 /*
@@ -65,7 +73,7 @@ static int unpack_gzip(struct pl_bytes packed, size_t limit, struct pl_buffer *o
 {
 	u32 size = pl_load32(packed.data + packed.size - 4, pl_needs_swap(false));
 
-	if (size > limit)
+	if (size > limit || !pl_unpack_is_possible(PL_PACKED_ZLIB, packed.size, size))
 		return 0;
 	if (!pl_buffer_extend(out, size))
 		return -ENOMEM;

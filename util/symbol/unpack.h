@@ -19,6 +19,8 @@ struct pl_stored {
 	u64 size;		/* once unpacked */
 };
 
+/* Whether @stored_size bytes can unpack to @size. A header's word alone must not size a buffer. */
+bool pl_unpack_is_possible(enum pl_packing_kind packing, u64 stored_size, u64 size);
 /* How much memory pl_unpack_stored() needs, which is a little more than ->size. */
 u64 pl_unpack_room(const struct pl_stored *stored);
 /* Leaves the ->size bytes at the start of @room. Returns 1, 0 if they are damaged, or -ENOMEM. */

@@ -160,25 +160,31 @@ static void touch(const struct pl_dwarf_file *file, struct pl_dwarf_section *sec
 		load_whole(&from, section);
 }
 
-static void *touch_all_but_info(void *context)
+struct other_sections {
+	struct pl_dwarf_file *file;
+	bool with_lines;
+};
+
+static void *touch_others(void *context)
 {
-	struct pl_dwarf_file *file = context;
+	const struct other_sections *others = context;
 
 	for (size_t id = 0; id < PL_NR_DEBUG_SECTIONS; id++) {
-		if (id != PL_DEBUG_INFO)
-			touch(file, &file->sections[id]);
+		if (id != PL_DEBUG_INFO && (id != PL_DEBUG_LINE || others->with_lines))
+			touch(others->file, &others->file->sections[id]);
 	}
 	return NULL;
 }
 
-void pl_dwarf_unpack_ahead(struct pl_dwarf_file *file)
+void pl_dwarf_unpack_ahead(struct pl_dwarf_file *file, bool with_lines)
 {
+	struct other_sections others = { .file = file, .with_lines = with_lines };
 	struct pl_dwarf_section *info = &file->sections[PL_DEBUG_INFO];
 	pthread_t helper;
 
 	if (info->state || info->stored.packing == PL_PACKED_NOT ||
 	    info->stored.size < LARGE_SECTION || pl_nr_workers() < 2 ||
-	    pthread_create(&helper, NULL, touch_all_but_info, file))
+	    pthread_create(&helper, NULL, touch_others, &others))
 		return;
 	touch(file, info);
 	pthread_join(helper, NULL);

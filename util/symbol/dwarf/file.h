@@ -76,7 +76,7 @@ struct pl_dwarf_file *pl_dwarf_file_new(const struct pl_image *image,
 void pl_dwarf_file_free(struct pl_dwarf_file *file);
 
 /* Unpacks the compressed sections that a lookup of functions needs, on two threads. */
-void pl_dwarf_unpack_ahead(struct pl_dwarf_file *file);
+void pl_dwarf_unpack_ahead(struct pl_dwarf_file *file, bool with_lines);
 
 static inline u64 pl_dwarf_size(const struct pl_dwarf_file *file, enum pl_dwarf_section_id id)
 {

@@ -12,8 +12,8 @@
 struct hit_unit {
 	u64 offset;
 	const struct pl_dwarf_unit *unit;	/* the split one, once that is found; or NULL */
+	bool has_sought_lines, has_sought_functions;
 	struct pl_line_table *lines;		/* or NULL */
-	bool has_sought_functions;
 	struct pl_dwarf_functions *functions;	/* or NULL */
 };
 
@@ -126,7 +126,6 @@ static const struct pl_dwarf_range *find_unit_range(struct pl_source *source, u6
 	const struct pl_dwarf_range *range;
 
 	if (source->units_indexed == NO_UNITS) {
-		pl_dwarf_unpack_ahead(source->file);
 		pl_dwarf_add_aranges(&source->units, source->file);
 		pl_dwarf_sort_ranges(&source->units);
 		source->units_indexed = ANNOUNCED_UNITS;
@@ -144,22 +143,30 @@ static struct hit_unit *find_unit(struct pl_source *source, u64 address)
 {
 	const struct pl_dwarf_range *range = find_unit_range(source, address);
 	struct hit_unit *hit = range ? pl_table_find(&source->hit_units, &range->owner) : NULL;
-	const struct pl_dwarf_unit *unit;
 
 	if (hit || !range)
 		return hit;
 	hit = pl_table_add(&source->hit_units, &range->owner);
 	source->status.out_of_memory |= !hit;
-	unit = hit ? pl_dwarf_unit_at(source->file, range->owner) : NULL;
-	if (!unit)
-		return hit;
-	hit->unit = unit;
+	if (hit)
+		hit->unit = pl_dwarf_unit_at(source->file, range->owner);
+	return hit;
+}
+
+static struct pl_line_table *lines_of(struct pl_source *source, struct hit_unit *hit)
+{
+	const struct pl_dwarf_unit *unit = hit->unit;
+
+	if (hit->has_sought_lines || !unit)
+		return hit->lines;
+	hit->has_sought_lines = true;
+	unit = unit->skeleton ?: unit;
 	if (pl_die_value(&unit->root, PL_AT_STMT_LIST))
 		hit->lines = pl_line_table_new(source->file,
 					       pl_die_number(&unit->root, PL_AT_STMT_LIST),
 					       source->code,
 					       pl_die_string(unit, &unit->root, PL_AT_COMP_DIR));
-	return hit;
+	return hit->lines;
 }
 
 static struct pl_dwarf_functions *functions_of(struct pl_source *source, struct hit_unit *hit)
@@ -207,33 +214,37 @@ static struct pl_source_frame call_site(struct pl_line_table *table,
 	return (struct pl_source_frame){ .file = file, .line = file ? callee->call_line : 0 };
 }
 
-static size_t find_frames(struct pl_source *source, u64 address, struct pl_source_frame *frames,
-			  size_t max)
+static size_t find_frames(struct pl_source *source, u64 address, bool with_lines,
+			  struct pl_source_frame *frames, size_t max)
 {
-	struct hit_unit *hit = find_unit(source, address);
 	struct pl_dwarf_scope *chain[PL_MAX_SCOPE_DEPTH];
+	struct pl_line_table *lines;
 	size_t depth = 0, nr;
+	struct hit_unit *hit;
 
+	pl_dwarf_unpack_ahead(source->file, with_lines);
+	hit = find_unit(source, address);
 	if (!hit)
 		return 0;
-	frames[0] = line_in(hit->lines, address);
+	lines = with_lines ? lines_of(source, hit) : NULL;
+	frames[0] = line_in(lines, address);
 	if (functions_of(source, hit))
 		depth = pl_dwarf_find_scopes(hit->functions, address, chain);
 	if (!depth)
 		return !!frames[0].file;
 	for (nr = 0; nr < min(depth, max); nr++) {
 		if (nr)
-			frames[nr] = call_site(hit->lines, chain[depth - nr]);
+			frames[nr] = call_site(lines, chain[depth - nr]);
 		frames[nr].function = name_of(source, hit, chain[depth - nr - 1]);
 		frames[nr].linkage_name = chain[depth - nr - 1]->linkage_name;
 	}
 	return nr;
 }
 
-int pl_source_find(struct pl_source *source, u64 address, struct pl_source_frame *frames,
-		   size_t max)
+int pl_source_find(struct pl_source *source, u64 address, bool with_lines,
+		   struct pl_source_frame *frames, size_t max)
 {
-	size_t nr = find_frames(source, address, frames, max);
+	size_t nr = find_frames(source, address, with_lines, frames, max);
 
 	return source->status.out_of_memory ? -ENOMEM : (int)nr;
 }
@@ -258,9 +269,9 @@ static struct pl_line_table *find_line_table(struct pl_source *source, u64 addre
 	if (source->line_lookup == LINES_UNDECIDED)
 		choose_line_lookup(source);
 	if (source->line_lookup == LINES_BY_UNIT) {
-		const struct hit_unit *hit = find_unit(source, address);
+		struct hit_unit *hit = find_unit(source, address);
 
-		return hit ? hit->lines : NULL;
+		return hit ? lines_of(source, hit) : NULL;
 	}
 	range = pl_dwarf_find_range(&source->tables, address);
 	if (!range)

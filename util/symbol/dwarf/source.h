@@ -27,9 +27,9 @@ struct pl_source_options {
 struct pl_source *pl_source_new(const struct pl_source_options *options);
 void pl_source_free(struct pl_source *source);
 
-/* As pl_dso_source(); @max is at least 1. */
-int pl_source_find(struct pl_source *source, u64 address, struct pl_source_frame *frames,
-		   size_t max);
+/* As pl_dso_source() or pl_dso_functions(); @max is at least 1. */
+int pl_source_find(struct pl_source *source, u64 address, bool with_lines,
+		   struct pl_source_frame *frames, size_t max);
 /* As pl_dso_line(). */
 int pl_source_find_line(struct pl_source *source, u64 address, struct pl_source_frame *frame);
 
