@@ -1,14 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "util/cli/first-flags.h"
 #include "util/cli/options.h"
 #include "util/cli/perf-flags.h"
 
 #define HELP_COLUMN 26
+
+/* One use of an option on the command line. */
+struct use {
+	const struct pl_option *option;		/* NULL once a negation has undone it */
+	const char *text;
+	bool negated;
+};
 
 /* A table with its groups laid out flat. */
 struct parser {
 	const struct pl_command_line *line;
 	const struct pl_perf_flag *perf_flags;
 	PL_VEC(struct pl_option) options;
+	PL_VEC(struct use) uses;
 	u8 *settings;
 	const char **next, **end;
 	/* Set by an option that asks about the command instead of running it. */
@@ -89,29 +98,44 @@ static int refer_to_perf(struct parser *parser, const char *dashes, const char *
 			     name, parser->line->name);
 }
 
-static int store(struct parser *parser, const struct pl_option *option, const char *text,
-		 bool negated)
+static int store(struct parser *parser, const struct use *use)
 {
+	const struct pl_option *option = use->option;
 	void *value = parser->settings + option->offset;
 	struct pl_string_list *list = value;
 	int err = 0;
 
 	if (option->kind == PL_OPTION_FLAG)
-		*(bool *)value = !negated;
+		*(bool *)value = !use->negated;
 	else if (option->kind == PL_OPTION_COUNT)
-		*(int *)value = negated ? 0 : *(int *)value + 1;
+		*(int *)value = use->negated ? 0 : *(int *)value + 1;
 	else if (option->kind == PL_OPTION_STRING)
-		*(const char **)value = text;
+		*(const char **)value = use->text;
 	else if (option->kind == PL_OPTION_CALLBACK)
-		err = option->parse(value, text, negated, &parser->diag);
-	else if (negated)
+		err = option->parse(value, use->text, use->negated, &parser->diag);
+	else if (use->negated)
 		list->nr = 0;
 	else
-		err = pl_vec_push(list, text);
+		err = pl_vec_push(list, use->text);
 	if (err == -EINVAL)
 		return pl_fail_usage(&parser->diag, "option '--%s': %s", option->name,
 				     parser->diag.error.text);
 	return err;
+}
+
+/* Whether its callback has no meaning for a negation, which then restores the default. */
+static bool needs_text(const struct pl_option *option)
+{
+	return option->parse && option->value_name && option->argument == PL_ARGUMENT_REQUIRED &&
+	       !option->takes_negation;
+}
+
+static void undo(struct parser *parser, const struct pl_option *option)
+{
+	pl_vec_for_each(use, &parser->uses) {
+		if (use->option == option)
+			use->option = NULL;
+	}
 }
 
 static int apply(struct parser *parser, const struct pl_option *option, const char *text,
@@ -119,11 +143,6 @@ static int apply(struct parser *parser, const struct pl_option *option, const ch
 {
 	bool has_next = parser->next < parser->end;
 
-	if (negated && option->parse && option->value_name &&
-	    option->argument == PL_ARGUMENT_REQUIRED)
-		return pl_fail_usage(&parser->diag,
-				     "option '--%s' cannot be turned off; leave it out",
-				     option->name);
 	if (!option->value_name || negated) {
 		if (text)
 			return pl_fail_usage(&parser->diag, "option '--%s' takes no value",
@@ -137,7 +156,12 @@ static int apply(struct parser *parser, const struct pl_option *option, const ch
 		if (has_next && **parser->next != '-')
 			text = *parser->next++;
 	}
-	return store(parser, option, text, negated);
+	if (negated && needs_text(option)) {
+		undo(parser, option);
+		return 0;
+	}
+	return pl_vec_push(&parser->uses,
+			   (struct use){ .option = option, .text = text, .negated = negated });
 }
 
 static int parse_letters(struct parser *parser, const char *letters)
@@ -222,7 +246,31 @@ static bool is_negation(const struct match *match)
 /* An abbreviation of one of our options means that one, even if perf has others that start so. */
 static bool means_perf_flag(const struct match *ours, const struct match *theirs)
 {
-	return theirs->likeness > ours->likeness && (!ours->likeness || theirs->likeness >= NEGATED);
+	return theirs->likeness > ours->likeness &&
+	       (!ours->likeness || theirs->likeness >= NEGATED);
+}
+
+/* Narrows an ambiguous match to our option of this name, if there is one. */
+static void settle(const struct parser *parser, struct match *ours, const char *name)
+{
+	for (size_t i = 0; i < parser->options.nr; i++) {
+		if (!strcmp(parser->options.at[i].name, name)) {
+			ours->nr = 1;
+			ours->index = i;
+		}
+	}
+}
+
+static void settle_by_first_flags(const struct parser *parser, struct match *ours,
+				  const char *word, size_t length)
+{
+	const char *const *names = pl_first_flags(parser->line->name);
+	struct match first = {};
+
+	for (size_t i = 0; names[i]; i++)
+		consider(&first, compare(word, length, names[i]), i);
+	if (first.nr == 1 && first.likeness == ours->likeness)
+		settle(parser, ours, names[first.index]);
 }
 
 static int parse_name(struct parser *parser, const char *word)
@@ -244,6 +292,10 @@ static int parse_name(struct parser *parser, const char *word)
 	}
 	if (!ours.likeness)
 		return refuse_unknown(parser, word, length + 2);
+	if (ours.nr > 1)
+		settle_by_first_flags(parser, &ours, name, length);
+	if (ours.nr > 1 && theirs.nr == 1 && theirs.likeness == ours.likeness)
+		settle(parser, &ours, parser->perf_flags[theirs.index].name);
 	if (ours.nr > 1)
 		return pl_fail_usage(&parser->diag, "option '--%.*s' is ambiguous; spell it out",
 				     (int)length, name);
@@ -313,6 +365,10 @@ int pl_parse_options(const struct pl_command_line *line, void *settings, int arg
 					       parse_letters(&parser, word + 1);
 		options_ended |= nr_operands && line->operand_ends_options;
 	}
+	pl_vec_for_each(use, &parser.uses) {
+		if (!err && !parser.answer && use->option)
+			err = store(&parser, use);
+	}
 	if (parser.answer)
 		parser.answer(&parser);
 	else if (!err && nr_operands > line->max_operands)
@@ -320,6 +376,7 @@ int pl_parse_options(const struct pl_command_line *line, void *settings, int arg
 				    "unexpected argument '%s'; see 'perf-lite %s -h'",
 				    argv[line->max_operands], line->name);
 	pl_vec_free(&parser.options);
+	pl_vec_free(&parser.uses);
 	/* Even a file that an option names and that cannot be read is the command line's fault. */
 	parser.diag.error.kind = PL_ERROR_USAGE;
 	*status = pl_diag_finish(&parser.diag, err);

@@ -2,6 +2,7 @@
 /*
  * Options as perf takes them: --name=value and --name value, -xVALUE, -abc,
  * --no-name, unique prefixes of names, and "--". Spaces around a number do not count.
+ * A prefix is unique enough if it was so in the first release, or else if it is so in perf.
  */
 #ifndef PL_CLI_OPTIONS_H
 #define PL_CLI_OPTIONS_H
@@ -40,6 +41,8 @@ struct pl_option {
 	enum pl_option_argument argument;
 	/* @text is NULL without an argument. Returns 0, or an error with the cause in @diag. */
 	int (*parse)(void *value, const char *text, bool negated, struct pl_diag *diag);
+	/* Though it needs a value, ->parse() hears of --no-NAME. Else that restores the default. */
+	bool takes_negation;
 	const struct pl_option *group;
 };
 
