@@ -9,11 +9,26 @@ struct settings {
 	struct pl_session_settings session;
 	struct pl_script_options script;
 	struct pl_dump_options header;
+	bool all_cpus;
 };
 
 static int parse_fields(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
 	return pl_fields_parse(value, text, diag);
+}
+
+static int parse_names(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	return pl_names_parse(value, text, diag);
+}
+
+static int parse_count(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	s64 count;
+	int err = pl_parse_integer(text, 0, INT32_MAX, &count, diag);
+
+	*(u32 *)value = count;
+	return err;
 }
 
 #define PL_SETTINGS struct settings
@@ -27,6 +42,14 @@ static const struct pl_option options[] = {
 	OPT_FLAG(0, "deltatime", script.since_previous, "count each time from the one before"),
 	OPT_FLAG('G', "hide-call-graph", script.hide_chains, "print no call chains"),
 	OPT_GROUP(session, pl_chain_option_table),
+	OPT_CALLBACK(0, "stop-bt", script.chain_stops.symbols, "symbol,...",
+		     "end call chains at these functions", parse_names),
+	OPT_CALLBACK(0, "max-blocks", script.max_blocks, "n",
+		     "in brstackinsn, print only the last n blocks", parse_count),
+	OPT_FLAG('L', "Latency", script.is_narrow, "print the name and the CPU in narrow columns"),
+	OPT_FLAG(0, "per-event-dump", script.has_file_per_event,
+		 "write each event's samples to a file beside the input"),
+	OPT_FLAG('a', "all-cpus", all_cpus, "print the samples of all CPUs, as without it"),
 	OPT_ITRACE(session.itrace),
 	OPT_FLAG(0, "full-source-path", script.full_source_path, "print source files' folders too"),
 	OPT_FLAG(0, "show-mmap-events", script.show.mmaps, "print mappings too"),
@@ -74,7 +97,8 @@ static int print_samples(struct settings *settings, struct pl_session *session,
 	PL_SCOPED_BUFFER(header);
 	int err;
 
-	reading->input.may_be_live = !pl_script_dumps(&settings->script) && !reading->off_cpu;
+	reading->input.may_be_live = !pl_script_dumps(&settings->script) && !reading->off_cpu &&
+				     !settings->script.has_file_per_event;
 	reading->options.is_unsorted = pl_script_is_unsorted(&settings->script);
 	reading->options.visit = pl_script_note;
 	reading->options.context = script;
@@ -117,10 +141,11 @@ int cmd_script(int argc, const char **argv)
 	struct pl_session session = {};
 	int status;
 
-	if (pl_parse_options(&command_line, &settings, argc, argv, &status) < 0) {
+	if (pl_parse_options(&command_line, &settings, argc, argv, &status) < 0)
 		pl_session_settings_free(&settings.session);
-		return status;
-	}
-	return pl_session_finish(&session, &settings.session, run(&settings, &session, &diag),
-				 &diag);
+	else
+		status = pl_session_finish(&session, &settings.session,
+					   run(&settings, &session, &diag), &diag);
+	pl_filter_free(&settings.script.chain_stops);
+	return status;
 }

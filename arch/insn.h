@@ -6,10 +6,16 @@
 
 #define PL_MAX_INSN_SIZE 16
 
+struct pl_insn {
+	u8 bytes[PL_MAX_INSN_SIZE];
+	u8 size;		/* 0 if it is not known */
+	bool always_branches;	/* a call, a return, a trap, or a jump without a condition */
+};
+
 /*
- * The length of the instruction that @code starts with. It is 0 if that is invalid or not all
- * there, and on machines other than x86 and arm64.
+ * The instruction that @code starts with. It is not known if it is invalid or not all there, or on
+ * machines other than x86 and arm64.
  */
-size_t pl_insn_length(u16 elf_machine, struct pl_bytes code);
+struct pl_insn pl_insn_decode(u16 elf_machine, struct pl_bytes code);
 
 #endif

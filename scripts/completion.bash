@@ -30,6 +30,8 @@ _perf_lite() {
 		_perf_lite_offer -W "$("$program" help | sed -n 's/^   \([a-z][a-z0-9-]*\) .*/\1/p')" -- "$word"
 	elif [[ $previous == "$command" && $command =~ ^(mem|c2c)$ && $word != -* ]]; then
 		_perf_lite_offer -W report -- "$word"
+	elif [[ $previous == data && $word != -* ]]; then
+		_perf_lite_offer -W convert -- "$word"
 	else
 		# Each line: the letter if there is one, the name, and the value's name if it needs one.
 		help=$("$program" "$command" -h 2>/dev/null |

@@ -20,6 +20,8 @@ enum {
 	NEAR_TARGET	= 1 << 6,	/* as IMM_WORD, but always 4 bytes in 64-bit code */
 	TEST_ONLY	= 1 << 7,	/* of its group, only TEST has the immediate */
 	PREFIX		= 1 << 8,
+	BRANCHES	= 1 << 9,	/* without a condition */
+	SOME_BRANCH	= 1 << 10,	/* of its group, CALL and JMP do */
 };
 
 #define ARITHMETIC(first) \
@@ -35,23 +37,26 @@ static const u16 one_byte_map[256] = {
 	[0x70 ... 0x7f] = IMM8,
 	[0x80] = MODRM | IMM8, [0x81] = MODRM | IMM_WORD, [0x82 ... 0x83] = MODRM | IMM8,
 	[0x84 ... 0x8f] = MODRM,
-	[0x9a] = IMM_WORD | IMM16,
+	[0x9a] = IMM_WORD | IMM16 | BRANCHES,
 	[0xa0 ... 0xa3] = IMM_ADDRESS, [0xa8] = IMM8, [0xa9] = IMM_WORD,
 	[0xb0 ... 0xb7] = IMM8, [0xb8 ... 0xbf] = IMM_FULL,
-	[0xc0 ... 0xc1] = MODRM | IMM8, [0xc2] = IMM16, [0xc4 ... 0xc5] = MODRM,
-	[0xc6] = MODRM | IMM8, [0xc7] = MODRM | IMM_WORD, [0xc8] = IMM16 | IMM8, [0xca] = IMM16,
-	[0xcd] = IMM8,
+	[0xc0 ... 0xc1] = MODRM | IMM8, [0xc2] = IMM16 | BRANCHES, [0xc3] = BRANCHES,
+	[0xc4 ... 0xc5] = MODRM,
+	[0xc6] = MODRM | IMM8, [0xc7] = MODRM | IMM_WORD, [0xc8] = IMM16 | IMM8,
+	[0xca] = IMM16 | BRANCHES, [0xcb ... 0xcc] = BRANCHES, [0xcd] = IMM8 | BRANCHES,
+	[0xce ... 0xcf] = BRANCHES,
 	[0xd0 ... 0xd3] = MODRM, [0xd4 ... 0xd5] = IMM8, [0xd8 ... 0xdf] = MODRM,
-	[0xe0 ... 0xe7] = IMM8, [0xe8 ... 0xe9] = NEAR_TARGET, [0xea] = IMM_WORD | IMM16,
-	[0xeb] = IMM8,
+	[0xe0 ... 0xe7] = IMM8, [0xe8 ... 0xe9] = NEAR_TARGET | BRANCHES,
+	[0xea] = IMM_WORD | IMM16 | BRANCHES, [0xeb] = IMM8 | BRANCHES,
 	[0xf0] = PREFIX, [0xf2 ... 0xf3] = PREFIX,
 	[0xf6] = MODRM | IMM8 | TEST_ONLY, [0xf7] = MODRM | IMM_WORD | TEST_ONLY,
-	[0xfe ... 0xff] = MODRM,
+	[0xfe] = MODRM, [0xff] = MODRM | SOME_BRANCH,
 };
 
 static const u16 two_byte_map[256] = {
-	[0x00 ... 0x03] = MODRM, [0x0d] = MODRM, [0x0f] = MODRM | IMM8,
-	[0x10 ... 0x2f] = MODRM,
+	[0x00 ... 0x03] = MODRM, [0x05] = BRANCHES, [0x07] = BRANCHES, [0x0d] = MODRM,
+	[0x0f] = MODRM | IMM8,
+	[0x10 ... 0x2f] = MODRM, [0x34 ... 0x35] = BRANCHES,
 	[0x40 ... 0x6f] = MODRM,
 	[0x70 ... 0x73] = MODRM | IMM8, [0x74 ... 0x76] = MODRM, [0x78 ... 0x7f] = MODRM,
 	[0x80 ... 0x8f] = NEAR_TARGET,
@@ -166,7 +171,7 @@ static size_t immediate_size(const struct insn *insn, unsigned int parts)
 	return size;
 }
 
-size_t pl_x86_insn_length(struct pl_bytes code, bool is_64bit)
+void pl_x86_insn_decode(struct pl_insn *result, struct pl_bytes code, bool is_64bit)
 {
 	struct insn insn = {
 		.in = pl_cursor_over(code.data, min(code.size, MAX_LENGTH), false),
@@ -175,12 +180,15 @@ size_t pl_x86_insn_length(struct pl_bytes code, bool is_64bit)
 	unsigned int parts = take_opcode(&insn);
 
 	if (parts & MODRM) {
-		u8 modrm = pl_get8(&insn.in);
+		u8 modrm = pl_get8(&insn.in), member = modrm >> 3 & 7;
 
 		take_address(&insn, modrm);
-		if ((parts & TEST_ONLY) && (modrm >> 3 & 7) > 1)
+		if ((parts & TEST_ONLY) && member > 1)
 			parts = 0;
+		if ((parts & SOME_BRANCH) && member >= 2 && member <= 5)
+			parts |= BRANCHES;
 	}
 	pl_get_bytes(&insn.in, immediate_size(&insn, parts));
-	return insn.in.failed ? 0 : pl_cursor_offset(&insn.in);
+	result->size = insn.in.failed ? 0 : pl_cursor_offset(&insn.in);
+	result->always_branches = parts & BRANCHES;
 }

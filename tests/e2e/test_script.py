@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """script on generated recordings: its layout beside perf's, JIT code, and what it refuses."""
 import itertools
+import platform
 import re
 import shutil
 import signal
@@ -8,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 from lib import perfdata
-from lib.harness import UNDER_TEST
+from lib.harness import FIXED_LAYOUT, UNDER_TEST
 from lib.injecting import CODE, PID, at
 from lib.profiled import KERNEL_BASE, ProfileCase
 
@@ -45,6 +46,60 @@ class LikePerf(ProfileCase):
         events = self.lite("script", "-F", "event").out.split()
         self.assertEqual(self.lite("script", "-F", "event", "--switch-off=task-clock").out.split(),
                          events[:events.index("task-clock:")])
+
+    def test_narrow_columns_and_chains_that_stop(self):
+        self.story(50)
+        self.assert_like_perf("script", "-L -a", "--stop-bt two_3,kernel_1")
+        self.assertEqual(self.lite("script", "-F", " tid, time ").out,
+                         self.lite("script", "-F", "tid,time").out)
+
+    def test_a_file_for_each_event(self):
+        def files(done):
+            dumps = sorted(self.dir.glob("perf.data.*.dump"))
+            # perf measures its files before it has written all of them.
+            text = re.sub(r"\S+ MB", "", done.out)
+            text += "".join(f"{path.name}\n{path.read_text()}" for path in dumps)
+            for path in dumps:
+                path.unlink()
+            return text
+
+        self.story(2000)
+        words = ["script", "--kallsyms", "kallsyms", "--per-event-dump", "--deltatime", "-F-dso"]
+        self.assert_as_perf_6_12(words, files(self.lite(*words)),
+                                 lambda perf: files(self.perf(perf, *words)))
+        recording = perfdata.Recording([
+            perfdata.Event(perfdata.USUAL | perfdata.ID, [id], name="../cpu/x/") for id in (1, 2)])
+        for event in 0, 1:
+            recording.sample(at(event), PID, CODE + event, event=event)
+        recording.write(self.dir / "perf.data")
+        self.assertRegex(files(self.lite("script", "--per-event-dump", "-G", "-F", "ip")),
+                         r"\(2 samples\) ]\nperf.data..._cpu_x_.dump\n +7f0+\n +7f0+1\n$")
+
+    def test_instructions_between_branches(self):
+        if platform.machine() != "x86_64":
+            self.skipTest("perf reads only the instructions of the machine that it runs on")
+        (self.dir / "loop.s").write_text(
+            ".text\n.type outer, @function\nouter: push %rbp\ncall inner\nadd $1, %rax\n"
+            "jne outer\npop %rbp\nret\nnop\n.size outer, .-outer\n"
+            ".type inner, @function\ninner: xor %eax, %eax\nret\n.size inner, .-inner\n")
+        self.call(self.need("gcc"), "-g", "-shared", *FIXED_LAYOUT, "loop.s", "-o", "loop.so")
+        (self.dir / "kallsyms").write_text("")
+        recording = perfdata.Recording([perfdata.Event(
+            perfdata.USUAL | perfdata.BRANCH_STACK, branch_type=8)])
+        recording.comm(at(0), PID, "loop")
+        recording.mmap(at(0), PID, CODE, 1 << 20, self.dir / "loop.so")
+        outer = CODE + 0x1000
+        # Newest first: the loop's jump, the return and the call. The flags hold the cycles.
+        branches = [(outer + 10, outer, 3 << 4 | 1), (outer + 17, outer + 6, 2 << 4 | 2),
+                    (outer + 1, outer + 15, 7 << 4 | 2)]
+        for ip, stack in [(outer + 1, branches), (outer + 10, branches), (outer + 12, branches),
+                          (outer + 12, branches[1:]), (outer, branches[1:]), (outer, []),
+                          (outer + 6, [(0x1234, 0x1240), *branches[1:], (0x1200, 0x1210)])]:
+            recording.sample(at(1), PID, ip, branches=stack)
+        recording.write(self.dir / "perf.data")
+        self.assert_like_perf("script -G", "-F ip,sym,brstackinsn", "-F ip,sym,brstackinsnlen",
+                              "-F ip,sym,brstackinsn --max-blocks 1",
+                              "-F ip,sym,brstackinsn,srcline,srccode")
 
     def test_raw_dumps(self):
         self.story(50)

@@ -89,6 +89,8 @@ void fuzz_recording(struct pl_bytes input)
 		"inject -i perf.data -o " FUZZ_OUTPUT,
 		"script -i perf.data --show-mmap-events --show-task-events" HERE,
 		"script -i perf.data -D --deltatime -F +misc,+dsoff,+insn,+srccode" HERE,
+		"script -i perf.data -F ip,brstackinsn" HERE,
+		"data convert -i perf.data --to-json -" HERE,
 		"report -i perf.data" HERE,
 	};
 

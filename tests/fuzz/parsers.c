@@ -74,7 +74,7 @@ void fuzz_sample(struct pl_bytes input)
 	if (record.type == PERF_RECORD_SAMPLE)
 		try_sample(&record, &attr, swap, &text);
 	else if (!pl_body_decode(&record, &attr, swap, &body))
-		pl_dump_body(&text, &body, NULL);
+		pl_dump_body(&text, &body, NULL, false);
 	require_harmless(text.data, text.size);
 }
 

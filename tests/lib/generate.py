@@ -160,6 +160,21 @@ def short_processes(folder, program, processes=20_000, samples=200_000):
 
 
 @shape
+def native(folder, program, samples=1_000_000):
+    """One native program with short stacks. The header has the strings that perf's JSON needs."""
+    dice, recording = random.Random(1), Bulk()
+    copy = Path(shutil.copy(program, folder / "program"))
+    addresses = [CODE + offset for offset in native_offsets(copy)]
+    stacks = [random_stack(dice, addresses, 4) for _ in range(2000)]
+    recording.features.update({5: recording.string("6.12"), 9: recording.string("generated")})
+    recording.comm(START, PID, "program")
+    recording.mmap(START + 1, PID, CODE, copy.stat().st_size, copy)
+    for _ in range(samples):
+        recording.hit(PID, dice.choice(stacks))
+    recording.write(folder / "perf.data")
+
+
+@shape
 def shared_dump(folder, workers=200, samples=100_000):
     """perf attached to workers after they were forked, so each names its parent's dump."""
     dice, recording, addresses = random.Random(1), Bulk(), jit_addresses(20_000)

@@ -77,7 +77,9 @@ static const struct pl_perf_flag data_convert_flags[] = {
 	{ "all" },
 	{ "force", 'f' },
 	{ "input", 'i' },
+	{ "to-ctf" },
 	{ "to-json" },
+	{ "tod" },
 	{ "verbose", 'v' },
 	{}
 };

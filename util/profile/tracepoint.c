@@ -92,6 +92,14 @@ static bool print_raw(struct pl_tracepoints *tracepoints, struct tep_event *form
 	return true;
 }
 
+static void print_field(struct pl_tracepoints *tracepoints, struct tep_format_field *field,
+			int size)
+{
+	trace_seq_reset(&tracepoints->text);
+	tep_print_field_content(&tracepoints->text, tracepoints->raw, size, field);
+	trace_seq_terminate(&tracepoints->text);
+}
+
 struct trial {
 	struct pl_tracepoints *tracepoints;
 	const struct pl_env *env;
@@ -109,7 +117,11 @@ static void try_format(void *context, size_t index)
 		memset(tracepoints->raw, fill, PL_RECORD_SIZE_MAX / 4);
 		pl_store16(tracepoints->raw, format->id,
 			   pl_needs_swap(trial->env->tracing.big_endian));
-		print_raw(tracepoints, format, PL_RECORD_SIZE_MAX, 0);
+		if (!print_raw(tracepoints, format, PL_RECORD_SIZE_MAX, 0))
+			return;
+		for (struct tep_format_field *field = format->format.fields; field;
+		     field = field->next)
+			print_field(tracepoints, field, PL_RECORD_SIZE_MAX);
 	}
 }
 
@@ -265,6 +277,32 @@ bool pl_tracepoints_put_sample(struct pl_tracepoints *tracepoints, const struct 
 	memset(tracepoints->raw, 0, size);
 	pthread_mutex_unlock(&tracepoints->lock);
 	return true;
+}
+
+int pl_tracepoints_visit_fields(struct pl_tracepoints *tracepoints, const struct pl_event *event,
+				const struct pl_sample *sample,
+				void (*visit)(void *context, const char *name, const char *value),
+				void *context)
+{
+	struct tep_event *format = format_of(tracepoints, event);
+	bool failed = false;
+
+	if (!format || !(event->attr.sample_type & PERF_SAMPLE_RAW) ||
+	    !fields_fit(format->format.fields, sample->raw.size))
+		return 0;
+	pthread_mutex_lock(&tracepoints->lock);
+	memcpy(tracepoints->raw, sample->raw.data, sample->raw.size);
+	for (struct tep_format_field *field = format->format.fields; field && !failed;
+	     field = field->next) {
+		errno = 0;
+		print_field(tracepoints, field, sample->raw.size);
+		failed = tracepoints->text.state != TRACE_SEQ__GOOD || errno == ENOMEM;
+		if (!failed)
+			visit(context, field->name, tracepoints->text.buffer);
+	}
+	memset(tracepoints->raw, 0, sample->raw.size);
+	pthread_mutex_unlock(&tracepoints->lock);
+	return failed ? -ENOMEM : 0;
 }
 
 bool pl_tracepoints_put_field_names(struct pl_tracepoints *tracepoints,

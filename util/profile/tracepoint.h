@@ -32,6 +32,12 @@ int pl_tracepoints_set_resolver(struct pl_tracepoints *tracepoints, pl_kernel_fu
 bool pl_tracepoints_put_sample(struct pl_tracepoints *tracepoints, const struct pl_event *event,
 			       const struct pl_sample *sample, struct pl_buffer *out);
 
+/* Calls @visit with the raw name and text of each of the event's own fields: 0 or -ENOMEM. */
+int pl_tracepoints_visit_fields(struct pl_tracepoints *tracepoints, const struct pl_event *event,
+				const struct pl_sample *sample,
+				void (*visit)(void *context, const char *name, const char *value),
+				void *context);
+
 /* The names of the event's own fields, with commas; false if it has no format. */
 bool pl_tracepoints_put_field_names(struct pl_tracepoints *tracepoints,
 				    const struct pl_event *event, struct pl_buffer *out);

@@ -2,7 +2,6 @@
 #include <elf.h>
 #include <endian.h>
 
-#include "arch/insn.h"
 #include "util/base/hash.h"
 #include "util/output/annotate/source-text.h"
 #include "util/output/script/internal.h"
@@ -12,8 +11,7 @@
 struct frame_code {
 	u64 frame;		/* its id */
 	bool has_insn, has_source;
-	u8 insn_size;
-	u8 insn[PL_MAX_INSN_SIZE];
+	struct pl_insn insn;
 	struct stretch source;	/* in the worker's ->texts; empty if there is none */
 	u64 line;		/* tells one line of one file from all others */
 };
@@ -37,7 +35,7 @@ void pl_script_free_code(struct code_cache *cache)
 }
 
 /* Returns NULL without memory. */
-static struct frame_code *code_of_leaf(struct worker *worker)
+static struct frame_code *code_of(struct worker *worker, const struct pl_frame *frame)
 {
 	if (!worker->code) {
 		worker->code = calloc(1, sizeof(*worker->code));
@@ -49,12 +47,12 @@ static struct frame_code *code_of_leaf(struct worker *worker)
 	}
 	if (!worker->code->sources)
 		return NULL;
-	return pl_table_add(&worker->code->frames, &(u64){ worker->resolver->leaf.id });
+	return pl_table_add(&worker->code->frames, &(u64){ frame->id });
 }
 
-/* These two return the number of bytes that they put into ->insn, or an error. */
+/* These two return the number of bytes that they put at @to, or an error. */
 static int read_from_dump(struct pl_jit_reader *reader, const struct pl_frame *frame,
-			  struct frame_code *code, struct pl_diag *diag)
+			  u8 *to, struct pl_diag *diag)
 {
 	size_t size;
 	int err;
@@ -65,12 +63,11 @@ static int read_from_dump(struct pl_jit_reader *reader, const struct pl_frame *f
 	if (err || frame->offset >= reader->code.size)
 		return err;
 	size = min(reader->code.size - frame->offset, (u64)PL_MAX_INSN_SIZE);
-	memcpy(code->insn, reader->code.data + frame->offset, size);
+	memcpy(to, reader->code.data + frame->offset, size);
 	return size;
 }
 
-static int read_from_file(struct code_cache *cache, const struct pl_frame *frame,
-			  struct frame_code *code)
+static int read_from_file(struct code_cache *cache, const struct pl_frame *frame, u8 *to)
 {
 	struct pl_file *file = &cache->file;
 	struct pl_diag unheard = {};
@@ -93,48 +90,61 @@ static int read_from_file(struct code_cache *cache, const struct pl_frame *frame
 		cache->elf_machine = le16toh(header.e_machine);
 	}
 	size = min(pl_sub_saturating(file->size, frame->place), (u64)PL_MAX_INSN_SIZE);
-	return pl_file_read(file, code->insn, size, frame->place, &unheard) ? 0 : size;
+	return pl_file_read(file, to, size, frame->place, &unheard) ? 0 : size;
 }
 
-static int find_insn(struct worker *worker, struct frame_code *code, struct pl_diag *diag)
+static int find_insn(struct worker *worker, const struct pl_frame *frame, struct pl_insn *insn,
+		     struct pl_diag *diag)
 {
 	const char *machine = worker->script->session->rec.header.env.arch;
-	const struct pl_frame *frame = pl_link_frame(worker->resolver, &worker->resolver->leaf);
 	bool is_64bit;
 	u16 elf_machine = pl_arch_elf_machine(machine, &is_64bit);
+	u8 bytes[PL_MAX_INSN_SIZE];
 	int size = 0;
 
-	code->has_insn = true;
 	if (frame->function) {
-		size = read_from_dump(&worker->resolver->namer.reader, frame, code, diag);
+		size = read_from_dump(&worker->resolver->namer.reader, frame, bytes, diag);
 	} else if (frame->dso && frame->object->kind != PL_OBJECT_KERNEL) {
-		size = read_from_file(worker->code, frame, code);
+		size = read_from_file(worker->code, frame, bytes);
 		elf_machine = worker->code->elf_machine;
 	}
 	if (size <= 0)
 		return size;
-	code->insn_size = pl_insn_length(elf_machine,
-					 (struct pl_bytes){ .data = code->insn, .size = size });
+	*insn = pl_insn_decode(elf_machine, (struct pl_bytes){ .data = bytes, .size = size });
 	return 0;
+}
+
+int pl_script_read_insn(struct worker *worker, const struct pl_frame *frame, struct pl_insn *insn,
+			struct pl_diag *diag)
+{
+	struct frame_code *code = code_of(worker, frame);
+	int err = 0;
+
+	if (!code)
+		return -ENOMEM;
+	if (!code->has_insn)
+		err = find_insn(worker, frame, &code->insn, diag);
+	code->has_insn = true;
+	*insn = code->insn;
+	return err;
 }
 
 int pl_script_put_insn(struct worker *worker, u64 fields, struct pl_diag *diag)
 {
-	struct frame_code *code = code_of_leaf(worker);
+	const struct pl_frame *leaf = pl_link_frame(worker->resolver, &worker->resolver->leaf);
 	struct pl_buffer *out = &worker->text;
-	int err = code ? 0 : -ENOMEM;
+	struct pl_insn insn;
+	int err = pl_script_read_insn(worker, leaf, &insn, diag);
 
-	if (!err && !code->has_insn)
-		err = find_insn(worker, code, diag);
 	if (err)
 		return err;
 	if (fields & PL_FIELD_INSNLEN) {
 		pl_puts(out, " ilen: ");
-		pl_put_dec(out, code->insn_size, 0, ' ');
+		pl_put_dec(out, insn.size, 0, ' ');
 	}
-	for (size_t i = 0; (fields & PL_FIELD_INSN) && i < code->insn_size; i++) {
+	for (size_t i = 0; (fields & PL_FIELD_INSN) && i < insn.size; i++) {
 		pl_puts(out, i ? " " : " insn: ");
-		pl_put_hex(out, code->insn[i], 2, '0');
+		pl_put_hex(out, insn.bytes[i], 2, '0');
 	}
 	return 0;
 }
@@ -151,9 +161,9 @@ static void put_indented(struct pl_buffer *out, struct pl_bytes text)
 	pl_put_safe(out, at, end - at);
 }
 
-static int find_source(struct worker *worker, struct frame_code *code, struct pl_diag *diag)
+static int find_source(struct worker *worker, const struct pl_frame *frame, struct frame_code *code,
+		       struct pl_diag *diag)
 {
-	const struct pl_frame *frame = pl_link_frame(worker->resolver, &worker->resolver->leaf);
 	struct pl_buffer *texts = &worker->texts;
 	struct pl_source_frame source;
 	struct pl_bytes text;
@@ -175,18 +185,18 @@ static int find_source(struct worker *worker, struct frame_code *code, struct pl
 	return pl_buffer_status(texts);
 }
 
-int pl_script_put_source(struct worker *worker, struct pl_diag *diag)
+int pl_script_put_source(struct worker *worker, const struct pl_frame *frame, struct pl_diag *diag)
 {
 	struct fixup fixup = {
 		.kind = FIXUP_SOURCE_LINE,
 		.tid = worker->resolver->sampled->sample->id.tid,
 	};
-	struct frame_code *code = code_of_leaf(worker);
+	struct frame_code *code = code_of(worker, frame);
 	size_t start = worker->text.size;
 	int err = code ? 0 : -ENOMEM;
 
 	if (!err && !code->has_source)
-		err = find_source(worker, code, diag);
+		err = find_source(worker, frame, code, diag);
 	if (err || !code->source.size)
 		return err;
 	pl_put_bytes(&worker->text, worker->texts.data + code->source.start, code->source.size);

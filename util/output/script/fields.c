@@ -3,6 +3,7 @@
 
 #include "util/output/script/fields.h"
 
+#define SEPARATORS	", "
 #define OTHER_TYPES	(PERF_TYPE_BREAKPOINT + 1)
 #define LOCATION	(PL_FIELD_IP | PL_FIELD_SYM | PL_FIELD_SYMOFF | PL_FIELD_DSO)
 #define MEMORY		(PL_FIELD_ADDR | PL_FIELD_DATA_SRC | PL_FIELD_WEIGHT | PL_FIELD_INS_LAT | \
@@ -47,6 +48,8 @@ static const struct field {
 	FIELD("brstack", BRSTACK),
 	FIELD("brstacksym", BRSTACKSYM),
 	FIELD("brstackoff", BRSTACKOFF),
+	RECORDED("brstackinsn", BRSTACKINSN, BRANCH_STACK, "-b"),
+	RECORDED("brstackinsnlen", BRSTACKINSNLEN, BRANCH_STACK, "-b"),
 	FIELD("bpf-output", BPF_OUTPUT),
 	FIELD("insnlen", INSNLEN),
 	FIELD("insn", INSN),
@@ -60,8 +63,7 @@ static const struct field {
 };
 
 static const char *const lacking[] = {
-	"brcntr", "brstackdisasm", "brstackinsn", "brstackinsnlen", "callindent", "disasm",
-	"machine_pid", "metric", "vcpu",
+	"brcntr", "brstackdisasm", "callindent", "disasm", "machine_pid", "metric", "vcpu",
 };
 
 static const char *const type_names[OTHER_TYPES] = {
@@ -98,12 +100,13 @@ static int parse_change(struct pl_field_change *change, const char *text, struct
 	u64 bit;
 
 	*change = (struct pl_field_change){ .replaces = !*text };
-	for (; *text; text += size + !!text[size]) {
+	text += strspn(text, SEPARATORS);
+	for (; *text; text += size + strspn(text + size, SEPARATORS)) {
 		bool removes = *text == '-', is_signed = removes || *text == '+';
 		int err;
 
 		text += is_signed;
-		size = strcspn(text, ",");
+		size = strcspn(text, SEPARATORS);
 		err = find_field(text, size, &bit, diag);
 		if (err)
 			return err;
@@ -140,7 +143,7 @@ int pl_fields_parse(struct pl_field_choice *choice, const char *text, struct pl_
 					     "'%.*s' is not one of the event types hw, sw, trace, raw and break",
 					     (int)(colon - text), text);
 		last = first;
-	} else if (!*text) {
+	} else if (!text[strspn(text, SEPARATORS)]) {
 		return pl_fail_usage(diag, "no field is named");
 	}
 	err = parse_change(&change, colon ? colon + 1 : text, diag);

@@ -5,7 +5,6 @@
 
 #include "util/profile/session.h"
 
-/* In the order in which they are printed. */
 #define PL_FIELD_COMM		BIT_ULL(0)
 #define PL_FIELD_PID		BIT_ULL(1)
 #define PL_FIELD_TID		BIT_ULL(2)
@@ -41,6 +40,8 @@
 #define PL_FIELD_DATA_PAGE_SIZE	BIT_ULL(32)
 #define PL_FIELD_CODE_PAGE_SIZE	BIT_ULL(33)
 #define PL_FIELD_SRCCODE	BIT_ULL(34)
+#define PL_FIELD_BRSTACKINSN	BIT_ULL(35)
+#define PL_FIELD_BRSTACKINSNLEN	BIT_ULL(36)
 
 /* All zeroes asks for perf's defaults. */
 struct pl_field_choice {

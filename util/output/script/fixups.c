@@ -108,7 +108,10 @@ static int apply(struct pl_script *script, const struct fixup *fixup, const u8 *
 	case FIXUP_SOURCE_LINE:
 		return is_new_source_line(history, fixup);
 	case FIXUP_SAMPLE:
+		history->sample_start = history->text.size;
 		return passes_switch(script, fixup->value);
+	case FIXUP_SAMPLE_END:
+		return pl_script_divert_sample(script, fixup->value, history->sample_start, diag);
 	case FIXUP_COUNT:
 		record = pl_record_at(text, fixup->value, script->session->rec.header.swap);
 		return pl_script_take_count(script, &record, diag);

@@ -9,6 +9,7 @@
 #ifndef PL_OUTPUT_SCRIPT_INTERNAL_H
 #define PL_OUTPUT_SCRIPT_INTERNAL_H
 
+#include "arch/insn.h"
 #include "util/base/text.h"
 #include "util/output/dump/dumper.h"
 #include "util/output/script/script.h"
@@ -17,6 +18,7 @@
 #define FRAME_FIELDS \
 	(PL_FIELD_SYM | PL_FIELD_SYMOFF | PL_FIELD_DSO | PL_FIELD_DSOFF | PL_FIELD_SRCLINE)
 #define BRANCH_FIELDS (PL_FIELD_BRSTACK | PL_FIELD_BRSTACKSYM | PL_FIELD_BRSTACKOFF)
+#define BLOCK_FIELDS (PL_FIELD_BRSTACKINSN | PL_FIELD_BRSTACKINSNLEN)
 #define CODE_FIELDS (PL_FIELD_INSN | PL_FIELD_INSNLEN | PL_FIELD_SRCCODE)
 
 /* How the samples of one event are printed. */
@@ -35,6 +37,7 @@ enum fixup_kind {
 	FIXUP_TIME,		/* empty; ->value is a time that counts from an earlier one */
 	FIXUP_SOURCE_LINE,	/* left out if the last of thread ->tid had this ->value too */
 	FIXUP_SAMPLE,		/* all its text, which a switch may hide; ->value is its event */
+	FIXUP_SAMPLE_END,	/* empty; the sample goes to the file of event ->value */
 	FIXUP_COUNT,		/* the bytes of the record at offset ->value, for counts.c */
 	FIXUP_TRACE,		/* a struct pl_extent, of trace data to be dumped */
 };
@@ -68,6 +71,7 @@ struct line_start {
 
 struct code_cache;
 struct counts;
+struct event_files;
 
 struct worker {
 	const struct pl_script *script;
@@ -90,6 +94,7 @@ struct history {
 	struct pl_table source_lines;	/* by thread */
 	const struct pl_event *switch_on, *switch_off;
 	bool is_switched_off;
+	size_t sample_start;		/* in ->text */
 	struct counts *counts;
 	struct pl_buffer text;
 };
@@ -104,6 +109,7 @@ struct pl_script {
 	struct pl_pool cgroup_names;
 	bool has_counts;			/* perf stat record wrote the file */
 	struct pl_dumper dumper;
+	struct event_files *event_files;	/* or NULL */
 	struct history history;
 	PL_PER_WORKER(struct worker) workers;
 };
@@ -128,13 +134,27 @@ void pl_script_put_time(struct pl_buffer *out, u64 time, bool in_nanoseconds);
 /* location.c: addresses of code, with their names. */
 int pl_script_put_ip(struct worker *worker, const struct layout *layout, bool has_leaf,
 		     struct pl_diag *diag);
+int pl_script_put_line(struct worker *worker, const struct pl_frame *frame, struct pl_buffer *out,
+		       struct pl_diag *diag);
 int pl_script_put_address(struct worker *worker, u64 fields, struct pl_diag *diag);
 int pl_script_put_branches(struct worker *worker, u64 fields, struct pl_diag *diag);
 
-/* code.c: the instruction and the line of source at the sample's own frame. */
+/* code.c: the instruction at the sample's own frame, or at any; and a line of source. */
 int pl_script_put_insn(struct worker *worker, u64 fields, struct pl_diag *diag);
-int pl_script_put_source(struct worker *worker, struct pl_diag *diag);
+int pl_script_read_insn(struct worker *worker, const struct pl_frame *frame, struct pl_insn *insn,
+			struct pl_diag *diag);
+int pl_script_put_source(struct worker *worker, const struct pl_frame *frame, struct pl_diag *diag);
 void pl_script_free_code(struct code_cache *cache);
+
+/* blocks.c: the instructions between the branches of a stack. */
+int pl_script_put_blocks(struct worker *worker, u64 fields, struct pl_diag *diag);
+
+/* per-event.c. Diverting moves what the history's text has from @start on to the event's file. */
+int pl_script_open_event_files(struct pl_script *script, struct pl_diag *diag);
+int pl_script_divert_sample(struct pl_script *script, u64 event_index, size_t start,
+			    struct pl_diag *diag);
+int pl_script_commit_event_files(struct pl_script *script, struct pl_diag *diag);
+void pl_script_free_event_files(struct event_files *all);
 
 /* sample.c: all the text of the resolver's sample at hand. */
 int pl_script_put_sample(struct worker *worker, const struct layout *layout, struct pl_diag *diag);

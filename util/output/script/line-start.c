@@ -3,6 +3,8 @@
 
 #include "util/output/script/internal.h"
 
+#define NARROW_COMM_WIDTH 8
+
 static void put_fraction(struct pl_buffer *out, u64 time, bool in_nanoseconds)
 {
 	pl_putc(out, '.');
@@ -68,12 +70,16 @@ static void put_misc(struct pl_buffer *out, u32 type, u16 misc)
 }
 
 static void put_thread(struct pl_buffer *out, const struct layout *layout, const char *comm,
-		       const struct pl_sample_id *id)
+		       const struct pl_sample_id *id, bool is_narrow)
 {
 	u64 fields = layout->fields;
 	size_t start = out->size;
 
-	if (fields & PL_FIELD_COMM) {
+	if ((fields & PL_FIELD_COMM) && is_narrow) {
+		pl_put_safe(out, comm, NARROW_COMM_WIDTH);
+		pl_pad(out, start, NARROW_COMM_WIDTH);
+		pl_putc(out, ' ');
+	} else if (fields & PL_FIELD_COMM) {
 		pl_puts_safe(out, comm);
 		if (!layout->has_chain)
 			pl_pad(out, start, 16);
@@ -87,7 +93,10 @@ static void put_thread(struct pl_buffer *out, const struct layout *layout, const
 		pl_put_int(out, id->tid, fields & PL_FIELD_PID ? -7 : 7);
 		pl_putc(out, ' ');
 	}
-	if ((fields & PL_FIELD_CPU) && id->cpu < 0) {
+	if ((fields & PL_FIELD_CPU) && is_narrow) {
+		pl_put_int(out, id->cpu, 3);
+		pl_putc(out, ' ');
+	} else if ((fields & PL_FIELD_CPU) && id->cpu < 0) {
 		pl_printf(out, "[%03d] ", id->cpu);
 	} else if (fields & PL_FIELD_CPU) {
 		pl_putc(out, '[');
@@ -119,7 +128,7 @@ void pl_script_put_start(struct worker *worker, const struct layout *layout,
 			memcpy(out->data + start, out->data + last->text.start, last->text.size);
 		return;
 	}
-	put_thread(out, layout, comm, id);
+	put_thread(out, layout, comm, id, options->is_narrow);
 	if (layout->fields & PL_FIELD_MISC)
 		put_misc(out, type, misc);
 	if (layout->fields & PL_FIELD_TOD)

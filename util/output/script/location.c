@@ -38,10 +38,17 @@ static void put_object(struct pl_buffer *out, const struct pl_resolver *resolver
 	pl_putc(out, ')');
 }
 
+int pl_script_put_line(struct worker *worker, const struct pl_frame *frame, struct pl_buffer *out,
+		       struct pl_diag *diag)
+{
+	unsigned int flags = worker->script->options->full_source_path ? PL_LINE_FULL_PATH : 0;
+
+	return pl_put_frame_line(&worker->resolver->namer, frame, out, flags, diag);
+}
+
 static int format_frame(struct worker *worker, const struct pl_frame *frame,
 			struct frame_text *cached, struct pl_diag *diag)
 {
-	unsigned int line_flags = worker->script->options->full_source_path ? PL_LINE_FULL_PATH : 0;
 	struct pl_buffer *out = &worker->texts;
 	u64 fields = cached->fields;
 	int err = 0;
@@ -60,7 +67,7 @@ static int format_frame(struct worker *worker, const struct pl_frame *frame,
 	}
 	if ((fields & PL_FIELD_SRCLINE) && frame->object->kind != PL_OBJECT_UNKNOWN) {
 		pl_puts(out, "\n  ");
-		err = pl_put_frame_line(&worker->resolver->namer, frame, out, line_flags, diag);
+		err = pl_script_put_line(worker, frame, out, diag);
 	}
 	if (frame->outer)
 		pl_puts(out, " (inlined)");
@@ -132,9 +139,18 @@ static inline int put_frame(struct worker *worker, const struct pl_link *link, u
 	return 0;
 }
 
+static bool is_among(const struct pl_names *names, const struct pl_resolver *resolver,
+		     const struct pl_link *link)
+{
+	const struct pl_frame *frame = pl_link_frame(resolver, link);
+
+	return frame->symbol && pl_names_hold(names, frame->symbol->name);
+}
+
 int pl_script_put_ip(struct worker *worker, const struct layout *layout, bool has_leaf,
 		     struct pl_diag *diag)
 {
+	const struct pl_names *stops = &worker->script->options->chain_stops.symbols;
 	struct pl_resolver *resolver = worker->resolver;
 	int err;
 
@@ -150,6 +166,8 @@ int pl_script_put_ip(struct worker *worker, const struct layout *layout, bool ha
 		pl_putc(&worker->text, '\t');
 		err = put_frame(worker, &resolver->chain.at[i], layout->fields, diag);
 		pl_putc(&worker->text, '\n');
+		if (unlikely(stops->nr) && is_among(stops, resolver, &resolver->chain.at[i]))
+			break;
 	}
 	return err;
 }

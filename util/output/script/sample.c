@@ -173,6 +173,8 @@ static int put_plain_fields(struct worker *worker, const struct layout *layout, 
 		put_bpf_output(&worker->text, sample->raw);
 	if (!err && (fields & (PL_FIELD_INSN | PL_FIELD_INSNLEN)))
 		err = pl_script_put_insn(worker, fields, diag);
+	if (!err && (fields & BLOCK_FIELDS) && (attr->sample_type & PERF_SAMPLE_BRANCH_STACK))
+		err = pl_script_put_blocks(worker, fields, diag);
 	put_page_fields(&worker->text, fields, sampled);
 	return err;
 }
@@ -227,7 +229,8 @@ int pl_script_put_sample(struct worker *worker, const struct layout *layout, str
 	else
 		err = put_plain_fields(worker, layout, has_leaf, diag);
 	pl_putc(out, '\n');
-	if (!err && (layout->fields & PL_FIELD_SRCCODE))
-		err = pl_script_put_source(worker, diag);
-	return err;
+	if (err || !(layout->fields & PL_FIELD_SRCCODE))
+		return err;
+	frame = pl_link_frame(worker->resolver, &worker->resolver->leaf);
+	return pl_script_put_source(worker, frame, diag);
 }

@@ -32,6 +32,7 @@ void pl_script_free(struct pl_script *script)
 		return;
 	free_layouts(script);
 	pl_script_free_history(&script->history);
+	pl_script_free_event_files(script->event_files);
 	pl_dumper_free(&script->dumper);
 	pl_table_free(&script->cgroups);
 	pl_pool_free(&script->cgroup_names);
@@ -152,7 +153,8 @@ static int print_sample(void *context, unsigned int number, const struct pl_samp
 			struct pl_diag *diag)
 {
 	struct pl_script *script = context;
-	bool has_switch = script->history.switch_on || script->history.switch_off;
+	bool is_marked = script->history.switch_on || script->history.switch_off ||
+			 script->event_files;
 	const struct layout *layout = &script->layouts.at[sampled->event->index];
 	struct fixup whole = { .kind = FIXUP_SAMPLE, .value = sampled->event->index };
 	struct worker *worker = get_worker(script, number);
@@ -166,16 +168,20 @@ static int print_sample(void *context, unsigned int number, const struct pl_samp
 		return min(ret, 0);
 	start = worker->text.size;
 	first_fixup = worker->fixups.nr;
-	if (has_switch)
+	if (is_marked)
 		add_fixup(worker, whole, start);
 	ret = pl_buffer_status(&worker->text);
 	if (!ret && layout->fields)
 		ret = pl_script_put_sample(worker, layout, diag);
-	if (ret) {
+	/* A sample that a filter hid switches nothing either. */
+	if (ret || (layout->fields && worker->text.size == start)) {
 		worker->text.size = start;
 		worker->fixups.nr = first_fixup;
-	} else if (has_switch) {
+	} else if (is_marked) {
 		worker->fixups.at[first_fixup].text.size = worker->text.size - start;
+		whole.kind = FIXUP_SAMPLE_END;
+		if (script->event_files)
+			add_fixup(worker, whole, worker->text.size);
 	}
 	return ret;
 }
@@ -302,6 +308,8 @@ int pl_script_run(struct pl_script *script, struct pl_outfile *out, struct pl_di
 	ret = ret ?: pl_dumper_init(&script->dumper);
 	if (!ret && script->options->since_first)
 		ret = shift_time_filter(session, diag);
+	if (!ret && script->options->has_file_per_event)
+		ret = pl_script_open_event_files(script, diag);
 	if (ret)
 		return ret;
 	do {
@@ -309,5 +317,9 @@ int pl_script_run(struct pl_script *script, struct pl_outfile *out, struct pl_di
 		ret = print_samples(script, diag);
 		ret = ret ?: pl_session_advance(session, diag);
 	} while (ret > 0);
+	if (!ret && script->event_files) {
+		ret = pl_recording_check(&session->rec, diag);
+		ret = ret ?: pl_script_commit_event_files(script, diag);
+	}
 	return ret;
 }

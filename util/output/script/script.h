@@ -10,7 +10,11 @@ struct pl_script_options {
 	struct pl_field_choice fields;
 	bool nanoseconds, hide_chains, full_source_path;
 	bool since_first, since_previous;	/* what times count from */
+	bool is_narrow;				/* the columns of ftrace's latency format */
 	bool raw_dump, unsorted_dump;
+	bool has_file_per_event;
+	struct pl_filter chain_stops;		/* call chains end at its ->symbols */
+	u32 max_blocks;				/* in brstackinsn; 0 for all */
 	struct {
 		bool mmaps, tasks, switches, lost, namespaces, cgroups, bpf, text_pokes, rounds;
 	} show;
