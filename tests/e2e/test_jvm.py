@@ -18,7 +18,7 @@ class Stacks(HotCase):
     def test_perf_with_stack_dumps_and_no_frame_pointers(self):
         self.need_recording()
         self.perf("perf", *RECORD, "-F", "499", "--call-graph", "dwarf", "--",
-                  *self.command(f"-agentpath:{AGENT}", *INTERPRETED_CALLERS, "Hot", "700"))
+                  *self.command(f"-agentpath:{AGENT}", *INTERPRETED_CALLERS, "Hot", "500"))
         self.assertIn(f"{LOOP} [C2]", self.dump())
         in_loop = self.assert_hot_stacks()
         self.assertGreater(share(in_loop, lambda stack: stack[-1].startswith(MIX)), 0.5)
@@ -40,7 +40,7 @@ class Stacks(HotCase):
     def test_comparing_strings_with_no_frame_pointers(self):
         self.need_recording()
         self.perf("perf", *RECORD, "-F", "499", "--call-graph", "dwarf", "--", *self.command(
-            f"-agentpath:{AGENT}", "-Xbatch", "-XX:-TieredCompilation", "Compare", "400"))
+            f"-agentpath:{AGENT}", "-Xbatch", "-XX:-TieredCompilation", "Compare"))
         optimised = {stack: count for stack, count in self.stacks().items()
                      if "[C2]" in "".join(stack)}
         self.assertGreater(sum(optimised.values()), 10)
@@ -48,7 +48,7 @@ class Stacks(HotCase):
 
     def test_record_sets_the_agent_up(self):
         self.need_recording()
-        done = self.lite("record", "-q", "--", *self.command(*INTERPRETED_CALLERS, "Hot", "500"))
+        done = self.lite("record", "-q", "--", *self.command(*INTERPRETED_CALLERS, "Hot", "300"))
         self.assertEqual(done.out, "started\ndone\n")
         self.assert_hot_stacks()
 

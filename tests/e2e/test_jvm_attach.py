@@ -32,6 +32,12 @@ class AttachCase(HotCase):
         self.assertEqual(jvm.stdout.readline(), "started\n")
         return jvm
 
+    def record_for_a_while(self, pid):
+        """Until the JVM has had 20 ticks of CPU time, however busy the machine is."""
+        script = ('ticks() { cut -d " " -f 14 "/proc/$0/stat"; }; end=$(($(ticks) + 20)); '
+                  'while [ "$(ticks)" -lt $end ]; do sleep 0.1; done')
+        self.lite("record", "-q", "-p", pid, "sh", "-c", script, pid)
+
     def assert_unharmed(self, jvm):
         """It still runs, ends as SIGTERM ends a JVM, and has printed nothing of its own."""
         jvm.terminate()
@@ -44,7 +50,7 @@ class Attaching(AttachCase):
     def test_twice_and_the_agent_lets_go(self):
         jvm = self.start(*INTERPRETED_CALLERS, "Hot", "60000")
         for _ in range(2):
-            self.lite("record", "-q", "-p", jvm.pid, "sleep", "0.3")
+            self.record_for_a_while(jvm.pid)
             self.assert_hot_stacks()
         maps = Path(f"/proc/{jvm.pid}/maps").read_text()
         self.assertNotIn(".dump", maps)
@@ -65,7 +71,7 @@ class Obstacles(AttachCase):
 
     def test_a_jvm_that_would_die_of_the_signal(self):
         jvm = self.start("-Xrs", *INTERPRETED_CALLERS, "Hot", "60000")
-        self.lite("record", "-q", "-p", jvm.pid, "sleep", "0.3")
+        self.record_for_a_while(jvm.pid)
         self.assert_hot_stacks()
         self.assertIsNone(jvm.poll())
 
@@ -80,6 +86,6 @@ class Obstacles(AttachCase):
         outer = self.start(*INTERPRETED_CALLERS, "Hot", "60000",
                            wrapper=[*unshare, "sh", "-c", script, "sh"])
         pid = Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text().strip()
-        self.lite("record", "-q", "-p", pid, "sleep", "0.3")
+        self.record_for_a_while(pid)
         self.assert_hot_stacks()
         self.assertNotIn(".dump", Path(f"/proc/{pid}/maps").read_text())

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Compares strings of each encoding, for as many milliseconds as the argument says. The code that
-// C2 has for this moves the stack pointer.
+// Compares strings of each encoding. The code that C2 has for this moves the stack pointer.
 public class Compare {
   static int compareAll(String[] words) {
     int sum = 0;
@@ -13,8 +12,8 @@ public class Compare {
   public static void main(String[] arguments) {
     String start = "a".repeat(300);
     String[] words = { start + "b", start + "c", start + "\u0100", start + "\u0101" };
-    long end = System.nanoTime() + Long.parseLong(arguments[0]) * 1000000, sum = 0;
-    while (System.nanoTime() < end)
+    long sum = 0;
+    for (int round = 0; round < 700000; round++)
       sum += compareAll(words);
     System.out.println(sum);
   }

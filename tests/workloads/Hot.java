@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Spends as many milliseconds as the argument says in mix(), which is small enough to be inlined.
+// Spends its time in mix(), which is small enough to be inlined. The argument is the amount of work,
+// in units of about a millisecond.
 public class Hot {
   static long mix(long x, long modulus) {
     return ((x * 31 % modulus * 29 % modulus) * 23 + 7) % modulus; // the hot line
@@ -16,9 +17,9 @@ public class Hot {
   }
 
   public static void main(String[] arguments) {
-    long end = System.nanoTime() + Long.parseLong(arguments[0]) * 1000000, x = 1;
+    long rounds = Long.parseLong(arguments[0]) * 6, x = 1;
     System.out.println("started");
-    while (System.nanoTime() < end)
+    while (rounds-- > 0)
       x = middle(x, null);
     System.out.println("done");
   }
