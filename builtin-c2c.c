@@ -69,6 +69,13 @@ static int parse_coalesce(void *value, const char *text, bool negated, struct pl
 	return 0;
 }
 
+static int parse_graph(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	if (negated)
+		text = "none";
+	return pl_graph_options_parse(value, text ?: "graph,caller", diag);
+}
+
 #define PL_SETTINGS struct settings
 
 static const struct pl_option options[] = {
@@ -78,6 +85,9 @@ static const struct pl_option options[] = {
 		     "tell a line's accesses apart by pid, tid, iaddr (default) or dso",
 		     parse_coalesce),
 	OPT_COUNT('N', "node-info", view.node_detail, "show each node's share; twice, its CPUs"),
+	OPT_CALLBACK('g', "call-graph", view.report.graph, "style,threshold,order,value",
+		     "how to show each access's call chains, as in report", parse_graph,
+		     .argument = PL_ARGUMENT_OPTIONAL),
 	OPT_FLAG(0, "show-all", view.plan.all_lines, "show the lines with few or no snoops too"),
 	OPT_FLAG(0, "double-cl", view.plan.double_lines, "take each pair of cache lines as one"),
 	OPT_FLAG(0, "stats", view.plan.totals_only, "print only the totals"),
@@ -96,12 +106,18 @@ static const struct pl_command_line command_line = {
 
 static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)
 {
+	const struct pl_graph_options *graph = &settings->view.report.graph;
+	struct pl_c2c c2c __cleanup(pl_c2c_free) = {};
 	struct pl_mem_input input = {};
-	struct pl_c2c c2c = {};
 	PL_SCOPED_PAGER(pager);
 	PL_SCOPED_OUTFILE(out);
 	int err;
 
+	settings->view.plan.chains = (struct pl_hists_plan){
+		.graphs = graph->style != PL_GRAPH_NONE,
+		.callers_first = graph->order == PL_ORDER_CALLER,
+		.min_graph_percent = graph->min_percent,
+	};
 	/* The heading lists the events, and of a trace perf makes only this one. */
 	settings->session.itrace = (struct pl_itrace){
 		.is_set = true, .events = 1 << PL_ITRACE_MEMORY,
@@ -109,19 +125,23 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	err = pl_session_start(session, &settings->session, diag);
 	err = err ?: pl_mem_input_open(&input, session, diag);
 	err = err ?: pl_c2c_build(&c2c, &input, &settings->view.plan, diag);
+	if (!err && graph->is_asked && graph->style != PL_GRAPH_NONE &&
+	    (input.trace || !(pl_session_sample_types(session) & PERF_SAMPLE_CALLCHAIN)))
+		pl_note(diag,
+			"%s: the samples have no call chains for -g to show; record with perf c2c record -g, which SPE cannot do",
+			session->rec.file.path);
 	if (!err)
 		pl_pager_start(&pager);
 	err = err ?: pl_outfile_open(&out, "-", 0, diag);
-	err = err ?: pl_c2c_print(&c2c, &settings->view, session, &out, diag);
-	pl_lines_free(&c2c.lines);
-	return err;
+	return err ?: pl_c2c_print(&c2c, &settings->view, session, &out, diag);
 }
 
 int cmd_c2c(int argc, const char **argv)
 {
 	struct settings settings = {
 		.session = PL_SESSION_DEFAULTS,
-		.view = { .plan.grouping = PL_BY_IP, .coalesce = "iaddr" },
+		.view.plan.grouping = PL_BY_IP,
+		.view.coalesce = "iaddr",
 	};
 	struct pl_diag diag = { .stream = stderr };
 	struct pl_session session = {};

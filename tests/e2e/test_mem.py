@@ -56,6 +56,21 @@ class AsPerf(MemoryCase):
         self.assert_as_perf("c2c", "", "-N", "-NN -c pid,iaddr", "-c pid", "-c iaddr,dso", "-d lcl",
                             "-d rmt", "--double-cl", "--stats", "--no-source")
 
+    def test_call_graphs(self):
+        recording, at = self.program.load(Samples(more=perfdata.CALLCHAIN)), self.at
+        for i in range(13):
+            for ip, address, word, caller in [
+                    ("f0", at["counters"], SNOOPED, "f1" if i % 3 else "f2"),
+                    ("f3", at["counters"] + 8, STORE | HIT | L1, "f4"),
+                    ("f5", HEAP, SNOOPED if i < 3 else IN_L1, "f4" if i % 4 else "f6")]:
+                recording.access(at[ip], address, word, 100, i % 2,
+                                 callers=[at[caller] + 8, at["main"] + 4])
+        self.save(recording)
+        self.assert_as_perf("c2c", "", "-NN -g --call-graph -c pid,iaddr", "-g folded,count",
+                            "-g flat", "--call-graph none")
+        self.assert_as_perf("mem", "-s mem,sym")
+        self.assertNotIn("f2", self.lite("c2c", "report", "-g", "flat,20").out)
+
     def test_spe(self):
         self.save(memory.false_sharing(self.program))
         self.assert_as_perf("mem", "", "-s mem,snoop")
@@ -168,6 +183,7 @@ class Mem(MemoryCase):
             self.assertIn("record with perf mem record -- COMMAND",
                           self.lite(*command.split(), status=1).err)
         self.save(memory.false_sharing(self.program))
+        self.assertIn("perf c2c record -g", self.lite("c2c", "report", "-g").err)
         self.assertIn("perf mem record --phys-data", self.lite("mem", "report", "-p", status=1).err)
 
     def test_wrong_command_lines(self):

@@ -194,5 +194,14 @@ int pl_c2c_build(struct pl_c2c *c2c, struct pl_mem_input *input, const struct pl
 	lines->watched = NULL;
 	pl_table_free(&all.snooped);
 	pl_table_free(&all.others);
+	if (!err && plan->chains.graphs && lines->accesses.nr && !input->trace &&
+	    (pl_session_sample_types(input->session) & PERF_SAMPLE_CALLCHAIN))
+		err = pl_access_graphs_build(&c2c->graphs, lines, input, &plan->chains, diag);
 	return err;
+}
+
+void pl_c2c_free(struct pl_c2c *c2c)
+{
+	pl_access_graphs_free(&c2c->graphs);
+	pl_lines_free(&c2c->lines);
 }

@@ -39,32 +39,45 @@ void pl_lines_free(struct pl_lines *lines)
 	pl_vec_free(&lines->cpus);
 }
 
-static int keep_hit(const struct pl_lines *lines, struct worker *worker, struct pl_mem_visit *visit,
-		    struct pl_access_key key, struct pl_diag *diag)
+int pl_access_key_of(const struct pl_lines *lines, struct pl_mem_visit *visit,
+		     const struct pl_data *data, struct pl_access_key *key, struct pl_diag *diag)
 {
 	const struct pl_sample *sample = visit->sampled->sample;
-	int err = pl_mem_resolve_leaf(visit, diag);
+	struct pl_line_id id = pl_line_of(data, lines->line_size);
+	const struct pl_line *line = pl_table_find(&lines->lines, &id);
+	int err = line ? pl_mem_resolve_leaf(visit, diag) : 0;
+
+	if (!line || err)
+		return err;
+	*key = (struct pl_access_key){
+		.line = pl_table_number(&lines->lines,
+					line), .offset = data->position - id.position,
+	};
+	if (lines->grouping & PL_BY_PID)
+		key->pid = sample->id.pid;
+	if (lines->grouping & PL_BY_TID)
+		key->tid = sample->id.tid;
+	if (lines->grouping & PL_BY_IP)
+		key->ip = sample->ip;
+	if (lines->grouping & PL_BY_DSO)
+		key->dso = pl_link_frame(visit->resolver, &visit->resolver->leaf)->object->name;
+	return 1;
+}
+
+static int keep_hit(struct worker *worker, const struct pl_mem_visit *visit,
+		    const struct pl_access_key *key)
+{
 	struct hit hit = {
-		.key = key,
+		.key = *key,
+		.frame = pl_link_frame(visit->resolver, &visit->resolver->leaf),
 		.comm = visit->resolver->last_comm,
 		.address = visit->op.address,
 		.physical = visit->op.physical_address,
 		.levels = pl_levels_of(&visit->op),
 		.latency = visit->op.latency,
-		.cpu = sample->id.cpu,
+		.cpu = visit->sampled->sample->id.cpu,
 	};
 
-	if (err)
-		return err;
-	hit.frame = pl_link_frame(visit->resolver, &visit->resolver->leaf);
-	if (lines->grouping & PL_BY_PID)
-		hit.key.pid = sample->id.pid;
-	if (lines->grouping & PL_BY_TID)
-		hit.key.tid = sample->id.tid;
-	if (lines->grouping & PL_BY_IP)
-		hit.key.ip = sample->ip;
-	if (lines->grouping & PL_BY_DSO)
-		hit.key.dso = hit.frame->object->name;
 	return pl_vec_push(&worker->hits, hit);
 }
 
@@ -74,22 +87,18 @@ static int take_op(void *context, unsigned int number, struct pl_mem_visit *visi
 	const struct filler *filler = context;
 	struct worker *worker = pl_per_worker(&filler->workers, number);
 	const struct pl_lines *lines = filler->lines;
-	struct pl_access_key key = {};
-	const struct pl_line *line;
+	struct pl_access_key key;
 	struct pl_line_id id;
 	struct pl_data data;
+	int ret;
 
 	if (pl_resolve_data(visit->resolver, visit->op.address, &data))
 		return -ENOMEM;
 	id = pl_line_of(&data, lines->line_size);
 	if (lines->watched && pl_table_find(lines->watched, &id))
 		pl_level_counts_add(&worker->watched_counts, pl_levels_of(&visit->op));
-	line = pl_table_find(&lines->lines, &id);
-	if (!line)
-		return 0;
-	key.line = pl_table_number(&lines->lines, line);
-	key.offset = data.position - id.position;
-	return keep_hit(lines, worker, visit, key, diag);
+	ret = pl_access_key_of(lines, visit, &data, &key, diag);
+	return ret > 0 ? keep_hit(worker, visit, &key) : ret;
 }
 
 /* Returns the bit of the NUMA node that holds @physical, or 0. */

@@ -90,6 +90,9 @@ struct pl_lines {
 void pl_lines_init(struct pl_lines *lines, u32 line_size, unsigned int grouping);
 int pl_lines_fill(struct pl_lines *lines, struct pl_mem_input *input, struct pl_diag *diag);
 void pl_lines_free(struct pl_lines *lines);
+/* For an operation on @data. Returns 1 if that is in one of the lines, 0 if not, or an error. */
+int pl_access_key_of(const struct pl_lines *lines, struct pl_mem_visit *visit,
+		     const struct pl_data *data, struct pl_access_key *key, struct pl_diag *diag);
 
 static inline struct pl_line_id pl_line_of(const struct pl_data *data, u32 line_size)
 {

@@ -2,6 +2,7 @@
 #include "util/base/text.h"
 #include "util/output/mem/c2c-columns.h"
 #include "util/output/mem/c2c-totals.h"
+#include "util/output/report/call-graph.h"
 
 #define MAX_COLUMNS	32
 #define MAX_NAME_WIDTH	30
@@ -19,6 +20,7 @@ struct printer {
 	struct pl_c2c_row row;
 	struct pl_outfile *out;
 	struct pl_buffer text;
+	struct pl_graph_printer *graph;		/* or NULL */
 };
 
 static unsigned int conditions_of(const struct pl_c2c_row *row)
@@ -112,6 +114,13 @@ static size_t put_cell(struct printer *printer, const struct pl_c2c_column *colu
 	return start;
 }
 
+static int flush_if_full(struct printer *printer)
+{
+	if (printer->text.size < FLUSH_SIZE)
+		return 0;
+	return pl_outfile_flush(printer->out, &printer->text, printer->row.diag);
+}
+
 static int put_row(struct printer *printer, const struct table *table)
 {
 	for (size_t i = 0; i < table->nr; i++) {
@@ -122,9 +131,25 @@ static int put_row(struct printer *printer, const struct table *table)
 		       table->columns[i].is_name ? -width : width);
 	}
 	pl_putc(&printer->text, '\n');
-	if (printer->row.err || printer->text.size < FLUSH_SIZE)
-		return printer->row.err;
-	return pl_outfile_flush(printer->out, &printer->text, printer->row.diag);
+	return printer->row.err ?: flush_if_full(printer);
+}
+
+/* @access is a place in the lines' accesses. */
+static int put_graph(struct printer *printer, size_t access)
+{
+	const struct pl_row *row = printer->graph ? printer->row.c2c->graphs.rows[access] : NULL;
+	int ret;
+
+	if (!row || !row->nr_runs)
+		return 0;
+	ret = pl_graph_printer_start(printer->graph, row);
+	while (!ret) {
+		ret = pl_graph_printer_put(printer->graph, &printer->text);
+		if (ret <= 0)
+			break;
+		ret = flush_if_full(printer);
+	}
+	return ret;
 }
 
 /* Makes @access the row at hand. As in perf, it is shown only if it stores or snoops. */
@@ -195,8 +220,10 @@ static int put_accesses(struct printer *printer)
 		err = put_row(printer, &heads);
 		pl_puts(text, RULE);
 		for (u32 j = 0; !err && j < line->nr_accesses; j++) {
-			if (go_to(&printer->row, &lines->accesses.at[line->first_access + j]))
-				err = put_row(printer, &table);
+			if (!go_to(&printer->row, &lines->accesses.at[line->first_access + j]))
+				continue;
+			err = put_row(printer, &table);
+			err = err ?: put_graph(printer, line->first_access + j);
 		}
 	}
 	return err;
@@ -253,6 +280,10 @@ int pl_c2c_print(const struct pl_c2c *c2c, const struct pl_c2c_view *view,
 	};
 	int err = read_nodes(&printer.row, &session->rec.header.env);
 
+	if (!err && c2c->graphs.rows) {
+		printer.graph = pl_graph_printer_new(&c2c->graphs.hists, &view->report);
+		err = printer.graph ? 0 : -ENOMEM;
+	}
 	pl_c2c_put_totals(&printer.text, c2c, view, session);
 	if (!view->plan.totals_only) {
 		err = err ?: put_lines(&printer);
@@ -263,6 +294,7 @@ int pl_c2c_print(const struct pl_c2c *c2c, const struct pl_c2c_view *view,
 	pl_vec_for_each(node, &printer.row.nodes)
 		pl_vec_free(&node->cpus);
 	pl_vec_free(&printer.row.nodes);
+	pl_graph_printer_free(printer.graph);
 	pl_namer_free(&printer.row.namer);
 	pl_buffer_free(&printer.text);
 	return err;

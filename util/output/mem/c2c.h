@@ -5,9 +5,11 @@
 
 #include "util/base/outfile.h"
 #include "util/hist/mem-c2c.h"
+#include "util/output/report/options.h"
 
 struct pl_c2c_view {
 	struct pl_c2c_plan plan;
+	struct pl_report_options report;	/* only for its ->graph */
 	const char *coalesce;	/* the grouping, as the user wrote it */
 	int node_detail;	/* 0 lists a row's nodes, 1 adds their shares, 2 their CPUs */
 	bool full_symbols, no_source;
