@@ -9,7 +9,7 @@
 struct settings {
 	struct pl_session_settings session;
 	struct pl_annotate_options annotate;
-	const char *event;
+	const char *ignored_path;
 	bool ignored;
 };
 
@@ -27,6 +27,15 @@ static int parse_count(void *value, const char *text, bool negated, struct pl_di
 	return err;
 }
 
+static int parse_strip(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	s64 count = 0;
+	int err = pl_parse_integer(text, 0, INT32_MAX, &count, diag);
+
+	*(int *)value = count;
+	return err;
+}
+
 static int parse_percent_type(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
 	static const char *const types[] = {
@@ -35,7 +44,10 @@ static int parse_percent_type(void *value, const char *text, bool negated, struc
 
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
 		if (!strcmp(text, types[i])) {
-			*(struct pl_percent_type *)value = (struct pl_percent_type){ i / 2, i % 2 };
+			*(struct pl_percent_type *)value = (struct pl_percent_type){
+				.is_global = i / 2,
+				.by_count = i % 2,
+			};
 			return 0;
 		}
 	}
@@ -49,7 +61,10 @@ static int parse_fold(void *value, const char *text, bool negated, struct pl_dia
 	s64 context = PL_DEFAULT_FOLD_CONTEXT;
 	int err = text ? pl_parse_integer(text, 0, INT32_MAX, &context, diag) : 0;
 
-	*(struct pl_fold_options *)value = (struct pl_fold_options){ !negated, context };
+	*(struct pl_fold_options *)value = (struct pl_fold_options){
+		.is_on = !negated,
+		.context = context,
+	};
 	return err;
 }
 
@@ -61,12 +76,17 @@ static const struct pl_option options[] = {
 		     "show the n hottest functions (default: 10)", parse_count),
 	OPT_CALLBACK(0, "percent-limit", annotate.min_percent, "percent",
 		     "show the functions that have at least this share", parse_limit),
-	OPT_STRING('e', "event", event, "name", "the event to show (default: the first)"),
+	OPT_STRING('e', "event", annotate.event, "name", "the event to show (default: the first)"),
+	OPT_FLAG(0, "group", annotate.group, "show the events of a group side by side"),
 	OPT_ITRACE(session.itrace),
 	OPT_GROUP(session, pl_session_option_table),
 	OPT_STRING(0, "objdump", annotate.objdump, "path", "the GNU or LLVM objdump to run"),
 	OPT_STRING('M', "disassembler-style", annotate.style, "style", "objdump's -M, as intel"),
 	OPT_FLAG(0, "source", annotate.source, "show source lines too (default)"),
+	OPT_STRING(0, "prefix", annotate.prefix, "dir", "look for source files under this folder"),
+	OPT_CALLBACK(0, "prefix-strip", annotate.prefix_strip, "n",
+		     "first drop n folders from their paths", parse_strip),
+	OPT_STRING(0, "addr2line", ignored_path, "path", "ignored: perf-lite reads lines itself"),
 	OPT_FLAG('l', "print-line", annotate.summary, "list the hottest source lines first"),
 	OPT_CALLBACK(0, "fold", annotate.fold, "n",
 		     "leave out code more than n instructions from any sample (default: 3)",
@@ -94,8 +114,9 @@ static const struct pl_command_line command_line = {
 
 static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)
 {
+	const struct pl_annotate_options *annotate = &settings->annotate;
 	struct pl_profile_options wanted = {
-		.events = { .name = settings->event, .joins_cores = true },
+		.events = { .name = annotate->group ? NULL : annotate->event, .joins_cores = true },
 	};
 	PL_SCOPED_PAGER(pager);
 	PL_SCOPED_OUTFILE(out);
@@ -103,13 +124,15 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	PL_SCOPED_ANNOTATION(annotation);
 	int err;
 
+	if (annotate->prefix_strip && !annotate->prefix)
+		return pl_fail_usage(diag, "--prefix-strip needs --prefix");
 	settings->session.options.signatures = PL_SIGNATURES_AS_ALIASES;
-	pl_event_default_itrace(&settings->session.itrace, settings->event);
+	pl_event_default_itrace(&settings->session.itrace, annotate->event);
 	err = pl_session_start(session, &settings->session, diag);
 	err = err ?: pl_profile_build(&profile, session, &wanted, diag);
 	if (err)
 		return err;
-	err = pl_annotation_build(&annotation, &profile, &settings->annotate, diag);
+	err = pl_annotation_build(&annotation, &profile, annotate, diag);
 	if (err) {
 		/* They may say why a function is missing. */
 		pl_session_warn(session, diag);

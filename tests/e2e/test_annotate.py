@@ -93,6 +93,41 @@ class Figures(Annotate):
         self.one_function(bytes(64))
         self.assertEqual(hot_offsets(self.annotate()[0]), {0: "25.00", 2: "75.00"})
 
+    def test_a_group_has_a_column_for_each_event(self):
+        names = ("cycles", "faults", "misses")
+        recording, dump = self.start(recording=Recording([
+            perfdata.Event(perfdata.USUAL | perfdata.IDENTIFIER, [id], name=name)
+            for id, name in enumerate(names, 1)]))
+        dump.load(at(1), CODE, "f", code=NOP * 11 + RET)
+        dump.load(at(1), OTHER, "only_faults", code=RET)
+        for event, ip, period in ((0, CODE, 1), (0, CODE + 1, 3), (1, CODE + 11, 5), (1, OTHER, 15),
+                                  (2, CODE, 7)):
+            recording.sample(at(5), PID, ip, event=event, period=period)
+
+        def figures(*options):
+            return [(listing.name, {row.address - listing.rows[0].address: " ".join(row.figures)
+                                    for row in listing.rows if any(map(float, row.figures))})
+                    for listing in self.annotate("--group", *options)]
+
+        # Without groups in the recording, all its events count as one.
+        self.save(recording, dump)
+        self.assertEqual(figures("f", "--show-total-period"),
+                         [("f", {0: "1 0 7", 1: "3 0 0", 11: "0 5 0"})])
+        group_desc = 17
+        recording.features[group_desc] = (recording.pack("I", 1) + recording.string("pair") +
+                                          recording.pack("II", 0, 2))
+        self.save(recording, dump)
+        both = [("f", {0: "25.00 0.00", 1: "75.00 0.00", 11: "0.00 100.00"}),
+                ("only_faults", {0: "0.00 100.00"})]
+        self.assertEqual(figures(), both)
+        self.assertEqual(figures("--fold=0"), both)
+        self.assertEqual(figures("-e", "faults"), both[::-1])
+        self.assertEqual(figures("-e", "misses"), [("f", {0: "100.00"})])
+        self.assertEqual(figures("f", "--percent-type", "global-period")[0][1][11], "0.00 25.00")
+        self.assertIn("for pair { cycles, faults } (2 ", self.lite("annotate", "--group").out)
+        self.assertRegex(self.lite("annotate", "--group", "--stdio2").out,
+                         r"(?s)Samples: 4 +of events 'pair { cycles, faults }'.*\n  25.00    0.00 ")
+
     def test_spe_latency_and_misses(self):
         self.need_no_emulator()
         shutil.which("aarch64-linux-gnu-objdump") or self.need("llvm-objdump")
@@ -215,6 +250,18 @@ class Code(Annotate):
                 f"b.js:2  {'x' * 199}..."])
         self.assertEqual(lines("-P")[-1], "/src/b.js:2")
         self.assertEqual(lines("--no-source"), [])
+
+    def test_sources_that_have_moved(self):
+        (self.dir / "here/src").mkdir(parents=True)
+        (self.dir / "here/src/a.js").write_text("moved")
+        self.one_function(lines=[(CODE, 1, "/build/1234/src/a.js")])
+        for prefix, strip in (("here", 2), ("here/", 2), ("here/src", 3), ("here/src", 9)):
+            self.assertIn(": here/src/a.js:1  moved\n", self.lite(
+                "annotate", "-P", "--prefix", prefix, "--prefix-strip", strip, "--addr2line",
+                "/none").out)
+        self.assertIn(": here/build/1234/src/a.js:1\n",
+                      self.lite("annotate", "-P", "--prefix", "here").out)
+        self.assertIn("needs --prefix", self.lite("annotate", "--prefix-strip", 1, status=129).err)
 
     def test_a_big_endian_dump_of_another_architecture(self):
         self.need_no_emulator()

@@ -58,6 +58,8 @@ int pl_frame_source(struct pl_namer *namer, const struct pl_frame *frame,
 	max = min(frame->level + max, ARRAY_SIZE(all));
 	if (frame->function)
 		nr = jit_source(namer, frame, all, max, diag);
+	else if (frame->dso && max == 1 && frame->object->kind != PL_OBJECT_JIT)
+		nr = pl_dso_line(frame->dso, frame->place, all);
 	else if (frame->dso)
 		nr = pl_dso_source(frame->dso, frame->place, all, max);
 	if (nr <= frame->level)
@@ -84,13 +86,8 @@ int pl_put_frame_line(struct pl_namer *namer, const struct pl_frame *frame, stru
 {
 	struct pl_source_frame source;
 	u64 address = frame->place;
-	int ret;
+	int ret = pl_frame_source(namer, frame, &source, 1, diag);
 
-	/* The innermost line of a file needs only its line table. */
-	if (frame->dso && !frame->function && !frame->level)
-		ret = pl_dso_line(frame->dso, frame->place, &source);
-	else
-		ret = pl_frame_source(namer, frame, &source, 1, diag);
 	if (ret < 0)
 		return ret;
 	if (ret && source.file) {

@@ -131,6 +131,7 @@ int pl_frame_get(struct pl_namer *namer, const struct pl_process *process, u64 i
 /*
  * As pl_dso_source(), but for JIT code too: the inlined functions at the frame's address,
  * innermost first. It starts at the frame's own level. The strings live as long as the frames.
+ * If only one is asked for, native code may give its line alone, which is much quicker to find.
  */
 int pl_frame_source(struct pl_namer *namer, const struct pl_frame *frame,
 		    struct pl_source_frame *source, size_t max, struct pl_diag *diag);

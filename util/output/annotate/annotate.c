@@ -45,8 +45,13 @@ int pl_annotation_build(struct pl_annotation *annotation, const struct pl_profil
 	int err;
 
 	*annotation = (struct pl_annotation){ .profile = profile, .options = options };
-	err = pl_profile_first_event(profile, &annotation->event, diag);
+	if (options->group)
+		err = pl_function_group_add_up(&annotation->group, profile, options->event,
+					       &annotation->event, diag);
+	else
+		err = pl_profile_first_event(profile, &annotation->event, diag);
 	err = err ?: pl_hot_choose(annotation, diag);
+	err = err ?: pl_function_group_follow(&annotation->group, &annotation->functions);
 	err = err ?: check_code(annotation, diag);
 	annotation->has_spe = trace;
 	if (err || !trace)
@@ -57,6 +62,7 @@ int pl_annotation_build(struct pl_annotation *annotation, const struct pl_profil
 void pl_annotation_free(struct pl_annotation *annotation)
 {
 	pl_hot_functions_free(&annotation->functions);
+	pl_function_group_free(&annotation->group);
 }
 
 static int claim_function(void *context, unsigned int worker, struct pl_diag *diag)

@@ -4,7 +4,7 @@
 #define PL_OUTPUT_ANNOTATE_ANNOTATE_H
 
 #include "util/base/outfile.h"
-#include "util/hist/functions.h"
+#include "util/hist/function-group.h"
 
 #define PL_ANNOTATE_DEFAULT_FUNCTIONS 10
 
@@ -13,6 +13,13 @@ struct pl_annotate_options {
 	const char *symbol;
 	double min_percent;	/* negative if not given */
 	size_t max_functions;	/* 0 if not given */
+
+	bool group;		/* a column for each event of a group */
+	const char *event;	/* with ->group: the one that ranks the functions; or NULL */
+
+	/* Source files are sought under ->prefix, without so many of their paths' first folders. */
+	const char *prefix;
+	int prefix_strip;
 
 	const char *objdump;	/* NULL: one for the code's architecture */
 	const char *style;	/* objdump's -M; or NULL */
@@ -36,6 +43,7 @@ struct pl_annotation {
 	const struct pl_profile_event *event;
 	bool has_spe;
 	struct pl_hot_functions functions;
+	struct pl_function_group group;		/* it has no members without --group */
 };
 
 #define PL_SCOPED_ANNOTATION(name) struct pl_annotation name __cleanup(pl_annotation_free) = {}

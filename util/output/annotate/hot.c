@@ -141,7 +141,9 @@ int pl_hot_choose(struct pl_annotation *annotation, struct pl_diag *diag)
 	const char *symbol = annotation->options->symbol;
 	int likeness;
 
-	if (pl_hot_functions_add_up(&annotation->functions, annotation->profile, annotation->event))
+	if (pl_hot_functions_add_up(&annotation->functions, annotation->profile,
+				    annotation->event) ||
+	    pl_function_group_offer(&annotation->group, &annotation->functions))
 		return -ENOMEM;
 	likeness = choose_likest(&annotation->functions, symbol);
 	if (likeness < 0)

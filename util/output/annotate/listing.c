@@ -54,6 +54,24 @@ static const char *keep_text(struct pl_listing *listing, const char *text)
 	return pl_pool_string(&listing->texts, text, strlen(text));
 }
 
+/* As objdump does, this leaves a relative path alone, and never strips the file's own name. */
+static const char *keep_source_path(struct pl_listing *listing, struct pl_lister *lister,
+				    const char *path)
+{
+	const struct pl_annotate_options *options = lister->options;
+	struct pl_buffer *moved = &lister->scratch;
+
+	if (!options->prefix || *path != '/')
+		return keep_text(listing, path);
+	for (int i = 0; i < options->prefix_strip && strchr(path + 1, '/'); i++)
+		path = strchr(path + 1, '/');
+	moved->size = 0;
+	pl_puts(moved, options->prefix);
+	pl_puts(moved, path + pl_ends_with(options->prefix, "/"));
+	path = pl_buffer_string(moved);
+	return moved->failed ? NULL : keep_text(listing, path);
+}
+
 static int find_source(struct pl_listing *listing, struct pl_lister *lister,
 		       struct pl_listed *listed, struct pl_diag *diag)
 {
@@ -67,7 +85,7 @@ static int find_source(struct pl_listing *listing, struct pl_lister *lister,
 	ret = pl_frame_source(&lister->namer, &frame, &source, 1, diag);
 	if (ret <= 0 || !source.file || !source.line)
 		return min(ret, 0);
-	listed->file = keep_text(listing, source.file);
+	listed->file = keep_source_path(listing, lister, source.file);
 	listed->line = source.line;
 	return listed->file ? 0 : -ENOMEM;
 }

@@ -27,6 +27,7 @@ struct pl_listed {
 	struct pl_weight self;
 	struct pl_weight calls;	/* the samples in what it calls */
 	struct pl_mem_counts spe;
+	bool has_other_events;	/* that are shown beside ->self have samples here */
 };
 
 struct pl_listing {
@@ -74,7 +75,8 @@ void pl_put_expanded(struct pl_buffer *out, const void *text, size_t size);
 
 static inline bool pl_listed_is_hot(const struct pl_listed *listed)
 {
-	return listed->self.count || listed->calls.count || listed->spe.of[PL_COUNT_OPS];
+	return listed->self.count || listed->calls.count || listed->spe.of[PL_COUNT_OPS] ||
+	       listed->has_other_events;
 }
 
 /* Whether both are from one source line, or both from none. */

@@ -14,6 +14,13 @@ static const char *const spe_titles[2 + PL_NR_OP_MISSES] = {
 	"Ops", "Latency", "L1d-miss", "LLC-miss", "TLB-miss", "Br-miss",
 };
 
+/* The figures of one event. */
+struct column {
+	const struct pl_profile_event *event;
+	const struct pl_hot_function *function;	/* NULL if the event has no samples in it */
+	struct pl_weight *weights;		/* one for each instruction */
+};
+
 struct printer {
 	const struct pl_annotation *annotation;
 	const struct pl_annotate_options *options;
@@ -21,20 +28,46 @@ struct printer {
 	struct pl_lister *lister;
 	struct pl_listing listing;
 	struct pl_buffer *out;
-	int value_width;
+	PL_VEC(struct column) columns;
+	int value_width;	/* of each column; in the brief layout, the first is one less */
 	int offset_width;	/* in the brief layout */
 };
 
-static double share_of(const struct printer *printer, struct pl_weight weight)
+static double share_in(const struct printer *printer, const struct column *column,
+		       struct pl_weight weight)
 {
 	struct pl_percent_type type = printer->options->percent;
-	struct pl_weight whole = printer->function->weight;
+	struct pl_weight whole = column->event->total;
 
-	if (type.is_global)
-		whole = printer->annotation->event->total;
+	if (!type.is_global && column->function)
+		whole = column->function->weight;
 	if (type.by_count)
 		return pl_percent(weight.count, whole.count);
 	return pl_percent(weight.period, whole.period);
+}
+
+/* In the event that ranks the functions. */
+static double share_of(const struct printer *printer, struct pl_weight weight)
+{
+	struct column ranking = {
+		.event = printer->annotation->event,
+		.function = printer->function,
+	};
+
+	return share_in(printer, &ranking, weight);
+}
+
+static int figures_width(const struct printer *printer)
+{
+	return printer->columns.nr * printer->value_width - printer->options->is_brief;
+}
+
+static const char *event_name(const struct printer *printer)
+{
+	const struct pl_annotation *annotation = printer->annotation;
+
+	return printer->columns.nr > 1 ? (const char *)annotation->group.name.data :
+					 annotation->event->name;
 }
 
 static void put_place(const struct printer *printer, const char *file, u32 line)
@@ -85,11 +118,13 @@ static int put_summary(struct printer *printer)
 static void put_titles(const struct printer *printer)
 {
 	const char *title = printer->options->show_samples ? "Samples" : "Percent";
+	int width = printer->options->is_brief ? 0 : printer->value_width;
+	size_t start = printer->out->size;
 
 	if (printer->options->show_period)
 		title = "Period";
-	pl_printf(printer->out, "%*s",
-		  printer->options->is_brief ? -printer->value_width : printer->value_width, title);
+	pl_printf(printer->out, "%*s", width, title);
+	pl_pad(printer->out, start, -figures_width(printer));
 	for (size_t i = 0; printer->annotation->has_spe && i < ARRAY_SIZE(spe_titles); i++)
 		pl_printf(printer->out, "%*s", SPE_WIDTH, spe_titles[i]);
 }
@@ -107,7 +142,7 @@ static void put_no_figures(const struct printer *printer)
 {
 	size_t nr_spe_columns = printer->annotation->has_spe ? ARRAY_SIZE(spe_titles) : 0;
 
-	pl_put_fill(printer->out, ' ', printer->value_width + nr_spe_columns * SPE_WIDTH);
+	pl_put_fill(printer->out, ' ', figures_width(printer) + nr_spe_columns * SPE_WIDTH);
 }
 
 static void put_margin(const struct printer *printer)
@@ -136,7 +171,7 @@ static void put_heading(const struct printer *printer)
 	pl_puts(out, " |\tSource code & Disassembly of ");
 	pl_puts_safe(out, frame->object->name);
 	pl_puts(out, " for ");
-	pl_puts_safe(out, printer->annotation->event->name);
+	pl_puts_safe(out, event_name(printer));
 	pl_printf(out, " (%" PRIu64 " samples, ", weight.count);
 	put_percent_type(printer);
 	pl_puts(out, ")\n");
@@ -162,15 +197,18 @@ static void put_brief_heading(const struct printer *printer)
 	const struct pl_profile_event *event = printer->annotation->event;
 	const struct pl_listing *listing = &printer->listing;
 	struct pl_buffer *out = printer->out;
+	struct pl_weight total = {};
 
+	pl_vec_for_each(column, &printer->columns)
+		pl_weight_add(&total, column->event->total);
 	pl_puts(out, "Samples: ");
-	pl_put_rough_count(out, event->total.count);
-	pl_puts(out, " of event '");
-	pl_puts_safe(out, event->name);
+	pl_put_rough_count(out, total.count);
+	pl_printf(out, " of event%s '", pl_plural(printer->columns.nr));
+	pl_puts_safe(out, event_name(printer));
 	pl_puts(out, "', ");
 	if (pl_attr_has(&event->event->attr, PL_ATTR_FREQ))
 		pl_printf(out, "%" PRIu64 " Hz, ", event->event->attr.sample_period);
-	pl_printf(out, "Event count (approx.): %" PRIu64 ", [", event->total.period);
+	pl_printf(out, "Event count (approx.): %" PRIu64 ", [", total.period);
 	put_percent_type(printer);
 	pl_puts(out, "]\n");
 	pl_puts_safe(out, listing->name);
@@ -200,23 +238,36 @@ static void put_spe(struct pl_buffer *out, const struct pl_mem_counts *counts)
 		pl_printf(out, " %*" PRIu64, SPE_WIDTH - 1, counts->of[PL_COUNT_MISSES + i]);
 }
 
-static void put_figures(const struct printer *printer, const struct pl_listed *listed)
+static void put_figure(const struct printer *printer, const struct column *column, size_t index)
 {
 	const struct pl_annotate_options *options = printer->options;
-	double percent = share_of(printer, listed->self);
+	int width = printer->value_width - (options->is_brief && column == printer->columns.at);
+	struct pl_weight weight = column->weights[index];
+	double percent = share_in(printer, column, weight);
 	struct pl_buffer *out = printer->out;
 	bool colour = options->colour && pl_put_percent_colour(out, percent);
 
+	/* A figure that fills its column must not run into the one before. */
+	if (column != printer->columns.at) {
+		pl_putc(out, ' ');
+		width--;
+	}
 	if (options->show_period)
-		pl_put_dec(out, listed->self.period, printer->value_width, ' ');
+		pl_put_dec(out, weight.period, width, ' ');
 	else if (options->show_samples)
-		pl_put_dec(out, listed->self.count, printer->value_width, ' ');
+		pl_put_dec(out, weight.count, width, ' ');
 	else
-		pl_printf(out, "%*.2f", printer->value_width, percent);
+		pl_printf(out, "%*.2f", width, percent);
 	if (colour)
 		pl_puts(out, PL_COLOUR_END);
+}
+
+static void put_figures(const struct printer *printer, const struct pl_listed *listed)
+{
+	pl_vec_for_each(column, &printer->columns)
+		put_figure(printer, column, listed - printer->listing.instructions.at);
 	if (printer->annotation->has_spe)
-		put_spe(out, &listed->spe);
+		put_spe(printer->out, &listed->spe);
 }
 
 static void put_instruction(const struct printer *printer, const struct pl_listed *listed)
@@ -302,6 +353,44 @@ static void add_spots(struct pl_listing *listing, const struct pl_hot_function *
 	}
 }
 
+static int add_column(struct printer *printer, const struct pl_profile_event *event,
+		      const struct pl_hot_function *function)
+{
+	struct pl_listing *listing = &printer->listing;
+	struct column column = {
+		.event = event,
+		.function = function,
+		.weights = calloc(listing->instructions.nr + 1, sizeof(*column.weights)),
+	};
+
+	if (!column.weights || pl_vec_push(&printer->columns, column)) {
+		free(column.weights);
+		return -ENOMEM;
+	}
+	if (!function || listing->obstacle)
+		return 0;
+	pl_table_for_each(struct pl_hot_spot, spot, &function->spots) {
+		struct pl_listed *listed = pl_listing_at(listing, spot->offset);
+
+		pl_weight_add(&column.weights[listed - listing->instructions.at], spot->weight);
+		listed->has_other_events |= event != printer->annotation->event;
+	}
+	return 0;
+}
+
+static int add_columns(struct printer *printer)
+{
+	const struct pl_annotation *annotation = printer->annotation;
+	int err = 0;
+
+	if (!annotation->group.members.nr)
+		return add_column(printer, annotation->event, printer->function);
+	pl_vec_for_each(member, &annotation->group.members)
+		err = err ?: add_column(printer, member->event,
+					pl_member_function(member, printer->function));
+	return err;
+}
+
 static int put_listing(struct printer *printer)
 {
 	const struct pl_annotate_options *options = printer->options;
@@ -342,9 +431,11 @@ int pl_put_annotated_function(struct pl_buffer *out, const struct pl_annotation 
 	};
 	int err = pl_listing_load(&printer.listing, lister, function->frame, diag);
 
-	if (printer.options->is_brief)
-		printer.value_width--;
+	err = err ?: add_columns(&printer);
 	err = err ?: put_listing(&printer);
+	pl_vec_for_each(column, &printer.columns)
+		free(column->weights);
+	pl_vec_free(&printer.columns);
 	pl_listing_unload(&printer.listing);
 	return err;
 }
