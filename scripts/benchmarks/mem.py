@@ -25,3 +25,9 @@ def run(bench: Bench) -> None:
         command = [*job.split(), "--stdio", "-i", str(recording)]
         bench.faster(f"`{job}`, a million samples", bench.time([LITE, *command]), bench.label(perf),
                      bench.time([*perf, *command], 1), 10)
+
+    fewer = samples(bench, bench.size(SAMPLES) // 10)
+    for job in ["mem report -s mem,sym", "c2c report"]:
+        large, small = (bench.time([LITE, *job.split(), "-i", path], 1)
+                        for path in (recording, fewer))
+        bench.smaller(f"`{job}`, a million samples", large, "a tenth of them", small, 2)

@@ -56,6 +56,20 @@ class AsPerf(MemoryCase):
         self.assert_as_perf("c2c", "", "-N", "-NN -c pid,iaddr", "-c pid", "-c iaddr,dso", "-d lcl",
                             "-d rmt", "--double-cl", "--stats", "--no-source")
 
+    def test_ibs(self):
+        recording = self.program.load(Samples(["ibs_op//"]))
+        for number, (word, latency) in enumerate(memory.IBS):
+            for i in range(number + 1):
+                recording.access(self.at[f"f{number % 8}"],
+                                 HEAP + 8 * (number % 8) if word & 6 else 0,
+                                 word, latency, i % 4, others=(latency + 9, 0))
+        self.save(recording)
+        self.assert_as_perf("mem", "")
+        self.assert_as_perf("c2c", "-N")
+        self.assertEqual(re.findall(r"(\S+) [\d.]+%(?:,|$)",
+                                    self.lite("spe", "-q", "-s", "dso").out),
+                         ["L1", "fill-buffer", "L2", "L3-hitm", "peer-hitm", "DRAM", "remote-hitm"])
+
     def test_call_graphs(self):
         recording, at = self.program.load(Samples(more=perfdata.CALLCHAIN)), self.at
         for i in range(13):
@@ -300,6 +314,15 @@ class Spe(MemoryCase):
             "L1 50.0%, L3-hitm 25.0%, DRAM 25.0%").split())
         self.assertEqual(self.names("-s", "variable"), [(5, "[anon]")])
         self.assertIn("mem report -D", self.lite("spe", "--csv", status=1).err)
+
+    def test_an_injected_operation_counts_once(self):
+        self.save(memory.false_sharing(self.program))
+        self.lite("inject", "--itrace", "--strip", "-i", "perf.data", "-o", "plain.data")
+        self.assertEqual(self.names("-i", "plain.data"), self.names())
+        self.assertIn("only 'memory' counts", self.lite("spe", "-i", "plain.data").err)
+        traced, plain = (self.lite("c2c", "report", "-i", path).out.split("Line Table")[1]
+                         for path in ("perf.data", "plain.data"))
+        self.assertEqual(plain, traced)
 
     def test_annotate_counts_alike(self):
         self.need("objdump")

@@ -40,6 +40,13 @@ SNOOPED_LOADS = [(6, HIT | L3 | level(3) | HITM, 120),
                  (2, HIT | L3 | level(3) | HITM | LOCKED, 150),
                  (3, HIT | FAR_CACHE | level(11) | REMOTE | HITM, 450), *LOADS[1:4]]
 STORES = [(8, HIT | L1 | NO_SNOOP, 0), (2, MISS | L1 | NO_SNOOP, 0), (1, NO_LEVEL | NO_SNOOP, 0)]
+# The word and the latency, as AMD's driver writes them. It samples all operations.
+IBS = [(NO_OPERATION | NO_LEVEL | level(15) | NO_SNOOP, 0), (STORE | HIT | L1 | level(1), 0),
+       (LOAD | HIT | L1 | level(1), 0), (LOAD | HIT | LFB | level(12), 30),
+       (LOAD | HIT | L2 | level(2), 12), (LOAD | HIT | L3 | level(3) | HITM, 70),
+       (LOAD | HIT | FAR_CACHE | level(11) | REMOTE | 1 << 43 | HITM, 200),
+       (LOAD | HIT | RAM | level(13), 260),
+       (LOAD | HIT | FAR_CACHE << 1 | level(11) | REMOTE | 2 << 43 | HITM, 500)]
 
 SOURCE = "".join(f"int f{i}(int x) {{ return x * {i + 3} + x / 7; }}\n" for i in range(8)) + """\
 int main(void) { return 0; }

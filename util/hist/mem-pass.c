@@ -16,9 +16,37 @@ struct run {
 	PL_PER_WORKER(struct worker) workers;
 };
 
-static bool is_memory_event(const struct pl_event *event)
+static bool has_data_sources(const struct pl_event *event)
 {
 	return event->attr.sample_type & PERF_SAMPLE_DATA_SRC;
+}
+
+static bool is_synthesised(const struct pl_event *event)
+{
+	for (int kind = 0; kind < PL_ITRACE_NR_EVENTS; kind++) {
+		if (!strcmp(event->name, pl_itrace_event_name(kind)))
+			return has_data_sources(event);
+	}
+	return false;
+}
+
+/* inject --itrace gives an operation a sample under each event that it counts for. */
+static void choose_sole_event(struct pl_mem_input *input, struct pl_diag *diag)
+{
+	const struct pl_event *chosen = NULL;
+	size_t nr = 0;
+
+	pl_vec_for_each(event, &input->session->events) {
+		if (!is_synthesised(*event))
+			continue;
+		if (!nr++ || !strcmp((*event)->name, pl_itrace_event_name(PL_ITRACE_MEMORY)))
+			chosen = *event;
+	}
+	if (nr < 2)
+		return;
+	input->sole_event = chosen;
+	pl_note(diag, "%s: its events were made from one trace and overlap, so only '%s' counts",
+		input->session->rec.file.path, chosen->name);
 }
 
 int pl_fail_no_operations(const struct pl_session *session, struct pl_diag *diag)
@@ -34,9 +62,12 @@ int pl_mem_input_open(struct pl_mem_input *input, struct pl_session *session, st
 {
 	input->session = session;
 	input->trace = pl_session_trace(session);
-	if (input->trace || (pl_session_sample_types(session) & PERF_SAMPLE_DATA_SRC))
+	if (input->trace)
 		return 0;
-	return pl_fail_no_operations(session, diag);
+	if (!(pl_session_sample_types(session) & PERF_SAMPLE_DATA_SRC))
+		return pl_fail_no_operations(session, diag);
+	choose_sole_event(input, diag);
+	return 0;
 }
 
 void pl_mem_filter_free(struct pl_mem_filter *filter)
@@ -143,14 +174,16 @@ static int take_traced(void *context, unsigned int number, const struct pl_trace
 static int take_sample(void *context, unsigned int number, const struct pl_sampled *sampled,
 		       struct pl_diag *diag)
 {
+	const struct run *run = context;
+	const struct pl_event *sole = run->input->sole_event;
 	struct pl_mem_visit visit;
 
-	if (!is_memory_event(sampled->event))
+	if (!has_data_sources(sampled->event) || (sole && sampled->event != sole))
 		return 0;
 	pl_mem_op_of_sample(&sampled->event->attr, sampled->sample, &visit.op);
 	visit.sampled = sampled;
 	visit.traced = NULL;
-	return offer(context, number, &visit, diag);
+	return offer(run, number, &visit, diag);
 }
 
 static int commit(void *context, unsigned int number, struct pl_diag *diag)

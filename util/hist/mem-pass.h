@@ -18,6 +18,7 @@ struct pl_mem_filter {
 struct pl_mem_input {
 	struct pl_session *session;	/* NULL for a bare buffer, in which nothing has a name */
 	struct pl_trace *trace;		/* NULL for samples */
+	const struct pl_event *sole_event;	/* if set, the only one whose samples count */
 	struct pl_mem_filter filter;
 	u64 nr_ops;			/* that the last pass saw, before any filter */
 };
