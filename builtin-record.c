@@ -322,7 +322,7 @@ static int run(struct settings *settings, const char **words, size_t nr_words, s
 	if (record->frequency && record->period)
 		return pl_fail_usage(diag, "give either -F or -c, not both");
 	err = choose_outputs(settings, &export, &recording);
-	err = err ?: pl_record(record, &result, diag);
+	err = err ?: pl_record_run(record, &result, diag);
 	*status = result.status;
 	if (result.wants_hardware_trace)
 		return refer_to_perf("hardware traces", "", words + 1, nr_options, diag);

@@ -14,7 +14,7 @@ NR_DAMAGED = {"binary": 2000,
               "recording": 150, "sample": 20000, "feature": 10000, "jitdump": 400,
               "inlines": 5000,
               "live": 150, "perf-map": 2000, "unwind": 5000, "spe": 150, "batch": 1000,
-              "inject": 150, "embedded": 5000}
+              "inject": 150, "embedded": 5000, "events": 1000}
 
 
 class Replay(Case):

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from lib.harness import CACHE, UNDER_TEST
-from lib.recorder import RecorderCase, recorded, weight
+from lib.recorder import RecorderCase, recorded, wait_for_size, weight
 
 HOT = r";main;spin;outer;inlined_caller \(inlined\);hot;burn \(inlined\)"
 WHOLE = r"^recorded;_start;.*" + HOT
@@ -268,12 +268,6 @@ class Attaching(RecorderCase):
         self.assertNotIn("killed", self.lite("report").err)
 
 
-def wait_for_size(path, size):
-    deadline = time.monotonic() + 60
-    while time.monotonic() < deadline and not (path.exists() and path.stat().st_size > size):
-        time.sleep(0.02)
-
-
 class TheProgram(RecorderCase):
     def test_its_streams_and_status(self):
         done = self.lite("record", "-q", "sh", "-c", "cat; echo wrong >&2; exit 42", status=42,
@@ -348,8 +342,9 @@ class Faults(RecorderCase):
 
     def test_lost_samples_are_counted(self):
         """The recorder is stopped while 5,000 samples come, and its buffers hold far fewer."""
+        script = f"kill -STOP $PPID; {recorded()} pages 0 5000; kill -CONT $PPID"
         done = self.lite("record", "-e", "page-faults:u", "-c", 1, "-m", 4, "--call-graph", "no",
-                         "sh", "-c", f"kill -STOP $PPID; {recorded()} pages 0 5000; kill -CONT $PPID")
+                         "sh", "-c", script)
         lost, kept = map(int, re.search(r"(\d+) samples or other records were lost, beside the "
                                         r"(\d+) samples", done.err).groups())
         self.assertGreater(lost, 3000)

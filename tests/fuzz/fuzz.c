@@ -18,6 +18,7 @@ static const struct fuzz_target targets[] = {
 	{ "binary", fuzz_binary },
 	{ "spe", fuzz_spe },
 	{ "batch", fuzz_batch },
+	{ "events", fuzz_events },
 	{ "inject", fuzz_inject },
 	{ "embedded", fuzz_embedded },
 	{ "given", fuzz_given },

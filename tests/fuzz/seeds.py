@@ -188,6 +188,16 @@ def batches():
         struct.pack("<Q", 1), lines, unwinding, struct.pack("<Q", page + 0x20)])
 
 
+def event_lists():
+    """Each is followed by the files that events.c names."""
+    sysfs = [b"0-3,6\n", b"4\n", b"0-1\n", b"config:0-7,32-35\n", b"config1:18\n",
+             b"event=0x1c2,edge=?\n", b"10\n", b"2-3\n", b"316\n"]
+    for text in (b"cycles", b"{cycles:P,LLC-loads/period=9/}:ukD,cs", b"r1a8:pp,stalls",
+                 b"big/event=12,edge,name='a',freq=9/H,little/cycles/", b"big/stalls,config2=1/",
+                 b"sched:sched_*:u,arm_spe//"):
+        yield SEPARATOR.join([text, *sysfs])
+
+
 def seeds():
     return {
         "recording": [data + SEPARATOR for rec in recordings()
@@ -206,6 +216,7 @@ def seeds():
         "binary": list(binaries()),
         "spe": [*spe_buffers(), *spe_scenes()],
         "batch": list(batches()),
+        "events": list(event_lists()),
         "inject": list(scenes()),
         "embedded": [bytes([id]) + data for id, data in embedded_names()],
     }

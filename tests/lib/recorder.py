@@ -7,6 +7,7 @@ import select
 import shutil
 import subprocess
 import tempfile
+import time
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -53,6 +54,12 @@ def refusal():
 def weight(stacks, pattern):
     """The sum of the folded stacks that match."""
     return sum(number for stack, number in stacks.items() if re.search(pattern, stack))
+
+
+def wait_for_size(path, size):
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline and not (path.exists() and path.stat().st_size > size):
+        time.sleep(0.02)
 
 
 class RecorderCase(Case):

@@ -55,6 +55,7 @@
 								\
 	/* Making a recording. */				\
 	row(RECORD_FALLBACK,	"record-fallback")		\
+	row(NAMES_NOT_STORED,	"names-not-stored")		\
 	row(RECORD_THROTTLED,	"record-throttled")		\
 	row(RUNTIME_NOT_TURNED_ON, "runtime-not-turned-on")	\
 	row(OFF_CPU_NO_STACKS,	"off-cpu-no-stacks")		\

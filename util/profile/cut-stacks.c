@@ -51,7 +51,8 @@ static void put_cause(struct pl_buffer *out, enum pl_cut_cause cause, u32 limit)
 			  limit);
 		break;
 	case PL_CUT_BY_UNWINDING:
-		pl_printf(out, "were unwound only for %u frames (give a higher --max-stack)", limit);
+		pl_printf(out, "were unwound only for %u frames (give a higher --max-stack)",
+			  limit);
 		break;
 	case PL_CUT_BY_RECORDER:
 	case PL_NR_CUT_CAUSES:
@@ -66,10 +67,15 @@ void pl_warn_of_cut_stacks(const struct pl_cut_stacks *cuts, const char *path,
 {
 	PL_SCOPED_BUFFER(causes);
 	u64 total = 0;
+	bool matters;
 
 	for (size_t i = 0; i < PL_NR_CUT_CAUSES; i++)
 		total += cuts->by[i].stacks;
-	if (!total || (total * 100 < cuts->stacks && !diag->verbose))
+	if (total == cuts->by[PL_CUT_BY_RECORDER].stacks)
+		matters = pl_truncations_matter(total, cuts->stacks);
+	else
+		matters = total * 100 >= cuts->stacks;
+	if (!total || (!matters && !diag->verbose))
 		return;
 	for (size_t i = 0; i < PL_NR_CUT_CAUSES; i++) {
 		const struct pl_cut_count *count = &cuts->by[i];
@@ -77,7 +83,8 @@ void pl_warn_of_cut_stacks(const struct pl_cut_stacks *cuts, const char *path,
 		if (count->stacks == total)
 			pl_puts(&causes, "they ");
 		else if (count->stacks)
-			pl_printf(&causes, "%s%" PRIu64 " ", causes.size ? ", and " : "", count->stacks);
+			pl_printf(&causes, "%s%" PRIu64 " ", causes.size ? ", and " : "",
+				  count->stacks);
 		if (count->stacks)
 			put_cause(&causes, i, count->limit);
 	}

@@ -31,6 +31,12 @@ static inline void pl_count_cut(struct pl_cut_stacks *cuts, enum pl_cut_cause ca
 	cuts->by[cause].limit = max(cuts->by[cause].limit, limit);
 }
 
+/* Whether they change the reading. Nearly every run has a few, from the start of each program. */
+static inline bool pl_truncations_matter(u64 nr_truncated, u64 nr_stacks)
+{
+	return nr_truncated >= 10 && nr_truncated * 100 >= nr_stacks;
+}
+
 /* Counts the stack of @sample, and whether the call chain that it holds was cut. */
 void pl_count_stack(struct pl_cut_stacks *cuts, const struct pl_attr *attr,
 		    const struct pl_sample *sample);

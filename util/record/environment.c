@@ -5,7 +5,6 @@
 #include "util/base/outfile.h"
 #include "util/base/text.h"
 #include "util/record/environment.h"
-#include "util/record/sysfs.h"
 
 static const char *value_in(const char *entry, const char *variable)
 {
@@ -144,23 +143,8 @@ int pl_environment_make(struct pl_environment *environment, bool jit, struct pl_
 	return err ?: pl_vec_push(&environment->entries, NULL);
 }
 
-static void remove_dumps(const char *folder)
+void pl_environment_free(struct pl_environment *environment)
 {
-	PL_SCOPED_LISTING(names);
-
-	pl_sysfs_list(&names, "jit-*.dump", "%s", folder);
-	pl_vec_for_each(name, &names) {
-		char *path __autofree = pl_format("%s/%s", folder, *name);
-
-		if (path)
-			unlink(path);
-	}
-}
-
-void pl_environment_free(struct pl_environment *environment, bool keep_dumps)
-{
-	if (environment->folder && !keep_dumps)
-		remove_dumps(environment->folder);
 	pl_vec_for_each(entry, &environment->entries)
 		free(*entry);
 	pl_vec_for_each(path, &environment->files) {

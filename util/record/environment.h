@@ -17,8 +17,8 @@ struct pl_environment {
 
 /* Copies our environment and, if @jit, adds the settings. -v shows them. */
 int pl_environment_make(struct pl_environment *environment, bool jit, struct pl_diag *diag);
-/* Also removes the folder, unless it is in use or has dumps that are to be kept. */
-void pl_environment_free(struct pl_environment *environment, bool keep_dumps);
+/* Also removes the folder, unless it is in use or still holds dumps. */
+void pl_environment_free(struct pl_environment *environment);
 
 bool pl_environment_turned_on(const struct pl_environment *environment,
 			      const struct pl_runtime *runtime);

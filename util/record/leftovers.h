@@ -9,33 +9,14 @@
 #ifndef PL_RECORD_LEFTOVERS_H
 #define PL_RECORD_LEFTOVERS_H
 
-#include "util/record/environment.h"
-#include "util/sample/record.h"
+#include "util/inject/embed.h"
+#include "util/record/writers.h"
 
-struct pl_leftovers;
-
-/* Call this before the command starts. Both arguments must outlive the result. */
-struct pl_leftovers *pl_leftovers_new(const struct pl_environment *environment,
-				      const char *const *command);
-void pl_leftovers_free(struct pl_leftovers *self);
-
-/* Takes each record that is no sample, soon after it was made and in order: 0 or -ENOMEM. */
-int pl_leftovers_note(struct pl_leftovers *self, const struct pl_body *body);
-
-void pl_leftovers_count_sample(struct pl_leftovers *self, s32 pid);
-
-struct pl_runtime_use {
-	u64 nr_samples;
-	u64 nr_samples_too_old;	/* in versions that cannot name their functions */
-	const char *old_file;	/* the base name of such a version */
-};
-
-struct pl_runtime_use pl_leftovers_use(const struct pl_leftovers *self,
-				       const struct pl_runtime *runtime);
-/* Whether some recorded process ran @runtime. */
-bool pl_leftovers_saw(const struct pl_leftovers *self, const struct pl_runtime *runtime);
-
-/* With @keep_names, only the logs go. Returns 0 or -ENOMEM. -v lists the files. */
-int pl_leftovers_remove(struct pl_leftovers *self, bool keep_names, struct pl_diag *diag);
+/*
+ * Removes the logs, and those dumps and maps that no sample needs any more. @stored is NULL if the
+ * recording carries no names. Says how many are kept; -v lists all. Returns 0 or -ENOMEM.
+ */
+int pl_remove_leftovers(const struct pl_writers *writers, const struct pl_stored_files *stored,
+			struct pl_diag *diag);
 
 #endif

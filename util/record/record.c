@@ -2,7 +2,9 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "util/base/warnings.h"
 #include "util/record/describe.h"
+#include "util/record/leftovers.h"
 #include "util/record/record.h"
 #include "util/record/summary.h"
 #include "util/record/synthesize.h"
@@ -32,6 +34,9 @@ struct recorder {
 	struct pl_recording rec;	/* only its header and path */
 	struct pl_record_output output;
 	struct pl_record_store store;
+	struct pl_writers writers;
+	bool has_names;			/* they are stored in the recording */
+	struct pl_stored_files stored;
 };
 
 static const struct pl_event *tracker_of(const struct recorder *self)
@@ -64,9 +69,9 @@ static int prepare(struct recorder *self)
 		.opened = &self->counters.evlist,
 		.rec = &self->rec,
 		.output = &self->output,
-		.leftovers = pl_leftovers_new(&self->environment, options->command),
+		.writers = &self->writers,
 	};
-	return self->store.leftovers ? 0 : -ENOMEM;
+	return 0;
 }
 
 static bool samples_kernel(const struct recorder *self)
@@ -160,7 +165,7 @@ static u64 logged_until(const struct recorder *self)
 	u64 hold = 0;
 
 	pl_for_each_runtime(runtime) {
-		if (runtime->interpreter && pl_leftovers_saw(self->store.leftovers, runtime))
+		if (runtime->interpreter && pl_writers_saw(&self->writers, runtime))
 			hold = max(hold, min(runtime->lateness, LONGEST_HOLD));
 	}
 	if (!hold || !self->store.chains)
@@ -265,6 +270,20 @@ static void give_up(struct recorder *self)
 		pl_record_output_finish(&self->output, &unused);
 }
 
+static int record_until_end(struct recorder *self)
+{
+	int err = follow(self);
+
+	err = err ?: stop(self);
+	if (err)
+		give_up(self);
+	else
+		pl_record_warn(&self->store, self->options, self->diag);
+	if (!self->workload.pid)
+		self->environment.is_in_use = pl_counters_are_in_use(&self->counters);
+	return err;
+}
+
 static void release(struct recorder *self)
 {
 	pl_drain_free(self->drain);
@@ -276,42 +295,66 @@ static void release(struct recorder *self)
 	self->drain = NULL;
 }
 
-int pl_record(const struct pl_record_options *options, struct pl_record_result *result,
-	      struct pl_diag *diag)
+/* Without its names the recording is still whole, and serves for as long as the files last. */
+static void store_names(struct recorder *self)
+{
+	static const struct pl_jit_options as_found;
+	const struct pl_embed_options options = {
+		.path = self->output.file.path,
+		.jit = &as_found,
+	};
+	struct pl_diag *diag = self->diag;
+	int err = pl_embed(self->output.fd, &options, &self->stored, diag);
+
+	self->has_names = !err;
+	if (err)
+		pl_warn(diag, PL_WARN_NAMES_NOT_STORED,
+			"%s does not carry the names of its samples, so it needs the programs and dumps as they are now: %s",
+			options.path, err == -ENOMEM ? strerror(ENOMEM) : diag->error.text);
+}
+
+/* The command outlives a failed recording, and what it writes can only be removed after it. */
+static void clean_up(struct recorder *self, int err)
+{
+	const struct pl_record_options *options = self->options;
+	bool has_started = self->workload.socket < 0;
+
+	if (err && err != -EPIPE && self->workload.pid && has_started)
+		pl_note(self->diag, "recording has failed, but %s runs on: %s", options->command[0],
+			self->diag->error.text);
+	if (!err && pl_record_attaches(options) && self->workload.pid)
+		kill(self->workload.pid, SIGTERM);
+	pl_visits_end(&self->visits, options->keep_dumps || !self->has_names);
+	pl_workload_finish(&self->workload);
+	if (!options->keep_dumps)
+		pl_remove_leftovers(&self->writers, self->has_names ? &self->stored : NULL,
+				    self->diag);
+	pl_environment_free(&self->environment);
+}
+
+int pl_record_run(const struct pl_record_options *options, struct pl_record_result *result,
+		  struct pl_diag *diag)
 {
 	struct recorder self = { .options = options, .diag = diag };
-	int err = prepare(&self);
+	int err;
 
+	pl_writers_init(&self.writers, &self.environment, options->command);
+	err = prepare(&self);
 	err = err ?: start(&self);
-	if (!err) {
-		err = follow(&self);
-		err = err ?: stop(&self);
-		if (err)
-			give_up(&self);
-		else
-			pl_record_warn(&self.store, options, diag);
-		if (!self.workload.pid)
-			self.environment.is_in_use = pl_counters_are_in_use(&self.counters);
-	}
-	if (!err)
-		pl_record_sum_up(&self.store, diag);
+	err = err ?: record_until_end(&self);
 	release(&self);
 	result->is_file = !err && !pl_record_output_is_pipe(&self.output);
+	if (result->is_file)
+		store_names(&self);
+	if (!err)
+		pl_record_sum_up(&self.store, diag);
 	pl_record_output_close(&self.output);
-	if (err && err != -EPIPE && self.workload.pid && self.workload.socket < 0)
-		pl_note(diag, "recording has failed, but %s runs on: %s", options->command[0],
-			diag->error.text);
-	if (!err && pl_record_attaches(options) && self.workload.pid)
-		kill(self.workload.pid, SIGTERM);
-	pl_visits_end(&self.visits, true);
-	pl_workload_finish(&self.workload);
-	if (self.store.leftovers && !options->keep_dumps)
-		pl_leftovers_remove(self.store.leftovers, true, diag);
+	clean_up(&self, err);
 
 	result->status = pl_record_attaches(options) && !err ? 0 : self.workload.status;
 	result->wants_hardware_trace = self.plan.events.wants_hardware_trace;
-	pl_leftovers_free(self.store.leftovers);
-	pl_environment_free(&self.environment, true);
+	pl_vec_free(&self.stored);
+	pl_writers_free(&self.writers);
 	pl_header_free(&self.rec.header);
 	pl_record_plan_free(&self.plan);
 	pl_vec_free(&self.threads);

@@ -21,7 +21,7 @@ struct pl_record_result {
 };
 
 /* Returns when the command has ended, even if recording failed before. Leaves signals blocked. */
-int pl_record(const struct pl_record_options *options, struct pl_record_result *result,
-	      struct pl_diag *diag);
+int pl_record_run(const struct pl_record_options *options, struct pl_record_result *result,
+		  struct pl_diag *diag);
 
 #endif

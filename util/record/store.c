@@ -33,7 +33,7 @@ static int note_record(struct pl_record_store *store, const struct pl_record *re
 	store->nr_throttled += body.type == PERF_RECORD_THROTTLE;
 	if (body.type == PERF_RECORD_MMAP2 && body.mmap.build_id.size)
 		err = note_build_id(store, &body.mmap);
-	err = err ?: pl_leftovers_note(store->leftovers, &body);
+	err = err ?: pl_writers_note(store->writers, &body);
 	if (!err && store->chains)
 		err = pl_chain_maker_note(store->chains, record);
 	return err;
@@ -79,7 +79,7 @@ static int put_sample(struct pl_record_store *store, struct pl_held_round *round
 		return pl_fail_io(diag, "the kernel gave a sample that is too short for its event");
 	store->first_time = store->first_time ?: sample.id.time;
 	store->last_time = max(store->last_time, sample.id.time);
-	pl_leftovers_count_sample(store->leftovers, sample.id.pid);
+	pl_writers_count_sample(store->writers, sample.id.pid);
 	round->nr_samples++;
 	if (pl_event_dumps_stack(event))
 		return put_unwound(store, round, record, &sample);

@@ -4,15 +4,15 @@
 #define PL_RECORD_STORE_H
 
 #include "util/record/drain.h"
-#include "util/record/leftovers.h"
 #include "util/record/rounds.h"
+#include "util/record/writers.h"
 
 struct pl_record_store {
 	/* The caller sets these. */
 	const struct pl_evlist *opened;	/* the events as the kernel has them */
 	struct pl_recording *rec;	/* its header has them as they are stored */
 	struct pl_record_output *output;
-	struct pl_leftovers *leftovers;
+	struct pl_writers *writers;
 
 	struct pl_chain_maker *chains;	/* NULL until a sample has a stack dump */
 	u64 nr_lost, nr_throttled;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/base/warnings.h"
+#include "util/profile/cut-stacks.h"
 #include "util/record/summary.h"
 
 /* A runtime with a smaller share of the samples is likely just a part of some script. */
@@ -33,7 +34,7 @@ static void warn_of_stacks(const struct pl_record_store *store,
 		pl_note(diag,
 			"stacks: %" PRIu64 " in all, %" PRIu64 " joined to earlier ones, %" PRIu64 " truncated",
 			counts->stacks, counts->joined, nr_truncated);
-	if (!nr_truncated || nr_truncated * 100 < counts->stacks)
+	if (!pl_truncations_matter(nr_truncated, counts->stacks))
 		return;
 	if (counts->too_deep) {
 		pl_printf(&causes, "%" PRIu64 " ", counts->too_deep);
@@ -54,7 +55,7 @@ static bool is_notable(const struct pl_record_store *store, u64 nr_samples)
 static void warn_of_runtime(const struct pl_record_store *store, const struct pl_runtime *runtime,
 			    bool was_started, struct pl_diag *diag)
 {
-	struct pl_runtime_use use = pl_leftovers_use(store->leftovers, runtime);
+	struct pl_runtime_use use = pl_writers_use(store->writers, runtime);
 	const char *obstacle = runtime->find_obstacle ? runtime->find_obstacle() : NULL;
 
 	if (was_started && obstacle && is_notable(store, use.nr_samples))

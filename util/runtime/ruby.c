@@ -6,12 +6,12 @@
  * loaded before the program instead. If a JIT runs already, it starts Ruby anew with the flag. It
  * does nothing where that could show: with a script that can be read only once, or with an option
  * that prints or changes folder. The "=" tells our flag from one that the user gave. YJIT announces
- * its map on standard error, so that is put aside until this file is loaded again.
+ * its map on standard output, so that is put aside until this file is loaded again.
  */
 static const char preload[] =
 	"begin\n"
-	"  if (number = ENV.delete('PERF_LITE_STDERR'))\n"
-	"    IO.open(number.to_i, 'w') { |saved| STDERR.reopen(saved).sync = true }\n"
+	"  if (number = ENV.delete('PERF_LITE_STDOUT'))\n"
+	"    IO.open(number.to_i, 'w') { |saved| STDOUT.reopen(saved) }\n"
 	"  end\n"
 	"  jit, since = [[:YJIT, [3, 3]], [:ZJIT, [4, 0]]].find do |name, _|\n"
 	"    RubyVM.const_defined?(name) && RubyVM.const_get(name).enabled?\n"
@@ -23,9 +23,9 @@ static const char preload[] =
 	"    if File.basename(ruby).start_with?('ruby') && ($0 == '-e' || File.file?($0)) &&\n"
 	"       options.grep(/jit-perf|jit-stats/).empty? &&\n"
 	"       options.all?(/\\A(?:--[yz]?jit|--disable|--enable|--\\z|-[wWIreE])/)\n"
-	"      saved = STDERR.dup\n"
-	"      exec({ 'PERF_LITE_STDERR' => saved.fileno.to_s }, [ruby, name],\n"
-	"           \"--#{jit.downcase}-perf=\", *words, saved => saved, :err => '/dev/null')\n"
+	"      saved = STDOUT.flush.dup\n"
+	"      exec({ 'PERF_LITE_STDOUT' => saved.fileno.to_s }, [ruby, name],\n"
+	"           \"--#{jit.downcase}-perf=\", *words, saved => saved, :out => '/dev/null')\n"
 	"    end\n"
 	"  end\n"
 	"rescue StandardError\n"

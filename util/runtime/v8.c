@@ -12,6 +12,7 @@ const struct pl_runtime_output pl_v8_outputs[] = {
 		.kind = PL_OUTPUT_LOG,
 		.name = "isolate-*-PID-v8.log",
 		.signature = "v8-version,",
+		.users_signature = "shared-library,",
 		.flags = PL_PATTERNS("--prof ", "--prof,", "--log-code", "--log-all", "--log-deopt",
 				     "--log-ic", "--log-maps"),
 	},
