@@ -149,7 +149,7 @@ int cmd_annotate(int argc, const char **argv)
 		{ .min_percent = -1, .source = true, .colour = pl_terminal_has_colour() },
 	};
 	struct pl_session session = {};
-	struct pl_diag diag = {};
+	struct pl_diag diag = { .stream = stderr };
 	int status, nr = pl_parse_options(&command_line, &settings, argc, argv, &status);
 
 	if (nr < 0) {

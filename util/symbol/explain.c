@@ -105,8 +105,10 @@ static bool is_vdso(const struct pl_dso *dso)
 
 bool pl_dso_lacks_file(const struct pl_dso *dso)
 {
-	return dso->kind == PL_DSO_USER && dso->located.done && !dso->binary &&
-	       !dso->memory.answers.nr && !dso->file.is_data && !is_assembly(dso) &&
+	if (dso->kind != PL_DSO_USER || dso->memory.answers.nr)
+		return false;
+	/* The lookup has sought the file, so no thread changes these any more. */
+	return dso->located.done && !dso->binary && !dso->file.is_data && !is_assembly(dso) &&
 	       (is_vdso(dso) || pl_names_a_file(dso->file.path));
 }
 
