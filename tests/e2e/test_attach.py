@@ -80,6 +80,18 @@ class Names(AttachCase):
             recording.write(self.dir / "perf.data")
             self.assertEqual(self.names(), ["f"])
 
+    def test_the_files_of_late_2022_perf_have_their_code_elsewhere_than_they_are_mapped(self):
+        """The symbol and the mapping say 0x40, and the code lies further on in the file."""
+        self.call(self.need("gcc"), "-nostdlib", "-static", "-Wl,-Ttext=0x40,--build-id=none",
+                  "-e", "compiled", "-xc", "-", "-o", "jitted-1-1.so",
+                  input=b"int compiled(int n) { return n * n; }")
+        self.assertNotRegex(self.call("readelf", "-SW", "jitted-1-1.so").out, r"\.text .* 000040 ")
+        recording, _ = self.start(marker=False)
+        recording.mmap(at(1), PID, CODE, 0x40, self.dir / "jitted-1-1.so", pgoff=0x40)
+        recording.sample(at(2), PID, CODE + 2)
+        recording.write(self.dir / "perf.data")
+        self.assertEqual(self.names(), ["compiled"])
+
 
 class Containers(AttachCase):
     def test_a_map_and_a_dump_are_found_through_a_process_that_still_runs(self):
@@ -208,3 +220,13 @@ class Losses(AttachCase):
         self.assertRegex(*self.told(recording), f"3 of 6 .* in doubt.*perf-{PID}.map overlap")
         self.assertEqual(self.names(), ["stale", "fresh", "fresh", "fresh", "a", "same"])
         self.assertIn("3 named (3 from a map), 3 in doubt", self.inject().err)
+
+    def test_a_map_that_serves_the_program_after_an_exec_is_not_missed_before_it(self):
+        recording, _ = self.start(marker=False)
+        recording.sample(at(1), PID, 0x1000)
+        recording.comm(at(2), PID, "second")
+        recording.mmap(at(3), PID, CODE << 1, 0x1000)
+        recording.sample(at(4), PID, CODE << 1)
+        (self.dir / f"perf-{PID}.map").write_text(f"{CODE << 1:x} 100 compiled\n")
+        self.assertEqual([line for line in self.told(recording) if "usable" in line], [])
+        self.assertEqual(self.names()[1], "compiled")

@@ -322,6 +322,17 @@ static void settle_rivals(struct locator *locator)
 	}
 }
 
+/* A file that has only a pid in its name is found by each program that ran under that pid. */
+static bool is_used_by_namesake(const struct locator *locator, const struct choice *choice)
+{
+	pl_vec_for_each(other, &locator->choices) {
+		if (other->owner.source && other->is_map == choice->is_map &&
+		    other->owner.process->pid == choice->owner.process->pid)
+			return true;
+	}
+	return false;
+}
+
 /* Keeps what a warning will need, if the lack of this file can matter. */
 static int note_missing(struct locator *locator, struct choice *choice)
 {
@@ -336,6 +347,8 @@ static int note_missing(struct locator *locator, struct choice *choice)
 	attachment->nr_missing += !!marker;
 	/* A file that only has the pid in its name matters if there was code for it to name. */
 	if (!marker && !(choice->any_rejected && missing.process->has_anon_code))
+		return 0;
+	if (!marker && is_used_by_namesake(locator, choice))
 		return 0;
 	if (marker)
 		missing.file = pl_basename(marker->name);
