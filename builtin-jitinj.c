@@ -5,12 +5,14 @@
 #include "util/cli/itrace.h"
 #include "util/cli/jit.h"
 #include "util/inject/inject.h"
+#include "util/inject/sched-stat.h"
 
 struct settings {
 	struct pl_input_options input;
 	struct pl_inject_options inject;
 	struct pl_jit_settings jit;
 	struct pl_itrace_injection itrace;
+	bool sched_stat;
 };
 
 #define PL_SETTINGS struct settings
@@ -27,6 +29,17 @@ static const struct pl_option options[] = {
 	OPT_FLAG(0, "embed", inject.embed, "make the output carry the names of its samples"),
 	OPT_STRING(0, "kallsyms", inject.kallsyms, "file", "the kernel's symbols, for --embed"),
 	OPT_STRING('k', "vmlinux", inject.vmlinux, "file", "the kernel's image, for --embed"),
+	OPT_FLAG('b', "build-ids", inject.build_ids.in_header,
+		 "list the build ids of the files that were sampled"),
+	OPT_FLAG(0, "buildid-all", inject.build_ids.all_in_header,
+		 "list the build ids of all mapped files"),
+	OPT_FLAG('B', "mmap2-buildids", inject.build_ids.in_mappings,
+		 "put build ids into the sampled mappings, and drop the others"),
+	OPT_FLAG(0, "mmap2-buildid-all", inject.build_ids.all_in_mappings,
+		 "put build ids into all mappings"),
+	OPT_STRING(0, "known-build-ids", inject.build_ids.known, "id path,...",
+		   "use these build ids for these paths"),
+	OPT_FLAG('s', "sched-stat", sched_stat, "give each sleep the stack at which it began"),
 	OPT_GROUP(itrace, pl_itrace_injection_options),
 	OPT_FLAG(0, "strict", inject.strict, "fail on any repair or loss"),
 	OPT_STRING(0, "buildid-dir", inject.buildid_dir, "dir",
@@ -43,6 +56,8 @@ static int check_usage(const struct settings *settings, struct pl_diag *diag)
 
 	if (!inject->jit && (packs || (finds_dumps && !inject->embed)))
 		return pl_fail_usage(diag, "the --jit-* options do nothing without -j; add it");
+	if (inject->build_ids.known && !pl_wants_build_ids(&inject->build_ids))
+		return pl_fail_usage(diag, "--known-build-ids does nothing without -b or -B; add one");
 	if (settings->itrace.strip && !settings->itrace.is_wanted)
 		return pl_fail_usage(diag, "--strip keeps only the samples that --itrace makes; add it");
 	return 0;
@@ -53,14 +68,22 @@ static int inject(struct settings *settings)
 	struct pl_diag diag = { .stream = stderr };
 	PL_SCOPED_RECORDING(rec);
 	PL_SCOPED_RECORDING(plain);
+	PL_SCOPED_RECORDING(merged);
+	struct pl_recording *last = &rec;
 	int err = check_usage(settings, &diag);
 
 	settings->itrace.output = settings->inject.output;
 	err = err ?: pl_input_open(&settings->input, &rec, &diag);
-	if (!err && settings->itrace.is_wanted)
-		err = pl_inject_itrace(&plain, &rec, &settings->itrace, &diag);
-	err = err ?: pl_inject(settings->itrace.is_wanted ? &plain : &rec, &settings->inject,
-			       pl_jit_settings_options(&settings->jit), &diag);
+	if (!err && settings->itrace.is_wanted) {
+		err = pl_inject_itrace(&plain, last, &settings->itrace, &diag);
+		last = &plain;
+	}
+	if (!err && settings->sched_stat) {
+		err = pl_inject_sched_stat(&merged, last, settings->inject.output, &diag);
+		last = &merged;
+	}
+	err = err ?: pl_inject(last, &settings->inject, pl_jit_settings_options(&settings->jit),
+			       &diag);
 	return pl_diag_finish(&diag, err);
 }
 

@@ -4,6 +4,7 @@
 #define PL_BUILTIN_H
 
 int cmd_annotate(int argc, const char **argv);
+int cmd_archive(int argc, const char **argv);
 int cmd_buildid_list(int argc, const char **argv);
 int cmd_c2c(int argc, const char **argv);
 int cmd_data(int argc, const char **argv);

@@ -18,6 +18,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "annotate", cmd_annotate, "Show the hottest code, instruction by instruction" },
+	{ "archive", cmd_archive, "Pack the files that a recording sampled, for another machine" },
 	{ "buildid-list", cmd_buildid_list, "List the build ids in a recording" },
 	{ "c2c", cmd_c2c, "Show the cache lines that cores take from each other" },
 	{ "data", cmd_data, "Convert a recording to JSON" },
@@ -37,7 +38,7 @@ static const struct command {
 
 /* What perf has. A word that is not ours is looked up here, so that its user is sent to perf. */
 static const char *const perf_commands[] = {
-	"archive", "bench", "buildid-cache", "check", "config", "daemon", "diff",
+	"bench", "buildid-cache", "check", "config", "daemon", "diff",
 	"ftrace", "iostat", "kallsyms", "kmem", "kvm", "kwork", "list", "lock", "probe",
 	"record", "sched", "stat", "test", "timechart", "top", "trace", NULL,
 };

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""inject -j beside perf's and beside cp."""
+"""inject beside perf's and beside cp."""
 from pathlib import Path
 
-from benchmarks import Bench, Timing
+from benchmarks import LITE, Bench, Timing
 
 
 def copy(bench: Bench, recording: Path, also_read: str = "") -> Timing:
@@ -23,6 +23,17 @@ def stock_inject(bench: Bench, recording: Path) -> Timing:
                        bench.scratch / "theirs.data"], 1, clean)
 
 
+def build_ids(bench: Bench) -> None:
+    recording = bench.generated("short-processes", LITE, 200, bench.size(1_000_000))
+    output = bench.scratch / "stamped.data"
+    for mode in "-b", "-B":
+        words = ["inject", mode, "-i", str(recording), "-o", str(output)]
+        ours = bench.time([LITE, *words], 5, output.unlink)
+        theirs = bench.time([*bench.reference_perf, *words], 1, output.unlink)
+        bench.faster(f"`inject {mode}`, a million samples", ours, bench.label(bench.reference_perf),
+                     theirs, 10)
+
+
 def run(bench: Bench) -> None:
     many, long = bench.recording("node-many"), bench.recording("node-long")
     perf = bench.label(bench.reference_perf) + ", cache off"
@@ -32,3 +43,4 @@ def run(bench: Bench) -> None:
     bench.within("`inject -j`, many", ours, "cat of the dump, and cp", copy(bench, many, dump), 3)
     bench.faster("`inject -j`, many", ours, perf, stock_inject(bench, many), 50)
     bench.within("`inject -j`, long", bench.inject(long, 9), "cp", copy(bench, long), 1.3)
+    build_ids(bench)

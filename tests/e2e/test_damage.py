@@ -70,6 +70,8 @@ class Replay(Case):
                 (scene, f"export --format flamegraph -o out/result {HERE}"),
                 (scene, f"export --format pprof -o out/result {HERE}"),
                 (scene, "jitdump --check -v jit-77.dump"), (traced, f"spe {HERE}"),
+                (scene, f"inject --embed -b -B -o out/result {HERE}"),
+                (list(seeds.scenes())[-1], f"script -F +srcline {HERE}"),
                 (scene, f"annotate --objdump true {HERE}")]:
             with self.subTest(command=command):
                 self.assertGreater(self.replay("given", "starve", [data], [command])[2], 10)

@@ -139,7 +139,7 @@ class FlagTable(ManualCase):
     def test_it_has_perfs_options(self):
         perf, table = self.perf_6_12(), self.table()
         shared = set(self.call(perf, "--list-cmds").out.split()) & set(self.commands_with_options())
-        self.assertEqual(sorted(table), sorted(shared - {"jitinj"}))
+        self.assertEqual(sorted(table), sorted(shared - {"archive", "jitinj"}))
         for command, (both, theirs, ours) in table.items():
             with self.subTest(command):
                 words = [command, "report"] if command in ("c2c", "mem") else [command]

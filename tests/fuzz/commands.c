@@ -87,6 +87,8 @@ void fuzz_recording(struct pl_bytes input)
 		"evlist -i perf.data -v",
 		"buildid-list -i perf.data -H",
 		"inject -i perf.data -o " FUZZ_OUTPUT,
+		"inject -b -B -i perf.data --symfs . -o " FUZZ_OUTPUT,
+		"inject -s -i perf.data -o " FUZZ_OUTPUT,
 		"script -i perf.data --show-mmap-events --show-task-events" HERE,
 		"script -i perf.data -D --deltatime -F +misc,+dsoff,+insn,+srccode" HERE,
 		"script -i perf.data -F ip,brstackinsn" HERE,

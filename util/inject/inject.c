@@ -217,6 +217,19 @@ static int prepare_jit(struct injection *injection, const struct pl_jit_options 
 	return err ?: pl_trace_correct_clock(injection->trace, &injection->edits);
 }
 
+/* Unwinding passes through JIT code, so only stack dumps need the dumps. */
+static int prepare_timeline(struct injection *injection, const struct pl_jit_options *jit_options)
+{
+	struct pl_recording *rec = injection->rec;
+	struct pl_diag *diag = injection->diag;
+	int err = pl_timeline_build(&injection->timeline, rec, NULL, NULL, diag);
+
+	err = err ?: pl_recording_check(rec, diag);
+	if (!err && (pl_evlist_sample_types(&rec->header.evlist) & PERF_SAMPLE_STACK_USER))
+		err = pl_attach(&injection->attachment, &injection->timeline, jit_options, diag);
+	return err ?: open_output(injection);
+}
+
 static int prepare_copy(struct injection *injection)
 {
 	int err = pl_recording_scan(injection->rec, NULL, NULL, injection->diag);
@@ -224,6 +237,23 @@ static int prepare_copy(struct injection *injection)
 	err = err ?: pl_recording_check(injection->rec, injection->diag);
 	err = err ?: check_strict(injection);
 	return err ?: open_output(injection);
+}
+
+static int prepare(struct injection *injection, const struct pl_jit_options *jit_options)
+{
+	const struct pl_inject_options *options = injection->options;
+	const struct pl_build_id_places places = {
+		.symfs = jit_options->symfs,
+		.cache_dir = options->buildid_dir,
+	};
+	int err;
+
+	if (!pl_wants_build_ids(&options->build_ids))
+		return options->jit ? prepare_jit(injection, jit_options) : prepare_copy(injection);
+	err = options->jit ? prepare_jit(injection, jit_options) :
+			     prepare_timeline(injection, jit_options);
+	return err ?: pl_inject_build_ids(&injection->timeline, &options->build_ids, &places,
+					  &injection->edits, injection->diag);
 }
 
 static int embed(struct injection *injection, const struct pl_jit_options *jit_options)
@@ -250,7 +280,7 @@ int pl_inject(struct pl_recording *rec, const struct pl_inject_options *options,
 		.diag = diag,
 		.timeline.rec = rec,
 	};
-	int err = options->jit ? prepare_jit(&injection, jit_options) : prepare_copy(&injection);
+	int err = prepare(&injection, jit_options);
 
 	err = err ?: pl_recording_write(rec, &injection.edits, &injection.out,
 					wants_pipe_form(&injection), diag);

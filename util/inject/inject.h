@@ -4,6 +4,7 @@
 #define PL_INJECT_INJECT_H
 
 #include "util/attach/attach.h"
+#include "util/inject/build-ids.h"
 
 struct pl_inject_options {
 	const char *output;		/* "-" writes the pipe form to standard output */
@@ -11,6 +12,7 @@ struct pl_inject_options {
 	const char *pack_dir;		/* NULL: beside the output */
 	const char *buildid_dir;	/* NULL: perf's; "/dev/null": none */
 	bool all, split, strict;
+	struct pl_build_id_options build_ids;
 	bool embed;			/* make the output carry the names of its samples */
 	const char *kallsyms, *vmlinux;	/* for that; or NULL */
 };

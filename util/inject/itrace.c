@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "util/attach/inputs.h"
 #include "util/auxtrace/auxtrace.h"
 #include "util/inject/itrace.h"
+#include "util/inject/stage.h"
 
 /* perf numbers its synthesised events from here, far above the kernel's ids. */
 #define FIRST_ID 1000000000
@@ -17,7 +15,7 @@ struct synthesis {
 	const struct pl_itrace_injection *options;
 	struct pl_trace *trace;
 	struct pl_file *out;
-	const char *out_name;	/* for a message about a full disk */
+	bool swap;
 	u32 wanted;
 	struct {
 		struct pl_attr attr;
@@ -53,7 +51,7 @@ static int add_event(struct synthesis *synthesis, struct pl_header *header,
 	err = pl_buffer_status(&raw);
 	err = err ?: pl_header_add_event(header,
 					 (struct pl_bytes){ .data = raw.data, .size = raw.size },
-					 ids, synthesis->out->path, 0, diag);
+					 ids, synthesis->options->output, 0, diag);
 	if (err)
 		return err;
 	event = *pl_vec_last(&header->evlist.events);
@@ -108,8 +106,6 @@ static int rewrite_header(struct synthesis *synthesis, struct pl_recording *rec,
 	for (u32 left = synthesis->wanted; !err && left; left &= left - 1)
 		err = add_event(synthesis, header, __builtin_ctz(left), diag);
 	pl_header_drop_feature(header, HEADER_AUXTRACE);
-	pl_header_drop_feature(header, HEADER_COMPRESSED);
-	pl_header_drop_feature(header, HEADER_DIR_FORMAT);
 	if (synthesis->options->itrace.nr_branches)
 		pl_header_extend_feature(header, HEADER_BRANCH_STACK);
 	return err ?: pl_header_describe_events(header);
@@ -153,11 +149,9 @@ static bool is_kept(const struct synthesis *synthesis, u32 type)
 	case PERF_RECORD_AUX_OUTPUT_HW_ID:
 	case PERF_RECORD_AUXTRACE_INFO:
 	case PERF_RECORD_ITRACE_START:
-	case PERF_RECORD_FINISHED_ROUND:
 		return false;
 	default:
-		return !pl_record_has_payload(type) && !pl_record_is_compressed(type) &&
-		       !pl_is_header_record(type);
+		return pl_stage_can_copy(type);
 	}
 }
 
@@ -174,47 +168,33 @@ static int put_record(void *context, unsigned int worker, const struct pl_record
 	return 0;
 }
 
-static int append(const struct synthesis *synthesis, struct pl_buffer *bytes, struct pl_diag *diag)
-{
-	int err = pl_buffer_status(bytes);
-
-	if (!err && bytes->size)
-		err = pl_write_all(synthesis->out->fd, synthesis->out_name, bytes->data,
-				   bytes->size,
-				   diag);
-	synthesis->out->size += bytes->size;
-	bytes->size = 0;
-	return err;
-}
-
-/* All is in time order, so each batch is a round, and a reader need not keep more than two. */
 static int write_batch(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct synthesis *synthesis = context;
 	struct batch *batch = pl_per_worker(&synthesis->batches, worker);
-	size_t start = pl_record_begin(&batch->records, PERF_RECORD_FINISHED_ROUND, 0);
-	int err = pl_record_end(&batch->records, start);
 
 	pl_put_bytes(&synthesis->exits, batch->exits.data, batch->exits.size);
 	batch->exits.size = 0;
-	err = err ?: pl_buffer_status(&batch->exits);
-	return err ?: append(synthesis, &batch->records, diag);
+	return pl_buffer_status(&batch->exits) ?:
+	       pl_stage_append_round(synthesis->out, &batch->records, diag);
 }
 
-static int write_records(struct synthesis *synthesis, bool swap, struct pl_diag *diag)
+static int write_records(void *context, struct pl_file *out, struct pl_diag *diag)
 {
 	static const struct pl_trace_pass pass = {
 		.base = { .stage = "making samples", .record = put_record, .commit = write_batch },
 		.in_time_order = true,
 		.op = put_samples,
 	};
+	struct synthesis *synthesis = context;
 	int err = pl_per_worker_alloc(&synthesis->batches);
 
+	synthesis->out = out;
 	pl_for_each_worker(batch, &synthesis->batches)
-		batch->records.swap = swap;
+		batch->records.swap = synthesis->swap;
 	err = err ?: pl_trace_run(synthesis->trace, &pass, synthesis, diag);
 	pl_progress_clear(diag);
-	err = err ?: append(synthesis, &synthesis->exits, diag);
+	err = err ?: pl_stage_append(out, &synthesis->exits, diag);
 	pl_for_each_worker(batch, &synthesis->batches) {
 		pl_buffer_free(&batch->records);
 		pl_buffer_free(&batch->exits);
@@ -224,82 +204,18 @@ static int write_records(struct synthesis *synthesis, bool swap, struct pl_diag 
 	return err;
 }
 
-/* The front of a file states the size of its records, so it is written again after them. */
-static int write_file(struct synthesis *synthesis, const struct pl_header *header,
-		      struct pl_diag *diag)
-{
-	struct pl_file *out = synthesis->out;
-	PL_SCOPED_BUFFER(bytes);
-	u64 start, end;
-	int err;
-
-	bytes.swap = header->swap;
-	err = pl_header_write_front(header, 0, &bytes);
-	err = err ?: append(synthesis, &bytes, diag);
-	start = out->size;
-	err = err ?: write_records(synthesis, header->swap, diag);
-	end = out->size;
-	err = err ?: pl_header_write_features(header, end, &bytes);
-	err = err ?: append(synthesis, &bytes, diag);
-	err = err ?: pl_header_write_front(header, end - start, &bytes);
-	if (!err && lseek(out->fd, 0, SEEK_SET))
-		return pl_fail_errno(diag, out->path, "seek");
-	return err ?: pl_write_all(out->fd, synthesis->out_name, bytes.data, bytes.size, diag);
-}
-
-/*
- * The samples take several times the room of the trace, which $TMPDIR may not have. If the output
- * is a file, they wait in a draft of it that is never committed.
- */
-static int open_temporary(struct synthesis *synthesis, struct pl_diag *diag)
-{
-	const char *output = synthesis->options->output;
-	PL_SCOPED_OUTFILE(draft);
-	struct stat info;
-	int err;
-
-	synthesis->out_name = "a temporary file in $TMPDIR";
-	if (!strcmp(output, "-") || (!lstat(output, &info) && !S_ISREG(info.st_mode)))
-		return pl_file_open_temporary(synthesis->out, "the samples of --itrace", diag);
-	synthesis->out_name = output;
-	err = pl_outfile_create(&draft, output, 0600, diag);
-	if (err)
-		return err;
-	synthesis->out->fd = fcntl(draft.fd, F_DUPFD_CLOEXEC, 0);
-	if (synthesis->out->fd < 0)
-		return pl_fail_errno(diag, output, "open");
-	synthesis->out->path = strdup(output);
-	if (!synthesis->out->path)
-		close(synthesis->out->fd);
-	return synthesis->out->path ? 0 : -ENOMEM;
-}
-
-/* Dumps are sought beside the recording's path, and the output gets the mode in its stat. */
-static int open_in_place_of(struct pl_recording *plain, const struct pl_recording *rec,
-			    struct pl_diag *diag)
-{
-	char *path = strdup(rec->file.path);
-	int err;
-
-	if (!path)
-		return -ENOMEM;
-	free(plain->file.path);
-	plain->file.path = path;
-	plain->file.stat = rec->file.stat;
-	plain->flat = &plain->file;
-	err = pl_header_read(&plain->header, &plain->file, diag);
-	plain->start = plain->header.data.offset;
-	plain->end = plain->start + plain->header.data.size;
-	return err;
-}
-
 int pl_inject_itrace(struct pl_recording *plain, struct pl_recording *rec,
 		     const struct pl_itrace_injection *options, struct pl_diag *diag)
 {
 	struct synthesis synthesis = {
 		.options = options,
-		.out = &plain->file,
+		.swap = rec->header.swap,
 		.wanted = pl_itrace_events(&options->itrace),
+	};
+	const struct pl_stage_writer writer = {
+		.output = options->output,
+		.write = write_records,
+		.context = &synthesis,
 	};
 	PL_SCOPED_TIMELINE(timeline);
 	int err;
@@ -314,11 +230,10 @@ int pl_inject_itrace(struct pl_recording *plain, struct pl_recording *rec,
 		return pl_trace_fail_missing(rec, diag);
 
 	err = pl_itrace_check(&options->itrace, diag);
-	err = err ?: open_temporary(&synthesis, diag);
 	err = err ?: rewrite_header(&synthesis, rec, diag);
-	err = err ?: write_file(&synthesis, &rec->header, diag);
+	err = err ?: pl_inject_stage(plain, rec, &writer, diag);
 	if (!err)
 		pl_trace_warn(synthesis.trace, diag);
 	pl_trace_free(synthesis.trace);
-	return err ?: open_in_place_of(plain, rec, diag);
+	return err;
 }

@@ -5,6 +5,7 @@
  * so the rounds stay valid, whatever clock the dump has.
  */
 #include "util/data/rounds.h"
+#include "util/inject/build-ids.h"
 #include "util/inject/mappings.h"
 #include "util/inject/merge.h"
 
@@ -204,22 +205,6 @@ static int uncover(struct merger *merger, const struct pl_mapping *mapping)
 	return err ?: repeat_uses(merger, mapping, fresh);
 }
 
-static int add_build_id(struct pl_buffer *out, const struct pl_planned_pack *planned)
-{
-	struct pl_body body = {
-		.type = PERF_RECORD_HEADER_BUILD_ID,
-		.misc = PERF_RECORD_MISC_USER | PERF_RECORD_MISC_BUILD_ID_SIZE,
-		.build_id = { .pid = -1, .id = *pl_pack_build_id(planned->pack) },
-	};
-	PL_SCOPED_BUFFER(name);
-
-	/* The name starts at offset 36, and the record's size must be a multiple of 8. */
-	pl_record_pad_name(&name, planned->path);
-	pl_put32(&name, 0);
-	body.build_id.name = pl_buffer_bytes(&name);
-	return pl_buffer_status(&name) ?: pl_body_encode(out, NULL, &body);
-}
-
 /* Processes that are alike make the same pack, which is listed once. */
 static int add_build_ids(struct merger *merger)
 {
@@ -230,7 +215,9 @@ static int add_build_ids(struct merger *merger)
 		if (err || pl_table_find(&seen, &(*planned)->path))
 			continue;
 		err = pl_table_add(&seen, &(*planned)->path) ? 0 : -ENOMEM;
-		err = err ?: add_build_id(&merger->edits->build_ids, *planned);
+		err = err ?: pl_edits_add_build_id(merger->edits, (*planned)->path,
+						   pl_pack_build_id((*planned)->pack),
+						   PERF_RECORD_MISC_USER);
 	}
 	pl_table_free(&seen);
 	return err;

@@ -305,6 +305,22 @@ int pl_tracepoints_visit_fields(struct pl_tracepoints *tracepoints, const struct
 	return failed ? -ENOMEM : 0;
 }
 
+bool pl_tracepoints_get_number(const struct pl_tracepoints *tracepoints,
+			       const struct pl_event *event, const struct pl_sample *sample,
+			       const char *name, u64 *value)
+{
+	struct tep_event *format = format_of(tracepoints, event);
+	struct tep_format_field *field = format ? tep_find_field(format, name) : NULL;
+	unsigned long long number;
+
+	if (!field || !(event->attr.sample_type & PERF_SAMPLE_RAW) ||
+	    !fields_fit(field, sample->raw.size) ||
+	    tep_read_number_field(field, sample->raw.data, &number))
+		return false;
+	*value = number;
+	return true;
+}
+
 bool pl_tracepoints_put_field_names(struct pl_tracepoints *tracepoints,
 				    const struct pl_event *event, struct pl_buffer *out)
 {

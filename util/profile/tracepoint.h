@@ -38,6 +38,11 @@ int pl_tracepoints_visit_fields(struct pl_tracepoints *tracepoints, const struct
 				void (*visit)(void *context, const char *name, const char *value),
 				void *context);
 
+/* The value of the event's own numeric field @name; false if @sample has none. Any thread. */
+bool pl_tracepoints_get_number(const struct pl_tracepoints *tracepoints,
+			       const struct pl_event *event, const struct pl_sample *sample,
+			       const char *name, u64 *value);
+
 /* The names of the event's own fields, with commas; false if it has no format. */
 bool pl_tracepoints_put_field_names(struct pl_tracepoints *tracepoints,
 				    const struct pl_event *event, struct pl_buffer *out);

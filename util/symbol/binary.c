@@ -140,6 +140,11 @@ const char *pl_binary_path(const struct pl_binary *binary)
 	return binary->code.path;
 }
 
+const char *pl_binary_debug_path(const struct pl_binary *binary)
+{
+	return binary->debug.path;
+}
+
 const struct pl_build_id *pl_binary_id(const struct pl_binary *binary)
 {
 	return &binary->code.id;

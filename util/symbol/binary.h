@@ -35,6 +35,8 @@ struct pl_binary *pl_binary_new(struct pl_binary_files *files,
 void pl_binary_free(struct pl_binary *binary);
 
 const char *pl_binary_path(const struct pl_binary *binary);
+/* NULL if it has no separate debug file. */
+const char *pl_binary_debug_path(const struct pl_binary *binary);
 const struct pl_build_id *pl_binary_id(const struct pl_binary *binary);
 const struct pl_layout *pl_binary_layout(const struct pl_binary *binary);
 

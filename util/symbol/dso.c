@@ -139,6 +139,28 @@ int pl_dso_variable(struct pl_dso *dso, u64 address, struct pl_symbol *symbol)
 	return found;
 }
 
+int pl_dso_build_id(struct pl_dso *dso, struct pl_build_id *id)
+{
+	int found = dso->file.id.size ? 0 : find_binary(dso);
+
+	*id = found > 0 ? *pl_binary_id(dso->binary) : dso->file.id;
+	return found < 0 ? found : !!id->size;
+}
+
+int pl_dso_files(struct pl_dso *dso, struct pl_dso_files *files)
+{
+	int found = find_binary(dso);
+
+	*files = (struct pl_dso_files){};
+	if (found > 0) {
+		files->code = pl_binary_path(dso->binary);
+		files->debug = pl_binary_debug_path(dso->binary);
+	}
+	if (found < 0 || dso->kind != PL_DSO_KERNEL)
+		return min(found, 0);
+	return pl_kernel_list_path(dso->dsos, &files->kallsyms);
+}
+
 int pl_dso_has_names(struct pl_dso *dso)
 {
 	return dso->memory.answers.nr ? 1 : find_binary(dso);

@@ -93,6 +93,8 @@ void pl_dsos_warn(struct pl_dsos *dsos, struct pl_diag *diag);
  * and after a semicolon the cure. It appends nothing if the file is no code.
  */
 enum pl_warning pl_dso_put_why_unnamed(struct pl_dso *dso, struct pl_buffer *out);
+/* Warns of each dso for which the next holds, with @effect before the cause. */
+void pl_dsos_warn_of_lacking(struct pl_dsos *dsos, const char *effect, struct pl_diag *diag);
 /* After a lookup: whether this is a user's program or library whose file could not be used. */
 bool pl_dso_lacks_file(const struct pl_dso *dso);
 
@@ -108,6 +110,8 @@ int pl_dso_address(struct pl_dso *dso, u64 place, u64 *address);
  */
 int pl_dso_extent(struct pl_dso *dso, u64 offset, u64 *address, u64 *end);
 int pl_dso_variable(struct pl_dso *dso, u64 address, struct pl_symbol *symbol);
+/* The id that the recording has for the file or else, if that was surely found, the file's own. */
+int pl_dso_build_id(struct pl_dso *dso, struct pl_build_id *id);
 /* Whether the dso's file was found, or the recording carries its names. */
 int pl_dso_has_names(struct pl_dso *dso);
 /* The file that holds the code, wherever it was found; a child process can open it too. */
@@ -121,6 +125,14 @@ int pl_dso_read_code(struct pl_dso *dso, u64 place, u64 size, struct pl_buffer *
 		     struct pl_elf_target *target);
 /* The file and line of the first frame that pl_dso_source() gives, at a fraction of its cost. */
 int pl_dso_line(struct pl_dso *dso, u64 place, struct pl_source_frame *frame);
+
+/* The files from which a dso's names come. Each may be NULL. */
+struct pl_dso_files {
+	const char *code, *debug, *kallsyms;
+};
+
+/* Returns 0 or -ENOMEM. */
+int pl_dso_files(struct pl_dso *dso, struct pl_dso_files *files);
 
 /*
  * Where @place is in the source: the innermost inlined function first, then

@@ -65,6 +65,7 @@ void pl_dsos_free(struct pl_dsos *dsos)
 	pl_kallsyms_free(&dsos->kallsyms);
 	pthread_mutex_destroy(&dsos->lock);
 	pthread_mutex_destroy(&dsos->kallsyms_lock);
+	free(dsos->kallsyms_path);
 	free(dsos->kallsyms_problem);
 	free(dsos);
 }

@@ -49,7 +49,7 @@ static void put_vdso_problem(struct pl_buffer *out, const struct pl_dso *dso)
 	else
 		pl_printf(out, "%s was recorded on another kernel", path);
 	pl_puts(out,
-		", so its functions have no names; run 'perf archive' where it was recorded, and unpack the result into ~/.debug");
+		", so its functions have no names; run 'perf-lite archive' where it was recorded, and 'perf-lite archive --unpack' here");
 }
 
 static void put_file_problem(struct pl_buffer *out, const struct pl_dso *dso)
@@ -169,22 +169,28 @@ static void put_missing_symbols(struct pl_buffer *out, const struct pl_dso *dso)
 			  path);
 }
 
+static bool put_lack(struct pl_buffer *out, const struct pl_dso *dso)
+{
+	if (!pl_dso_lacks_file(dso))
+		return false;
+	if (is_vdso(dso))
+		put_vdso_problem(out, dso);
+	else
+		put_file_problem(out, dso);
+	return true;
+}
+
 enum pl_warning pl_dso_put_why_unnamed(struct pl_dso *dso, struct pl_buffer *out)
 {
 	if (dso->kind != PL_DSO_USER) {
 		put_kernel_problem(out, dso);
 		return PL_WARN_KERNEL_UNNAMED;
 	}
-	if (!pl_dso_lacks_file(dso)) {
-		if (!dso->file.is_data)
-			put_missing_symbols(out, dso);
-		return PL_WARN_NATIVE_UNNAMED;
-	}
-	if (is_vdso(dso))
-		put_vdso_problem(out, dso);
-	else
-		put_file_problem(out, dso);
-	return PL_WARN_FILE_UNUSABLE;
+	if (put_lack(out, dso))
+		return PL_WARN_FILE_UNUSABLE;
+	if (!dso->file.is_data)
+		put_missing_symbols(out, dso);
+	return PL_WARN_NATIVE_UNNAMED;
 }
 
 static void warn_of_vmlinux(const struct pl_dso *dso, struct pl_diag *diag)
@@ -214,8 +220,14 @@ static int compare_texts(const void *a, const void *b)
 		      (const char *)((const struct pl_bytes *)b)->data);
 }
 
+struct topic {
+	enum pl_warning warning;
+	bool (*put)(struct pl_buffer *out, const struct pl_dso *dso);
+	const char *before_each, *before_count;
+};
+
 /* The order in which threads met the dsos varies, so the texts are sorted. */
-static void warn_of_lines(struct pl_dsos *dsos, struct pl_diag *diag)
+static void warn_of_each(struct pl_dsos *dsos, const struct topic *topic, struct pl_diag *diag)
 {
 	struct pl_pool texts = {};
 	PL_SCOPED_BUFFER(text);
@@ -223,25 +235,44 @@ static void warn_of_lines(struct pl_dsos *dsos, struct pl_diag *diag)
 
 	pl_vec_for_each(dso, &dsos->all) {
 		text.size = 0;
-		if (put_source_problem(&text, *dso) &&
+		if (topic->put(&text, *dso) &&
 		    (text.failed || pl_pool_add(&texts, text.data, text.size) < 0))
 			nr_left++;
 	}
 	pl_vec_sort(&texts.items, compare_texts);
 	nr_shown = min(texts.items.nr, MAX_WARNINGS);
 	for (size_t i = 0; i < nr_shown; i++)
-		pl_warn(diag, PL_WARN_DWARF_UNUSABLE, "%s", (const char *)texts.items.at[i].data);
+		pl_warn(diag, topic->warning, "%s%s", topic->before_each,
+			(const char *)texts.items.at[i].data);
 	nr_left += texts.items.nr - nr_shown;
 	if (nr_left)
-		pl_warn(diag, PL_WARN_DWARF_UNUSABLE,
-			"the debug information of %zu more file%s could not be used either",
-			nr_left, pl_plural(nr_left));
+		pl_warn(diag, topic->warning, "%s%zu more file%s could not be used either",
+			topic->before_count, nr_left, pl_plural(nr_left));
 	pl_pool_free(&texts);
 }
 
 void pl_dsos_warn(struct pl_dsos *dsos, struct pl_diag *diag)
 {
+	static const struct topic lines = {
+		.warning = PL_WARN_DWARF_UNUSABLE,
+		.put = put_source_problem,
+		.before_each = "",
+		.before_count = "the debug information of ",
+	};
+
 	pl_vec_for_each(dso, &dsos->all)
 		warn_of_vmlinux(*dso, diag);
-	warn_of_lines(dsos, diag);
+	warn_of_each(dsos, &lines, diag);
+}
+
+void pl_dsos_warn_of_lacking(struct pl_dsos *dsos, const char *effect, struct pl_diag *diag)
+{
+	const struct topic lacking = {
+		.warning = PL_WARN_FILE_UNUSABLE,
+		.put = put_lack,
+		.before_each = effect,
+		.before_count = "",
+	};
+
+	warn_of_each(dsos, &lacking, diag);
 }

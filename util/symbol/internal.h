@@ -51,7 +51,7 @@ struct pl_dsos {
 	struct pl_kallsyms kallsyms;
 	bool lists_running_kernel;
 	u64 kallsyms_bias;
-	char *kallsyms_problem;
+	char *kallsyms_path, *kallsyms_problem;
 };
 
 /* dsos.c: the one binary for these files. Returns NULL without memory. */
@@ -76,6 +76,8 @@ bool pl_kernel_is_running(const struct pl_dsos_options *options);
 const char *pl_kernel_reference(const struct pl_dsos_options *options);
 /* Looks in kallsyms, for the kernel or a module. */
 int pl_kernel_symbol(const struct pl_dso *dso, u64 address, struct pl_symbol *symbol);
+/* The kallsyms that is used, or NULL. Returns 0 or -ENOMEM. */
+int pl_kernel_list_path(struct pl_dsos *dsos, const char **path);
 /* Looks in a kcore, as pl_dso_read_code() describes. */
 int pl_kernel_read_code(struct pl_dsos *dsos, u64 address, u64 size, struct pl_buffer *out,
 			struct pl_elf_target *target);

@@ -64,8 +64,10 @@ static int try_kallsyms(struct pl_dsos *dsos, const char *path, struct pl_diag *
 		err = pl_kallsyms_read(&dsos->kallsyms, path, why);
 	err = err ?: check_kallsyms(dsos, path, why);
 	dsos->lists_running_kernel = !err && !strcmp(path, PL_HOST_KALLSYMS);
-	if (!err)
-		return 1;
+	if (!err) {
+		dsos->kallsyms_path = strdup(path);
+		return dsos->kallsyms_path ? 1 : -ENOMEM;
+	}
 	pl_kallsyms_free(&dsos->kallsyms);
 	return err == -ENOMEM ? err : 0;
 }
@@ -156,6 +158,15 @@ int pl_kernel_symbol(const struct pl_dso *dso, u64 address, struct pl_symbol *sy
 		return 1;
 	return owner && is_same_module((const char *)kallsyms->modules.items.at[owner - 1].data,
 				       dso->file.path);
+}
+
+int pl_kernel_list_path(struct pl_dsos *dsos, const char **path)
+{
+	PL_SCOPED_LOCK(&dsos->kallsyms_lock);
+	int err = pl_once(&dsos->kallsyms_read, read_kallsyms(dsos));
+
+	*path = dsos->kallsyms_path;
+	return err;
 }
 
 /* Whether the running kernel is the recorded one, and has not moved since. */

@@ -9,9 +9,14 @@ struct readable {
 	const char *raw, *name;
 };
 
+static struct pl_build_id id_of(const struct pl_answers *answers)
+{
+	return pl_build_id_from(answers->id.data ?: (const u8 *)"", answers->id.size);
+}
+
 static bool are_answers_of(const struct pl_answers *answers, const struct pl_dso *dso)
 {
-	struct pl_build_id id = pl_build_id_from(answers->id.data, answers->id.size);
+	struct pl_build_id id = id_of(answers);
 
 	if (answers->kind != dso->kind || answers->is_data != dso->file.is_data)
 		return false;
@@ -49,11 +54,8 @@ int pl_dso_remember(struct pl_dso *dso)
 			return -ENOMEM;
 	}
 	/* What the recording lacks may come from a file only if that is the same build. */
-	if (memory->answers.nr && !dso->file.id.size) {
-		struct pl_bytes id = memory->answers.at[0]->id;
-
-		dso->file.id = pl_build_id_from(id.data, id.size);
-	}
+	if (memory->answers.nr && !dso->file.id.size)
+		dso->file.id = id_of(memory->answers.at[0]);
 	return 0;
 }
 
