@@ -327,6 +327,16 @@ class Search(Symbols):
             peaks.append(self.peak_memory("report"))
         self.assertLess(peaks[1], 2 * peaks[0])
 
+    def test_files_that_differ_only_in_their_names_are_not_one(self):
+        recording = perfdata.Recording([perfdata.Event(FLAT)])
+        for pid, name in enumerate(("one", "two"), 1):
+            path = self.build(name, "-g0", "-Wl,--build-id=0x" + "33" * 20,
+                              code=f"static void {name}(void) {{}}")
+            recording.mmap(pid, pid, BASE, 1 << 20, path)
+            recording.sample(pid, pid, BASE + self.address(path, name))
+        recording.write(self.dir / "perf.data")
+        self.assertEqual(self.script().names, ["one", "two"])
+
     def test_damaged_files(self):
         whole, dice = self.path.read_bytes(), random.Random(1)
         recording = perfdata.Recording([UNWOUND])

@@ -54,6 +54,15 @@ class Unwind(Case):
         self.native("-fno-asynchronous-unwind-tables", "-fno-exceptions")
         self.assertIn(".debug_frame", self.call("readelf", "-S", "native").out)
 
+    def test_a_signal_on_an_alternate_stack_above_the_threads_own(self):
+        self.need_recording()
+        self.call(self.need("gcc"), "-O1", "-pthread", WORKLOADS / "alternate-stack.c", "-o", "app")
+        self.call("perf", "record", "-q", "-o", "perf.data", "-N", "-F", "999",
+                  "--call-graph", "dwarf", "./app")
+        handled = [names for names in stacks(self.lite(*SCRIPT).out).values()
+                   if names[:1] == ["handler"]]
+        self.assertEqual({names[-1] for names in handled}, {"interrupted"})
+
     def runtime(self, case, marker):
         data = self.record(case, "-k", "mono", "-F", "199", "--call-graph", "dwarf,16384")
         injected = data.with_name("injected.data")

@@ -17,13 +17,15 @@ struct known_dso {
 
 /*
  * Files with one build id are one file. Stripping keeps the id, though, and a debug file may lie
- * beside only one of the copies, so the sizes of all the files must agree as well.
+ * beside only one of the copies, so the sizes of all the files must agree as well. So must the
+ * names of their local symbols, which GNU ld leaves out of the id.
  */
 struct known_binary {
 	struct binary_key {
 		u8 id[ID_KEY_SIZE];
 		u64 device, inode;	/* stand in for an id that is missing */
 		u64 code_size, debug_size, shared_size;
+		u32 code_names, debug_names;	/* checksums */
 		u32 demangle, is_jitted;
 	} key;
 	struct pl_binary *binary;
@@ -131,10 +133,18 @@ struct pl_dso *pl_dsos_get_module(struct pl_dsos *dsos, const char *path,
 	return get(dsos, PL_DSO_MODULE, &file);
 }
 
-struct pl_binary *pl_dsos_share_binary(struct pl_dsos *dsos, struct pl_binary_files *files,
-				       const struct pl_binary_options *options)
+static u32 checksum_names(const struct pl_image *image)
 {
-	PL_SCOPED_LOCK(&dsos->lock);
+	struct pl_section names;
+
+	if (!image->elf || !pl_image_section(image, ".strtab", &names))
+		return 0;
+	return pl_image_checksum(image, names.header.sh_offset, names.header.sh_size);
+}
+
+static struct binary_key key_of(const struct pl_binary_files *files,
+				const struct pl_binary_options *options)
+{
 	const struct pl_image *code = &files->code;
 	struct binary_key key = {
 		.code_size = code->file.size,
@@ -143,15 +153,26 @@ struct pl_binary *pl_dsos_share_binary(struct pl_dsos *dsos, struct pl_binary_fi
 		.demangle = options->demangle,
 		.is_jitted = options->is_jitted,
 	};
-	struct known_binary *known;
 
 	/* perf's inject gives functions with equal code one id, whatever their names. */
 	if (code->id.size && !options->is_jitted) {
 		memcpy(key.id, code->id.bytes, code->id.size);
+		key.code_names = checksum_names(code);
+		key.debug_names = checksum_names(&files->debug);
 	} else {
 		key.device = code->file.stat.st_dev;
 		key.inode = code->file.stat.st_ino;
 	}
+	return key;
+}
+
+struct pl_binary *pl_dsos_share_binary(struct pl_dsos *dsos, struct pl_binary_files *files,
+				       const struct pl_binary_options *options)
+{
+	struct binary_key key = key_of(files, options);
+	PL_SCOPED_LOCK(&dsos->lock);
+	struct known_binary *known;
+
 	known = pl_table_add(&dsos->binaries, &key);
 	if (known && !known->binary)
 		known->binary = pl_binary_new(files, options);

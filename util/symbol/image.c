@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <libdeflate.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -281,6 +282,22 @@ int pl_image_read_at(const struct pl_image *image, u64 offset, u64 size, struct 
 	int err = pl_file_read_into(&image->file, to, size, offset, &unheard);
 
 	return err == -ENOMEM ? err : !err;
+}
+
+u32 pl_image_checksum(const struct pl_image *image, u64 offset, u64 size)
+{
+	struct pl_diag unheard = {};
+	u32 checksum = 0;
+	u8 block[32768];
+
+	for (u64 done = 0; done < size; done += sizeof(block)) {
+		size_t step = min(sizeof(block), size - done);
+
+		if (pl_file_read(&image->file, block, step, offset + done, &unheard))
+			break;
+		checksum = libdeflate_crc32(checksum, block, step);
+	}
+	return checksum;
 }
 
 bool pl_get_relocation(Elf_Data *data, int index, GElf_Rela *rela)

@@ -87,6 +87,9 @@ int pl_image_read_named(const struct pl_image *image, const char *name, struct p
 /* The same for any bytes of the file, without the NUL. */
 int pl_image_read_at(const struct pl_image *image, u64 offset, u64 size, struct pl_buffer *to);
 
+/* The CRC-32 of @size bytes of the file, or of as many as can be read. */
+u32 pl_image_checksum(const struct pl_image *image, u64 offset, u64 size);
+
 static inline bool pl_image_has_dwarf(const struct pl_image *image)
 {
 	return pl_image_has(image, ".debug_info") || pl_image_has(image, ".zdebug_info");

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where the files of a dso may be, in the order in which they are tried. */
-#include <libdeflate.h>
 #include <link.h>
 #include <sys/auxv.h>
 
@@ -250,22 +249,10 @@ static void offer_code(struct search *search, char root[PATH_MAX])
 	}
 }
 
-static bool has_checksum(const struct pl_file *file, u32 wanted)
+static bool has_checksum(const struct pl_image *image, u32 wanted)
 {
-	struct pl_diag unheard = {};
-	u32 checksum = 0;
-	u8 block[16384];
-
-	if (file->size > MAX_CHECKSUM_SIZE)
-		return false;
-	for (u64 offset = 0; offset < file->size; offset += sizeof(block)) {
-		size_t size = min(sizeof(block), file->size - offset);
-
-		if (pl_file_read(file, block, size, offset, &unheard))
-			return false;
-		checksum = libdeflate_crc32(checksum, block, size);
-	}
-	return checksum == wanted;
+	return image->file.size <= MAX_CHECKSUM_SIZE &&
+	       pl_image_checksum(image, 0, image->file.size) == wanted;
 }
 
 static bool is_debug_file(const struct search *search, struct pl_refusal *why)
@@ -275,7 +262,7 @@ static bool is_debug_file(const struct search *search, struct pl_refusal *why)
 	if (search->dso->kind == PL_DSO_MODULE && !pl_image_has_dwarf(image))
 		return false;
 	return (pl_image_has_dwarf(image) || pl_image_has(image, ".symtab")) &&
-	       (search->id->size || has_checksum(&image->file, search->link_checksum));
+	       (search->id->size || has_checksum(image, search->link_checksum));
 }
 
 /* .gnu_debuglink has the name of the debug file, and then its checksum. */
