@@ -59,7 +59,8 @@ static void find_underside(const struct pl_drift_point *gaps, size_t nr,
 		for (size_t i = from + 1; i < nr; i++) {
 			if (gaps[i].time == gaps[from].time)
 				continue;
-			if (to == from || slope(&gaps[from], &gaps[i]) <= slope(&gaps[from], &gaps[to]))
+			if (to == from ||
+			    slope(&gaps[from], &gaps[i]) <= slope(&gaps[from], &gaps[to]))
 				to = i;
 		}
 	} while (to != from && gaps[to].time <= middle);

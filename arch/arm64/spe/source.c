@@ -169,7 +169,8 @@ static u64 level_of(const struct pl_spe_core *core, const struct pl_spe_record *
 	u64 events = record->events, remote = events & PL_SPE_EV_REMOTE ? PL_MEM_REMOTE : 0;
 
 	if (source)
-		return pl_mem_source_data_src(source) | (snoop_by_events(events) & PL_MEM_SNOOP_HITM);
+		return pl_mem_source_data_src(source) |
+		       (snoop_by_events(events) & PL_MEM_SNOOP_HITM);
 	if (has_newer_events(core, events))
 		return remote | level_by_newer_events(events) | snoop_by_events(events);
 	if (!core)

@@ -109,7 +109,8 @@ static int start_queues(struct merge *merge, struct pl_diag *diag)
 
 		if (!ret && merge->queues.at[i].piece.ops.nr)
 			ret = pl_vec_push(&merge->heap,
-					  (struct pl_keyed){ .key = rank_of(merge, i), .value = i });
+					  (struct pl_keyed){ .key = rank_of(merge, i),
+							     .value = i });
 		if (ret)
 			return ret;
 	}
@@ -140,7 +141,8 @@ static int fetch_record(struct merge *merge, struct pl_diag *diag)
 static int take_record(struct merge *merge, struct batch *batch, struct pl_diag *diag)
 {
 	struct sideband sideband = {
-		.index = batch->ops.nr, .start = batch->records.size, .offset = merge->record_offset,
+		.index = batch->ops.nr, .start = batch->records.size,
+		.offset = merge->record_offset,
 	};
 
 	pl_put_bytes(&batch->records, merge->record.data, merge->record.size);

@@ -115,18 +115,21 @@ static void warn_of_threads(const struct pl_spe_trace *trace, const char *path,
 {
 	u64 nr = trace->counts.without_thread;
 	const char *cause = "no context packet or switch record gives";
-	const char *cure = "as root on a kernel with CONFIG_PID_IN_CONTEXTIDR, or with --switch-events";
+	const char *cure =
+		"as root on a kernel with CONFIG_PID_IN_CONTEXTIDR, or with --switch-events";
+	const char *outcome = "which may be misplaced";
 
 	if (!nr)
 		return;
 	if (trace->has_foreign_tids) {
-		cause = "perf ran in a pid namespace, where context packets are of no use, and no switch record gives";
+		cause = "perf ran in a pid namespace, where only switch records count; none gives";
 		cure = "with --switch-events and arm_spe/ts_enable=1/";
 	}
+	if (trace->buffers.at[0].tid == -1)
+		outcome = "so it is unknown";
 	pl_warn(diag, PL_WARN_SPE_NO_THREAD,
 		"%s: %s the thread of %" PRIu64 " SPE record%s, %s; record %s", path, cause, nr,
-		pl_plural(nr),
-		trace->buffers.at[0].tid == -1 ? "so it is unknown" : "which may be misplaced", cure);
+		pl_plural(nr), outcome, cure);
 }
 
 static void warn(const struct pl_trace *base, struct pl_diag *diag)
@@ -177,7 +180,7 @@ static int correct_clock(const struct pl_trace *base, struct pl_edits *edits)
 		for (; conv->mult < BIT_ULL(30) && conv->shift < 30; conv->shift++)
 			conv->mult *= 2;
 		old = conv->mult;
-		conv->mult = old * (1 + line.slope) + 0.5;
+		conv->mult = (u64)(2 * old * (1 + line.slope) + 1) / 2;
 		rate = (double)conv->mult / old;
 	}
 	/* The new rate applies from the counter's zero, not from the line's origin. */

@@ -22,8 +22,8 @@ static inline const struct pl_spe_op *pl_spe_op(const struct pl_traced_op *op)
 	return (const struct pl_spe_op *)op;
 }
 
-/* Opens a file that is one buffer and nothing else. Free *@trace even if this fails. */
-int pl_spe_open_raw(struct pl_trace **trace, const struct pl_file *file, u64 midr,
+/* Opens a file that is one buffer and nothing else. Free *@base even if this fails. */
+int pl_spe_open_raw(struct pl_trace **base, const struct pl_file *file, u64 midr,
 		    struct pl_diag *diag);
 
 #endif

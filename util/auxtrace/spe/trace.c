@@ -49,7 +49,8 @@ static bool decodes_as_spe(const struct pl_recording *rec, const struct pl_landm
 	struct pl_diag ignored = {};
 	u8 bytes[SNIFFED_SIZE];
 
-	if (pl_file_read(rec->flat, bytes, size, landmark->offset + landmark->record_size, &ignored))
+	if (pl_file_read(rec->flat, bytes, size, landmark->offset + landmark->record_size,
+			 &ignored))
 		return false;
 	decoder = pl_spe_decoder_over(bytes, size, 0, false);
 	while (pl_spe_decode(&decoder, &record))
