@@ -73,7 +73,7 @@ WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers 
 PL_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(MODULES) 2>/dev/null))
 PL_CFLAGS := $(PL_CPPFLAGS) -pthread -fno-strict-aliasing $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
-PL_LIBS := -pthread -Wl,--as-needed \
+PL_LIBS := -pthread -Wl,--as-needed -lm \
 	$(shell $(PKG_CONFIG) $(if $(filter -static,$(LDFLAGS)),--static) --libs $(MODULES) 2>/dev/null)
 
 # The recipe for a file that changes when its text does, so that nothing outlives its flags.

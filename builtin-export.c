@@ -3,14 +3,14 @@
 
 #include "builtin.h"
 #include "util/attach/inputs.h"
-#include "util/cli/session.h"
+#include "util/cli/baseline.h"
 #include "util/hist/events.h"
 #include "util/output/export/export.h"
 
 struct settings {
 	struct pl_session_settings session;
 	struct pl_export_options export;
-	const char *format, *output;
+	const char *format, *output, *old_path;
 };
 
 static int parse_value(void *value, const char *text, bool negated, struct pl_diag *diag)
@@ -19,6 +19,11 @@ static int parse_value(void *value, const char *text, bool negated, struct pl_di
 		return pl_fail_usage(diag, "choose period or count");
 	*(bool *)value = !strcmp(text, "count");
 	return 0;
+}
+
+static int parse_roots(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	return pl_export_roots_parse(value, text, diag);
 }
 
 #define PL_SETTINGS struct settings
@@ -32,6 +37,9 @@ static const struct pl_option options[] = {
 	OPT_CALLBACK(0, "value", export.by_count, "value",
 		     "what a sample weighs: period (default) or count", parse_value),
 	OPT_STRING(0, "title", export.title, "text", "the flame graph's title"),
+	OPT_CALLBACK(0, "roots", export.roots, "kind",
+		     "a root for each comm (default), process or thread", parse_roots),
+	OPT_STRING(0, "diff", old_path, "file", "compare with this older recording"),
 	OPT_GROUP(session, pl_session_option_table),
 	OPT_GROUP(session, pl_chain_option_table),
 	OPT_END()
@@ -39,21 +47,64 @@ static const struct pl_option options[] = {
 
 static const struct pl_command_line command_line = { .name = "export", .options = options };
 
-static int run(struct settings *settings, const struct pl_export_format *format,
-	       struct pl_session *session, struct pl_diag *diag)
+static int check_options(const struct settings *settings, const struct pl_export_format *format,
+			 struct pl_diag *diag)
 {
-	PL_SCOPED_PROFILE(profile);
-	PL_SCOPED_OUTFILE(out);
-	int err;
+	const char *roots = settings->export.roots;
 
 	if (format->is_binary && !strcmp(settings->output, "-") && isatty(STDOUT_FILENO))
 		return pl_fail_refused(diag, "%s is not for a terminal; name a file with -o",
 				       format->name);
-	settings->export.inlines = settings->session.options.inlines;
-	settings->session.options.inlines &= !format->finds_inlines;
+	if (settings->old_path && !format->is_tree)
+		return pl_fail_usage(diag,
+				     "--diff is for flame graphs and folded stacks; pprof compares two exports with its -diff_base");
+	if (roots && !format->is_tree)
+		return pl_fail_usage(diag,
+				     "--roots is for flame graphs and folded stacks; %s keeps each sample's thread anyway",
+				     format->name);
+	if (settings->old_path && roots && strcmp(roots, "comm"))
+		return pl_fail_usage(diag,
+				     "two runs have different pids, so --diff can only have the roots comm");
+	return 0;
+}
+
+static void adapt_session(struct settings *settings, const struct pl_export_format *format)
+{
+	struct pl_session_settings *session = &settings->session;
+	/* Narrowing has to see each inlined function as a frame of its own. */
+	bool finds_inlines = format->finds_inlines && !pl_narrows(&session->filter.narrowing);
+
+	settings->export.inlines = session->options.inlines && finds_inlines;
+	session->options.inlines &= !finds_inlines;
+	session->options.merge_tiers |= !!settings->old_path;
 	if (settings->export.event || !format->holds_all_events)
-		pl_event_default_itrace(&settings->session.itrace, settings->export.event);
-	err = pl_session_start(session, &settings->session, diag);
+		pl_event_default_itrace(&session->itrace, settings->export.event);
+}
+
+static int load_old(struct settings *settings, const struct pl_profile_options *wanted,
+		    struct pl_baseline *old, struct pl_diag *diag)
+{
+	int err = pl_baseline_load(old, &settings->session, settings->old_path, wanted, diag);
+
+	settings->export.old = &old->profile;
+	err = err ?: pl_session_check_names(&old->session, &settings->session, diag);
+	return err ?: pl_spare_inputs(&old->session.timeline, settings->output, diag);
+}
+
+static int run(struct settings *settings, const struct pl_export_format *format,
+	       struct pl_session *session, struct pl_diag *diag)
+{
+	struct pl_profile_options wanted;
+	PL_SCOPED_BASELINE(old);
+	PL_SCOPED_PROFILE(profile);
+	PL_SCOPED_OUTFILE(out);
+	int err = check_options(settings, format, diag);
+
+	adapt_session(settings, format);
+	err = err ?: pl_export_choose_profile(&wanted, format, &settings->export, diag);
+	if (!err && settings->old_path)
+		err = load_old(settings, &wanted, &old, diag);
+	err = err ?: pl_session_start(session, &settings->session, diag);
 	if (err)
 		return err;
 	settings->export.title = settings->export.title ?: pl_basename(session->rec.file.path);
@@ -62,17 +113,20 @@ static int run(struct settings *settings, const struct pl_export_format *format,
 	/* What precedes the damage in a recording may be printed, but must not replace a file. */
 	if (!err && !out.direct)
 		err = pl_recording_check(&session->rec, diag);
-	err = err ?: pl_export_profile(&profile, session, format, &settings->export, diag);
-	err = err ?: format->write(&profile, &settings->export, &out, diag);
+	err = err ?: pl_profile_build(&profile, session, &wanted, diag);
+	if (err)
+		return err;
+	pl_session_warn(session, diag);
+	err = format->write(&profile, &settings->export, &out, diag);
 	return err ?: pl_outfile_commit(&out, diag);
 }
 
 int cmd_export(int argc, const char **argv)
 {
-	struct settings settings = { PL_SESSION_DEFAULTS };
+	struct settings settings = { .session = PL_SESSION_DEFAULTS };
 	const struct pl_export_format *format;
 	struct pl_session session = {};
-	struct pl_diag diag = { stderr };
+	struct pl_diag diag = { .stream = stderr };
 	int status, err;
 
 	if (pl_parse_options(&command_line, &settings, argc, argv, &status) < 0) {

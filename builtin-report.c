@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "builtin.h"
 #include "util/cli/dump.h"
 #include "util/cli/pager.h"
 #include "util/cli/session.h"
+#include "util/cli/values.h"
 #include "util/output/percent.h"
+#include "util/output/report/json.h"
 #include "util/output/report/report.h"
 
 struct settings {
 	struct pl_session_settings session;
 	struct pl_report_options report;
 	struct pl_dump_options dump;
-	bool stdio, inverted;
+	bool stdio, inverted, json;
 };
 
 static int parse_sort(void *value, const char *text, bool negated, struct pl_diag *diag)
@@ -23,7 +27,9 @@ static int parse_sort(void *value, const char *text, bool negated, struct pl_dia
 
 static int parse_graph(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
-	return pl_graph_options_parse(value, negated ? "none" : text ?: "graph,0.5,caller", diag);
+	if (negated)
+		text = "none";
+	return pl_graph_options_parse(value, text ?: "graph,0.5,caller", diag);
 }
 
 /* As in perf, it is the call graphs' threshold too. */
@@ -36,20 +42,12 @@ static int parse_limit(void *value, const char *text, bool negated, struct pl_di
 	return err;
 }
 
-static int parse_separator(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	*(const char **)value = text;
-	return *text && *text != '.' ? 0 :
-	       pl_fail_usage(diag,
-			     "the separator can be neither empty nor '.', which replaces it in names");
-}
-
 #define PL_SETTINGS struct settings
 
 static const struct pl_option options[] = {
 	OPT_GROUP(session, pl_session_option_table),
 	OPT_CALLBACK('s', "sort", report, "key,...",
-		     "comm, pid, tid, cpu, dso, symbol, srcline, trace (default: comm,dso,symbol)",
+		     "what tells rows apart, such as tgid or srcline (default: comm,dso,symbol)",
 		     parse_sort),
 	OPT_FLAG(0, "children", report.children,
 		 "count callees' samples for their callers (default)"),
@@ -57,6 +55,10 @@ static const struct pl_option options[] = {
 		     "graph, flat, folded or none; caller or callee; percent, period or count",
 		     parse_graph, .argument = PL_ARGUMENT_OPTIONAL),
 	OPT_FLAG('G', "inverted", inverted, "the same as -g caller"),
+	OPT_STRING(0, "callers", report.neighbours_of[PL_CALLERS], "function",
+		   "show the functions that call this one"),
+	OPT_STRING(0, "callees", report.neighbours_of[PL_CALLEES], "function",
+		   "show the functions that this one calls"),
 	OPT_GROUP(session, pl_chain_option_table),
 	OPT_ITRACE(session.itrace),
 	OPT_FLAG(0, "mem-mode", report.mem_mode, "weigh samples by latency, and show their data"),
@@ -65,8 +67,9 @@ static const struct pl_option options[] = {
 	OPT_CALLBACK(0, "percent-limit", report, "percent", "leave out rows and branches below this",
 		     parse_limit),
 	OPT_CALLBACK('t', "field-separator", report.separator, "separator",
-		     "put this between the columns", parse_separator),
+		     "put this between the columns", pl_parse_separator),
 	OPT_FLAG(0, "full-source-path", report.full_source_path, "print source files' folders too"),
+	OPT_FLAG(0, "json", json, "print JSON in place of the tables"),
 	OPT_FLAG(0, "stdio", stdio, "print text, as without it"),
 	OPT_CALLBACK(0, "stdio-color", report.colour, "when", "always, never or auto (default)",
 		     pl_parse_colour, .argument = PL_ARGUMENT_OPTIONAL),
@@ -81,6 +84,7 @@ static const struct pl_command_line command_line = {
 
 static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)
 {
+	bool is_for_person = isatty(STDERR_FILENO);
 	PL_SCOPED_PAGER(pager);
 	PL_SCOPED_OUTFILE(out);
 	PL_SCOPED_REPORT(report);
@@ -94,20 +98,27 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	settings->report.quiet = diag->quiet;
 	if (settings->inverted)
 		settings->report.graph.order = PL_ORDER_CALLER;
+	pl_hold_warnings(diag, &settings->session.warnings);
 	err = err ?: pl_session_start(session, &settings->session, diag);
 	err = err ?: pl_report_build(&report, session, &settings->report, diag);
 	err = err ?: pl_dump_put_banner(&settings->dump, &session->rec, &banner, diag);
 	if (err)
 		return err;
-	pl_pager_start(&pager);
+	pl_session_begin_output(session, &settings->session, &pager, diag);
 	err = pl_outfile_open(&out, "-", 0, diag);
+	if (!err && settings->json)
+		return pl_report_print_json(&report, &settings->session.warnings, &out, diag);
+	/* The tip at the end of a long report would come too late for a person. */
+	if (is_for_person && !pl_profile_is_in_lang(&report.profile) &&
+	    pl_session_has_jit_code(session))
+		pl_note(diag, "tip: " PL_LANG_TIP);
 	err = err ?: pl_outfile_flush(&out, &banner, diag);
 	return err ?: pl_report_print(&report, &out, diag);
 }
 
 int cmd_report(int argc, const char **argv)
 {
-	struct settings settings = { PL_SESSION_DEFAULTS, PL_REPORT_DEFAULTS };
+	struct settings settings = { .session = PL_SESSION_DEFAULTS, .report = PL_REPORT_DEFAULTS };
 	struct pl_session session = {};
 	struct pl_diag diag = {};
 	int status;

@@ -102,6 +102,7 @@ static int print_samples(struct settings *settings, struct pl_session *session,
 	reading->options.is_unsorted = pl_script_is_unsorted(&settings->script);
 	reading->options.visit = pl_script_note;
 	reading->options.context = script;
+	pl_hold_warnings(diag, &reading->warnings);
 	err = pl_session_start(session, reading, diag);
 	if (!err && settings->script.raw_dump && !settings->script.unsorted_dump)
 		pl_dump_put_order_notice(&session->rec, &header);
@@ -114,6 +115,7 @@ static int print_samples(struct settings *settings, struct pl_session *session,
 	/* A pager would hold up a recorder that is still writing, which then loses samples. */
 	if (!session->live)
 		pl_pager_start(&pager);
+	pl_release_warnings(&reading->warnings);
 	err = pl_outfile_open(&out, "-", 0, diag);
 	err = err ?: pl_outfile_flush(&out, &header, diag);
 	return err ?: pl_script_run(script, &out, diag);

@@ -8,6 +8,7 @@ int cmd_archive(int argc, const char **argv);
 int cmd_buildid_list(int argc, const char **argv);
 int cmd_c2c(int argc, const char **argv);
 int cmd_data(int argc, const char **argv);
+int cmd_diff(int argc, const char **argv);
 int cmd_evlist(int argc, const char **argv);
 int cmd_export(int argc, const char **argv);
 int cmd_inject(int argc, const char **argv);

@@ -22,6 +22,7 @@ static const struct command {
 	{ "buildid-list", cmd_buildid_list, "List the build ids in a recording" },
 	{ "c2c", cmd_c2c, "Show the cache lines that cores take from each other" },
 	{ "data", cmd_data, "Convert a recording to JSON" },
+	{ "diff", cmd_diff, "Compare two recordings, and tell a change from noise" },
 	{ "evlist", cmd_evlist, "List the events in a recording" },
 	{ "export", cmd_export, "Write a flame graph, folded stacks or a pprof profile" },
 	{ "help", cmd_help, "List the commands, or one command's options" },
@@ -38,7 +39,7 @@ static const struct command {
 
 /* What perf has. A word that is not ours is looked up here, so that its user is sent to perf. */
 static const char *const perf_commands[] = {
-	"bench", "buildid-cache", "check", "config", "daemon", "diff",
+	"bench", "buildid-cache", "check", "config", "daemon",
 	"ftrace", "iostat", "kallsyms", "kmem", "kvm", "kwork", "list", "lock", "probe",
 	"record", "sched", "stat", "test", "timechart", "top", "trace", NULL,
 };

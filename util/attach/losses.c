@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/attach/internal.h"
 #include "util/attach/losses.h"
+#include "util/attach/runtimes.h"
 #include "util/attach/running.h"
 #include "util/base/text.h"
 #include "util/base/warnings.h"
@@ -44,21 +45,6 @@ struct cause {
 	void (*explain)(struct pl_buffer *out, const struct pl_attachment *attachment,
 			const struct group *group);
 };
-
-static const struct pl_runtime *runtime_of(const struct pl_process *process)
-{
-	const struct pl_runtime *runtime = NULL;
-
-	pl_vec_for_each(region, &process->family->mappings.regions) {
-		const struct pl_mapping *mapping = region->value;
-
-		if (!runtime && mapping->kind == PL_MAPPING_FILE)
-			runtime = pl_runtime_of_file(mapping->name);
-	}
-	if (!runtime && process->comm)
-		runtime = pl_runtime_of_comm(process->comm);
-	return runtime;
-}
 
 static const struct pl_missing *missing_of(const struct pl_attachment *attachment,
 					   const struct pl_process *process)
@@ -108,7 +94,7 @@ static void explain_missing(struct pl_buffer *out, const struct pl_attachment *a
 void pl_put_cure_for_cut(struct pl_buffer *out, const struct pl_attachment *attachment,
 			 const struct pl_process *process, const struct pl_jit_source *dump)
 {
-	const struct pl_runtime *runtime = runtime_of(process);
+	const struct pl_runtime *runtime = pl_recorded_runtime(process);
 
 	if (runtime && runtime->abandons_dump && dump->functions.nr <= FEW_FUNCTIONS)
 		pl_printf(out, "%s stopped writing it at once, so run it with %s", runtime->name,
@@ -226,7 +212,7 @@ struct groups {
 static void join_group(struct groups *groups, const struct cause *cause,
 		       const struct pl_process *process, u64 nr_samples)
 {
-	const struct pl_runtime *runtime = runtime_of(process);
+	const struct pl_runtime *runtime = pl_recorded_runtime(process);
 	struct group *group = groups->at, *end = groups->at + groups->nr;
 
 	while (group < end && (group->cause != cause || group->runtime != runtime))

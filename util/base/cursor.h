@@ -18,7 +18,12 @@ static inline struct pl_cursor pl_cursor_over(const void *data, size_t size, boo
 {
 	const u8 *start = size ? data : "";
 
-	return (struct pl_cursor){ .start = start, .pos = start, .end = start + size, .swap = swap };
+	return (struct pl_cursor){
+		.start = start,
+		.pos = start,
+		.end = start + size,
+		.swap = swap,
+	};
 }
 
 static inline size_t pl_cursor_left(const struct pl_cursor *cursor)

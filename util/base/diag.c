@@ -86,10 +86,13 @@ void pl_progress(struct pl_diag *diag, const char *stage, u64 done, u64 total)
 	clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
 	now = clock.tv_sec * 1000ULL + clock.tv_nsec / 1000000;
 	if (!diag->progress.due)
-		diag->progress.due = isatty(fileno(diag->stream)) ? now + PROGRESS_DELAY_MS : ~0ULL;
+		diag->progress.due = now + PROGRESS_DELAY_MS;
 	if (now < diag->progress.due)
 		return;
 	diag->progress.due = now + PROGRESS_INTERVAL_MS;
+	/* It asks each time, since a pager may take the terminal at any point. */
+	if (!isatty(fileno(diag->stream)))
+		return;
 	diag->progress.shown = true;
 	fprintf(diag->stream, "\rperf-lite: %s: %.0f%%\033[K", stage,
 		100.0 * (double)done / (double)max(total, 1));

@@ -119,7 +119,8 @@ int pl_file_open_input(struct pl_file *file, const char *path, struct pl_diag *d
 		err = adopt(file, open(path, O_RDONLY | O_CLOEXEC), path, diag);
 	if (err || pl_file_is_pipe(file) || S_ISREG(file->stat.st_mode))
 		return err;
-	err = pl_fail_refused(diag, "%s: neither a file nor a pipe; name a file with -i", file->path);
+	err = pl_fail_refused(diag, "%s: neither a file nor a pipe; name a file with -i",
+			      file->path);
 	pl_file_close(file);
 	return err;
 }

@@ -65,7 +65,11 @@ static int walk_block(void *context, unsigned int worker, struct pl_diag *diag)
 
 void pl_window_sweep(struct pl_window *window, u64 start, pl_step_fn step, void *context)
 {
-	const struct pl_work work = { .claim = claim_block, .run = read_block, .commit = walk_block };
+	const struct pl_work work = {
+		.claim = claim_block,
+		.run = read_block,
+		.commit = walk_block,
+	};
 	struct sweep sweep = {
 		.window = window,
 		.file = window->file,

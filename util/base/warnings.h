@@ -8,6 +8,7 @@
 #define PL_BASE_WARNINGS_H
 
 #include "util/base/diag.h"
+#include "util/base/vec.h"
 
 #define PL_WARNINGS(row)					\
 	/* Reading and writing a recording. */			\
@@ -52,6 +53,8 @@
 	row(CHAIN_NEVER_CAME,	"chain-never-came")		\
 	row(NOT_UNWOUND,	"not-unwound")			\
 	row(NO_SAMPLES,		"no-samples")			\
+	row(FILTER_UNMATCHED,	"filter-unmatched")		\
+	row(EVENT_NOT_COMPARED,	"event-not-compared")		\
 								\
 	/* Making a recording. */				\
 	row(RECORD_FALLBACK,	"record-fallback")		\
@@ -68,7 +71,7 @@
 								\
 	/* The end of the list. */
 
-#define PL_WARNING_NAME(name, id) PL_WARN_##name,
+#define PL_WARNING_NAME(name, ...) PL_WARN_##name,
 
 enum pl_warning {
 	PL_WARNINGS(PL_WARNING_NAME)
@@ -85,5 +88,21 @@ struct pl_warning_sink {
 
 /* Sends one line to the diag's sink, or else to its stream. Worker threads must not call it. */
 void pl_warn(struct pl_diag *diag, enum pl_warning warning, const char *fmt, ...) __printf(3, 4);
+
+/* A sink that keeps the warnings, so that they can go above a command's output. */
+struct pl_warning_list {
+	struct pl_warning_sink sink;
+	struct pl_diag *diag;	/* while it holds that one's warnings back */
+	struct pl_kept_warning {
+		enum pl_warning id;
+		char *text;
+	} *at;
+	size_t nr, capacity;
+};
+
+void pl_hold_warnings(struct pl_diag *diag, struct pl_warning_list *list);
+/* Prints what was held back, if it has not yet, and lets later warnings pass. The list stays. */
+void pl_release_warnings(struct pl_warning_list *list);
+void pl_warning_list_free(struct pl_warning_list *list);
 
 #endif

@@ -54,6 +54,10 @@ void pl_pager_start(struct pl_pager *pager)
 	pager->pid = pager->terminal < 0 ? 0 : spawn_pager(command, ends[0]);
 	if (pager->pid) {
 		dup2(ends[1], STDOUT_FILENO);
+		pager->messages = isatty(STDERR_FILENO) ? fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0) :
+							  -1;
+		if (pager->messages >= 0)
+			dup2(ends[1], STDERR_FILENO);
 		/* Ctrl-C is the pager's: if we left, the shell would fight it for the terminal. */
 		pager->on_interrupt = signal(SIGINT, SIG_IGN);
 		pager->on_broken_pipe = signal(SIGPIPE, SIG_IGN);
@@ -70,6 +74,10 @@ void pl_pager_stop(struct pl_pager *pager)
 		return;
 	dup2(pager->terminal, STDOUT_FILENO);
 	close(pager->terminal);
+	if (pager->messages >= 0) {
+		dup2(pager->messages, STDERR_FILENO);
+		close(pager->messages);
+	}
 	waitpid(pager->pid, NULL, 0);
 	signal(SIGINT, pager->on_interrupt);
 	signal(SIGPIPE, pager->on_broken_pipe);

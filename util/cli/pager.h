@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Standard output through $PERF_PAGER, $PAGER or less, when it is a terminal. */
+/*
+ * Standard output through $PERF_PAGER, $PAGER or less, when it is a terminal. If standard error is
+ * one too, it goes the same way, or the first page would push the warnings off the screen.
+ */
 #ifndef PL_CLI_PAGER_H
 #define PL_CLI_PAGER_H
 
@@ -11,6 +14,7 @@
 struct pl_pager {
 	pid_t pid;	/* 0 if none runs */
 	int terminal;
+	int messages;	/* standard error, if that goes through the pager too; or -1 */
 	sighandler_t on_interrupt, on_broken_pipe;
 };
 

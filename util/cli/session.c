@@ -3,19 +3,11 @@
 #include <unistd.h>
 
 #include "util/cli/session.h"
+#include "util/cli/values.h"
 #include "util/profile/live.h"
 #include "util/profile/off-cpu.h"
+#include "util/profile/time-filter.h"
 #include "util/profile/trace-source.h"
-
-static int parse_names(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	return pl_names_parse(value, text, diag);
-}
-
-static int parse_ranges(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	return pl_ranges_parse(value, text, diag);
-}
 
 static int parse_depth(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
@@ -31,16 +23,31 @@ static int parse_depth(void *value, const char *text, bool negated, struct pl_di
 const struct pl_option pl_session_option_table[] = {
 	OPT_GROUP(input, pl_input_options),
 	OPT_CALLBACK('c', "comms", filter.comms, "comm,...", "only threads of these names",
-		     parse_names),
-	OPT_CALLBACK(0, "pid", filter.pids, "pid,...", "only these processes", parse_ranges),
-	OPT_CALLBACK(0, "tid", filter.tids, "tid,...", "only these threads", parse_ranges),
-	OPT_CALLBACK('C', "cpu", filter.cpus, "cpu,...", "only these CPUs", parse_ranges),
+		     pl_parse_names),
+	OPT_CALLBACK('C', "cpu", filter.cpus, "cpu,...", "only these CPUs", pl_parse_ranges),
+	{ .kind = PL_OPTION_GROUP, .group = pl_sample_option_table },
+	OPT_END()
+};
+
+const struct pl_option pl_sample_option_table[] = {
+	OPT_CALLBACK(0, "pid", filter.pids, "pid,...", "only these processes", pl_parse_ranges),
+	OPT_CALLBACK(0, "tid", filter.tids, "tid,...", "only these threads", pl_parse_ranges),
 	OPT_CALLBACK('d', "dsos", filter.dsos, "dso,...", "only code in these shared objects",
-		     parse_names),
+		     pl_parse_names),
 	OPT_CALLBACK('S', "symbols", filter.symbols, "symbol,...", "only these functions",
-		     parse_names),
+		     pl_parse_names),
 	OPT_STRING(0, "time", filter.time_text, "start,stop",
-		   "only this span of seconds, or a slice such as 10%/2"),
+		   "only this span: seconds, offsets such as +2s,+4s, or a slice such as 10%/2"),
+	OPT_FLAG(0, "lang", filter.narrowing.lang,
+		 "charge each sample to a function in the program's own language"),
+	OPT_CALLBACK(0, "focus", filter.narrowing.focus, "pattern",
+		     "only samples with a matching function on their stack", pl_parse_pattern),
+	OPT_CALLBACK(0, "ignore", filter.narrowing.ignore, "pattern",
+		     "no samples with a matching function on their stack", pl_parse_pattern),
+	OPT_CALLBACK(0, "hide", filter.narrowing.hide, "pattern",
+		     "take the matching functions off every stack", pl_parse_pattern),
+	OPT_CALLBACK(0, "max-unnamed", max_unnamed, "percent",
+		     "fail if more of the samples than this are poorly named", pl_parse_percent),
 	OPT_FLAG(0, "merge-tiers", options.merge_tiers,
 		 "take all compilations of a JIT function as one"),
 	OPT_FLAG(0, "demangle", options.demangle, "demangle C++, Rust and JVM names (default)"),
@@ -98,10 +105,16 @@ int pl_session_start(struct pl_session *session, struct pl_session_settings *set
 		     struct pl_diag *diag)
 {
 	struct pl_session_options *options = &settings->options;
-	int err = session->rec.file.path ? 0 : pl_input_open(&settings->input, &session->rec, diag);
+	int err = 0;
 
+	/* A span that is relative to the whole recording has to wait for its end. */
+	if (pl_time_is_relative(settings->filter.time_text))
+		settings->input.may_be_live = false;
+	if (!session->rec.file.path)
+		err = pl_input_open(&settings->input, &session->rec, diag);
 	options->jit = pl_jit_settings_options(&settings->jit);
 	options->filter = &settings->filter;
+	options->infer_inlined |= settings->filter.narrowing.lang && options->inlines;
 	if (diag->verbose)
 		options->signatures = PL_SIGNATURES_AS_NAMES;
 	else if (settings->filter.symbols.nr)
@@ -112,14 +125,34 @@ int pl_session_start(struct pl_session *session, struct pl_session_settings *set
 	err = err ?: check_named_file(options->kallsyms, diag);
 	err = err ?: load(session, settings, diag);
 	swap_sigpipe_handler(SIG_DFL, survive_sigpipe);
-	return err ?: pl_filter_bind(&settings->filter, &session->rec,
-				     pl_session_sample_types(session), diag);
+	return err ?: pl_session_bind_filter(session, diag);
+}
+
+void pl_session_begin_output(struct pl_session *session, struct pl_session_settings *settings,
+			     struct pl_pager *pager, struct pl_diag *diag)
+{
+	pl_session_warn(session, diag);
+	pl_pager_start(pager);
+	pl_release_warnings(&settings->warnings);
+}
+
+int pl_session_check_names(const struct pl_session *session,
+			   const struct pl_session_settings *settings, struct pl_diag *diag)
+{
+	double percent = pl_tally_unnamed_percent(&session->tally);
+
+	if (percent <= settings->max_unnamed)
+		return 0;
+	return pl_fail_refused(diag,
+			       "%s: %.2f%% of the samples are poorly named, and --max-unnamed allows %g%%; the warnings say what is missing",
+			       session->rec.file.path, percent, settings->max_unnamed);
 }
 
 void pl_session_settings_free(struct pl_session_settings *settings)
 {
 	pl_filter_free(&settings->filter);
 	pl_jit_settings_free(&settings->jit);
+	pl_warning_list_free(&settings->warnings);
 }
 
 int pl_session_finish(struct pl_session *session, struct pl_session_settings *settings, int err,
@@ -129,10 +162,15 @@ int pl_session_finish(struct pl_session *session, struct pl_session_settings *se
 	bool has_lost_reader = err == -EPIPE;
 	int status;
 
-	if ((!err || has_lost_reader) && session->dsos) {
+	pl_release_warnings(&settings->warnings);
+	/* If a view refuses for lack of samples or of a function, the warnings may say why. */
+	if (session->dsos &&
+	    (!err || has_lost_reader || (err == -ENODATA && session->tally.offered)))
 		pl_session_warn(session, diag);
-		err = has_lost_reader ? 0 : pl_recording_check(&session->rec, diag);
-	}
+	if (session->dsos && !err)
+		err = pl_recording_check(&session->rec, diag);
+	if (session->dsos && !err)
+		err = pl_session_check_names(session, settings, diag);
 	pl_session_end_live(session, diag);
 	pl_session_free(session);
 	pl_session_settings_free(settings);

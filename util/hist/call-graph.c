@@ -93,7 +93,8 @@ static int cut_runs(struct pl_call_graph *graph, size_t first)
 		for (; !err && piece.first < end; piece.first = piece.end) {
 			piece.end = piece.first + 1;
 			if (piece.end < end)
-				piece.end = min(pl_tree_run_end(tree, piece.first, piece.depth + 1), end);
+				piece.end = min(pl_tree_run_end(tree, piece.first, piece.depth + 1),
+						end);
 			err = add_piece(graph, piece);
 		}
 	}
@@ -152,7 +153,8 @@ static void sort_heavy_parts(struct pl_call_graph *graph)
 	if (graph->heavy.nr < 2)
 		return;
 	if (is_tree) {
-		qsort_r(graph->heavy.at, graph->heavy.nr, sizeof(u32), lightest_first, graph->parts.at);
+		qsort_r(graph->heavy.at, graph->heavy.nr, sizeof(u32), lightest_first,
+			graph->parts.at);
 		if (!has_tie(graph))
 			return;
 	}
@@ -251,7 +253,8 @@ static int add_chain(struct pl_call_graph *graph, const struct bundle *bundle)
 		.branch.stack = graph->hists->tree.stacks[sample.first],
 		.branch.from = sample.depth - bundle->length,
 		.branch.to = sample.depth,
-		.branch.weight = graph->style == PL_GRAPH_FLAT ? bundle->parent_weight : bundle->weight,
+		.branch.weight = graph->style == PL_GRAPH_FLAT ? bundle->parent_weight :
+								 bundle->weight,
 		.own_period = bundle->weight.period,
 		.number = graph->chains.nr,
 	};

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/parallel.h"
 #include "util/hist/classes.h"
+#include "util/hist/locations.h"
 
 #define SLICE_SIZE 512
 
@@ -61,7 +62,8 @@ static int find_unnamed(struct finding *finding)
 static bool goes_by_offset(const struct finding *finding, const struct pl_frame *frame)
 {
 	struct unnamed_key key = unnamed_key_of(frame);
-	const struct unnamed *unnamed = frame->symbol ? NULL : pl_table_find(&finding->unnamed, &key);
+	const struct unnamed *unnamed = frame->symbol ? NULL :
+							pl_table_find(&finding->unnamed, &key);
 
 	return !unnamed || unnamed->by_offset;
 }
@@ -80,6 +82,7 @@ static int start_worker(const struct finding *finding, struct worker *worker)
 	worker->namer.frames = &finding->profile->session->frames;
 	worker->reader.options = &finding->profile->options.key_options;
 	worker->reader.namer = &worker->namer;
+	worker->reader.locations = &finding->classes->locations;
 	worker->values = calloc(SLICE_SIZE * finding->nr_values, sizeof(*worker->values));
 	return worker->values ? 0 : -ENOMEM;
 }
@@ -161,6 +164,8 @@ int pl_classes_find(struct pl_classes *classes, const struct pl_profile *profile
 	if (!classes->of_frame || pl_per_worker_alloc(&finding.workers))
 		return -ENOMEM;
 	err = of_callers ? find_unnamed(&finding) : 0;
+	if (!err && (pl_sort_order_flags(&classes->keys) & PL_KEY_LOCATIONS))
+		err = pl_locations_find(&classes->locations, profile, used, diag);
 	err = err ?: pl_loop_run(&loop, &finding, diag);
 	pl_for_each_worker(worker, &finding.workers) {
 		pl_namer_free(&worker->namer);
@@ -176,6 +181,7 @@ void pl_classes_free(struct pl_classes *classes)
 {
 	pl_vec_free(&classes->firsts);
 	pl_table_free(&classes->values);
+	pl_table_free(&classes->locations);
 	free(classes->of_frame);
 	classes->of_frame = NULL;
 }

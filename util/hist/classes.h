@@ -13,6 +13,7 @@ struct pl_classes {
 	PL_VEC(const struct pl_frame *) firsts;	/* the first frame of each class */
 	struct pl_table values;			/* each entry is one class's values */
 	u32 *of_frame;				/* by id */
+	struct pl_table locations;		/* of the functions, if a key asks for them */
 };
 
 /* With @of_callers, every frame gets a class; otherwise only the leaves do. */

@@ -20,7 +20,12 @@ static u64 total_period(const struct pl_row *row)
 static const struct pl_column columns[] = {
 	{ .name = "overhead", .title = "Overhead", .is_share = true, .value = own_period },
 	{ .name = "overhead_self", .title = "    Self", .is_share = true, .value = own_period },
-	{ .name = "overhead_children", .title = "Children", .is_share = true, .value = total_period },
+	{
+		.name = "overhead_children",
+		.title = "Children",
+		.is_share = true,
+		.value = total_period,
+	},
 	{ .name = "sample", .title = "     Samples", .value = own_count },
 	{ .name = "period", .title = "      Period", .value = own_period },
 };

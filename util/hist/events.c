@@ -63,7 +63,8 @@ static u64 pmu_of(const struct pl_event *event)
 
 static bool is_for_one_kind_of_core(const struct pl_event *event)
 {
-	return core_prefix_size(event->name) || (pmu_of(event) && pmu_of(event) != event->attr.type);
+	return core_prefix_size(event->name) ||
+	       (pmu_of(event) && pmu_of(event) != event->attr.type);
 }
 
 /* An event that was given twice is opened twice on each kind of core, and stays two events. */

@@ -4,6 +4,7 @@
 #define PL_HIST_EVENTS_H
 
 #include "util/auxtrace/itrace.h"
+#include "util/hist/time-split.h"
 #include "util/hist/weight.h"
 #include "util/profile/session.h"
 
@@ -20,8 +21,10 @@ struct pl_event_choice {
 struct pl_profile_event {
 	const struct pl_event *event;
 	const char *name;	/* of all that count as this one, such as "cycles:P" */
-	u32 counts_as;		/* the index of itself or of another; PL_NO_EVENT if it is left out */
+	/* The index of itself or of another; PL_NO_EVENT if it is left out. */
+	u32 counts_as;
 	struct pl_weight total;	/* what 100% is; it has all that filters but time and CPU hide */
+	struct pl_time_split split;	/* with --lang, of the samples that are shown */
 };
 
 /* One for each of the session's events, by its index. */
@@ -42,12 +45,17 @@ int pl_events_note_others(const struct pl_profile_events *events,
  */
 void pl_event_default_itrace(struct pl_itrace *itrace, const char *name);
 
-/* Whether its periods are nanoseconds. */
-static inline bool pl_event_counts_time(const struct pl_event *event)
+static inline bool pl_event_counts_cpu_time(const struct pl_event *event)
 {
 	return event->attr.type == PERF_TYPE_SOFTWARE &&
 	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
 		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+/* Whether its periods are nanoseconds. */
+static inline bool pl_event_counts_time(const struct pl_event *event)
+{
+	return pl_event_counts_cpu_time(event) || event->is_off_cpu;
 }
 
 #endif

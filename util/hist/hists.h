@@ -30,7 +30,7 @@ struct pl_row {
 	struct pl_weight self, total;
 	u32 max_depth;		/* of its call graph */
 	u32 nr_runs;		/* of its call graph; 0 if that would show nothing */
-	/* Of rows that nothing else tells apart, the one that the recording has first comes first. */
+	/* Rows that nothing else tells apart come in the order of the recording. */
 	u64 arrival;
 	const struct pl_run *runs;
 };
@@ -42,13 +42,15 @@ struct pl_hists {
 	struct pl_classes classes;
 	struct pl_stack_tree tree;	/* its roots are the contexts */
 	struct pl_table all;		/* of struct pl_row, in no fixed order */
-	PL_VEC(u32) shown;		/* numbers in ->all: by event, and then the heaviest first */
+	/* Numbers in ->all: by event, and then the heaviest first. */
+	PL_VEC(u32) shown;
 
 	/* For each frame id, a number that is equal in those that share a node of a call graph. */
 	u32 *node_of_frame;
 	u32 nr_nodes;
 	struct pl_run *runs;		/* of all rows */
-	u8 value_of_key[PL_MAX_SORT_KEYS];	/* its place among its context's or class's values */
+	/* Its place among its context's or class's values. */
+	u8 value_of_key[PL_MAX_SORT_KEYS];
 	int comm_key;			/* the place of "comm" among the keys; or -1 */
 };
 

@@ -120,13 +120,10 @@ static int resolve(const struct run *run, struct worker *worker, struct pl_mem_v
 	ret = pl_resolve_thread(visit->resolver, visit->sampled);
 	if (ret != PL_SAMPLE_SHOWN)
 		return min(ret, 0);
-	if (!pl_filter_needs_frame(filter))
+	if (!pl_filter_needs_sample(filter))
 		return 1;
-	ret = pl_mem_resolve_leaf(visit, diag);
-	if (ret)
-		return ret;
-	return pl_filter_takes_frame(filter,
-				     pl_link_frame(visit->resolver, &visit->resolver->leaf));
+	visit->has_leaf = true;
+	return pl_resolve_sample(visit->resolver, false, diag);
 }
 
 static int offer(const struct run *run, unsigned int number, struct pl_mem_visit *visit,

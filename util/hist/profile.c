@@ -11,14 +11,16 @@ struct worker {
 	struct pl_key_reader reader;
 	struct pl_stack_batch *batch;
 	u32 batch_number;	/* plus one, once the batch is complete; until then 0 */
-	struct pl_weight *totals;
+	struct totals {
+		struct pl_weight weight;
+		struct pl_time_split split;
+	} *totals;	/* for each event */
 };
 
 struct builder {
 	struct pl_profile *profile;
 	struct pl_tracepoints *tracepoints;
 	unsigned int sharing;
-	bool filters_leaf;
 	u32 nr_batches;
 	PL_PER_WORKER(struct worker) workers;
 };
@@ -52,8 +54,10 @@ static int flush_batch(struct worker *worker)
 
 static void end_worker(struct pl_profile *profile, struct worker *worker)
 {
-	for (size_t i = 0; worker->totals && i < profile->events.nr; i++)
-		pl_weight_add(&profile->events.at[i].total, worker->totals[i]);
+	for (size_t i = 0; worker->totals && i < profile->events.nr; i++) {
+		pl_weight_add(&profile->events.at[i].total, worker->totals[i].weight);
+		pl_time_split_add(&profile->events.at[i].split, &worker->totals[i].split);
+	}
 	free(worker->totals);
 	pl_resolver_free(worker->resolver);
 	pl_stack_batch_free(worker->batch);
@@ -72,7 +76,7 @@ static int add_to_batch(const struct pl_profile *profile, struct worker *worker,
 {
 	const struct pl_resolver *resolver = worker->resolver;
 	const struct pl_link *links = resolver->chain.at;
-	u32 depth = resolver->chain.nr;
+	u32 depth = profile->options.chains || profile->options.from_leaf ? resolver->chain.nr : 0;
 	struct pl_stack *stack = pl_stack_batch_start(worker->batch, depth);
 	struct pl_value *values;
 
@@ -102,14 +106,10 @@ static int resolve_frames(const struct builder *builder, struct pl_resolver *res
 			  struct pl_diag *diag)
 {
 	const struct pl_profile_options *options = &builder->profile->options;
-	const struct pl_filter *filter = resolver->session->options.filter;
-	int err = pl_resolve_ip(resolver, NULL, diag);
+	int is_shown = pl_resolve_sample(resolver, options->any_frame, diag), err = 0;
 
-	if (err)
-		return err;
-	if (builder->filters_leaf &&
-	    !pl_filter_takes_frame(filter, pl_link_frame(resolver, &resolver->leaf)))
-		return 0;
+	if (is_shown <= 0)
+		return is_shown;
 	if (options->chains)
 		err = pl_resolve_chain(resolver, diag);
 	if (!err && options->from_leaf)
@@ -134,13 +134,16 @@ static int take_sample(void *context, unsigned int number, const struct pl_sampl
 	ret = pl_resolve_thread(worker->resolver, sampled);
 	if (ret < 0 || ret == PL_SAMPLE_OUTSIDE)
 		return min(ret, 0);
-	worker->totals[event].count++;
-	worker->totals[event].period += period_of(builder->profile, sampled);
+	worker->totals[event].weight.count++;
+	worker->totals[event].weight.period += period_of(builder->profile, sampled);
 	if (ret == PL_SAMPLE_HIDDEN)
 		return 0;
 	ret = resolve_frames(builder, worker->resolver, diag);
 	if (ret <= 0)
 		return ret;
+	if (pl_profile_is_in_lang(builder->profile))
+		pl_time_split_count(&worker->totals[event].split, worker->resolver->doing,
+				    period_of(builder->profile, sampled));
 	return add_to_batch(builder->profile, worker, event, diag);
 }
 
@@ -210,7 +213,6 @@ int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 {
 	struct builder builder = {
 		.profile = profile,
-		.filters_leaf = !options->any_frame && pl_filter_needs_frame(session->options.filter),
 	};
 	int err;
 
@@ -227,6 +229,21 @@ int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 	err = err ?: add_samples(&builder, diag);
 	pl_tracepoints_close(builder.tracepoints);
 	return err ?: pl_stack_table_list(profile->table, &profile->stacks);
+}
+
+int pl_profile_start_like(struct pl_profile *profile, const struct pl_profile *model)
+{
+	*profile = (struct pl_profile){
+		.session = model->session,
+		.options = model->options,
+		.keys = model->keys,
+	};
+	pl_vec_for_each(event, &model->events) {
+		if (pl_vec_push(&profile->events, *event))
+			return -ENOMEM;
+	}
+	profile->table = pl_stack_table_new(profile->keys.nr);
+	return profile->table ? 0 : -ENOMEM;
 }
 
 void pl_profile_free(struct pl_profile *profile)

@@ -34,6 +34,8 @@ struct pl_profile {
 
 int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 		     const struct pl_profile_options *options, struct pl_diag *diag);
+/* An empty profile with the options and totals of @model, for a view to fill. */
+int pl_profile_start_like(struct pl_profile *profile, const struct pl_profile *model);
 void pl_profile_free(struct pl_profile *profile);
 
 /* Fails if the profile is empty. */
@@ -45,6 +47,11 @@ int pl_profile_first_event(const struct pl_profile *profile, const struct pl_pro
 static inline const struct pl_frame *pl_profile_frame(const struct pl_profile *profile, u32 id)
 {
 	return pl_frame_by_id(&profile->session->frames, id);
+}
+
+static inline bool pl_profile_is_in_lang(const struct pl_profile *profile)
+{
+	return profile->session->options.filter->narrowing.lang;
 }
 
 /* Every frame id of the profile is below this number. */

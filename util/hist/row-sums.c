@@ -83,7 +83,8 @@ static inline int add_run(const struct walk *walk, struct worker *worker, u32 cl
 		const struct pl_row *row = pl_table_find(&walk->hists->all, &key);
 
 		state->context = worker->context + 1;
-		state->row = has_graph(walk->hists, row) ? pl_table_number(&walk->hists->all, row) : NO_ROW;
+		state->row = has_graph(walk->hists, row) ? pl_table_number(&walk->hists->all, row) :
+							   NO_ROW;
 	}
 	if (state->row == NO_ROW || run.first == run.end)
 		return 0;
@@ -152,7 +153,10 @@ static inline int enter_nodes(const struct walk *walk, struct worker *worker, u3
 
 		if (class != PL_NO_CLASS && worker->classes[class].depth)
 			class = PL_NO_CLASS;
-		worker->path.at[depth] = (struct open_node){ .class = class, .earliest = UINT32_MAX };
+		worker->path.at[depth] = (struct open_node){
+			.class = class,
+			.earliest = UINT32_MAX,
+		};
 		if (class == PL_NO_CLASS)
 			continue;
 		worker->classes[class].depth = depth + 1;
@@ -170,7 +174,11 @@ static int add_own_run(const struct walk *walk, struct worker *worker, u32 class
 {
 	struct class_state *state = &worker->classes[class];
 	struct pl_run own = { .first = position, .end = position + 1 };
-	struct pl_run before = { .first = state->first, .end = position, .depth = state->depth - 1 };
+	struct pl_run before = {
+		.first = state->first,
+		.end = position,
+		.depth = state->depth - 1,
+	};
 
 	if (state->depth && add_run(walk, worker, class, before))
 		return -ENOMEM;
@@ -210,7 +218,8 @@ static int walk_slice(void *context, unsigned int number, struct pl_slice slice,
 	int err = 0;
 
 	if (!worker->classes)
-		worker->classes = calloc(walk->hists->classes.firsts.nr + 1, sizeof(*worker->classes));
+		worker->classes = calloc(walk->hists->classes.firsts.nr + 1,
+					 sizeof(*worker->classes));
 	if (!worker->classes)
 		return -ENOMEM;
 	for (u32 position = slice.first; !err && position < slice.end; position++) {

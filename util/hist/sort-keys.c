@@ -2,12 +2,14 @@
 #include <strings.h>
 
 #include "util/base/text.h"
+#include "util/hist/locations.h"
 #include "util/hist/mem-keys.h"
 #include "util/profile/tracepoint.h"
 
 #define ADDRESS_WIDTH		16
 #define LEVEL_WIDTH		4	/* "[.] " */
 #define THREAD_NUMBER_WIDTH	8
+#define MAX_FUNCTION_WIDTH	64	/* a longer name pushes the next column along */
 
 static int compare_numbers(const struct pl_cell *a, const struct pl_cell *b)
 {
@@ -211,6 +213,49 @@ static int srcline_of(struct pl_key_reader *reader, const struct pl_frame *frame
 	return err ?: take_text(reader, value);
 }
 
+/* Code without a name goes by its shared object. */
+static int function_of(struct pl_key_reader *reader, const struct pl_frame *frame,
+		       struct pl_value *value, struct pl_diag *diag)
+{
+	value->pointer = frame->symbol ?: (const void *)frame->object->name;
+	return 0;
+}
+
+static const char *function_name(const struct pl_cell *cell)
+{
+	return cell->frame->symbol ? cell->frame->symbol->name : cell->frame->object->name;
+}
+
+static int compare_functions(const struct pl_cell *a, const struct pl_cell *b)
+{
+	return strcmp(function_name(a), function_name(b));
+}
+
+static void put_function(struct pl_buffer *out, const struct pl_cell *cell)
+{
+	pl_put_frame_name(out, cell->frame);
+}
+
+static size_t function_width(const struct pl_cell *cell, const struct pl_key_options *options,
+			     const struct pl_filter *filter)
+{
+	size_t width = strlen(function_name(cell));
+
+	if (!cell->frame->symbol)
+		width += strlen("[]");
+	if (cell->frame->outer)
+		width += strlen(" (inlined)");
+	return min(width, MAX_FUNCTION_WIDTH);
+}
+
+static int source_of(struct pl_key_reader *reader, const struct pl_frame *frame,
+		     struct pl_value *value, struct pl_diag *diag)
+{
+	pl_put_location(&reader->text, pl_location_of(reader->locations, frame),
+			reader->options->full_source_path);
+	return take_text(reader, value);
+}
+
 /* An abbreviation means the first key that starts with it, so new keys go at the end. */
 static const struct pl_sort_key sort_keys[] = {
 	{
@@ -235,18 +280,28 @@ static const struct pl_sort_key sort_keys[] = {
 		.of_frame = dso_of, .compare = compare_dsos,
 		.put = put_raw_text, .width = dso_width, .filter = dso_filter,
 	}, {
-		.name = "symbol", .title = "Symbol", .flags = PL_KEY_RAGGED,
+		.name = "symbol", .title = "Symbol", .flags = PL_KEY_RAGGED | PL_KEY_FUNCTION,
 		.of_frame = symbol_of, .compare = compare_symbols,
 		.put = put_symbol, .width = symbol_width, .filter = symbol_filter,
 	}, {
-		.name = "srcline", .title = "Source:Line", .flags = PL_KEY_RAGGED | PL_KEY_BY_OFFSET,
+		.name = "srcline", .title = "Source:Line",
+		.flags = PL_KEY_RAGGED | PL_KEY_BY_OFFSET,
 		.of_frame = srcline_of, .compare = compare_texts, .put = put_safe_text,
 	}, {
-		.name = "trace", .title = "Trace output", .flags = PL_KEY_RAGGED | PL_KEY_TRACEPOINTS,
+		.name = "trace", .title = "Trace output",
+		.flags = PL_KEY_RAGGED | PL_KEY_TRACEPOINTS,
 		.of_sample = trace_of, .compare = compare_texts, .put = put_safe_text,
 	}, {
 		.name = "tgid", .title = "   Tgid:Command",
 		.of_sample = tgid_of, .compare = compare_numbers, .put = put_process,
+	}, {
+		.name = "function", .title = "Function", .flags = PL_KEY_RAGGED | PL_KEY_FUNCTION,
+		.of_frame = function_of, .compare = compare_functions,
+		.put = put_function, .width = function_width,
+	}, {
+		.name = "source", .title = "Source",
+		.flags = PL_KEY_RAGGED | PL_KEY_FUNCTION | PL_KEY_LOCATIONS,
+		.of_frame = source_of, .compare = compare_texts, .put = put_safe_text,
 	},
 };
 

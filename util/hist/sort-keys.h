@@ -27,6 +27,7 @@ struct pl_key_reader {
 	/* These two are set for the keys of samples. The resolver has the sample and its leaf. */
 	struct pl_resolver *resolver;
 	struct pl_tracepoints *tracepoints;
+	const struct pl_table *locations;	/* for the keys of frames; see locations.h */
 	/* For the keys of frames: show this frame's address as an offset in its file. */
 	bool by_offset;
 };
@@ -45,6 +46,8 @@ enum pl_key_flags {
 	PL_KEY_BY_OFFSET	= 1 << 1,	/* it tells a function's addresses apart */
 	PL_KEY_BY_ADDRESS	= 1 << 2,	/* it needs frames that no processes share */
 	PL_KEY_TRACEPOINTS	= 1 << 3,	/* it needs the reader's ->tracepoints */
+	PL_KEY_LOCATIONS	= 1 << 4,	/* it needs the reader's ->locations */
+	PL_KEY_FUNCTION		= 1 << 5,	/* it tells functions apart */
 };
 
 struct pl_sort_key {

@@ -109,7 +109,8 @@ int pl_stack_batch_keep(struct pl_stack_batch *batch, const struct pl_stack *sta
 
 	/* Unlike in pl_hash(), no multiplication here waits for the one before it. */
 	for (size_t at = KEY_OFFSET; at < size; at += sizeof(u64))
-		hash = (hash << 23 | hash >> 41) + pl_load64((const u8 *)stack + at, false) * factor;
+		hash = (hash << 23 | hash >> 41) +
+		       pl_load64((const u8 *)stack + at, false) * factor;
 	hash = pl_hash_word(hash, hash >> 32);
 	queued.hash = hash >> 32;
 	batch->stacks.size += size;

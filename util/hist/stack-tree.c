@@ -27,7 +27,8 @@ static inline u32 skip_equal_frames(const struct pl_stack_tree *tree, const stru
 		right += b->depth - FRAMES_AT_ONCE;
 		step = -FRAMES_AT_ONCE;
 	}
-	while (depth + FRAMES_AT_ONCE <= most && !memcmp(left, right, FRAMES_AT_ONCE * sizeof(u32))) {
+	while (depth + FRAMES_AT_ONCE <= most &&
+	       !memcmp(left, right, FRAMES_AT_ONCE * sizeof(u32))) {
 		depth += FRAMES_AT_ONCE;
 		left += step;
 		right += step;
@@ -70,7 +71,8 @@ static int measure_stacks(void *context, unsigned int worker, struct pl_slice sl
 		tree->sums[i + 1] = tree->stacks[i]->weight;
 		if (!i || tree->plan.unshared || pl_tree_root(tree, i) != pl_tree_root(tree, i - 1))
 			continue;
-		tree->shared[i] = 1 + count_shared_frames(tree, tree->stacks[i - 1], tree->stacks[i]);
+		tree->shared[i] = 1 +
+				  count_shared_frames(tree, tree->stacks[i - 1], tree->stacks[i]);
 	}
 	return 0;
 }

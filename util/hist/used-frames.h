@@ -9,7 +9,8 @@
 #include "util/hist/profile.h"
 
 struct pl_used_frames {
-	PL_VEC(u32) ids;	/* in the order of the stacks; in each, the leaf and then the chain */
+	/* In the order of the stacks; in each, the leaf and then the chain. */
+	PL_VEC(u32) ids;
 	u8 *is_leaf;		/* by id: whether it is some stack's leaf */
 };
 

@@ -189,3 +189,33 @@ int pl_jit_positions(struct pl_jit_reader *reader, const struct pl_function *fun
 		positions[nr++] = (struct pl_jit_position){ .file = tables.own_file };
 	return nr;
 }
+
+static void take_if_earlier(struct pl_jit_position *first, const char *file, u32 line)
+{
+	if (file && line && (!first->line || line < first->line))
+		*first = (struct pl_jit_position){ .file = file, .line = line };
+}
+
+int pl_jit_first_position(struct pl_jit_reader *reader, const struct pl_function *function,
+			  struct pl_jit_position *position, struct pl_diag *diag)
+{
+	struct tables tables;
+	int err;
+
+	*position = (struct pl_jit_position){};
+	if (!function->debug_info && !function->inlines)
+		return 0;
+	err = get_tables(reader, function, &tables, diag);
+	if (err)
+		return err;
+	pl_vec_for_each(site, &tables.inlines.sites) {
+		if (site->caller < 0)
+			take_if_earlier(position, site->file, site->line);
+	}
+	/* Beside an inline record, the line table also has the lines of other functions. */
+	pl_vec_for_each(row, &tables.lines.rows) {
+		if (!tables.inlines.sites.nr && !row->inlined)
+			take_if_earlier(position, row->file, row->line);
+	}
+	return !!position->line;
+}

@@ -29,4 +29,8 @@ int pl_jit_positions(struct pl_jit_reader *reader, const struct pl_function *fun
 		     unsigned int flags, struct pl_jit_position *positions, size_t max,
 		     struct pl_diag *diag);
 
+/* The first line that the compiled function itself has code for. Returns 1, 0 or an error. */
+int pl_jit_first_position(struct pl_jit_reader *reader, const struct pl_function *function,
+			  struct pl_jit_position *position, struct pl_diag *diag);
+
 #endif

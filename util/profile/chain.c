@@ -224,7 +224,8 @@ static int append_first(struct pl_resolver *resolver, struct pl_space *space,
 	size_t nr = resolver->chain.nr;
 
 	reader->room--;
-	if (err || !reader->room || !reader->seeks_caller || space->cpumode != PERF_RECORD_MISC_USER)
+	if (err || !reader->room || !reader->seeks_caller ||
+	    space->cpumode != PERF_RECORD_MISC_USER)
 		return err;
 	if (reader->next < reader->words.nr)
 		next = pl_word(&reader->words, reader->next);
@@ -254,7 +255,8 @@ static int append_part(struct pl_resolver *resolver, u8 cpumode, struct chain_re
 		reader->room -= nr;
 		if (!has_address(reader))
 			break;
-		err = append_caller(resolver, &space, pl_word(&reader->words, reader->next++), diag);
+		err = append_caller(resolver, &space, pl_word(&reader->words, reader->next++),
+				    diag);
 		reader->room--;
 	}
 	return err;
@@ -299,7 +301,8 @@ static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struc
 			resolver->tally.unjoined++;
 			break;
 		}
-		if (mark == PERF_CONTEXT_USER && pl_attr_was_unwound(&resolver->sampled->event->attr))
+		if (mark == PERF_CONTEXT_USER &&
+		    pl_attr_was_unwound(&resolver->sampled->event->attr))
 			return append_stored(resolver, &reader, diag);
 	}
 	return err;
@@ -378,6 +381,7 @@ static int append_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 {
 	const struct pl_event *event = resolver->sampled->event;
 	const struct pl_sample *sample = resolver->sampled->sample;
+	const struct pl_frame *last;
 	int err;
 
 	resolver->chain.nr = 0;
@@ -392,8 +396,8 @@ static int append_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 	if (err || !pl_event_dumps_stack(event))
 		return err;
 	/* "perf record" leaves the user part out when it asks for the stack; others may not. */
-	if (resolver->chain.nr &&
-	    pl_link_frame(resolver, pl_vec_last(&resolver->chain))->cpumode == PERF_RECORD_MISC_USER)
+	last = resolver->chain.nr ? pl_link_frame(resolver, pl_vec_last(&resolver->chain)) : NULL;
+	if (last && last->cpumode == PERF_RECORD_MISC_USER)
 		return 0;
 	return append_unwound(resolver, diag);
 }
@@ -414,12 +418,20 @@ static void count_lost_callers(struct pl_resolver *resolver)
 			sought = 0;
 		}
 	}
+	if (seeks_jit || pl_jit_is_loss(resolver->leaf.status))
+		return;
+	resolver->tally.lost_jit_callers++;
+	resolver->tally.poorly_named += !resolver->is_poorly_named;
+	resolver->is_poorly_named = true;
 }
 
 int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 {
-	int err = append_chain(resolver, diag);
+	int err;
 
+	if (resolver->is_narrowed)
+		return 0;
+	err = append_chain(resolver, diag);
 	if (!err)
 		count_lost_callers(resolver);
 	return err;

@@ -193,7 +193,8 @@ static int may_follow_call(struct pl_resolver *resolver, const struct pl_space *
 
 	/* Kernel chains also hold interrupted addresses, so only padding is sure to be wrong. */
 	if (space->cpumode == PERF_RECORD_MISC_KERNEL)
-		return frame->symbol && !frame->offset && pl_starts_with(frame->symbol->name, "__pfx_");
+		return frame->symbol && !frame->offset &&
+		       pl_starts_with(frame->symbol->name, "__pfx_");
 	if (!lookup->place.mapping || lookup->ip == lookup->place.mapping->start)
 		return 0;
 	/* A JIT pads its functions, and also forges frames that point at their starts. */
@@ -386,7 +387,9 @@ void pl_frame_cache_expect(const struct pl_resolver *resolver, const struct pl_s
 	}
 	/* A chain starts with its context and the sample's own address. */
 	for (u32 next = 2; ; ip = pl_word(&sample->callchain, next++)) {
-		__builtin_prefetch(&slots[pl_cache_slot(window->key, (ip - window->bias) >> grain)]);
+		size_t slot = pl_cache_slot(window->key, (ip - window->bias) >> grain);
+
+		__builtin_prefetch(&slots[slot]);
 		if (next >= end)
 			return;
 	}

@@ -36,6 +36,8 @@ struct pl_frame_symbol {
 	const char *name;
 	const char *alias;	/* see enum pl_signatures; or NULL */
 	const struct pl_frame_symbol *host;	/* that it was inlined into; or NULL */
+	const char *file;	/* with --lang: where its name says that it starts; or NULL */
+	u32 line, column;
 	/* These two only tell it from other symbols of that name. */
 	const void *scope;
 	u64 start;
@@ -66,6 +68,7 @@ struct pl_frame {
 	const struct pl_mapping *mapping;	/* NULL if shared, or for anonymous JIT code */
 	const struct pl_function *function;	/* from a dump or a map; or NULL */
 	struct pl_dso *dso;			/* NULL unless the code is from a file */
+	const struct pl_frame *origin;		/* of a source frame, see lang.h; or NULL */
 	s32 jit_pid;		/* whose JIT memory it is; 0 if it is shared, or other code */
 	u8 cpumode;		/* PERF_RECORD_MISC_* */
 	u8 status;		/* enum pl_jit_status */

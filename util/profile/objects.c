@@ -133,7 +133,8 @@ static const struct pl_object *file_object(struct pl_namer *namer, struct recent
 	if (mapping->kind == PL_MAPPING_INJECTED) {
 		/* perf's inject gives each compilation a file, which would keep tiers apart. */
 		if (frames->merge_tiers && pl_starts_with(name, "jitted-"))
-			return dump_object(namer, mapping->process->pid, recent->process->comm, false);
+			return dump_object(namer, mapping->process->pid, recent->process->comm,
+					   false);
 		object.kind = PL_OBJECT_JIT;
 		object.has_inlines = strstr(mapping->name, PL_INLINES_MARK);
 	}

@@ -13,6 +13,7 @@ struct pl_recent_thread {
 	const char *comm, *last_comm, *process_comm;
 	u32 shared_space;
 	const struct pl_process *process;
+	struct pl_thread_kind kind;
 	enum pl_verdict verdict;
 };
 
@@ -28,7 +29,9 @@ struct pl_resolver *pl_resolver_new(struct pl_session *session)
 	resolver->namer.frames = &session->frames;
 	resolver->threads = calloc(1 << THREAD_BITS, sizeof(*resolver->threads));
 	resolver->cache = pl_frame_cache_new();
-	if (resolver->threads && resolver->cache)
+	resolver->narrower = pl_narrower_new(&session->frames, &session->options.filter->narrowing);
+	resolver->tally.times = PL_NO_RANGE;
+	if (resolver->threads && resolver->cache && resolver->narrower)
 		return resolver;
 	pl_resolver_free(resolver);
 	return NULL;
@@ -42,16 +45,11 @@ void pl_resolver_share(struct pl_resolver *resolver, unsigned int sharing)
 
 void pl_resolver_free(struct pl_resolver *resolver)
 {
-	struct pl_tally *total;
-
 	if (!resolver)
 		return;
-	total = &resolver->session->tally;
-	pl_jit_account_add(&total->jit, &resolver->tally.jit);
-	total->samples += resolver->tally.samples;
-	total->unjoined += resolver->tally.unjoined;
-	total->not_unwound += resolver->tally.not_unwound;
-	pl_cut_stacks_add(&total->cuts, &resolver->tally.cuts);
+	if (resolver->narrower)
+		resolver->tally.matches = pl_narrower_matches(resolver->narrower);
+	pl_tally_add(&resolver->session->tally, &resolver->tally);
 	pl_unnamed_add(&resolver->session->unnamed, &resolver->unnamed);
 	pl_unnamed_free(&resolver->unnamed);
 	pl_namer_free(&resolver->namer);
@@ -60,6 +58,8 @@ void pl_resolver_free(struct pl_resolver *resolver)
 	pl_vec_free(&resolver->addresses);
 	free(resolver->threads);
 	pl_frame_cache_free(resolver->cache);
+	pl_narrower_free(resolver->narrower);
+	pl_vec_free(&resolver->verdicts);
 	free(resolver->data_cache);
 	free(resolver);
 }
@@ -116,6 +116,9 @@ static int look_up_thread(struct pl_resolver *resolver, struct pl_recent_thread 
 	recent->process = pl_timeline_process(timeline, pid, moment, &span);
 	if (recent->process)
 		recent->shared_space = shared_space_of(timeline, recent->process);
+	if (session->options.filter->narrowing.lang &&
+	    pl_find_thread_kind(resolver->narrower, recent->process, recent->comm, &recent->kind))
+		return -ENOMEM;
 	recent->verdict = PL_SAMPLE_HIDDEN;
 	if (takes_thread(session->options.filter, recent))
 		recent->verdict = PL_SAMPLE_SHOWN;
@@ -135,6 +138,7 @@ int pl_resolve_thread(struct pl_resolver *resolver, const struct pl_sampled *sam
 	const struct pl_filter *filter = resolver->session->options.filter;
 	const struct pl_sample_id *id = &sampled->sample->id;
 	struct pl_recent_thread *recent = &resolver->threads[id->tid & ((1 << THREAD_BITS) - 1)];
+	struct pl_tally *tally = &resolver->tally;
 	u64 time = sampled->moment.time;
 
 	resolver->sampled = sampled;
@@ -146,8 +150,17 @@ int pl_resolve_thread(struct pl_resolver *resolver, const struct pl_sampled *sam
 	resolver->process_comm = recent->process_comm;
 	resolver->shared_space = recent->shared_space;
 	resolver->process = recent->process;
-	if (!pl_ranges_hold(&filter->times, id->time) || !pl_ranges_hold(&filter->cpus, id->cpu))
+	resolver->kind = recent->kind;
+	resolver->is_narrowed = false;
+	tally->offered++;
+	pl_range_widen(&tally->times, id->time);
+	if (!pl_ranges_hold(&filter->times, id->time))
 		return PL_SAMPLE_OUTSIDE;
+	tally->in_time++;
+	if (!pl_ranges_hold(&filter->cpus, id->cpu))
+		return PL_SAMPLE_OUTSIDE;
+	tally->on_cpus++;
+	tally->of_threads += recent->verdict == PL_SAMPLE_SHOWN;
 	return recent->verdict;
 }
 
@@ -165,6 +178,8 @@ int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame, s
 	if (frame)
 		*frame = pl_link_frame(resolver, leaf);
 	resolver->tally.samples++;
+	resolver->is_poorly_named = !(leaf->flags & PL_LINK_NAMED) || pl_jit_is_loss(leaf->status);
+	resolver->tally.poorly_named += resolver->is_poorly_named;
 	if (unlikely(pl_jit_is_loss(leaf->status)) && !resolver->session->tally.is_closed)
 		pl_count_jit_loss(resolver->session->attachment, resolver->process, leaf->status);
 	resolver->tally.jit.samples[leaf->status]++;
@@ -172,6 +187,81 @@ int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame, s
 	    !resolver->session->tally.is_closed)
 		pl_unnamed_count(&resolver->unnamed, pl_link_frame(resolver, leaf));
 	return 0;
+}
+
+/* With --lang, native code that has no name takes nothing from a function that called it. */
+static void recount_names(struct pl_resolver *resolver, bool has_lost_jit_name)
+{
+	bool is_poorly_named = has_lost_jit_name || !(resolver->leaf.flags & PL_LINK_NAMED);
+
+	resolver->tally.poorly_named += is_poorly_named - resolver->is_poorly_named;
+	resolver->is_poorly_named = is_poorly_named;
+}
+
+/* Returns 1 if the sample stays, 0 if not, or an error. */
+static int narrow(struct pl_resolver *resolver, struct pl_diag *diag)
+{
+	u64 nr_lost_callers = resolver->tally.lost_jit_callers;
+	bool has_lost_jit_name = pl_jit_is_loss(resolver->leaf.status);
+	int err = 0;
+	long nr;
+
+	resolver->chain.nr = 0;
+	/* An operation from a hardware trace may have no event, and then has no chain. */
+	if (resolver->sampled->event)
+		err = pl_resolve_chain(resolver, diag);
+	err = err ?: pl_start_chain_at_leaf(resolver, diag);
+	err = err ?: pl_vec_reserve(&resolver->chain, resolver->chain.nr + 1);
+	if (err)
+		return err;
+	nr = pl_narrow(resolver->narrower, resolver->chain.at, resolver->chain.nr, resolver->kind,
+		       &resolver->doing);
+	resolver->tally.narrowed_out += !nr;
+	if (nr <= 0)
+		return nr;
+	resolver->chain.nr = nr;
+	resolver->leaf = resolver->chain.at[0];
+	resolver->is_narrowed = true;
+	has_lost_jit_name |= resolver->tally.lost_jit_callers > nr_lost_callers;
+	if (resolver->session->options.filter->narrowing.lang)
+		recount_names(resolver, has_lost_jit_name);
+	return 1;
+}
+
+/* Returns 1, 0 or -ENOMEM. Names are slow to compare, so each frame is judged once. */
+static int takes_leaf(struct pl_resolver *resolver)
+{
+	enum { UNKNOWN, TAKEN, REFUSED };
+	const struct pl_filter *filter = resolver->session->options.filter;
+	u32 id = resolver->leaf.id;
+
+	if (!pl_filter_needs_frame(filter))
+		return 1;
+	if (pl_vec_reserve(&resolver->verdicts, id + 1ULL))
+		return -ENOMEM;
+	while (resolver->verdicts.nr <= id)
+		resolver->verdicts.at[resolver->verdicts.nr++] = UNKNOWN;
+	if (resolver->verdicts.at[id] == UNKNOWN) {
+		bool is_taken = pl_filter_takes_frame(filter,
+						      pl_link_frame(resolver, &resolver->leaf));
+
+		resolver->verdicts.at[id] = is_taken ? TAKEN : REFUSED;
+	}
+	return resolver->verdicts.at[id] == TAKEN;
+}
+
+int pl_resolve_sample(struct pl_resolver *resolver, bool any_frame, struct pl_diag *diag)
+{
+	const struct pl_filter *filter = resolver->session->options.filter;
+	int ret = pl_resolve_ip(resolver, NULL, diag);
+
+	if (ret)
+		return ret;
+	ret = pl_narrows(&filter->narrowing) ? narrow(resolver, diag) : 1;
+	if (ret > 0 && !any_frame)
+		ret = takes_leaf(resolver);
+	resolver->tally.kept += ret > 0;
+	return ret;
 }
 
 int pl_resolve_address(struct pl_resolver *resolver, u64 address, const struct pl_frame **frame,

@@ -5,34 +5,6 @@
 
 #include "util/profile/session.h"
 
-enum {
-	PL_LINK_NAMED		= 1 << 0,	/* the frame has a symbol */
-	PL_LINK_INLINED		= 1 << 1,	/* it has an ->outer frame */
-	PL_LINK_KERNEL		= 1 << 2,
-	/* The frame is one byte before the return address, which may lie past its function. */
-	PL_LINK_PAST_END	= 1 << 3,
-	PL_LINK_HIDES_INLINED	= 1 << 4,	/* as the frame's ->hides_inlined */
-	PL_LINK_LACKS_FILE	= 1 << 5,	/* it has no name, as its file could not be used */
-};
-
-/* A frame in one sample. It has what every sample needs: reading the frame would miss the cache. */
-struct pl_link {
-	u64 ip;		/* as the sample has it; a shared frame does not */
-	u32 id;
-	u8 status;	/* enum pl_jit_status */
-	u8 flags;
-};
-
-static inline u8 pl_link_flags(const struct pl_frame *frame)
-{
-	bool lacks_file = !frame->symbol && frame->dso && pl_dso_lacks_file(frame->dso);
-
-	return (frame->symbol ? PL_LINK_NAMED : 0) | (frame->outer ? PL_LINK_INLINED : 0) |
-	       (lacks_file ? PL_LINK_LACKS_FILE : 0) |
-	       (frame->hides_inlined ? PL_LINK_HIDES_INLINED : 0) |
-	       (frame->cpumode == PERF_RECORD_MISC_KERNEL ? PL_LINK_KERNEL : 0);
-}
-
 struct pl_resolver {
 	struct pl_session *session;
 	struct pl_namer namer;
@@ -43,9 +15,14 @@ struct pl_resolver {
 	const char *last_comm;			/* what its thread was called in the end */
 	const char *process_comm;		/* what its process's main thread is called */
 	const struct pl_process *process;	/* or NULL */
-	u32 shared_space;			/* the index of a process that has the same frames */
+	/* The index of a process that has the same frames. */
+	u32 shared_space;
 	struct pl_link leaf;			/* from pl_resolve_ip() */
 	PL_VEC(struct pl_link) chain;		/* from pl_resolve_chain(); innermost first */
+	struct pl_thread_kind kind;		/* only with --lang, as is the next */
+	struct pl_doing doing;			/* from pl_resolve_sample() */
+	bool is_narrowed;			/* the chain is complete, and starts at the leaf */
+	bool is_poorly_named;
 
 	bool is_arm64;
 	struct pl_tally tally;
@@ -54,6 +31,8 @@ struct pl_resolver {
 	PL_VEC(u64) addresses;			/* that the unwinder found */
 	struct pl_recent_thread *threads;
 	struct pl_frame_cache *cache;
+	struct pl_narrower *narrower;
+	PL_VEC(u8) verdicts;			/* of --dsos and --symbols, by frame id */
 	struct pl_data_cache *data_cache;
 };
 
@@ -73,7 +52,7 @@ static inline const struct pl_frame *pl_link_frame(const struct pl_resolver *res
 enum pl_verdict {
 	PL_SAMPLE_OUTSIDE,	/* of --time or --cpu: as if it had not been recorded */
 	PL_SAMPLE_HIDDEN,	/* by --comms, --pid or --tid: it still counts towards 100% */
-	PL_SAMPLE_SHOWN,	/* unless pl_filter_takes_frame() objects to its address */
+	PL_SAMPLE_SHOWN,	/* unless pl_resolve_sample() objects to its frames */
 };
 
 /* Only a hint, for a sink's ->expect(): @sampled will soon be the sample at hand. */
@@ -87,6 +66,12 @@ int pl_resolve_thread(struct pl_resolver *resolver, const struct pl_sampled *sam
  */
 int pl_resolve_ip(struct pl_resolver *resolver, const struct pl_frame **frame,
 		  struct pl_diag *diag);
+/*
+ * Takes the place of that call in a view of samples. It also narrows the sample's frames, which may
+ * give it another ->leaf, and applies --dsos and --symbols unless @any_frame. Returns 1 if the
+ * sample is shown, 0 if not, or an error.
+ */
+int pl_resolve_sample(struct pl_resolver *resolver, bool any_frame, struct pl_diag *diag);
 /* Any other address of its moment, in its process or the kernel: a branch's end, or data. */
 int pl_resolve_address(struct pl_resolver *resolver, u64 address, const struct pl_frame **frame,
 		       struct pl_diag *diag);

@@ -2,6 +2,7 @@
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 #include "util/profile/session.h"
+#include "util/profile/unmatched.h"
 
 struct deferred {
 	struct deferred_key {
@@ -154,6 +155,15 @@ u64 pl_session_sample_types(const struct pl_session *session)
 	return types;
 }
 
+bool pl_session_has_jit_code(const struct pl_session *session)
+{
+	pl_vec_for_each(process, &session->timeline.processes) {
+		if ((*process)->dump || (*process)->has_map || (*process)->was_injected)
+			return true;
+	}
+	return false;
+}
+
 const char *pl_session_kernel_function(void *session, u64 *address)
 {
 	struct pl_dso *kernel = pl_map_kernel_dso(((struct pl_session *)session)->dsos);
@@ -196,6 +206,10 @@ void pl_session_warn(struct pl_session *session, struct pl_diag *diag)
 
 	pl_session_warn_of_input(session, diag);
 	pl_map_dsos_warn(session->dsos, diag);
+	if (session->has_warned_of_samples)
+		return;
+	session->has_warned_of_samples = true;
+	pl_warn_of_unmatched(session, diag);
 	if (session->source)
 		session->source->warn(session->source, diag);
 

@@ -3,13 +3,12 @@
 #ifndef PL_PROFILE_SESSION_H
 #define PL_PROFILE_SESSION_H
 
-#include "util/attach/account.h"
 #include "util/attach/losses.h"
 #include "util/base/workers.h"
-#include "util/profile/cut-stacks.h"
 #include "util/profile/feed.h"
 #include "util/profile/filter.h"
 #include "util/profile/map-dso.h"
+#include "util/profile/tally.h"
 #include "util/profile/unnamed.h"
 
 struct pl_session_options {
@@ -39,19 +38,11 @@ struct pl_session {
 	PL_VEC(const struct pl_event *) events;
 	struct pl_sample_source *source;	/* or NULL; the session frees it */
 
-	/* Of the samples whose address was looked up. Resolvers add to it as they end. */
-	struct pl_tally {
-		struct pl_jit_account jit;
-		u64 samples;
-		u64 unjoined;		/* their deferred call chain never came */
-		u64 not_unwound;	/* stack dumps of an architecture that we cannot unwind */
-		struct pl_cut_stacks cuts;
-		bool is_closed;		/* a second pass over the samples is running */
-	} tally;
+	struct pl_tally tally;
 	struct pl_unnamed unnamed;
 
 	struct pl_live_session *live;		/* or NULL; see live.h */
-	bool has_warned_of_input;
+	bool has_warned_of_input, has_warned_of_samples;
 	struct pl_table readings;		/* of counters, from one live batch to the next */
 	struct pl_table deferred;
 	struct pl_pool deferred_chains;
@@ -74,6 +65,9 @@ int pl_session_add_event(struct pl_session *session, struct pl_event *event);
 /* The union of the events' sample types. */
 u64 pl_session_sample_types(const struct pl_session *session);
 
+/* Whether any process has a dump, a perf map or injected code. */
+bool pl_session_has_jit_code(const struct pl_session *session);
+
 /* The user part of a chain that the kernel wrote later; false if the recording lacks it. */
 bool pl_session_deferred_chain(const struct pl_session *session, s32 tid, u64 cookie,
 			       struct pl_words *chain);
@@ -83,7 +77,10 @@ const char *pl_session_kernel_function(void *session, u64 *address);
 
 /* Gives those warnings that need no sample, if it has not yet. Long outputs call it first. */
 void pl_session_warn_of_input(struct pl_session *session, struct pl_diag *diag);
-/* Warns of lost and unnamed samples, and of dumps and files that could not be used. */
+/*
+ * Warns of lost and unnamed samples, and of dumps and files that could not be used. Call it once
+ * the samples are resolved. A second call only warns of the files that were read since.
+ */
 void pl_session_warn(struct pl_session *session, struct pl_diag *diag);
 
 #endif

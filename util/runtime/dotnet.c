@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* .NET's names end in their tier: "int32 [App] Shop::Total()[OptimizedTier1]". */
+#include "util/base/text.h"
 #include "util/runtime/internal.h"
 
 static const struct pl_tier_mark tiers[] = {
@@ -22,6 +23,38 @@ static bool split_tier(struct pl_tiered_name *name)
 	return pl_take_tier_suffix(name, tiers);
 }
 
+static bool parse_name(struct pl_source_name *source, struct pl_tiered_name name)
+{
+	const char *method = memmem(name.text, name.length, "::", strlen("::"));
+	const char *type = method;
+
+	/* The type follows its assembly, which follows the type of the result. */
+	while (type && type > name.text + 1 && (type[-2] != ']' || type[-1] != ' '))
+		type--;
+	if (!type || type <= name.text + 1 ||
+	    !memchr(method, '(', name.text + name.length - method))
+		return false;
+	pl_put_bytes(&source->function, type, method - type);
+	pl_putc(&source->function, '.');
+	method += strlen("::");
+	pl_put_bytes(&source->function, method, name.text + name.length - method);
+	return true;
+}
+
+static const struct pl_language language = {
+	.parse_name = parse_name,
+	.stubs = PL_PATTERNS("stub<*", "stub *", "Generate*Stub*", "*dynamicClass::IL_STUB_*"),
+	.collecting = {
+		.symbols = PL_PATTERNS("WKS::gc_heap::*", "SVR::gc_heap::*"),
+		.files = PL_PATTERNS("libclrgc*.so"),
+		.threads = PL_PATTERNS(".NET BGC", ".NET Server GC"),
+	},
+	.compiling = {
+		.files = PL_PATTERNS("libclrjit.so"),
+		.threads = PL_PATTERNS(".NET Tiered*"),
+	},
+};
+
 const struct pl_runtime pl_runtime_dotnet = {
 	.name = ".NET",
 	.comms = PL_PATTERNS("dotnet", "pwsh"),
@@ -35,4 +68,5 @@ const struct pl_runtime pl_runtime_dotnet = {
 			      { .kind = PL_OUTPUT_MAP, .name = "perf-PID.map" },
 			      { .kind = PL_OUTPUT_LOG, .name = "perfinfo-PID.map" }),
 	.split_tier = split_tier,
+	.language = &language,
 };

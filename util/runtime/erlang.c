@@ -5,6 +5,25 @@
 #define RELEASE(number) \
 	{ .variable = "ERL_OTP" #number "_FLAGS", .value = "+JPperf true", .separator = " " }
 
+/* "$lists:foldl/3". What the JIT adds of its own has two colons. */
+static bool parse_name(struct pl_source_name *source, struct pl_tiered_name name)
+{
+	struct pl_tiered_name bare = name;
+	u32 arity;
+
+	if (!pl_take_prefix(&name, "$") || !pl_take_last_number(&bare, '/', &arity))
+		return false;
+	pl_put_bytes(&source->function, name.text, name.length);
+	return true;
+}
+
+static const struct pl_language language = {
+	.parse_name = parse_name,
+	.stubs = PL_PATTERNS("$*::*", "$*-CodeInfoPrologue"),
+	.collecting.symbols = PL_PATTERNS("erts_garbage_collect*", "garbage_collect*"),
+	.compiling.symbols = PL_PATTERNS("beamasm_*", "erts_prepare_loading"),
+};
+
 const struct pl_runtime pl_runtime_erlang = {
 	.name = "Erlang",
 	.comms = PL_PATTERNS("beam.smp"),
@@ -14,4 +33,5 @@ const struct pl_runtime pl_runtime_erlang = {
 				RELEASE(29), RELEASE(30), RELEASE(31)),
 	.outputs = PL_OUTPUTS(PL_DUMP_OUTPUT(.flags = PL_PATTERNS("+JPperf")),
 			      PL_MAP_OUTPUT(.flags = PL_PATTERNS("+JPperf"))),
+	.language = &language,
 };

@@ -18,4 +18,5 @@ const struct pl_runtime pl_runtime_node = {
 	.outputs = pl_v8_outputs,
 	.mend_stack = pl_v8_mend_stack,
 	.split_tier = pl_v8_split_tier,
+	.language = &pl_v8_language,
 };

@@ -31,6 +31,33 @@ static const char preload[] =
 	"rescue StandardError\n"
 	"end\n";
 
+/* "[JIT] parse@/srv/app.rb:7". */
+static bool parse_name(struct pl_source_name *source, struct pl_tiered_name name)
+{
+	const char *at;
+
+	if (!pl_take_prefix(&name, "[JIT] "))
+		return false;
+	at = memchr(name.text, '@', name.length);
+	if (!at)
+		return false;
+	/* The names of unary operators end in that sign too, as in "-@". */
+	at += at[1] == '@';
+	pl_take_last_number(&name, ':', &source->line);
+	pl_put_bytes(&source->function, name.text, at - name.text);
+	pl_put_bytes(&source->file, at + 1, name.text + name.length - (at + 1));
+	return true;
+}
+
+static const struct pl_language language = {
+	.parse_name = parse_name,
+	.interpreters = PL_PATTERNS("vm_exec_core*"),
+	.stubs = PL_PATTERNS("\\[JIT] *"),
+	.collecting.symbols = PL_PATTERNS("gc_start*", "gc_mark*", "gc_sweep*", "garbage_collect*"),
+	.compiling.symbols = PL_PATTERNS("yjit::*", "rb_yjit_compile*", "rb_iseq_compile*",
+					 "pm_parse*", "pm_compile*", "ruby_yyparse*"),
+};
+
 const struct pl_runtime pl_runtime_ruby = {
 	.name = "Ruby",
 	.comms = PL_PATTERNS("ruby", "ruby[0-9]*"),
@@ -45,4 +72,5 @@ const struct pl_runtime pl_runtime_ruby = {
 	}),
 	.outputs = PL_OUTPUTS(PL_MAP_OUTPUT(.flags = PL_PATTERNS("jit-perf ", "jit-perf=c",
 								 "jit-perf=i", "jit-perf=m"))),
+	.language = &language,
 };

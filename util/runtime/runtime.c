@@ -12,10 +12,12 @@ const struct pl_runtime *const pl_runtimes[] = {
 	NULL
 };
 
-static bool matches_any(const char *const *patterns, const char *text)
+bool pl_matches_any(const char *const *patterns, const char *text)
 {
 	for (; patterns && *patterns; patterns++) {
-		if (!fnmatch(*patterns, text, 0))
+		/* Most patterns fail at their first character, and fnmatch() is slow to start. */
+		if ((**patterns == *text || strchr("*?[\\", **patterns)) &&
+		    !fnmatch(*patterns, text, 0))
 			return true;
 	}
 	return false;
@@ -26,7 +28,7 @@ const struct pl_runtime *pl_runtime_of_file(const char *path)
 	const char *name = pl_basename(path);
 
 	pl_for_each_runtime(runtime) {
-		if (matches_any(runtime->files, name))
+		if (pl_matches_any(runtime->files, name))
 			return runtime;
 	}
 	return NULL;
@@ -34,7 +36,7 @@ const struct pl_runtime *pl_runtime_of_file(const char *path)
 
 bool pl_runtime_is_too_old(const struct pl_runtime *runtime, const char *path)
 {
-	return matches_any(runtime->old_files, pl_basename(path));
+	return pl_matches_any(runtime->old_files, pl_basename(path));
 }
 
 const struct pl_runtime *pl_runtime_of_process(const struct pl_process *process)
@@ -56,7 +58,7 @@ const struct pl_runtime *pl_runtime_of_process(const struct pl_process *process)
 const struct pl_runtime *pl_runtime_of_comm(const char *comm)
 {
 	pl_for_each_runtime(runtime) {
-		if (matches_any(runtime->comms, comm))
+		if (pl_matches_any(runtime->comms, comm))
 			return runtime;
 	}
 	return NULL;

@@ -10,7 +10,7 @@
 #include <sys/types.h>
 
 #include "util/base/diag.h"
-#include "util/runtime/tiers.h"
+#include "util/runtime/language.h"
 
 /*
  * An environment variable that turns names on. The environment reaches a runtime through any
@@ -93,6 +93,7 @@ struct pl_runtime {
 	 * function takes the tier's mark off it and returns true. If not, it changes nothing.
 	 */
 	bool (*split_tier)(struct pl_tiered_name *name);
+	const struct pl_language *language;		/* for --lang; or NULL */
 	const struct pl_interpreter *interpreter;	/* NULL if frames name their methods */
 	/*
 	 * If set, attach() turns names on in a running process, before its mappings are read. If it

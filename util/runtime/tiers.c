@@ -50,3 +50,16 @@ void pl_put_without_tier(struct pl_buffer *out, const char *name)
 	pl_puts(out, parts.tag);
 	pl_put_bytes(out, parts.text, parts.length);
 }
+
+const char *pl_tier_name(enum pl_tier tier)
+{
+	static const char *const names[] = {
+		[PL_TIER_UNKNOWN]	= "unknown",
+		[PL_TIER_INTERPRETED]	= "interpreted",
+		[PL_TIER_BASELINE]	= "baseline",
+		[PL_TIER_MIDDLE]	= "mid-tier",
+		[PL_TIER_OPTIMISED]	= "optimised",
+	};
+
+	return names[tier];
+}

@@ -13,6 +13,8 @@ enum pl_tier {
 	PL_TIER_OPTIMISED,
 };
 
+#define PL_NR_TIERS (PL_TIER_OPTIMISED + 1)
+
 /* A JIT name taken apart. All compilations of a function have the same tag and text. */
 struct pl_tiered_name {
 	const char *tag;	/* the kind of code, such as "JS:"; or "" */
@@ -26,6 +28,9 @@ struct pl_tiered_name pl_split_tier(const char *name);
 
 /* Appends the tag and the text of @name, and no NUL. */
 void pl_put_without_tier(struct pl_buffer *out, const char *name);
+
+/* Such as "baseline". */
+const char *pl_tier_name(enum pl_tier tier);
 
 static inline enum pl_tier pl_tier_of(const char *name)
 {

@@ -111,3 +111,66 @@ bool pl_v8_split_tier(struct pl_tiered_name *name)
 	pl_take_tier_suffix(name, webassembly_tiers);
 	return true;
 }
+
+/* Both the function's name and the path may have spaces. Returns the one between them. */
+static const char *find_space_before_file(const struct pl_tiered_name *name)
+{
+	static const char *const starts[] = { " /", " file:", " node:", " ext:", " http" };
+	const char *first = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
+		const char *found = memmem(name->text, name->length, starts[i], strlen(starts[i]));
+
+		if (found && (!first || found < first))
+			first = found;
+	}
+	return first ?: memrchr(name->text, ' ', name->length);
+}
+
+static bool parse_name(struct pl_source_name *source, struct pl_tiered_name name)
+{
+	struct pl_tiered_name file = name;
+	const char *space;
+
+	if (strcmp(name.tag, "JS:") && strcmp(name.tag, "Script:") && strcmp(name.tag, "Eval:"))
+		return false;
+	/* WebAssembly has no place, and node 18 gives no column. */
+	if (pl_take_last_number(&file, ':', &source->line)) {
+		u32 column = source->line;
+
+		if (pl_take_last_number(&file, ':', &source->line))
+			source->column = column;
+	}
+	space = find_space_before_file(&file);
+	pl_put_bytes(&source->function, name.text,
+		     space ? (size_t)(space - name.text) : file.length);
+	if (!space)
+		return true;
+	file.length -= space + 1 - file.text;
+	file.text = space + 1;
+	pl_take_prefix(&file, "file://");
+	pl_put_bytes(&source->file, file.text, file.length);
+	return true;
+}
+
+#define V8 "v8::internal::"
+
+const struct pl_language pl_v8_language = {
+	.parse_name = parse_name,
+	.stubs = PL_PATTERNS("Builtin:*", "BytecodeHandler:*", "Handler:*", "Stub:*", "RegExp*",
+			     "Callback:*", "JS:wasm-to-js*", "JS:js-to-wasm*"),
+	.interpreters = PL_PATTERNS("Builtins_InterpreterEntryTrampoline*",
+				    "Builtin:InterpreterEntryTrampoline*"),
+	.collecting.symbols = PL_PATTERNS(V8 "Heap::*Garbage*", V8 "Heap::Scavenge*",
+					  V8 "Scaveng*", V8 "MarkCompact*", V8 "MinorMark*",
+					  V8 "*Marking::*", V8 "*MarkingVisitor*", V8 "Sweeper*",
+					  V8 "*Sweeper::*", V8 "*Evacuat*", V8 "*UpdatingJob*",
+					  V8 "*UpdatingItem*", V8 "*MarkingJob*", V8 "*GCJob*",
+					  V8 "MemoryAllocator::Unmapper*", "cppgc::*"),
+	.compiling.symbols = PL_PATTERNS(V8 "compiler::*", V8 "maglev::*", V8 "baseline::*",
+					 V8 "Compiler::*", V8 "*CompilationJob::*",
+					 V8 "OptimizingCompile*", V8 "Parser*", V8 "PreParser*",
+					 V8 "parsing::*", V8 "interpreter::BytecodeGenerator*",
+					 V8 "RegExpCompiler*", V8 "CodeSerializer*",
+					 V8 "wasm::*Compil*", V8 "*PerfJitLogger*"),
+};

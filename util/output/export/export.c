@@ -7,6 +7,7 @@ static const struct pl_export_format formats[] = {
 	{
 		.name = "folded",
 		.extensions = { ".folded", ".collapsed", ".txt" },
+		.is_tree = true,
 		.sort_keys = "comm",
 		.sharing = PL_SHARE_FUNCTION | PL_SHARE_ALL_PROCESSES,
 		.from_leaf = true,
@@ -14,6 +15,7 @@ static const struct pl_export_format formats[] = {
 	}, {
 		.name = "flamegraph",
 		.extensions = { ".svg" },
+		.is_tree = true,
 		.sort_keys = "comm",
 		.sharing = PL_SHARE_ALL_PROCESSES,
 		.from_leaf = true,
@@ -58,17 +60,28 @@ int pl_export_format_find(const char *name, const char *path,
 			       path);
 }
 
-int pl_export_profile(struct pl_profile *profile, struct pl_session *session,
-		      const struct pl_export_format *format,
-		      const struct pl_export_options *options, struct pl_diag *diag)
+int pl_export_roots_parse(const char **roots, const char *text, struct pl_diag *diag)
 {
-	struct pl_profile_options wanted = {
+	if (!strcmp(text, "comm"))
+		*roots = "comm";
+	else if (!strcmp(text, "process") || !strcmp(text, "pid"))
+		*roots = "tgid";
+	else if (!strcmp(text, "thread") || !strcmp(text, "tid"))
+		*roots = "comm,tgid,tid";
+	else
+		return pl_fail_usage(diag, "'%s' is not comm, process or thread", text);
+	return 0;
+}
+
+int pl_export_choose_profile(struct pl_profile_options *wanted,
+			     const struct pl_export_format *format,
+			     const struct pl_export_options *options, struct pl_diag *diag)
+{
+	*wanted = (struct pl_profile_options){
 		.sharing = format->sharing,
 		.chains = true,
 		.from_leaf = format->from_leaf,
 		.events = { .name = options->event, .joins_cores = true },
 	};
-	int err = pl_sort_order_add(&wanted.sort, format->sort_keys, diag);
-
-	return err ?: pl_profile_build(profile, session, &wanted, diag);
+	return pl_sort_order_add(&wanted->sort, options->roots ?: format->sort_keys, diag);
 }

@@ -11,12 +11,15 @@ struct pl_export_options {
 	const char *event;	/* the only one to take; or NULL */
 	bool by_count;		/* without this, samples weigh their periods, as in report */
 	bool inlines;		/* for a format that finds inlined functions itself */
+	const char *roots;	/* the sort keys that name the roots of a tree; or NULL */
+	const struct pl_profile *old;	/* to compare with; or NULL */
 };
 
 struct pl_export_format {
 	const char *name;
 	const char *extensions[5];
 	bool is_binary, holds_all_events;
+	bool is_tree;		/* it has roots, and can compare two profiles */
 	/* It takes frames unexpanded, and keeps each address's functions together. */
 	bool finds_inlines;
 	/* The profile that it needs. */
@@ -30,9 +33,11 @@ struct pl_export_format {
 /* By @name or, if that is NULL, by the extension of @path. For "-", the default is folded. */
 int pl_export_format_find(const char *name, const char *path,
 			  const struct pl_export_format **format, struct pl_diag *diag);
-/* Builds the profile that @format needs. */
-int pl_export_profile(struct pl_profile *profile, struct pl_session *session,
-		      const struct pl_export_format *format,
-		      const struct pl_export_options *options, struct pl_diag *diag);
+/* For --roots: "comm", "process" or "thread". */
+int pl_export_roots_parse(const char **roots, const char *text, struct pl_diag *diag);
+/* Fills @wanted with the options of the profile that @format needs. */
+int pl_export_choose_profile(struct pl_profile_options *wanted,
+			     const struct pl_export_format *format,
+			     const struct pl_export_options *options, struct pl_diag *diag);
 
 #endif

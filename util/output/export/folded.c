@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Folded stacks have one line for each stack: "thread;outermost;...;innermost weight". */
+/*
+ * Folded stacks have one line for each stack: "thread;outermost;...;innermost weight". In a
+ * comparison, the old weight comes before the new one.
+ */
 #include <ctype.h>
 
 #include "util/base/parallel.h"
@@ -55,7 +58,8 @@ static int put_labels(struct worker *worker, const struct pl_paths *paths, u32 p
 		return -ENOMEM;
 	memcpy(text->data + start, text->data + last_line, copied);
 	for (u32 depth = nr_shared; depth < nr; depth++) {
-		const struct pl_label *label = &paths->labels.at[pl_path_label(paths, position, depth)];
+		const struct pl_label *label =
+			&paths->labels.at[pl_path_label(paths, position, depth)];
 
 		if (depth)
 			pl_putc(text, ';');
@@ -63,6 +67,23 @@ static int put_labels(struct worker *worker, const struct pl_paths *paths, u32 p
 		worker->ends.at[depth] = text->size - start;
 	}
 	return pl_buffer_status(text);
+}
+
+static void put_weights(const struct writer *writer, struct pl_buffer *text, u32 position)
+{
+	const struct pl_paths *paths = &writer->paths;
+	u32 end = pl_path_end(paths, position);
+	struct pl_weight weight;
+
+	if (paths->old_event) {
+		weight = pl_path_old_weight(paths, position, end);
+		pl_putc(text, ' ');
+		pl_put_dec(text, pl_export_value(writer->options, weight), 0, ' ');
+	}
+	weight = pl_tree_weight(&paths->tree, position, end);
+	pl_putc(text, ' ');
+	pl_put_dec(text, pl_export_value(writer->options, weight), 0, ' ');
+	pl_putc(text, '\n');
 }
 
 static int format_lines(void *context, unsigned int number, struct pl_slice slice,
@@ -75,7 +96,6 @@ static int format_lines(void *context, unsigned int number, struct pl_slice slic
 
 	for (u32 position = slice.first; position < slice.end; position++) {
 		size_t start = worker->text.size;
-		struct pl_weight weight;
 
 		pl_tree_prefetch(&paths->tree, position);
 		if (pl_path_repeats(paths, position))
@@ -83,10 +103,7 @@ static int format_lines(void *context, unsigned int number, struct pl_slice slic
 		if (put_labels(worker, paths, position, start ? paths->tree.shared[position] : 0,
 			       last_line))
 			return -ENOMEM;
-		weight = pl_tree_weight(&paths->tree, position, pl_path_end(paths, position));
-		pl_putc(&worker->text, ' ');
-		pl_put_dec(&worker->text, pl_export_value(writer->options, weight), 0, ' ');
-		pl_putc(&worker->text, '\n');
+		put_weights(writer, &worker->text, position);
 		last_line = start;
 	}
 	return 0;
@@ -103,8 +120,12 @@ static int write_lines(void *context, unsigned int number, struct pl_slice slice
 int pl_write_folded(const struct pl_profile *profile, const struct pl_export_options *options,
 		    struct pl_outfile *out, struct pl_diag *diag)
 {
-	static const struct pl_paths_style style = { .mend = make_foldable };
-	struct pl_loop loop = { .step = STACKS_AT_ONCE, .run = format_lines, .commit = write_lines };
+	const struct pl_paths_style style = { .mend = make_foldable, .old = options->old };
+	struct pl_loop loop = {
+		.step = STACKS_AT_ONCE,
+		.run = format_lines,
+		.commit = write_lines,
+	};
 	struct writer writer = { .options = options, .out = out };
 	int err = pl_paths_build(&writer.paths, profile, &style, diag);
 

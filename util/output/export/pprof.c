@@ -141,7 +141,8 @@ static u32 string(struct writer *writer, const char *text)
 static void put_type(struct writer *writer, u32 field, const struct pl_profile_event *event,
 		     bool by_count)
 {
-	const char *unit = pl_event_counts_time(event->event) && !by_count ? "nanoseconds" : "count";
+	const char *unit = pl_event_counts_time(event->event) && !by_count ? "nanoseconds" :
+									     "count";
 
 	put_number(&writer->message, TYPE_NAME, string(writer, event->name));
 	put_number(&writer->message, TYPE_UNIT, string(writer, unit));
@@ -285,7 +286,8 @@ static int put_lines(struct writer *writer, struct mapping *mapping, const struc
 		nr = pl_frame_call_source(&writer->namer, frame, source, ARRAY_SIZE(source),
 					  writer->diag);
 	else
-		nr = pl_frame_source(&writer->namer, frame, source, ARRAY_SIZE(source), writer->diag);
+		nr = pl_frame_source(&writer->namer, frame, source, ARRAY_SIZE(source),
+				     writer->diag);
 	if (nr < 0)
 		return nr;
 	mapping->has_functions = true;
@@ -352,7 +354,8 @@ static inline int put_location_id(struct writer *writer, u32 frame, bool is_call
 	u32 *id = &writer->frames[frame].locations[is_call];
 
 	if (unlikely(!*id)) {
-		int err = put_location(writer, pl_profile_frame(writer->profile, frame), is_call, id);
+		int err = put_location(writer, pl_profile_frame(writer->profile, frame), is_call,
+				       id);
 
 		if (err)
 			return err;

@@ -28,6 +28,14 @@ int pl_sort_order_parse(struct pl_sort_order *order, const char *text, struct pl
 	return err ?: pl_sort_order_add(order, text + (*text == '+'), diag);
 }
 
+int pl_sort_order_choose(struct pl_sort_order *order, const char *default_keys, const char *text,
+			 struct pl_diag *diag)
+{
+	int err = pl_sort_order_parse(order, default_keys, diag);
+
+	return err || !text ? err : pl_sort_order_parse(order, text, diag);
+}
+
 static bool take_graph_word(struct pl_graph_options *options, const char *text, size_t size)
 {
 	static const char *const styles[] = {

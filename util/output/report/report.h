@@ -6,11 +6,21 @@
 #include "util/base/outfile.h"
 #include "util/output/report/options.h"
 
+/* The rows of the tables, of all events. */
+struct pl_report_part {
+	const char *name;	/* "rows", "callers" or "callees" */
+	struct pl_neighbours neighbours;	/* all zeroes for plain rows */
+	struct pl_hists hists;
+};
+
 struct pl_report {
 	const struct pl_report_options *options;
 	struct pl_profile profile;
-	struct pl_hists hists;
+	struct pl_report_part parts[PL_NR_DIRECTIONS];
+	size_t nr_parts;
 };
+
+#define PL_LANG_TIP "--lang shows the program's own functions, and charges the runtime's work to them"
 
 #define PL_SCOPED_REPORT(name) struct pl_report name __cleanup(pl_report_free) = {}
 

@@ -14,11 +14,27 @@ static const struct pl_filter *filter_of(const struct pl_report_table *table)
 	return table->hists->profile->session->options.filter;
 }
 
+/* A short name can stand for several functions, which the column must then tell apart. */
+static bool is_short_name(const struct pl_report_table *table, const char *name)
+{
+	pl_vec_for_each(frame, &table->hists->classes.firsts) {
+		if (((*frame)->object->kind == PL_OBJECT_JIT || (*frame)->origin) &&
+		    (*frame)->symbol && strcmp((*frame)->symbol->name, name) &&
+		    !pl_starts_with(name, "0x"))
+			return true;
+	}
+	return false;
+}
+
 static const char *sole_value(const struct pl_report_table *table, const struct pl_sort_key *key)
 {
 	const struct pl_names *names = key->filter ? key->filter(filter_of(table)) : NULL;
 
-	return names && names->nr == 1 ? names->at[0] : NULL;
+	if (!names || names->nr != 1)
+		return NULL;
+	if ((key->flags & PL_KEY_FUNCTION) && is_short_name(table, names->at[0]))
+		return NULL;
+	return names->at[0];
 }
 
 void pl_report_put_sole_values(struct pl_buffer *text, const struct pl_report_table *table)
@@ -148,12 +164,13 @@ void pl_report_table_choose(struct pl_report_table *table, u32 event)
 	table->event = event;
 	table->first = pl_bisect(i, hists->shown.nr,
 				 pl_row_event(hists, pl_shown_row(hists, i)) >= event);
-	table->end = pl_bisect(i, hists->shown.nr, pl_row_event(hists, pl_shown_row(hists, i)) > event);
+	table->end = pl_bisect(i, hists->shown.nr,
+			       pl_row_event(hists, pl_shown_row(hists, i)) > event);
 	pl_vec_for_each(column, &table->columns)
 		column->width = max(strlen(title_of(column)), *widest++);
 }
 
-static void put_totals(struct pl_buffer *text, const struct pl_report_table *table)
+void pl_report_put_totals(struct pl_buffer *text, const struct pl_report_table *table)
 {
 	static const char units[] = { ' ', 'K', 'M', 'G' };
 	const struct pl_profile_event *event = &table->hists->profile->events.at[table->event];
@@ -176,11 +193,10 @@ static void put_totals(struct pl_buffer *text, const struct pl_report_table *tab
 		pl_printf(text, "\n# Event count (approx.): %" PRIu64 "\n#\n", event->total.period);
 }
 
-void pl_report_put_heading(struct pl_buffer *text, const struct pl_report_table *table)
+void pl_report_put_titles(struct pl_buffer *text, const struct pl_report_table *table)
 {
 	const char *between = table->options->separator ?: "  ";
 
-	put_totals(text, table);
 	pl_vec_for_each(column, &table->columns) {
 		pl_puts(text, column == table->columns.at ? "# " : between);
 		pl_printf(text, "%-*s", (int)column->width, title_of(column));

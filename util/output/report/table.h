@@ -33,7 +33,8 @@ void pl_report_table_choose(struct pl_report_table *table, u32 event);
 
 /* If a filter leaves a column only one value, the report says that once, above its tables. */
 void pl_report_put_sole_values(struct pl_buffer *text, const struct pl_report_table *table);
-void pl_report_put_heading(struct pl_buffer *text, const struct pl_report_table *table);
+void pl_report_put_totals(struct pl_buffer *text, const struct pl_report_table *table);
+void pl_report_put_titles(struct pl_buffer *text, const struct pl_report_table *table);
 void pl_report_put_row(struct pl_buffer *text, const struct pl_report_table *table,
 		       const struct pl_row *row);
 

@@ -204,16 +204,13 @@ static bool needs_leaf(u64 fields)
 int pl_script_put_sample(struct worker *worker, const struct layout *layout, struct pl_diag *diag)
 {
 	const struct pl_filter *filter = worker->script->session->options.filter;
-	const struct pl_sampled *sampled = worker->resolver->sampled;
-	bool is_filtered = pl_filter_needs_frame(filter);
-	bool has_leaf = is_filtered || needs_leaf(layout->fields);
+	struct pl_resolver *resolver = worker->resolver;
+	const struct pl_sampled *sampled = resolver->sampled;
+	bool has_leaf = pl_filter_needs_sample(filter) || needs_leaf(layout->fields);
 	struct pl_buffer *out = &worker->text;
-	const struct pl_frame *frame;
-	int err = 0;
+	int err = has_leaf ? pl_resolve_sample(resolver, false, diag) : 1;
 
-	if (has_leaf)
-		err = pl_resolve_ip(worker->resolver, is_filtered ? &frame : NULL, diag);
-	if (err || (is_filtered && !pl_filter_takes_frame(filter, frame)))
+	if (err <= 0)
 		return err;
 	pl_script_put_start(worker, layout, &sampled->sample->id, PERF_RECORD_SAMPLE,
 			    sampled->cpumode);
@@ -231,6 +228,5 @@ int pl_script_put_sample(struct worker *worker, const struct layout *layout, str
 	pl_putc(out, '\n');
 	if (err || !(layout->fields & PL_FIELD_SRCCODE))
 		return err;
-	frame = pl_link_frame(worker->resolver, &worker->resolver->leaf);
-	return pl_script_put_source(worker, frame, diag);
+	return pl_script_put_source(worker, pl_link_frame(resolver, &resolver->leaf), diag);
 }

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
+#include "util/profile/time-filter.h"
+
+static bool take_seconds(const char **text, u64 *time)
+{
+	u64 unit = NSEC_PER_SEC, seconds = 0;
+
+	if (**text != '.' && !pl_take_number(text, &seconds))
+		return false;
+	*time = seconds * unit;
+	if (pl_take_char(text, '.')) {
+		for (; isdigit((u8)**text) && unit > 1; ++*text) {
+			unit /= 10;
+			*time += (**text - '0') * unit;
+		}
+	}
+	return true;
+}
+
+/* "2.5s" or "300ms". A number alone is in seconds. */
+static bool take_offset(const char **text, u64 *offset)
+{
+	static const struct unit {
+		const char *name;
+		u64 per_second;
+	} units[] = {
+		{ .name = "s", .per_second = 1 },
+		{ .name = "ms", .per_second = 1000 },
+		{ .name = "us", .per_second = 1000000 },
+		{ .name = "ns", .per_second = NSEC_PER_SEC },
+	};
+
+	if (!take_seconds(text, offset))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		if (pl_starts_with(*text, units[i].name)) {
+			*text += strlen(units[i].name);
+			*offset /= units[i].per_second;
+			break;
+		}
+	}
+	return true;
+}
+
+/* Leaves *@time as it is if no time comes. */
+static bool take_time(const char **text, u64 start, u64 *time)
+{
+	if (pl_take_char(text, '+')) {
+		if (!take_offset(text, time))
+			return false;
+		*time = pl_add_saturating(start, *time);
+		return true;
+	}
+	return (!isdigit((u8)**text) && **text != '.') || take_seconds(text, time);
+}
+
+static bool take_times(const char **text, const struct pl_range *all, struct pl_range *range)
+{
+	const char *start = *text;
+
+	*range = (struct pl_range){};
+	if (!take_time(text, all->first, &range->first))
+		return false;
+	if (pl_take_char(text, ',') && !take_time(text, all->first, &range->last))
+		return false;
+	range->last = range->last ?: UINT64_MAX;
+	return *text != start && range->first <= range->last && (!**text || **text == ' ');
+}
+
+static bool take_percent(const char **text, double *share)
+{
+	char *end;
+
+	*share = strtod(*text, &end) / 100;
+	if (end == *text)
+		return false;
+	*text = end;
+	return pl_take_char(text, '%');
+}
+
+/* "10%" is the first tenth, "10%/2" the second, and "10%-20%" that as well. */
+static bool take_slice(const char **text, const struct pl_range *all, struct pl_range *range)
+{
+	double from, to, length = all->last - all->first;
+	u64 number = 1;
+
+	if (!take_percent(text, &from))
+		return false;
+	if (pl_take_char(text, '-')) {
+		if (!take_percent(text, &to))
+			return false;
+	} else {
+		if (pl_take_char(text, '/') && !pl_take_number(text, &number))
+			return false;
+		to = from * (double)number;
+		from *= (double)number - 1;
+	}
+	if (!(from >= 0 && from < to && to < 1 + 1e-9))
+		return false;
+	range->first = all->first + (u64)(from * length + 0.5);
+	range->last = to > 1 - 1e-9 ? all->last : all->first + (u64)(to * length + 0.5) - 1;
+	return !**text || pl_take_char(text, ',');
+}
+
+struct search {
+	PL_PER_WORKER(struct pl_range) ranges;
+};
+
+static int note_time(void *context, unsigned int worker, const struct pl_sampled *sampled,
+		     struct pl_diag *diag)
+{
+	struct search *search = context;
+
+	pl_range_widen(pl_per_worker(&search->ranges, worker), sampled->sample->id.time);
+	return 0;
+}
+
+/* The header has the times, except in a pipe, a killed recording or a hardware trace. */
+static int find_sample_times(struct pl_session *session, struct pl_range *all, struct pl_diag *diag)
+{
+	static const struct pl_sink sink = { .stage = "finding the times", .sample = note_time };
+	struct search search = {};
+	int err;
+
+	all->first = session->rec.header.env.sample_time.first;
+	all->last = session->rec.header.env.sample_time.last;
+	if (all->last && all->first <= all->last && all->last <= INT64_MAX && !session->source)
+		return 0;
+	*all = PL_NO_RANGE;
+	if (pl_per_worker_alloc(&search.ranges))
+		return -ENOMEM;
+	pl_for_each_worker(range, &search.ranges)
+		*range = PL_NO_RANGE;
+	err = pl_session_feed(session, &sink, &search, diag);
+	pl_for_each_worker(range, &search.ranges)
+		pl_range_join(all, *range);
+	pl_per_worker_free(&search.ranges);
+	all->last = min(all->last, INT64_MAX);
+	all->first = min(all->first, all->last);
+	return err;
+}
+
+static int bind_times(struct pl_session *session, struct pl_filter *filter, struct pl_diag *diag)
+{
+	const char *text = filter->time_text;
+	bool in_percent = strchr(text, '%');
+	struct pl_range range, all = {};
+	int err = pl_time_is_relative(text) ? find_sample_times(session, &all, diag) : 0;
+
+	if (err)
+		return err;
+	do {
+		if (!(in_percent ? take_slice(&text, &all, &range) :
+				   take_times(&text, &all, &range)))
+			return pl_fail_refused(diag,
+					       "option '--time': cannot read '%s'; give START,STOP in seconds, offsets from the start such as +2s,+4s, or a slice such as 10%%/2 or 0%%-10%%",
+					       filter->time_text);
+		if (pl_vec_push(&filter->times, range))
+			return -ENOMEM;
+		text += strspn(text, " ");
+	} while (*text);
+	return 0;
+}
+
+int pl_session_bind_filter(struct pl_session *session, struct pl_diag *diag)
+{
+	struct pl_filter *filter = session->options.filter;
+	u64 sample_types = pl_session_sample_types(session);
+	const char *path = session->rec.file.path;
+
+	if (filter->cpus.nr && !(sample_types & PERF_SAMPLE_CPU))
+		return pl_fail_refused(diag,
+				       "%s: the samples have no CPU for --cpu to choose by; record with --sample-cpu",
+				       path);
+	if (filter->time_text && !(sample_types & PERF_SAMPLE_TIME))
+		return pl_fail_refused(diag,
+				       "%s: the samples have no time for --time to choose by; record with -T",
+				       path);
+	return filter->time_text ? bind_times(session, filter, diag) : 0;
+}

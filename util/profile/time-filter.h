@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The words of --time: seconds, offsets from the first sample, or slices of the recording. */
+#ifndef PL_PROFILE_TIME_FILTER_H
+#define PL_PROFILE_TIME_FILTER_H
+
+#include "util/profile/session.h"
+
+/* Fills the ->times of the session's filter, and refuses a filter on what the samples lack. */
+int pl_session_bind_filter(struct pl_session *session, struct pl_diag *diag);
+
+/* Whether @text, which may be NULL, needs the times of the first and the last sample. */
+static inline bool pl_time_is_relative(const char *text)
+{
+	return text && strpbrk(text, "+%");
+}
+
+#endif
