@@ -11,7 +11,7 @@ int pl_jit_read_mended(struct pl_jit_reader *reader, const struct pl_function *f
 
 	if (err || !v8 || !reader->lines.rows.nr || reader->inlines.ranges.nr)
 		return err;
-	return pl_v8_find_inlined(v8, function, reader->name, &reader->lines, diag);
+	return pl_v8_find_inlined(v8, reader->name, &reader->lines, diag);
 }
 
 int pl_jit_reader_read(struct pl_jit_reader *reader, const struct pl_function *function,

@@ -2,10 +2,14 @@
 /* Turns a dump's records into its list of functions. */
 #include "util/base/sweep.h"
 #include "util/jitdump/internal.h"
-#include "util/jitdump/v8.h"
+#include "util/jitdump/v8-index.h"
 
 /* Threads that write without a lock can put this many other tables between one and its load. */
 #define MAX_STRAY_AGE 8
+
+/* Room for a function in so many bytes of the dump is made at once, as growing copies them all. */
+#define USUAL_FUNCTION_SIZE	512
+#define MAX_EXPECTED		(1 << 17)
 
 struct latest {
 	u64 key;
@@ -44,6 +48,11 @@ struct indexer {
 	struct pl_table by_addr, by_index;
 	size_t nr_entered;
 };
+
+size_t pl_jit_expected_functions(const struct pl_jit_source *source)
+{
+	return min(source->stat.st_size / USUAL_FUNCTION_SIZE, MAX_EXPECTED);
+}
 
 static int add_table(struct pending *pending, u64 offset, u64 addr)
 {
@@ -143,7 +152,16 @@ static int add_load(struct indexer *indexer, const struct pl_jit_record *record)
 	if (err || !function.debug_info)
 		return err;
 	err = pl_jitdump_name(indexer->dump, record, &name, indexer->diag);
-	return err ?: pl_v8_index_add(&source->cache->v8, source->functions.nr - 1, name);
+	return err ?: pl_v8_note_load(source, name);
+}
+
+static int add_lines(struct indexer *indexer, const struct pl_jit_record *record)
+{
+	struct pl_bytes body;
+	int err = add_table(&indexer->lines, record->offset, record->debug_info.code_addr);
+
+	err = err ?: pl_jitdump_body(indexer->dump, record, &body, indexer->diag);
+	return err ?: pl_v8_note_table(indexer->source, record, body);
 }
 
 static int add_unwinding(struct indexer *indexer, const struct pl_jit_record *record)
@@ -255,7 +273,7 @@ static int add_record(struct indexer *indexer, const struct pl_jit_record *recor
 		/* A table after a load starts the next batch. */
 		if (after_load)
 			indexer->unwinding = 0;
-		return add_table(&indexer->lines, record->offset, record->debug_info.code_addr);
+		return add_lines(indexer, record);
 	case JITDUMP_INLINES:
 		return add_table(&indexer->inlines, record->offset, record->inlines.code_addr);
 	case JITDUMP_UNWINDING:
@@ -312,12 +330,14 @@ int pl_jit_source_index_dump(struct pl_jit_source *source, struct pl_diag *diag)
 	};
 	int ret = pl_jitdump_open(&dump, source->path, diag);
 
+	source->swap = dump.swap;
+	ret = ret ?: pl_vec_reserve(&source->functions, pl_jit_expected_functions(source));
+	ret = ret ?: pl_vec_reserve(&indexer.indexes, pl_jit_expected_functions(source));
 	if (!ret) {
 		pl_window_sweep(&dump.window, dump.offset, index_until, &indexer);
 		index_until(&indexer, UINT64_MAX);
 		ret = indexer.status ?: find_repeated_indexes(&indexer);
 	}
-	source->swap = dump.swap;
 	source->header = dump.header;
 	source->findings = dump.findings;
 	pl_vec_free(&indexer.indexes);

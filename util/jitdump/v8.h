@@ -11,23 +11,14 @@
 #ifndef PL_JITDUMP_V8_H
 #define PL_JITDUMP_V8_H
 
-#include "util/jitdump/source.h"
-
-struct pl_v8_index;
+#include "util/jitdump/v8-index.h"
 
 /*
- * Notes that the function with @number in its source has a line table, if @name is of V8's form.
- * The first such name allocates *@index.
+ * Goes through the settled @lines of function @name, if V8 optimised it. There must be some. A row
+ * that belongs to another function gets that one's file, and its name in ->inlined. If it is not
+ * certain which other that is, the row loses its line. Any thread may call this.
  */
-int pl_v8_index_add(struct pl_v8_index **index, size_t number, struct pl_bytes name);
-void pl_v8_index_free(struct pl_v8_index *index);
-
-/*
- * Goes through the settled @lines of @function, if V8 optimised it. A row that belongs to another
- * function gets that one's file, and its name in ->inlined. A row that belongs to another, but to
- * which is not certain, loses its line. Any thread may call this.
- */
-int pl_v8_find_inlined(struct pl_v8_index *index, const struct pl_function *function,
-		       const char *name, struct pl_jit_lines *lines, struct pl_diag *diag);
+int pl_v8_find_inlined(struct pl_v8_index *index, const char *name, struct pl_jit_lines *lines,
+		       struct pl_diag *diag);
 
 #endif

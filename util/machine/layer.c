@@ -161,55 +161,100 @@ static int plant_tree(struct pl_layer_index *index, const struct piece *pieces, 
 	return 0;
 }
 
+/* Most regions come in order. The rest are sorted apart, and then merged in from the back. */
 static int sort_regions(struct pl_layer *layer, struct pl_keyed *order)
 {
-	struct pl_region *regions = layer->regions.at, *sorted;
-	size_t nr = layer->regions.nr, i;
+	struct pl_region *regions = layer->regions.at, *rest __autofree = NULL;
+	size_t nr = layer->regions.nr, nr_sorted = 1, nr_rest;
 
-	for (i = 1; i < nr && !pl_moment_after(regions[i - 1].moment, regions[i].moment); i++)
-		;
-	if (i == nr)
+	while (nr_sorted < nr &&
+	       !pl_moment_after(regions[nr_sorted - 1].moment, regions[nr_sorted].moment))
+		nr_sorted++;
+	nr_rest = nr - nr_sorted;
+	if (!nr_rest)
 		return 0;
-	for (i = 0; i < nr; i++)
-		order[i] = (struct pl_keyed){ .key = regions[i].moment.offset, .value = i };
-	if (pl_sort_keyed(order, nr))
+	for (size_t i = 0; i < nr_rest; i++) {
+		order[i].value = nr_sorted + i;
+		order[i].key = regions[nr_sorted + i].moment.offset;
+	}
+	if (pl_sort_keyed(order, nr_rest))
 		return -ENOMEM;
-	for (i = 0; i < nr; i++)
+	for (size_t i = 0; i < nr_rest; i++)
 		order[i].key = regions[order[i].value].moment.time;
-	sorted = pl_sort_keyed(order, nr) ? NULL : reallocarray(NULL, nr, sizeof(*sorted));
-	if (!sorted)
+	rest = pl_sort_keyed(order, nr_rest) ? NULL : reallocarray(NULL, nr_rest, sizeof(*rest));
+	if (!rest)
 		return -ENOMEM;
-	for (i = 0; i < nr; i++)
-		sorted[i] = regions[order[i].value];
-	free(regions);
-	layer->regions.at = sorted;
-	layer->regions.capacity = nr;
+	for (size_t i = 0; i < nr_rest; i++)
+		rest[i] = regions[order[i].value];
+	while (nr_rest) {
+		if (nr_sorted &&
+		    pl_moment_after(regions[nr_sorted - 1].moment, rest[nr_rest - 1].moment))
+			regions[--nr] = regions[--nr_sorted];
+		else
+			regions[--nr] = rest[--nr_rest];
+	}
 	return 0;
+}
+
+/* An edge's address, and the place of its number among the cells. */
+static struct pl_keyed edge_of(const struct pl_layer *layer, size_t region, bool is_end)
+{
+	return (struct pl_keyed){
+		.key = is_end ? layer->regions.at[region].end : layer->regions.at[region].start,
+		.value = 2 * region + is_end,
+	};
+}
+
+/* @edge is no lower than any so far. */
+static void add_edge(struct pl_layer_index *index, u32 *cells, struct pl_keyed edge)
+{
+	if (!index->nr_edges || index->edges[index->nr_edges - 1] != edge.key)
+		index->edges[index->nr_edges++] = edge.key;
+	cells[edge.value] = index->nr_edges - 1;
+}
+
+/* Whether the @i-th of the @nr regions in @starts ends before the next one starts, as most do. */
+static bool ends_in_turn(const struct pl_layer *layer, const struct pl_keyed *starts, size_t nr,
+			 size_t i)
+{
+	return i + 1 == nr || layer->regions.at[starts[i].value].end <= starts[i + 1].key;
 }
 
 /* Fills @cells with the edge numbers of each region's start and end. */
 static int find_edges(struct pl_layer *layer, u32 *cells)
 {
 	struct pl_layer_index *index = layer->index;
-	size_t nr = layer->regions.nr;
-	struct pl_keyed *order __autofree = reallocarray(NULL, 2 * nr, sizeof(*order));
+	size_t nr = layer->regions.nr, next = 0;
+	struct pl_keyed *starts __autofree = reallocarray(NULL, nr, sizeof(*starts));
+	PL_SCOPED_VEC(struct pl_keyed, late_ends);
+	int err;
 
 	index->edges = reallocarray(NULL, 2 * nr, sizeof(*index->edges));
-	if (!order || !index->edges || sort_regions(layer, order))
+	if (!starts || !index->edges || sort_regions(layer, starts))
 		return -ENOMEM;
-	for (size_t i = 0; i < nr; i++) {
-		const struct pl_region *region = &layer->regions.at[i];
+	for (size_t i = 0; i < nr; i++)
+		starts[i] = (struct pl_keyed){ .key = layer->regions.at[i].start, .value = i };
+	err = pl_sort_keyed(starts, nr);
+	for (size_t i = 0; !err && i < nr; i++) {
+		if (!ends_in_turn(layer, starts, nr, i))
+			err = pl_vec_push(&late_ends, edge_of(layer, starts[i].value, true));
+	}
+	err = err ?: pl_sort_keyed(late_ends.at, late_ends.nr);
+	if (err)
+		return err;
 
-		order[2 * i] = (struct pl_keyed){ .key = region->start, .value = 2 * i };
-		order[2 * i + 1] = (struct pl_keyed){ .key = region->end, .value = 2 * i + 1 };
+	/* Step 2i is the i-th start, and step 2i + 1 that region's end. */
+	for (size_t step = 0; step < 2 * nr; step++) {
+		struct pl_keyed edge = edge_of(layer, starts[step / 2].value, step % 2);
+
+		if (step % 2 && !ends_in_turn(layer, starts, nr, step / 2))
+			continue;
+		while (next < late_ends.nr && late_ends.at[next].key < edge.key)
+			add_edge(index, cells, late_ends.at[next++]);
+		add_edge(index, cells, edge);
 	}
-	if (pl_sort_keyed(order, 2 * nr))
-		return -ENOMEM;
-	for (size_t i = 0; i < 2 * nr; i++) {
-		if (!i || order[i].key != order[i - 1].key)
-			index->edges[index->nr_edges++] = order[i].key;
-		cells[order[i].value] = index->nr_edges - 1;
-	}
+	while (next < late_ends.nr)
+		add_edge(index, cells, late_ends.at[next++]);
 	return 0;
 }
 
