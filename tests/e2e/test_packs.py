@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The layout of packs: what hotspot makes of it, and the room that it takes."""
+"""The layout of packs: what hotspot makes of it and the room that it takes; and lost packs."""
 import random
 import re
+import shutil
 import struct
 from pathlib import Path
 
@@ -141,3 +142,44 @@ class StackDumps(PackCase):
     def test_functions_side_by_side_share_a_pack(self):
         self.assert_small_and_unwound([CODE + 0x10000 + 0x40 * number for number in range(60)])
         self.assertEqual(len(self.packs()), 2)
+
+
+class Lost(PackCase):
+    NAMES = ["first", "second", "third"]
+
+    def setUp(self):
+        super().setUp()
+        recording, dump = self.start()
+        for number, name in enumerate(self.NAMES):
+            dump.load(at(2 * number + 1), CODE + 0x100 * (number % 2), name)
+            recording.sample(at(2 * number + 2), PID, CODE + 0x100 * (number % 2) + 8)
+        self.run_case(recording, dump, "--buildid-dir", "/dev/null")
+        self.pack, = self.packs()
+
+    def inject_again(self, *options, **call_options):
+        return self.inject("--buildid-dir", "/dev/null", *options, source="out.data",
+                           target="again.data", **call_options)
+
+    def test_the_dump_names_the_code_again(self):
+        whole = self.pack.read_bytes()
+        for damaged in None, b"", whole[:len(whole) // 2], whole[:256].ljust(len(whole), b"\0"):
+            self.pack.unlink(missing_ok=True)
+            if damaged is not None:
+                self.pack.write_bytes(damaged)
+            done = self.inject_again("--jit-out", "new")
+            self.assertRegex(done.err, rf"{self.pack}: .* is missing or damaged")
+            self.assertIn("3 named (3 from a dump), 0 unnamed", done.err)
+            self.assert_names(self.NAMES, "again.data")
+        self.assertEqual(self.warnings(self.inject("--strict", source="again.data")), [])
+
+    def test_without_the_dump_nothing_is_called_named(self):
+        shutil.rmtree(self.pack.parent)
+        (self.dir / f"jit-{PID}.dump").unlink()
+        self.assertIn("0 named, 3 unnamed", self.inject_again(status=1).err)
+        self.assertNotIn("3 named", self.lite("report", "-v", "-i", "out.data").err)
+
+    def test_a_pack_in_the_build_id_cache_is_not_lost(self):
+        self.inject()
+        shutil.rmtree(self.pack.parent)
+        done = self.inject("--strict", source="out.data", target="again.data")
+        self.assertIn("3 named (3 by an earlier inject)", done.err)

@@ -65,6 +65,7 @@
 								\
 	/* The output of inject. */				\
 	row(JIT_NOT_ENABLED,	"jit-not-enabled")		\
+	row(PACK_LOST,		"pack-lost")			\
 	row(PACK_NO_TABLES,	"pack-no-tables")		\
 	row(ARCHIVE_INCOMPLETE,	"archive-incomplete")		\
 	row(PACK_NOT_CACHED,	"pack-not-cached")		\

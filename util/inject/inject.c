@@ -7,6 +7,7 @@
 #include "util/inject/buildid-cache.h"
 #include "util/inject/embed.h"
 #include "util/inject/inject.h"
+#include "util/inject/lost-packs.h"
 #include "util/inject/merge.h"
 #include "util/inject/store.h"
 #include "util/inject/trace.h"
@@ -206,6 +207,7 @@ static int prepare_jit(struct injection *injection, const struct pl_jit_options 
 	exhaustive.is_exhaustive = true;
 	err = pl_timeline_build(&injection->timeline, injection->rec, note_record, injection, diag);
 	err = err ?: pl_recording_check(injection->rec, diag);
+	err = err ?: pl_forget_lost_packs(&injection->timeline, jit_options->symfs, diag);
 	err = err ?: pl_attach(&injection->attachment, &injection->timeline, &exhaustive, diag);
 	err = err ?: open_output(injection);
 	err = err ?: find_uses(injection);

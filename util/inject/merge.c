@@ -194,7 +194,8 @@ static int uncover(struct merger *merger, const struct pl_mapping *mapping)
 	if (!hides_code(merger, mapping) && !(merger->packing->all && mapping->process->has_map &&
 					      mapping->kind == PL_MAPPING_ANON))
 		return 0;
-	fresh = find_fresh(mapping);
+	/* What a lost pack had named has a new mapping, so the old one can go. */
+	fresh = mapping->is_forgotten ? (struct pl_span){} : find_fresh(mapping);
 	err = pl_file_read(merger->rec->flat, bytes, mapping->record_size, mapping->moment.offset,
 			   merger->diag);
 	if (err)

@@ -7,10 +7,6 @@
 /* Threads that write without a lock can put this many other tables between one and its load. */
 #define MAX_STRAY_AGE 8
 
-/* Room for a function in so many bytes of the dump is made at once, as growing copies them all. */
-#define USUAL_FUNCTION_SIZE	512
-#define MAX_EXPECTED		(1 << 17)
-
 struct latest {
 	u64 key;
 	size_t function;
@@ -48,11 +44,6 @@ struct indexer {
 	struct pl_table by_addr, by_index;
 	size_t nr_entered;
 };
-
-size_t pl_jit_expected_functions(const struct pl_jit_source *source)
-{
-	return min(source->stat.st_size / USUAL_FUNCTION_SIZE, MAX_EXPECTED);
-}
 
 static int add_table(struct pending *pending, u64 offset, u64 addr)
 {

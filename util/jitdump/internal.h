@@ -18,7 +18,12 @@ struct pl_jit_cache {
 struct pl_jit_cache *pl_jit_cache_new(void);
 void pl_jit_cache_free(struct pl_jit_cache *cache);
 
-size_t pl_jit_expected_functions(const struct pl_jit_source *source);
+/* Room for so many is made at once, as growing would copy them all. Few take under 512 bytes. */
+static inline size_t pl_jit_expected_functions(const struct pl_jit_source *source)
+{
+	return min(source->stat.st_size / 512, 1 << 17);
+}
+
 /* These two fill ->functions and ->findings. */
 int pl_jit_source_index_dump(struct pl_jit_source *source, struct pl_diag *diag);
 int pl_jit_source_index_map(struct pl_jit_source *source, const struct pl_file *file,

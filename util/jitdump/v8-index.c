@@ -3,7 +3,7 @@
 #include "util/jitdump/internal.h"
 #include "util/jitdump/v8-index.h"
 
-/* V8 inlines no function of more than 460 bytes of bytecode, so longer tables are of no interest. */
+/* V8 inlines no function of over 460 bytes of bytecode, so longer tables are of no interest. */
 #define MAX_ROWS	256
 #define USUAL_ROWS	8
 /* What an optimised table has more lines than this past its function's start was inlined. */
@@ -369,10 +369,12 @@ int pl_v8_find_holders(struct pl_v8_index *index, u64 position,
 		       struct pl_v8_witness *found[PL_V8_MAX_HOLDERS], struct pl_diag *diag)
 {
 	int nr = index->by_position.heads ? 0 : index_positions(index, diag);
+	u32 at;
 
 	if (nr)
 		return nr;
-	for (u32 at = *head_of(&index->by_position, position); at; at = index->holdings[at - 1].next) {
+	at = *head_of(&index->by_position, position);
+	for (; at; at = index->holdings[at - 1].next) {
 		if (index->positions.at[at - 1] != position)
 			continue;
 		if (nr == PL_V8_MAX_HOLDERS)

@@ -132,7 +132,8 @@ static void find_owner(const struct inquiry *inquiry, struct claim *claim)
 
 		if (next > best)
 			claim->owner = witness;
-		else if (next == best && claim->owner && claim->owner->identity != witness->identity)
+		else if (next == best && claim->owner &&
+			 claim->owner->identity != witness->identity)
 			claim->owner = NULL;
 		best = max(best, next);
 	}

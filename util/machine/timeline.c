@@ -294,6 +294,29 @@ static void mark_injected(struct pl_process *process)
 		process->was_injected = true;
 }
 
+int pl_timeline_forget_injected(struct pl_timeline *timeline,
+				int (*is_lost)(void *context, const struct pl_mapping *mapping),
+				void *context)
+{
+	pl_vec_for_each(mapping, &timeline->mappings) {
+		int ret = 0;
+
+		if (mapping->kind == PL_MAPPING_INJECTED && mapping->is_executable &&
+		    mapping->process)
+			ret = is_lost(context, mapping);
+		if (ret < 0)
+			return ret;
+		if (!ret)
+			continue;
+		mapping->kind = PL_MAPPING_ANON;
+		mapping->is_forgotten = true;
+		/* The process needs its dump again, which may be that of an ancestor. */
+		mapping->process->was_injected = false;
+		mapping->process->family->was_injected = false;
+	}
+	return 0;
+}
+
 static int apply_mapping(struct builder *builder, const struct change *change)
 {
 	struct pl_mapping *mapping = &builder->timeline->mappings.at[change->mapping];

@@ -29,6 +29,7 @@ struct pl_mapping {
 	struct pl_build_id build_id;
 	enum pl_mapping_kind kind;
 	bool is_executable, is_shared;
+	bool is_forgotten;	/* it was of an injected file, and counts as anonymous */
 	u32 maj, min;
 	u64 ino, ino_generation;
 	struct pl_moment moment;	/* its offset is the record's */
@@ -110,6 +111,13 @@ int pl_timeline_build(struct pl_timeline *timeline, struct pl_recording *rec, pl
 int pl_timeline_build_from(struct pl_timeline *timeline, const struct pl_recording *rec,
 			   const struct pl_record *records, size_t nr_records,
 			   struct pl_diag *diag);
+/*
+ * Asks @is_lost of each mapping of code from an injected file. Those for which it returns 1 count
+ * as anonymous from then on. Call it before the next. Returns 0, or the first error of @is_lost.
+ */
+int pl_timeline_forget_injected(struct pl_timeline *timeline,
+				int (*is_lost)(void *context, const struct pl_mapping *mapping),
+				void *context);
 /*
  * Adds the owners' functions; at most once. Their sources must have their clocks set, be numbered
  * in the order in which they first appear, and outlive the timeline.

@@ -304,6 +304,9 @@ static int look_up(struct pl_resolver *resolver, const struct pl_space *space, u
 		.status = frame->status,
 		.flags = pl_link_flags(frame) | (ret ? PL_CACHED_PAST_CALL : 0),
 	};
+	/* A lost pack has named nothing. Its samples count as those of any other missing file. */
+	if (frame->status == PL_JIT_INJECTED && !frame->symbol)
+		cached->status = PL_JIT_NOT;
 	remember(resolver->cache, space, &lookup, frame, *cached);
 	return 0;
 }
