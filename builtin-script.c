@@ -3,6 +3,7 @@
 #include "util/cli/dump.h"
 #include "util/cli/pager.h"
 #include "util/cli/session.h"
+#include "util/cli/values.h"
 #include "util/output/script/script.h"
 
 struct settings {
@@ -10,16 +11,12 @@ struct settings {
 	struct pl_script_options script;
 	struct pl_dump_options header;
 	bool all_cpus;
+	const char *ignored_path;
 };
 
 static int parse_fields(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
 	return pl_fields_parse(value, text, diag);
-}
-
-static int parse_names(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	return pl_names_parse(value, text, diag);
 }
 
 static int parse_count(void *value, const char *text, bool negated, struct pl_diag *diag)
@@ -43,13 +40,14 @@ static const struct pl_option options[] = {
 	OPT_FLAG('G', "hide-call-graph", script.hide_chains, "print no call chains"),
 	OPT_GROUP(session, pl_chain_option_table),
 	OPT_CALLBACK(0, "stop-bt", script.chain_stops.symbols, "symbol,...",
-		     "end call chains at these functions", parse_names),
+		     "end call chains at these functions", pl_parse_names),
 	OPT_CALLBACK(0, "max-blocks", script.max_blocks, "n",
 		     "in brstackinsn, print only the last n blocks", parse_count),
 	OPT_FLAG('L', "Latency", script.is_narrow, "print the name and the CPU in narrow columns"),
 	OPT_FLAG(0, "per-event-dump", script.has_file_per_event,
 		 "write each event's samples to a file beside the input"),
 	OPT_FLAG('a', "all-cpus", all_cpus, "print the samples of all CPUs, as without it"),
+	OPT_STRING(0, "addr2line", ignored_path, "path", "ignored: perf-lite reads lines itself"),
 	OPT_ITRACE(session.itrace),
 	OPT_FLAG(0, "full-source-path", script.full_source_path, "print source files' folders too"),
 	OPT_FLAG(0, "show-mmap-events", script.show.mmaps, "print mappings too"),

@@ -10,7 +10,7 @@ JOBS = {
     "script --deltatime -F +dsoff,+misc,+insn": MILLION,
     "data convert -f --to-json /dev/null": MILLION,
     "script -D": MILLION // 10,
-    "script -G -F +srccode": MILLION // 100,
+    "script -G -F +srccode": MILLION // 10,
 }
 
 

@@ -92,6 +92,9 @@ class Json(ProfileCase):
             sample for sample in everything
             if sample["tid"] == 11 and sample["timestamp"] >= at(3000)])
         self.assertEqual(self.samples("--tid", "5"), [])
+        self.assertEqual(self.samples("--focus", "two_1"), [
+            sample for sample in everything
+            if "two_1" in (frame.get("symbol") for frame in sample["callchain"])])
 
     def test_no_file_is_lost(self):
         self.story(50)

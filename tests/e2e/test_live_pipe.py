@@ -69,6 +69,23 @@ class Rounds(LiveCase):
         self.assertEqual(self.err, "")
         self.assertEqual(self.out, self.lite("script", input=recording.as_pipe()).out)
 
+    def test_narrowing_holds_from_one_timeline_to_the_next(self):
+        recording, dump = self.start()
+        options = ["--lang", "--ignore", "idle", "--hide", "glue"]
+        self.follow(*options)
+        for step in 1, 2, 3:
+            # The frames come in another order each time, and so get other numbers.
+            names = ["work", "idle", "glue", "work", "idle"][step - 1:step + 2]
+            for place, name in enumerate(names):
+                dump.load(at(10 * step), CODE + 0x100 * place, f"JS:*{name}{step} /app.js:1:1")
+                recording.sample(at(10 * step + 1), PID, CODE + 0x100 * place,
+                                 [CODE + 0x100 * names.index("work") + 8])
+            dump.write(self.dir)
+            self.send(recording, f"work{step}")
+        self.finish()
+        self.assertNotRegex(self.out, "idle|glue")
+        self.assertEqual(self.out, self.lite("script", *options, input=recording.as_pipe()).out)
+
     def test_a_file_that_is_built_while_the_stream_runs(self):
         recording, _ = self.start(marker=False)
         self.follow()

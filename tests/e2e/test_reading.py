@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Recordings in awkward forms, and how they reach us: nothing is lost or misread in silence."""
+import gzip
 import random
 import resource
 import signal
@@ -76,7 +77,8 @@ class Folders(ReadingCase):
 class Pipes(ReadingCase):
     def test_messages_between_the_records(self):
         for order in "<>":
-            for place, text in ((11, MESSAGES), (5, MESSAGES), (0, b"ok\n"), (3, "é\n".encode() * 900)):
+            for place, text in ((11, MESSAGES), (5, MESSAGES), (0, b"ok\n"),
+                                (3, "é\n".encode() * 900)):
                 with self.subTest(order=order, place=place):
                     recording = with_samples(10, order=order)
                     recording.records.insert(place, text)
@@ -101,7 +103,7 @@ class Pipes(ReadingCase):
                                    preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
-        # The write returns only when more than the pipe holds has been read.
+        # The write returns only when the reader has emptied the pipe or made it larger.
         process.stdin.write(with_samples(2000).as_pipe())
         process.send_signal(signal.SIGINT)
         return process
@@ -155,6 +157,20 @@ class Layouts(ReadingCase):
         for pipe in (False, True):
             recording.write(self.dir / "perf.data", pipe)
             self.assertEqual(self.lite("script", "-F", "weight").out.split(), ["123", "456"])
+
+    def test_off_cpu_samples_weigh_their_nanoseconds(self):
+        """Newer perfs put the sleeper, its time and its chain into the raw data of another task."""
+        event = Event(perfdata.USUAL & ~perfdata.CALLCHAIN | perfdata.RAW, config=10,
+                      name="offcpu-time")
+        recording = Recording([event])
+        recording.comm(1, 7, "sleeper")
+        words = recording.words([750_000_000, 2, perfdata.CONTEXT_USER, 0xabc, 0])
+        recording.sample(2, 8, 0, period=1, raw=recording.pack("ii", 7, 7) + words + bytes(4))
+        recording.write(self.dir / "perf.data")
+        self.assertEqual(self.lite("script", "-F", "comm,period,ip").out.split(),
+                         ["sleeper", "750000000", "abc"])
+        profile = self.lite("export", "--format", "pprof", "-o", "-").stdout
+        self.assertIn(b"nanoseconds", gzip.decompress(profile))
 
     def test_the_format_before_linux_3_2(self):
         for order in "<>":

@@ -102,7 +102,15 @@ class LikePerf(ProfileCase):
                               "-F ip,sym,brstackinsn,srcline,srccode")
 
     def test_raw_dumps(self):
-        self.story(50)
+        """No path is in the scratch folder, since its name would show in the hex."""
+        recording, _ = self.start(marker=False)
+        (self.dir / "kallsyms").write_text("")
+        recording.mmap(at(1), PID, 0x1000, 0x1000, "/absent")
+        recording.fork(at(2), PID, PID, tid=11)
+        for time, tid in (4, 11), (3, PID):
+            recording.sample(at(time), PID, 0x1010, [0x1020], tid=tid)
+            recording.round()
+        recording.write(self.dir / "perf.data")
         self.assert_like_perf("script", "-D", "-D -G --tid 11", "--dump-unsorted-raw-trace -G")
 
     def test_registers_pages_and_rarer_records(self):

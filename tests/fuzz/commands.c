@@ -84,6 +84,7 @@ void fuzz_recording(struct pl_bytes input)
 	static const char *const commands[] = {
 		"report -i perf.data -D --header -I",
 		"report -i perf.data --stats",
+		"report -i perf.data --mmaps",
 		"evlist -i perf.data -v",
 		"buildid-list -i perf.data -H",
 		"inject -i perf.data -o " FUZZ_OUTPUT,

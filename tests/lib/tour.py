@@ -22,7 +22,7 @@ PRINTERS = [
     "report --stats", "report --header-only -I", "evlist -v", "buildid-list -H", "annotate",
     "export --format folded", f"jitdump -v {DUMP}", f"jitdump --stats {DUMP}",
     f"jitdump --perf-map {DUMP}", "spe -i spe.data", "spe -i spe.data --csv",
-    "script -i spe.data", "script -D", "data convert --to-json -",
+    "script -i spe.data", "script -D", "report --mmaps", "data convert --to-json -",
     "script -i spe.data --itrace=bl -F +brstack", "report -i spe.data", "report -D -i spe.data",
     "mem report -i spe.data", "c2c report -i spe.data --show-all",
     "spe -i spe.data -s dcacheline,symbol --order latency"]

@@ -4,6 +4,7 @@
 #include "util/cli/dump.h"
 #include "util/output/dump/dump.h"
 #include "util/output/dump/stats.h"
+#include "util/output/dump/tasks.h"
 
 #define PL_SETTINGS struct pl_dump_options
 
@@ -11,6 +12,8 @@ const struct pl_option pl_dump_options[] = {
 	OPT_FLAG('D', "dump-raw-trace", raw, "print every record, in hex and decoded"),
 	OPT_FLAG(0, "disable-order", unordered, "with -D, keep the order of the file"),
 	OPT_FLAG(0, "stats", stats, "count the records of each type and event"),
+	OPT_FLAG(0, "tasks", tasks, "print the tree of the recorded threads"),
+	OPT_FLAG(0, "mmaps", mmaps, "the same, with what each had mapped"),
 	OPT_FLAG(0, "header", header, "print the header first"),
 	OPT_FLAG(0, "header-only", header_only, "print the header and nothing else"),
 	OPT_FLAG('I', "show-info", full_header, "with the header, print topology and caches too"),
@@ -24,7 +27,7 @@ int pl_dump_put_banner(const struct pl_dump_options *options, struct pl_recordin
 		return 0;
 	if (options->header || options->header_only)
 		return pl_header_print(&rec->header, &rec->file, options->full_header, out, diag);
-	if (!options->stats)
+	if (!options->stats && !options->tasks && !options->mmaps)
 		pl_puts(out,
 			"# To display the perf.data header info, please use --header/--header-only options.\n#\n");
 	return pl_buffer_status(out);
@@ -44,6 +47,8 @@ static int print_records(const struct pl_dump_options *options, struct pl_record
 	PL_SCOPED_BUFFER(text);
 	int err;
 
+	if (options->tasks || options->mmaps)
+		return pl_dump_tasks(rec, options->mmaps, out, diag);
 	if (options->raw) {
 		err = pl_timeline_build(&timeline, rec, NULL, NULL, diag);
 		err = err ?: pl_header_name_events(&rec->header);
@@ -60,8 +65,11 @@ int pl_dump_run(const struct pl_dump_options *options, struct pl_recording *rec,
 {
 	PL_SCOPED_OUTFILE(out);
 	PL_SCOPED_BUFFER(text);
-	int err = pl_outfile_open(&out, "-", 0, diag);
+	int err;
 
+	if ((options->tasks || options->mmaps) && (options->stats || options->raw))
+		return pl_fail_usage(diag, "--tasks and --mmaps go with neither --stats nor -D");
+	err = pl_outfile_open(&out, "-", 0, diag);
 	if (err)
 		return err;
 	if (options->raw && !options->unordered && !options->header_only && !diag->quiet)

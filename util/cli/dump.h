@@ -7,7 +7,7 @@
 #include "util/data/recording.h"
 
 struct pl_dump_options {
-	bool raw, unordered, stats;
+	bool raw, unordered, stats, tasks, mmaps;
 	bool header, header_only, full_header;
 };
 
@@ -15,7 +15,8 @@ extern const struct pl_option pl_dump_options[];
 
 static inline bool pl_dump_is_asked(const struct pl_dump_options *options)
 {
-	return options->raw || options->stats || options->header_only;
+	return options->raw || options->stats || options->tasks || options->mmaps ||
+	       options->header_only;
 }
 
 /* Runs the mode that is asked for, on a recording that is open and not yet scanned. */

@@ -93,8 +93,11 @@ static int load(struct pl_session *session, struct pl_session_settings *settings
 {
 	int err;
 
-	if (session->rec.stream)
+	if (session->rec.stream) {
+		/* A live session takes the warnings over, and gives each as it comes. */
+		pl_release_warnings(&settings->warnings);
 		return pl_session_load_live(session, &settings->options, diag);
+	}
 	err = pl_session_load(session, &settings->options, diag);
 	if (!err && settings->off_cpu)
 		return pl_session_add_off_cpu(session, diag);

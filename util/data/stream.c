@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
@@ -9,6 +10,7 @@
 #include "util/data/stream.h"
 
 #define READ_SIZE	(128 * 1024)
+#define PIPE_SIZE	(1 << 20)
 #define GRACE_MS	2000
 
 struct pl_stream {
@@ -49,6 +51,8 @@ struct pl_stream *pl_stream_open(struct pl_file *pipe)
 		stream->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (stream->signals >= 0)
 		sigprocmask(SIG_BLOCK, &set, NULL);
+	/* A recorder that has to wait for room loses samples, so it gets what any user may have. */
+	fcntl(stream->pipe.fd, F_SETPIPE_SZ, PIPE_SIZE);
 	return stream;
 }
 
@@ -80,7 +84,7 @@ static int timeout_for(u64 deadline)
 {
 	if (deadline == PL_STREAM_FOREVER)
 		return -1;
-	return min(pl_sub_saturating(deadline, pl_stream_now()), (u64)INT32_MAX);
+	return min(pl_sub_saturating(deadline, pl_stream_now()), INT32_MAX);
 }
 
 int pl_stream_read(struct pl_stream *stream, struct pl_buffer *bytes, u64 deadline,

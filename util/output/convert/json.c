@@ -173,19 +173,16 @@ static int take_sample(void *context, unsigned int number, const struct pl_sampl
 		       struct pl_diag *diag)
 {
 	struct converter *converter = context;
-	const struct pl_filter *filter = converter->session->options.filter;
 	bool has_chain = pl_event_sample_types(sampled->event) & PERF_SAMPLE_CALLCHAIN;
 	struct worker *worker = pl_per_worker(&converter->workers, number);
-	const struct pl_frame *leaf;
 	int ret = pl_resolve_thread(worker->resolver, sampled);
 
 	if (ret != PL_SAMPLE_SHOWN)
 		return min(ret, 0);
-	ret = pl_resolve_ip(worker->resolver, &leaf, diag);
-	if (ret || (pl_filter_needs_frame(filter) && !pl_filter_takes_frame(filter, leaf)))
+	ret = pl_resolve_sample(worker->resolver, false, diag);
+	if (ret <= 0)
 		return ret;
-	if (has_chain)
-		ret = pl_resolve_chain(worker->resolver, diag);
+	ret = has_chain ? pl_resolve_chain(worker->resolver, diag) : 0;
 	return ret ?: put_sample(converter, worker, has_chain);
 }
 
