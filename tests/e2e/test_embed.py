@@ -67,6 +67,7 @@ class Native(EmbedCase):
         self.assertEqual([record.data for record in Parsed(self.dir / "perf.data").records],
                          records)
         self.assertEqual([self.perf(perf, "script").out for perf in self.perfs()], before)
+        self.assertEqual(self.lite("report", "--header-only").err, "")
 
     def test_a_library_that_is_rebuilt_afterwards_names_nothing(self):
         self.story(samples=50)
@@ -121,11 +122,14 @@ class Jit(EmbedCase):
         recording, dump = self.start(recording=Recording([Event(**event)], order))
         library = self.library("helper", LIBRARY)
         recording.mmap(at(0.5), PID, LIBRARY, 1 << 20, self.dir / "libhelper.so")
+        near = self.library("near", CODE + (1 << 28))
+        recording.mmap(at(0.5), PID, CODE + (1 << 28), 1 << 20, self.dir / "libnear.so")
         dice = random.Random(1)
         for i in range(200):
             dump.load(at(1), CODE + 0x1000 * (i + 4), f"cold{i}", code=dice.randbytes(0x1000))
         calls = (b"\xe8" + struct.pack("<i", 0x4000 - 5) +
-                 b"\x48\xb8" + struct.pack("<Q", library[2] - 1) + b"\xff\xd0\xc3")
+                 b"\x48\xb8" + struct.pack("<Q", library[2] - 1) + b"\xff\xd0" +
+                 b"\x0f\x85" + struct.pack("<i", near[1] - 1 - CODE - 23) + b"\xc3")
         dump.frame_pointer_tables(at(1), len(calls))
         dump.inlines(at(1), CODE, [(0, 0), (5, 1)],
                      [(-1, "caller", "a.js", 3), (0, "callee", "b.js", 4)])
@@ -159,7 +163,7 @@ class Jit(EmbedCase):
                 before, injected = self.views(*annotate), self.injected()
                 self.assertIn(b"caller;callee (inlined)", before["export --format folded"])
                 for view in annotate:
-                    self.assertRegex(before[view].decode(), r"<cold0>(.|\n)*<helper_2>")
+                    self.assertRegex(before[view].decode(), r"(?s)<cold0>.*<helper_2>.*<near_1>")
                 warnings, size = self.lite("report").err, (self.dir / "perf.data").stat().st_size
                 self.embed()
                 self.assertLess((self.dir / "perf.data").stat().st_size - size, dump_size / 100)

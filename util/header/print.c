@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "util/base/text.h"
+#include "util/header/embedded.h"
 #include "util/header/internal.h"
 #include "util/sample/describe.h"
 
@@ -365,7 +366,7 @@ static int put_feature(const struct pl_header *header, unsigned int id, bool ful
 {
 	const struct pl_feature *feature = &header->features[id];
 
-	if (!pl_feature_name(id))
+	if (!pl_feature_name(id) && id != PL_HEADER_EMBEDDED)
 		pl_note(diag, "%s: feature %u (%zu bytes) is of an unknown kind, and is not shown",
 			path, id, feature->data.size);
 	if (printers[id].is_long && !full) {

@@ -107,28 +107,44 @@ static int name_samples(struct pl_session *session, struct pl_diag *diag)
 	return err;
 }
 
+static u64 arm64_target(const u8 *bytes, size_t left, u64 address)
+{
+	u32 word = address % 4 || left < 4 ? 0 : pl_load32(bytes, pl_needs_swap(false));
+
+	/* B and BL hold a signed count of words in their low 26 bits. Others stay nearby. */
+	return (word & 0x7c000000) == 0x14000000 ? address + ((s32)(word << 6) >> 4) : 0;
+}
+
+static u64 x86_target(const u8 *bytes, size_t left, u64 address)
+{
+	bool swap = pl_needs_swap(false);
+
+	/* MOV of a 64-bit number to a register. */
+	if (left >= 10 && (bytes[0] & 0xfe) == 0x48 && (bytes[1] & 0xf8) == 0xb8)
+		return pl_load64(bytes + 2, swap);
+	/* A conditional jump, with a 32-bit distance. */
+	if (left >= 6 && bytes[0] == 0x0f && (bytes[1] & 0xf0) == 0x80)
+		return address + 6 + (s32)pl_load32(bytes + 2, swap);
+	if (left < 5)
+		return 0;
+	/* CALL, JMP, and the ModR/M byte of an operand that counts from the next instruction. */
+	if ((bytes[0] & 0xfe) == 0xe8 || (bytes[0] & 0xc7) == 0x05)
+		return address + 5 + (s32)pl_load32(bytes + 1, swap);
+	/* MOV and PUSH of a 32-bit number. */
+	if ((bytes[0] & 0xf8) == 0xb8 || bytes[0] == 0x68)
+		return pl_load32(bytes + 1, swap);
+	return 0;
+}
+
 /*
  * The address that the bytes at @at would call, jump to or load, if an instruction began there;
  * or 0. Trying every byte needs no disassembler, and a false find costs one symbol at most.
  */
 static u64 target_at(const struct pl_function *function, struct pl_bytes code, size_t at, u64 base)
 {
-	const u8 *bytes = code.data + at;
-	bool swap = pl_is_big_endian(false);
-	size_t left = code.size - at;
-
-	if (function->source->header.elf_mach == EM_AARCH64) {
-		u32 word = at % 4 || left < 4 ? 0 : pl_load32(bytes, swap);
-
-		/* B and BL hold a signed count of words in their low 26 bits. */
-		return (word & 0x7c000000) == 0x14000000 ? base + at + ((s32)(word << 6) >> 4) : 0;
-	}
-	/* CALL and JMP with a 32-bit distance, and MOV of a 64-bit number to a register. */
-	if (left >= 5 && (bytes[0] & 0xfe) == 0xe8)
-		return base + at + 5 + (s32)pl_load32(bytes + 1, swap);
-	if (left >= 10 && (bytes[0] & 0xfe) == 0x48 && (bytes[1] & 0xf8) == 0xb8)
-		return pl_load64(bytes + 2, swap);
-	return 0;
+	if (function->source->header.elf_mach == EM_AARCH64)
+		return arm64_target(code.data + at, code.size - at, base + at);
+	return x86_target(code.data + at, code.size - at, base + at);
 }
 
 /* annotate names the native functions that JIT code calls, whether or not they were sampled. */
@@ -137,19 +153,23 @@ static int name_callees(struct pl_session *session, const struct pl_use *use,
 {
 	struct pl_moment moment = { .time = use->time, .offset = UINT64_MAX };
 	int err = pl_jit_reader_read(reader, use->key.function, PL_JIT_CODE, diag);
+	struct pl_span no_file = {};
 
 	for (size_t at = 0; !err && at < reader->code.size; at++) {
 		u64 target = target_at(use->key.function, pl_buffer_bytes(&reader->code), at,
 				       reader->load_addr);
 		const struct pl_mapping *mapping;
 		struct pl_symbol symbol;
+		struct pl_span span = PL_WHOLE_SPAN;
 		struct pl_dso *dso;
 
-		if (!target)
+		if (!target || pl_span_holds(&no_file, target, moment.time))
 			continue;
-		mapping = pl_process_mapping(use->key.process, target, moment, NULL);
-		if (!mapping || !mapping->is_executable || mapping->kind != PL_MAPPING_FILE)
+		mapping = pl_process_mapping(use->key.process, target, moment, &span);
+		if (!mapping || !mapping->is_executable || mapping->kind != PL_MAPPING_FILE) {
+			no_file = span;
 			continue;
+		}
 		dso = pl_map_dso(session->dsos, mapping);
 		if (!dso)
 			return -ENOMEM;
