@@ -4,13 +4,14 @@
 #include "util/cli/pager.h"
 #include "util/cli/session.h"
 #include "util/cli/values.h"
+#include "util/cli/xed.h"
 #include "util/output/script/script.h"
 
 struct settings {
 	struct pl_session_settings session;
 	struct pl_script_options script;
 	struct pl_dump_options header;
-	bool all_cpus;
+	bool all_cpus, uses_xed;
 	const char *ignored_path;
 };
 
@@ -48,6 +49,9 @@ static const struct pl_option options[] = {
 		 "write each event's samples to a file beside the input"),
 	OPT_FLAG('a', "all-cpus", all_cpus, "print the samples of all CPUs, as without it"),
 	OPT_STRING(0, "addr2line", ignored_path, "path", "ignored: perf-lite reads lines itself"),
+	OPT_FLAG(0, "xed", uses_xed, "have xed disassemble the fields insn and brstackinsn"),
+	OPT_FLAG(0, "demangle-kernel", session.options.demangle_kernel,
+		 "demangle the kernel's names too"),
 	OPT_ITRACE(session.itrace),
 	OPT_FLAG(0, "full-source-path", script.full_source_path, "print source files' folders too"),
 	OPT_FLAG(0, "show-mmap-events", script.show.mmaps, "print mappings too"),
@@ -86,13 +90,22 @@ static int print_header(struct settings *settings, struct pl_session *session, s
 	return err ?: pl_dump_run(&settings->header, &session->rec, diag);
 }
 
+static int write_text(struct pl_script *script, struct pl_buffer *header, struct pl_diag *diag)
+{
+	PL_SCOPED_OUTFILE(out);
+	int err = pl_outfile_open(&out, "-", 0, diag);
+
+	err = err ?: pl_outfile_flush(&out, header, diag);
+	return err ?: pl_script_run(script, &out, diag);
+}
+
 static int print_samples(struct settings *settings, struct pl_session *session,
 			 struct pl_script *script, struct pl_diag *diag)
 {
 	struct pl_session_settings *reading = &settings->session;
 	PL_SCOPED_PAGER(pager);
-	PL_SCOPED_OUTFILE(out);
 	PL_SCOPED_BUFFER(header);
+	struct pl_xed xed = {};
 	int err;
 
 	reading->input.may_be_live = !pl_script_dumps(&settings->script) && !reading->off_cpu &&
@@ -114,9 +127,10 @@ static int print_samples(struct settings *settings, struct pl_session *session,
 	if (!session->live)
 		pl_pager_start(&pager);
 	pl_release_warnings(&reading->warnings);
-	err = pl_outfile_open(&out, "-", 0, diag);
-	err = err ?: pl_outfile_flush(&out, &header, diag);
-	return err ?: pl_script_run(script, &out, diag);
+	if (settings->uses_xed)
+		err = pl_xed_start(&xed, diag);
+	err = err ?: write_text(script, &header, diag);
+	return pl_xed_stop(&xed, err, diag);
 }
 
 static int run(struct settings *settings, struct pl_session *session, struct pl_diag *diag)

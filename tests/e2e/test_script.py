@@ -233,12 +233,33 @@ class Forms(ProfileCase):
         self.assertEqual(self.on_terminal("script", "-F", "tid", PERF_PAGER="tr 0 o"),
                          plain.replace("0", "o"))
 
+    def test_xed(self):
+        """A stand-in shows the arguments and the text that xed gets."""
+        self.story(50)
+        self.assertIn("install Intel's XED",
+                      self.lite("script", "--xed", env={"PATH": str(self.dir)}, status=1).err)
+        env = {"PATH": f"{self.dir}:{self.env['PATH']}"}
+        (self.dir / "xed").write_text('#!/bin/sh\necho "$*"; cat; exit ${STATUS:-0}\n')
+        (self.dir / "xed").chmod(0o755)
+        self.assertEqual(self.lite("script", "-F", "insn", "--xed", env=env).out,
+                         "-F insn: -A -64\n" + self.lite("script", "-F", "insn").out)
+        self.assertIn("xed failed",
+                      self.lite("script", "--xed", env={**env, "STATUS": "2"}, status=1).err)
+
+    def test_mangled_names_in_the_kernel(self):
+        self.story(50)
+        kallsyms = self.dir / "kallsyms"
+        kallsyms.write_text(kallsyms.read_text().replace("kernel_1", "_RNvCs1_4ring4push"))
+        words = ["script", "--kallsyms", "kallsyms"]
+        self.assertIn(" _RNvCs1_4ring4push+", self.lite(*words).out)
+        self.assertIn(" ring::push+", self.lite(*words, "--demangle-kernel").out)
+
     def test_refusals(self):
         recording, _ = self.start(marker=False)
         recording.sample(at(1), PID, CODE)
         recording.write(self.dir / "perf.data")
         for options, status, cause in [
-                ("--reltime --deltatime", 129, "give one"), ("--xed", 129, "perf's option"),
+                ("--reltime --deltatime", 129, "give one"), ("--call-trace", 129, "perf's option"),
                 ("-F metric", 129, "perf's field 'metric'"), ("-F +tod", 1, "record with -k"),
                 ("-F +uregs", 1, "--user-regs"), ("-F +cgroup", 1, "--all-cgroups"),
                 ("-F srccode", 1, "needs ip"), ("--switch-on x", 1, "no event 'x'"),

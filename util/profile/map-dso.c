@@ -44,6 +44,7 @@ struct pl_map_dsos *pl_map_dsos_new(const struct pl_recording *rec,
 		.kallsyms = options->kallsyms,
 		.vmlinux = options->vmlinux,
 		.no_demangle = !options->demangle,
+		.demangle_kernel = options->demangle_kernel,
 		.keeps_questions = options->keeps_questions,
 	};
 	if (!options->only_user_code && samples_kernel(&rec->header) &&

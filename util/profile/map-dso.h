@@ -18,7 +18,7 @@ struct pl_map_dsos;
 /* Any string may be NULL. They must outlive the set. */
 struct pl_map_dsos_options {
 	const char *symfs, *kallsyms, *vmlinux;
-	bool demangle;
+	bool demangle, demangle_kernel;
 	bool only_user_code;	/* will be asked about */
 	bool keeps_questions;	/* as in struct pl_dsos_options */
 };

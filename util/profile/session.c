@@ -79,6 +79,7 @@ int pl_session_init(struct pl_session *session, const struct pl_session_options 
 		.kallsyms = options->kallsyms,
 		.vmlinux = options->vmlinux,
 		.demangle = options->demangle,
+		.demangle_kernel = options->demangle_kernel,
 		.keeps_questions = options->keeps_questions,
 	};
 

@@ -14,7 +14,7 @@
 struct pl_session_options {
 	const struct pl_jit_options *jit;
 	const char *kallsyms, *vmlinux;
-	bool demangle, merge_tiers;
+	bool demangle, demangle_kernel, merge_tiers;
 	enum pl_signatures signatures;
 	bool inlines;		/* of JIT code in any chain; of native code only in unwound ones */
 	bool infer_inlined;	/* also those that only V8's line tables show */

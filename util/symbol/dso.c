@@ -22,7 +22,8 @@ static int locate(struct pl_dso *dso)
 {
 	struct pl_binary_files files __cleanup(pl_binary_files_close) = {};
 	const struct pl_binary_options options = {
-		.demangle = dso->kind == PL_DSO_USER && !dso->dsos->options.no_demangle,
+		.demangle = dso->kind == PL_DSO_USER ? !dso->dsos->options.no_demangle :
+						       dso->dsos->options.demangle_kernel,
 		.is_jitted = pl_starts_with(pl_basename(dso->file.path), "jitted-"),
 	};
 	int found = pl_dso_locate(dso, &files);

@@ -31,7 +31,7 @@ struct pl_stored_dsos;
 struct pl_dsos_options {
 	/* From the user. */
 	const char *symfs, *kallsyms, *vmlinux;
-	bool no_demangle;
+	bool no_demangle, demangle_kernel;
 
 	/* From the recording. */
 	const char *folder;		/* that holds it; injected files are also sought there */

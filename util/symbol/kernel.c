@@ -63,6 +63,7 @@ static int try_kallsyms(struct pl_dsos *dsos, const char *path, struct pl_diag *
 	    !pl_read_ahead_take(dsos->options.read_ahead, &dsos->kallsyms))
 		err = pl_kallsyms_read(&dsos->kallsyms, path, why);
 	err = err ?: check_kallsyms(dsos, path, why);
+	dsos->kallsyms.symbols.demangle = dsos->options.demangle_kernel;
 	dsos->lists_running_kernel = !err && !strcmp(path, PL_HOST_KALLSYMS);
 	if (!err) {
 		dsos->kallsyms_path = strdup(path);
