@@ -76,6 +76,13 @@ class Replay(Case):
             with self.subTest(command=command):
                 self.assertGreater(self.replay("given", "starve", [data], [command])[2], 10)
 
+    def test_each_allocation_of_the_memory_views_fails_in_turn(self):
+        traced = next(seeds.spe_scenes())
+        for command in ("mem report", "c2c report --show-all", "spe -s dcacheline --order latency"):
+            with self.subTest(command=command):
+                self.assertGreater(self.replay("given", "starve", [traced],
+                                               [f"{command} {HERE}"])[2], 10)
+
 
 class Findings(Case):
     def test_an_export_of_a_damaged_recording_replaces_nothing(self):

@@ -159,6 +159,9 @@ void fuzz_spe(struct pl_bytes input)
 		"report -i perf.data" HERE,
 		"spe -i perf.data" HERE,
 		"spe -i perf.data --csv" HERE,
+		"spe -i perf.data -s dcacheline,variable --order latency" HERE,
+		"mem report -i perf.data -s +dcacheline" HERE,
+		"c2c report -i perf.data --show-all -N" HERE,
 		"inject -j -i perf.data --symfs . -o " FUZZ_OUTPUT,
 	};
 
