@@ -27,7 +27,8 @@ static const char *const files[] = {
 static struct pl_bytes take_part(struct pl_bytes *rest)
 {
 	const u8 *end = memmem(rest->data, rest->size, FUZZ_SEPARATOR, strlen(FUZZ_SEPARATOR));
-	struct pl_bytes part = { .data = rest->data, .size = end ? end - rest->data : rest->size };
+	size_t size = end ? (size_t)(end - rest->data) : rest->size;
+	struct pl_bytes part = { .data = rest->data, .size = size };
 	size_t taken = part.size + (end ? strlen(FUZZ_SEPARATOR) : 0);
 
 	rest->data += taken;
