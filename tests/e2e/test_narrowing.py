@@ -130,6 +130,17 @@ class TimeAndThreads(StackCase):
                 self.assertEqual(self.folded("--time", span), expected or {"first": 1, "third": 1})
         self.assertIn("cannot read", self.lite("report", "--time", "+2s,+1s", status=1).err)
 
+    def test_spaces_in_lists_do_not_count(self):
+        self.write([(["a"], 1000), (["b"], 1000, PID + 1), (["c"], 1000)], threads={PID + 1: "t"})
+        for option, value in (("--time", "101, 102"), ("--time", "10%/2, 10%/4"), ("-S", "a, b"),
+                              ("--tid", f" 1 - 2, {PID + 1} "), ("--comms", "x, t"),
+                              ("--sort", "comm, dso"), ("-g", "flat, 50")):
+            with self.subTest((option, value)):
+                spaced, plain = (self.lite("report", "-q", option, text).out
+                                 for text in (value, value.replace(" ", "")))
+                self.assertEqual(spaced, plain)
+                self.assertNotEqual(plain, self.lite("report", "-q").out)
+
     def test_an_empty_span_says_what_the_recording_covers(self):
         self.write([(["f"], 1501)])
         covers = "covers 100.002000 to 101.502000, which is +0s to +1.500000s"

@@ -4,6 +4,7 @@
 Messages may be reworded, so standard error is not compared. A command leaves these lists only when
 the release's output was wrong; its own tests then hold the right value."""
 import gzip
+import re
 
 from lib import generate
 from lib.harness import PLAIN
@@ -34,6 +35,8 @@ class ReleaseCase(TourCase, ProfileCase):
                             for program in (self.old, PLAIN))
                 if "pprof" in command:
                     was, now = gzip.decompress(was), gzip.decompress(now)
+                # As in perf, the tip at the end of a report may be any.
+                was, now = (re.sub(rb"(?m)^# \(Tip: .*", b"", text) for text in (was, now))
                 self.assert_same_lines(now, was)
 
 

@@ -4,6 +4,7 @@
 #include "tests/lib/random.h"
 #include "util/base/codec.h"
 #include "util/base/hash.h"
+#include "util/base/parallel.h"
 #include "util/base/table.h"
 #include "util/base/text.h"
 #include "util/base/workers.h"
@@ -168,6 +169,31 @@ TEST(workers_commit_in_order_up_to_the_first_failure)
 	EXPECT_STREQ("job 500", diag.error.text);
 	EXPECT_EQ(501, counting.nr_committed);
 	EXPECT_TRUE(counting.in_order);
+}
+
+static int compare_values(u32 left, u32 right, const void *context)
+{
+	const u32 *values = context;
+
+	return cmp_int(values[left], values[right]) ?: cmp_int(left, right);
+}
+
+TEST(numbers_are_sorted_whole_at_any_size)
+{
+	static const size_t sizes[] = { 0, 1, 5, 4097, 8192, 30001 };
+	static u32 values[30001], numbers[ARRAY_SIZE(values)];
+	u64 state = 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		for (u32 at = 0; at < sizes[i]; at++) {
+			values[at] = random_below(&state, 1000);
+			numbers[at] = at;
+		}
+		ASSERT_EQ(0, pl_sort_numbers(numbers, sizes[i], compare_values, values));
+		/* A strict order has no number twice, so none is lost either. */
+		for (u32 at = 1; at < sizes[i]; at++)
+			ASSERT_LT(compare_values(numbers[at - 1], numbers[at], values), 0);
+	}
 }
 
 TEST_HARNESS_MAIN

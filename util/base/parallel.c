@@ -3,7 +3,7 @@
 #include "util/base/vec.h"
 
 /* What the numbers of a bucket stand for should fit the CPU's cache while they are sorted. */
-#define BUCKET_SIZE		2048
+#define BUCKET_SIZE		4096
 #define MAX_BUCKETS		1024
 #define SAMPLES_PER_BUCKET	4
 #define INSERTION_SORT_SIZE	4
@@ -66,6 +66,7 @@ int pl_loop_run(const struct pl_loop *loop, void *context, struct pl_diag *diag)
  */
 struct sort {
 	pl_compare_fn compare;
+	pl_bucket_sort_fn sort_bucket;	/* or NULL */
 	const void *context;
 	u32 *numbers, *spare;
 	size_t nr, nr_buckets;
@@ -165,6 +166,8 @@ static int sort_bucket(void *context, unsigned int worker, struct pl_slice slice
 	size_t nr = sort->ends[slice.first] - start;
 
 	memcpy(sort->numbers + start, sort->spare + start, nr * sizeof(u32));
+	if (sort->sort_bucket)
+		return sort->sort_bucket(sort->numbers + start, nr, sort->context);
 	merge_sort(sort, sort->numbers + start, sort->spare + start, nr);
 	return 0;
 }
@@ -187,11 +190,13 @@ static int sort_by_buckets(struct sort *sort)
 	return pl_loop_run(&sorting, sort, NULL);
 }
 
-int pl_sort_numbers(u32 *numbers, size_t nr, pl_compare_fn compare, const void *context)
+int pl_sort_in_buckets(u32 *numbers, size_t nr, pl_compare_fn compare,
+		       pl_bucket_sort_fn sort_own_bucket, const void *context)
 {
 	u32 *spare __autofree = calloc(nr + 1, sizeof(*spare));
 	struct sort sort = {
 		.compare = compare,
+		.sort_bucket = sort_own_bucket,
 		.context = context,
 		.numbers = numbers,
 		.spare = spare,
@@ -203,8 +208,15 @@ int pl_sort_numbers(u32 *numbers, size_t nr, pl_compare_fn compare, const void *
 		return -ENOMEM;
 	if (sort.nr_buckets > 1)
 		return sort_by_buckets(&sort);
+	if (sort_own_bucket)
+		return sort_own_bucket(numbers, nr, context);
 	for (size_t i = 0; i < nr; i++)
 		spare[i] = numbers[i];
 	merge_sort(&sort, numbers, spare, nr);
 	return 0;
+}
+
+int pl_sort_numbers(u32 *numbers, size_t nr, pl_compare_fn compare, const void *context)
+{
+	return pl_sort_in_buckets(numbers, nr, compare, NULL, context);
 }

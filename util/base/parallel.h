@@ -35,4 +35,11 @@ typedef int (*pl_compare_fn)(u32 left, u32 right, const void *context);
 /* Returns 0 or -ENOMEM. */
 int pl_sort_numbers(u32 *numbers, size_t nr, pl_compare_fn compare, const void *context);
 
+/* Sorts some thousands of numbers, which come in their first order. Returns 0 or -ENOMEM. */
+typedef int (*pl_bucket_sort_fn)(u32 *numbers, size_t nr, const void *context);
+
+/* The same for things that have a faster sort of their own, which all cores then share. */
+int pl_sort_in_buckets(u32 *numbers, size_t nr, pl_compare_fn compare,
+		       pl_bucket_sort_fn sort_own_bucket, const void *context);
+
 #endif

@@ -9,7 +9,7 @@
 #define POLLS	400
 
 /* More threads than this would only wait for their turn to commit. */
-#define MOST_WORKERS PL_MAX_WORKERS
+#define MOST_WORKERS 256
 /*
  * A thread reserves far more addresses than it uses: its stack, and twice the size of a heap in
  * malloc(). Under "ulimit -v", threads may take a sixteenth of the limit.

@@ -11,8 +11,6 @@
 
 #include "util/base/diag.h"
 
-#define PL_MAX_WORKERS 16
-
 struct pl_work {
 	/* One at a time. Gives the worker its next job: 1, 0 when none is left, or an error. */
 	int (*claim)(void *context, unsigned int worker, struct pl_diag *diag);

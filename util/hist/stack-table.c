@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
@@ -10,6 +11,7 @@
 #define KEY_OFFSET	offsetof(struct pl_stack, event)
 #define LOOK_AHEAD	6
 #define MAX_SHARDS	64
+#define MANY_STACKS	65536
 
 /* Stacks lie in blocks that never move. A slot's number holds the block, and the word in it. */
 #define WORD_BITS	18
@@ -275,5 +277,12 @@ int pl_stack_table_list(struct pl_stack_table *table, struct pl_stacks *stacks)
 		return -ENOMEM;
 	for (stacks->nr = 0; stacks->nr < nr; stacks->nr++)
 		stacks->at[stacks->nr] = (const struct pl_stack *)(uintptr_t)list[stacks->nr].value;
+	free(list);
+	list = NULL;
+#ifdef __GLIBC__
+	/* The index and the list leave holes in each thread's heap, which no later step fits. */
+	if (nr >= MANY_STACKS)
+		malloc_trim(0);
+#endif
 	return 0;
 }

@@ -1,64 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/parallel.h"
-#include "util/hist/stack-tree.h"
+#include "util/hist/stack-sort.h"
 
 #define SLICE_SIZE	8192
-#define FRAMES_AT_ONCE	4
-
-static u32 label_at(const struct pl_stack_tree *tree, const struct pl_stack *stack, u32 depth)
-{
-	u32 frame = pl_tree_frame(tree, stack, depth);
-
-	return tree->plan.labels ? tree->plan.labels[frame] : frame;
-}
-
-/* Most of the sort's time goes here, so it passes over equal ids several at a time. */
-static inline u32 skip_equal_frames(const struct pl_stack_tree *tree, const struct pl_stack *a,
-				    const struct pl_stack *b, u32 most)
-{
-	const u32 *left = a->chain, *right = b->chain;
-	ptrdiff_t step = FRAMES_AT_ONCE;
-	u32 depth = 0;
-
-	if (most < FRAMES_AT_ONCE)
-		return 0;
-	if (tree->plan.callers_first) {
-		left += a->depth - FRAMES_AT_ONCE;
-		right += b->depth - FRAMES_AT_ONCE;
-		step = -FRAMES_AT_ONCE;
-	}
-	while (depth + FRAMES_AT_ONCE <= most &&
-	       !memcmp(left, right, FRAMES_AT_ONCE * sizeof(u32))) {
-		depth += FRAMES_AT_ONCE;
-		left += step;
-		right += step;
-	}
-	return depth;
-}
-
-static inline u32 count_shared_frames(const struct pl_stack_tree *tree, const struct pl_stack *a,
-				      const struct pl_stack *b)
-{
-	u32 most = min(a->depth, b->depth), depth = skip_equal_frames(tree, a, b, most);
-
-	while (depth < most && label_at(tree, a, depth) == label_at(tree, b, depth))
-		depth++;
-	return depth;
-}
-
-static int compare_stacks(u32 left, u32 right, const void *context)
-{
-	const struct pl_stack_tree *tree = context;
-	const struct pl_stack *a = tree->plan.stacks->at[left], *b = tree->plan.stacks->at[right];
-	u32 depth;
-
-	if (tree->plan.roots[left] != tree->plan.roots[right])
-		return cmp_int(tree->plan.roots[left], tree->plan.roots[right]);
-	depth = count_shared_frames(tree, a, b);
-	if (depth < a->depth && depth < b->depth)
-		return label_at(tree, a, depth) < label_at(tree, b, depth) ? -1 : 1;
-	return cmp_int(a->depth, b->depth) ?: cmp_int(left, right);
-}
 
 /* Leaves each stack's own weight in the sum that follows it. */
 static int measure_stacks(void *context, unsigned int worker, struct pl_slice slice,
@@ -71,8 +15,8 @@ static int measure_stacks(void *context, unsigned int worker, struct pl_slice sl
 		tree->sums[i + 1] = tree->stacks[i]->weight;
 		if (!i || tree->plan.unshared || pl_tree_root(tree, i) != pl_tree_root(tree, i - 1))
 			continue;
-		tree->shared[i] = 1 +
-				  count_shared_frames(tree, tree->stacks[i - 1], tree->stacks[i]);
+		tree->shared[i] = pl_count_shared_frames(tree, tree->stacks[i - 1], tree->stacks[i]);
+		tree->shared[i]++;
 	}
 	return 0;
 }
@@ -109,7 +53,7 @@ int pl_stack_tree_build(struct pl_stack_tree *tree, const struct pl_tree_plan *p
 		if (plan->roots[number] != PL_NO_ROOT)
 			tree->numbers[tree->nr++] = number;
 	}
-	if (!plan->unshared && pl_sort_numbers(tree->numbers, tree->nr, compare_stacks, tree))
+	if (!plan->unshared && pl_sort_stacks(tree))
 		return -ENOMEM;
 	for (u32 i = 0; i < tree->nr; i++)
 		tree->stacks[i] = plan->stacks->at[tree->numbers[i]];

@@ -24,6 +24,19 @@ static int add_name(struct pl_names *names, const char *text, size_t size)
 	return -ENOMEM;
 }
 
+/* In "a, b" the space is most likely no part of the name, but a thread's name can have one. */
+static int add_item(struct pl_names *names, const char *text, size_t size)
+{
+	size_t start = strspn(text, " "), end = size;
+	int err = add_name(names, text, size);
+
+	while (end > start && text[end - 1] == ' ')
+		end--;
+	if (err || end <= start || end - start == size)
+		return err;
+	return add_name(names, text + start, end - start);
+}
+
 static int add_lines(struct pl_names *names, const char *text, size_t size, struct pl_diag *diag)
 {
 	char *path __autofree = strndup(text, size);
@@ -71,7 +84,7 @@ int pl_names_parse(struct pl_names *names, const char *text, struct pl_diag *dia
 		size = item_size(item);
 		err = pl_starts_with(item, FILE_SCHEME) ?
 		      add_lines(names, item + scheme, size - scheme, diag) :
-		      add_name(names, item, size);
+		      add_item(names, item, size);
 	}
 	pl_vec_sort(names, compare_names);
 	if (!err && !names->nr)
@@ -100,15 +113,24 @@ bool pl_take_number(const char **text, u64 *value)
 	return *value <= UINT32_MAX;
 }
 
+static bool take_spaced_number(const char **text, u64 *value)
+{
+	*text += strspn(*text, " ");
+	if (!pl_take_number(text, value))
+		return false;
+	*text += strspn(*text, " ");
+	return true;
+}
+
 int pl_ranges_parse(struct pl_ranges *ranges, const char *text, struct pl_diag *diag)
 {
 	const char *next = text;
 	struct pl_range range;
 
-	while (pl_take_number(&next, &range.first)) {
+	while (take_spaced_number(&next, &range.first)) {
 		range.last = range.first;
 		if (pl_take_char(&next, '-') &&
-		    (!pl_take_number(&next, &range.last) || range.last < range.first))
+		    (!take_spaced_number(&next, &range.last) || range.last < range.first))
 			break;
 		if (pl_vec_push(ranges, range))
 			return -ENOMEM;

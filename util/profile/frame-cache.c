@@ -249,10 +249,24 @@ static void remember_function(struct pl_frame_cache *cache, const struct pl_spac
 	cache->entries->functions[slot] = cached;
 }
 
-static void remember(struct pl_frame_cache *cache, const struct pl_space *space,
+/* Whether @frame stands for its whole function or, if not @by_function, is a model for it. */
+static bool serves_function(const struct pl_space *space, const struct lookup *lookup,
+			    const struct pl_frame *frame, bool by_function)
+{
+	if (!lookup->has_extent || lookup->ip == lookup->extent.start)
+		return false;
+	if (by_function)
+		return !frame->offset;
+	return frame->function && !frame->expanded && !space->window.is_file &&
+	       lookup->ip < lookup->extent.sole_end;
+}
+
+static void remember(const struct pl_resolver *resolver, const struct pl_space *space,
 		     const struct lookup *lookup, const struct pl_frame *frame,
 		     struct pl_cached_frame cached)
 {
+	bool by_function = resolver->namer.sharing & PL_SHARE_FUNCTION;
+	struct pl_frame_cache *cache = resolver->cache;
 	bool is_own = space->window.is_file ? !!frame->ip : !!frame->jit_pid;
 
 	cached.key = space->window.key;
@@ -264,7 +278,7 @@ static void remember(struct pl_frame_cache *cache, const struct pl_space *space,
 		remember_address(cache, space, sign, &lookup->place.span);
 		cached.key = space->own_key;
 		cached.start = lookup->ip;
-	} else if (lookup->has_extent && !frame->offset && lookup->ip != lookup->extent.start) {
+	} else if (serves_function(space, lookup, frame, by_function)) {
 		remember_function(cache, space, cached, lookup);
 	}
 	remember_address(cache, space, cached, &lookup->place.span);
@@ -283,13 +297,47 @@ static bool stands_for_function(const struct pl_resolver *resolver, const struct
 	return lookup->ip < lookup->extent.sole_end;
 }
 
+/*
+ * A new address in a JIT function that the cache knows needs neither the timeline nor the dump: its
+ * frame is that of a neighbour, moved. Returns 1 with that frame, 0 if there is none, or -ENOMEM.
+ */
+static int move_neighbour(struct pl_resolver *resolver, const struct pl_space *space, u64 ip,
+			  struct pl_cached_frame *cached)
+{
+	struct pl_cached_frames *entries = resolver->cache->entries;
+	const struct pl_frame *moved;
+	u32 key = space->window.key;
+	struct pl_frame frame;
+
+	*cached = entries->functions[pl_cache_slot(key, ip >> PL_CACHE_GRAIN_BITS)];
+	if (space->window.is_file || !pl_cached_holds(cached, key, ip, space->time))
+		return 0;
+	frame = *pl_frame_by_id(resolver->namer.frames, cached->id);
+	frame.offset += ip - frame.ip;
+	frame.place += ip - frame.ip;
+	frame.ip = ip;
+	moved = pl_frames_add(resolver->namer.frames, &frame);
+	if (!moved)
+		return -ENOMEM;
+	cached->id = moved->id;
+	cached->start = ip;
+	cached->size = 1;
+	entries->addresses[pl_cache_slot(key, ip >> space->grain)] = *cached;
+	return 1;
+}
+
 static int look_up(struct pl_resolver *resolver, const struct pl_space *space, u64 ip,
 		   struct pl_cached_frame *cached, struct pl_diag *diag)
 {
 	const struct pl_frame *frame;
 	struct lookup lookup;
-	int ret = look_at(resolver, space, ip, &lookup);
+	int ret = 0;
 
+	if (!(resolver->namer.sharing & PL_SHARE_FUNCTION))
+		ret = move_neighbour(resolver, space, ip, cached);
+	if (ret)
+		return min(ret, 0);
+	ret = look_at(resolver, space, ip, &lookup);
 	if (ret)
 		return ret;
 	if (stands_for_function(resolver, space, &lookup))
@@ -307,7 +355,7 @@ static int look_up(struct pl_resolver *resolver, const struct pl_space *space, u
 	/* A lost pack has named nothing. Its samples count as those of any other missing file. */
 	if (frame->status == PL_JIT_INJECTED && !frame->symbol)
 		cached->status = PL_JIT_NOT;
-	remember(resolver->cache, space, &lookup, frame, *cached);
+	remember(resolver, space, &lookup, frame, *cached);
 	return 0;
 }
 

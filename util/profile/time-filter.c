@@ -56,6 +56,15 @@ static bool take_time(const char **text, u64 start, u64 *time)
 	return (!isdigit((u8)**text) && **text != '.') || take_seconds(text, time);
 }
 
+/* "1, 2" is one span, but in "1, 2,3" the space parts two. */
+static void skip_space_before_stop(const char **text)
+{
+	const char *next = *text + strspn(*text, " ");
+
+	if (next[strcspn(next, ", ")] != ',')
+		*text = next;
+}
+
 static bool take_times(const char **text, const struct pl_range *all, struct pl_range *range)
 {
 	const char *start = *text;
@@ -63,8 +72,11 @@ static bool take_times(const char **text, const struct pl_range *all, struct pl_
 	*range = (struct pl_range){};
 	if (!take_time(text, all->first, &range->first))
 		return false;
-	if (pl_take_char(text, ',') && !take_time(text, all->first, &range->last))
-		return false;
+	if (pl_take_char(text, ',')) {
+		skip_space_before_stop(text);
+		if (!take_time(text, all->first, &range->last))
+			return false;
+	}
 	range->last = range->last ?: UINT64_MAX;
 	return *text != start && range->first <= range->last && (!**text || **text == ' ');
 }
@@ -101,6 +113,7 @@ static bool take_slice(const char **text, const struct pl_range *all, struct pl_
 		return false;
 	range->first = all->first + (u64)(from * length + 0.5);
 	range->last = to > 1 - 1e-9 ? all->last : all->first + (u64)(to * length + 0.5) - 1;
+	*text += strspn(*text, " ");
 	return !**text || pl_take_char(text, ',');
 }
 
@@ -144,7 +157,7 @@ static int find_sample_times(struct pl_session *session, struct pl_range *all, s
 
 static int bind_times(struct pl_session *session, struct pl_filter *filter, struct pl_diag *diag)
 {
-	const char *text = filter->time_text;
+	const char *text = filter->time_text + strspn(filter->time_text, " ");
 	bool in_percent = strchr(text, '%');
 	struct pl_range range, all = {};
 	int err = pl_time_is_relative(text) ? find_sample_times(session, &all, diag) : 0;

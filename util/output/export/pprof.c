@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pprof's profile.proto, gzipped. Repeated fields may come in any order, so it is streamed. */
+#include "util/attach/file-names.h"
 #include "util/base/gzip.h"
 #include "util/base/text.h"
 #include "util/hist/used-frames.h"
@@ -214,10 +215,28 @@ static bool is_in_program(const struct pl_frame *frame)
 	return frame->object->kind == PL_OBJECT_NATIVE && frame->dso;
 }
 
-/* pprof takes the first mapping for the program's, which is the first that a process maps. */
+/* The program's own file is the first that its process maps, whether or not it has samples. */
+static const struct pl_mapping *find_program(const struct pl_timeline *timeline,
+					     const struct pl_mapping *sampled)
+{
+	const struct pl_mapping *first = sampled;
+	s32 pid;
+
+	pl_vec_for_each(mapping, &timeline->mappings) {
+		if (mapping->process == sampled->process && mapping->kind == PL_MAPPING_FILE &&
+		    mapping->is_executable && pl_moment_after(first->moment, mapping->moment) &&
+		    !pl_is_dump_name(mapping->name, &pid))
+			first = mapping;
+	}
+	return first;
+}
+
+/* pprof takes the first mapping for the program's. */
 static int add_main_mapping(struct writer *writer, const struct pl_used_frames *used)
 {
 	const struct pl_frame *first = NULL;
+	struct pl_place place = {};
+	int err;
 
 	pl_vec_for_each(id, &used->ids) {
 		const struct pl_frame *frame = pl_profile_frame(writer->profile, *id);
@@ -226,7 +245,14 @@ static int add_main_mapping(struct writer *writer, const struct pl_used_frames *
 		    (!first || pl_moment_after(first->mapping->moment, frame->mapping->moment)))
 			first = frame;
 	}
-	return !first || add_mapping(writer, first) ? 0 : -ENOMEM;
+	if (!first)
+		return 0;
+	place.mapping = find_program(&writer->profile->session->timeline, first->mapping);
+	err = pl_frame_get(&writer->namer, place.mapping->process, place.mapping->start,
+			   PERF_RECORD_MISC_USER, &place, false, &first, writer->diag);
+	if (err)
+		return err;
+	return add_mapping(writer, first) ? 0 : -ENOMEM;
 }
 
 static void put_mapping(struct writer *writer, const struct mapping *mapping)

@@ -73,8 +73,8 @@ int pl_graph_options_parse(struct pl_graph_options *options, const char *text, s
 	int err = 0;
 
 	options->is_asked = true;
-	for (; !err && *text; text += size + strspn(text + size, ",")) {
-		size = strcspn(text, ",");
+	for (; !err && *text; text += size + strspn(text + size, ", ")) {
+		size = strcspn(text, ", ");
 		if (take_graph_word(options, text, size))
 			continue;
 		if (!isdigit((u8)*text) && *text != '.')

@@ -5,7 +5,7 @@
 
 #define NR_HOTTEST		5
 #define MAX_NAMESAKES		8
-#define MAX_FUNCTION_WIDTH	48
+#define MAX_FUNCTION_WIDTH	64
 
 static void start_line(struct pl_buffer *text, u64 period, u64 whole)
 {
