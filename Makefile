@@ -160,7 +160,7 @@ Targets:
   check               the tests
   clean$(PROJECT_HELP)
 Variables:
-  O=DIR V=1 WERROR=1 NO_DEMANGLE=1 NO_JVMTI=1 JAVA_HOME
+  O=DIR V=1 WERROR=1 NO_DEMANGLE=1 NO_JVMTI=1 NO_NCURSES=1 JAVA_HOME
   CC CROSS_COMPILE PKG_CONFIG CPPFLAGS CFLAGS LDFLAGS
   DESTDIR prefix bindir libdir includedir mandir docdir completiondir
 endef

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "builtin.h"
+#include "util/cli/browser.h"
 #include "util/cli/dump.h"
 #include "util/cli/pager.h"
 #include "util/cli/session.h"
@@ -14,7 +15,8 @@ struct settings {
 	struct pl_session_settings session;
 	struct pl_report_options report;
 	struct pl_dump_options dump;
-	bool stdio, inverted, json;
+	struct pl_interface_options interface;
+	bool inverted, json;
 };
 
 static int parse_sort(void *value, const char *text, bool negated, struct pl_diag *diag)
@@ -70,7 +72,7 @@ static const struct pl_option options[] = {
 		     "put this between the columns", pl_parse_separator),
 	OPT_FLAG(0, "full-source-path", report.full_source_path, "print source files' folders too"),
 	OPT_FLAG(0, "json", json, "print JSON in place of the tables"),
-	OPT_FLAG(0, "stdio", stdio, "print text, as without it"),
+	OPT_GROUP(interface, pl_interface_option_table),
 	OPT_CALLBACK(0, "stdio-color", report.colour, "when", "always, never or auto (default)",
 		     pl_parse_colour, .argument = PL_ARGUMENT_OPTIONAL),
 	OPT_GROUP(dump, pl_dump_options),
@@ -99,6 +101,10 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	if (settings->inverted)
 		settings->report.graph.order = PL_ORDER_CALLER;
 	pl_hold_warnings(diag, &settings->session.warnings);
+	err = err ?: pl_choose_browser(&settings->interface, &settings->session, &settings->report,
+				       settings->json || settings->dump.header, diag);
+	if (err > 0)
+		return pl_run_browser(session, &settings->session, &settings->report, diag);
 	err = err ?: pl_session_start(session, &settings->session, diag);
 	err = err ?: pl_report_build(&report, session, &settings->report, diag);
 	err = err ?: pl_dump_put_banner(&settings->dump, &session->rec, &banner, diag);

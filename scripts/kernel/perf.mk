@@ -6,9 +6,9 @@ JITINJ_OUTPUT := $(abspath $(if $(OUTPUT),$(OUTPUT)jitinj,$(JITINJ_SOURCE)/build
 JITINJ := $(JITINJ_OUTPUT)/jitinj.o
 
 # Not perf's CFLAGS, whose headers would shadow the system's. Injecting demangles nothing, so
-# libiberty, which perf's build counts as not distributable, stays out.
+# libiberty, which perf's build counts as not distributable, stays out. So does the browser.
 JITINJ_CFLAGS := -O2 -g -fPIE $(EXTRA_CFLAGS) -fno-lto -fno-common -ffunction-sections -fdata-sections
-JITINJ_SETTINGS := -C $(JITINJ_SOURCE) O=$(JITINJ_OUTPUT) subdir= NO_DEMANGLE=1 \
+JITINJ_SETTINGS := -C $(JITINJ_SOURCE) O=$(JITINJ_OUTPUT) subdir= NO_DEMANGLE=1 NO_NCURSES=1 \
 	CFLAGS='$(JITINJ_CFLAGS)' LDFLAGS='$(filter -static,$(LDFLAGS))' PKG_CONFIG='$(PKG_CONFIG)'
 
 $(JITINJ): FORCE

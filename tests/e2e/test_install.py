@@ -101,7 +101,7 @@ class Install(BuildCase):
             (tools / f"cross-{tool}").chmod(0o755)
             (broken / tool).symlink_to(shutil.which("false"))
         env = {"PATH": f"{broken}:{os.environ['PATH']}", "CFLAGS": "-O0"}
-        settings = [f"CROSS_COMPILE={tools}/cross-", "prefix=~/usr"]
+        settings = [f"CROSS_COMPILE={tools}/cross-", "prefix=~/usr", "NO_NCURSES=1"]
 
         done = self.make(clone, *settings, "-s", env=env)
         self.assertEqual(done.out + done.err, "")
@@ -120,12 +120,17 @@ class Install(BuildCase):
         self.home.chmod(0o755)
         self.assert_complete(self.home / "usr")
         self.assert_plugs_into_perf(self.home / "usr")
+        program = self.home / "usr/bin/perf-lite"
+        self.assertNotIn("curses", self.call("readelf", "-d", program).out)
+        done = self.call(program, "report", "--tui", "-f", "-i", "job/perf.data", status=1)
+        self.assertIn("NO_NCURSES=1", done.err)
 
     def test_what_is_missing_is_named(self):
         out = f"O={self.dir}/out"
         done = self.make(TOP, out, "libraries", status=2,
                          env={"PKG_CONFIG_LIBDIR": str(self.dir), "PKG_CONFIG_PATH": ""})
         self.assertIn("libdw is missing: install libdw-dev (Debian, Ubuntu)", done.err)
+        self.assertIn("ncursesw is missing: install libncurses-dev", done.err)
         self.assertIn("install asciidoctor",
                       self.make(TOP, out, "ASCIIDOCTOR=absent", "man", status=2).err)
         self.assertIn("path has a space", self.make(TOP, out + " two", "libraries", status=2).err)

@@ -146,6 +146,6 @@ class FlagTable(ManualCase):
                 done = self.call(perf, *words, "-h", status=None)
                 options = options_in(done.out + done.err)
                 # Some of perf's options depend on how it was built.
-                self.assertLessEqual(both.items(), options.items())
+                self.assertLessEqual(both.items() - {("--tui", "")}, options.items())
                 self.assertEqual(options.items() - (both | theirs).items(), set())
                 self.assertEqual(set(flags_of(ours)) & set(flags_of(options)), set())

@@ -10,7 +10,7 @@ from lib.injecting import CODE, PID, InjectCase, at
 NOBODY = 65534
 # What an outer 'make check', or its user, may have put into the environment.
 BUILD_VARIABLES = """AR CC CFLAGS CPPFLAGS CROSS_COMPILE DESTDIR KERNEL_SOURCE LD LDFLAGS LLVM
-    MAKELEVEL MFLAGS NO_DEMANGLE O OUTPUT Q V WERROR prefix srctree subdir""".split()
+    MAKELEVEL MFLAGS NO_DEMANGLE NO_NCURSES O OUTPUT Q V WERROR prefix srctree subdir""".split()
 
 
 def files_under(folder):

@@ -86,7 +86,9 @@ static int add_to_batch(const struct pl_profile *profile, struct worker *worker,
 	stack->weight.period = period_of(profile, resolver->sampled);
 	stack->thread_name = resolver->last_comm;
 	stack->event = event;
-	stack->leaf = profile->options.from_leaf ? links[0].id : resolver->leaf.id;
+	stack->leaf = resolver->leaf.id;
+	if (profile->options.from_leaf && !profile->options.keeps_leaf)
+		stack->leaf = links[0].id;
 	for (u32 i = 0; i < depth; i++)
 		stack->chain[i] = links[i].id;
 	values = pl_stack_values(stack);

@@ -16,6 +16,7 @@ struct pl_profile_options {
 	unsigned int sharing;	/* enum pl_sharing; the keys may take some of it back */
 	bool chains;		/* without this, every stack is empty but for its ->leaf */
 	bool from_leaf;		/* make each chain start at the sample's own frame */
+	bool keeps_leaf;	/* even so, ->leaf is not a function that was inlined there */
 	bool any_frame;		/* leave --dsos and --symbols to the view */
 	bool by_latency;	/* a sample's weight, but at least 1, stands for its period */
 	struct pl_event_choice events;

@@ -38,6 +38,7 @@ struct pl_session {
 	PL_VEC(const struct pl_event *) events;
 	struct pl_sample_source *source;	/* or NULL; the session frees it */
 
+	struct pl_range sample_times;	/* from pl_session_find_times() */
 	struct pl_tally tally;
 	struct pl_unnamed unnamed;
 

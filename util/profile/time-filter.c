@@ -131,9 +131,10 @@ static int note_time(void *context, unsigned int worker, const struct pl_sampled
 }
 
 /* The header has the times, except in a pipe, a killed recording or a hardware trace. */
-static int find_sample_times(struct pl_session *session, struct pl_range *all, struct pl_diag *diag)
+int pl_session_find_times(struct pl_session *session, struct pl_diag *diag)
 {
 	static const struct pl_sink sink = { .stage = "finding the times", .sample = note_time };
+	struct pl_range *all = &session->sample_times;
 	struct search search = {};
 	int err;
 
@@ -159,14 +160,14 @@ static int bind_times(struct pl_session *session, struct pl_filter *filter, stru
 {
 	const char *text = filter->time_text + strspn(filter->time_text, " ");
 	bool in_percent = strchr(text, '%');
-	struct pl_range range, all = {};
-	int err = pl_time_is_relative(text) ? find_sample_times(session, &all, diag) : 0;
+	struct pl_range range, *all = &session->sample_times;
+	int err = pl_time_is_relative(text) ? pl_session_find_times(session, diag) : 0;
 
 	if (err)
 		return err;
 	do {
-		if (!(in_percent ? take_slice(&text, &all, &range) :
-				   take_times(&text, &all, &range)))
+		if (!(in_percent ? take_slice(&text, all, &range) :
+				   take_times(&text, all, &range)))
 			return pl_fail_refused(diag,
 					       "option '--time': cannot read '%s'; give START,STOP in seconds, offsets from the start such as +2s,+4s, or a slice such as 10%%/2 or 0%%-10%%",
 					       filter->time_text);

@@ -5,6 +5,9 @@
 
 #include "util/profile/session.h"
 
+/* Sets the session's ->sample_times to those of the first and the last. It may read them all. */
+int pl_session_find_times(struct pl_session *session, struct pl_diag *diag);
+
 /* Fills the ->times of the session's filter, and refuses a filter on what the samples lack. */
 int pl_session_bind_filter(struct pl_session *session, struct pl_diag *diag);
 

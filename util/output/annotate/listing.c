@@ -72,16 +72,16 @@ static const char *keep_source_path(struct pl_listing *listing, struct pl_lister
 	return moved->failed ? NULL : keep_text(listing, path);
 }
 
-static int find_source(struct pl_listing *listing, struct pl_lister *lister,
-		       struct pl_listed *listed, struct pl_diag *diag)
+int pl_listing_find_source(struct pl_listing *listing, struct pl_lister *lister,
+			   const struct pl_frame *code, struct pl_listed *listed,
+			   struct pl_diag *diag)
 {
-	struct pl_frame frame = *listing->frame;
+	struct pl_frame frame = *code;
 	struct pl_source_frame source;
 	int ret;
 
 	frame.place += listed->offset - frame.offset;
 	frame.offset = listed->offset;
-	frame.level = 0;
 	ret = pl_frame_source(&lister->namer, &frame, &source, 1, diag);
 	if (ret <= 0 || !source.file || !source.line)
 		return min(ret, 0);
@@ -106,6 +106,7 @@ static int add_instruction(struct pl_listing *listing, struct pl_lister *lister,
 			   const struct pl_instruction *instruction, struct pl_diag *diag)
 {
 	struct pl_listed listed = { .offset = instruction->offset };
+	struct pl_frame innermost = *listing->frame;
 	int err;
 
 	lister->scratch.size = 0;
@@ -117,8 +118,9 @@ static int add_instruction(struct pl_listing *listing, struct pl_lister *lister,
 	if (!listed.text || lister->scratch.failed)
 		return -ENOMEM;
 	listed.flow = flow_of(&listed, targets->code);
+	innermost.level = 0;
 	if (lister->options->source || lister->options->summary)
-		err = find_source(listing, lister, &listed, diag);
+		err = pl_listing_find_source(listing, lister, &innermost, &listed, diag);
 	return err ?: pl_vec_push(&listing->instructions, listed);
 }
 

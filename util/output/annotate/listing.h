@@ -55,6 +55,14 @@ int pl_listing_load(struct pl_listing *listing, struct pl_lister *lister,
 		    const struct pl_frame *frame, struct pl_diag *diag);
 void pl_listing_unload(struct pl_listing *listing);
 
+/*
+ * Sets the file and the line of @listed, which lies in the function of @code. That may be another
+ * compilation than the listing's. Its level says which of the functions inlined there is meant.
+ */
+int pl_listing_find_source(struct pl_listing *listing, struct pl_lister *lister,
+			   const struct pl_frame *code, struct pl_listed *listed,
+			   struct pl_diag *diag);
+
 /* The instruction that holds the byte at @offset. The listing must have instructions. */
 struct pl_listed *pl_listing_at(const struct pl_listing *listing, u64 offset);
 

@@ -47,6 +47,17 @@ static int choose_keys(struct pl_sort_order *order, const struct pl_session *ses
 				 diag);
 }
 
+int pl_report_choose_keys(struct pl_profile_options *wanted, struct pl_session *session,
+			  const struct pl_report_options *options, struct pl_diag *diag)
+{
+	int err = choose_keys(&wanted->sort, session, options, diag);
+
+	wanted->key_options.full_source_path = options->full_source_path;
+	wanted->key_options.is_aligned = !options->separator;
+	wanted->by_latency = options->mem_mode;
+	return err ?: pl_mem_keys_check(&wanted->sort, session, options->mem_mode, diag);
+}
+
 static bool shows_neighbours(const struct pl_report_options *options)
 {
 	return options->neighbours_of[PL_CALLERS] || options->neighbours_of[PL_CALLEES];
@@ -103,21 +114,17 @@ int pl_report_build(struct pl_report *report, struct pl_session *session,
 	struct pl_hists_plan plan = plan_rows(session, options);
 	bool needs_stacks = shows_neighbours(options);
 	struct pl_profile_options wanted = {
-		.key_options.full_source_path = options->full_source_path,
-		.key_options.is_aligned = !options->separator,
 		.sharing = PL_SHARE_FUNCTION | PL_SHARE_PROCESSES,
 		.chains = plan.children || plan.graphs || needs_stacks,
 		.from_leaf = needs_stacks,
 		.any_frame = plan.children || needs_stacks,
-		.by_latency = options->mem_mode,
 	};
 	int err = check_chains(session, options, diag);
 
 	report->options = options;
 	if (session->options.filter->narrowing.lang)
 		wanted.sharing |= PL_SHARE_ALL_PROCESSES;
-	err = err ?: choose_keys(&wanted.sort, session, options, diag);
-	err = err ?: pl_mem_keys_check(&wanted.sort, session, options->mem_mode, diag);
+	err = err ?: pl_report_choose_keys(&wanted, session, options, diag);
 	err = err ?: pl_profile_build(&report->profile, session, &wanted, diag);
 	err = err ?: add_parts(report, &plan, diag);
 	if (!err && !session->tally.offered)

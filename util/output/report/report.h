@@ -24,6 +24,9 @@ struct pl_report {
 
 #define PL_SCOPED_REPORT(name) struct pl_report name __cleanup(pl_report_free) = {}
 
+/* Fills in what tells a report's rows apart, and what they weigh. */
+int pl_report_choose_keys(struct pl_profile_options *wanted, struct pl_session *session,
+			  const struct pl_report_options *options, struct pl_diag *diag);
 /* Asks util/hist for the rows that @options need. The report must not move afterwards. */
 int pl_report_build(struct pl_report *report, struct pl_session *session,
 		    const struct pl_report_options *options, struct pl_diag *diag);

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/base/text.h"
+#include "util/output/annotate/brief.h"
+#include "util/output/annotate/code-lines.h"
+#include "util/output/annotate/source-sums.h"
+
+/* How many lines without code are shown on each side of one that has some. */
+#define SOURCE_CONTEXT 4
+
+int pl_list_instructions(struct pl_code_lines *lines, const struct pl_listing *listing,
+			 bool with_source)
+{
+	const struct pl_listed *last = NULL;
+	int err = 0;
+
+	lines->nr = 0;
+	for (size_t i = 0; !err && i < listing->instructions.nr; i++) {
+		const struct pl_listed *listed = &listing->instructions.at[i];
+		struct pl_code_line line = { .listed = listed, .file = listed->file };
+
+		if (listed->is_folded) {
+			line.kind = PL_LINE_FOLD;
+			line.number = pl_listing_count_folded(listing, i);
+			i += line.number - 1;
+			last = NULL;
+			err = pl_vec_push(lines, line);
+			continue;
+		}
+		line.number = listed->line;
+		line.kind = PL_LINE_PLACE;
+		if (with_source && listed->file && !(last && pl_listed_share_line(last, listed)))
+			err = pl_vec_push(lines, line);
+		last = listed;
+		line.kind = PL_LINE_INSTRUCTION;
+		line.self = listed->self;
+		line.calls = listed->calls;
+		err = err ?: pl_vec_push(lines, line);
+	}
+	return err;
+}
+
+static int add_plain_source(struct pl_code_lines *lines, const char *file, u64 first, u64 end)
+{
+	for (u64 number = first; number < end; number++) {
+		struct pl_code_line line = { .kind = PL_LINE_SOURCE, .file = file,
+					     .number = number };
+
+		if (pl_vec_push(lines, line))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Adds what lies between @line and @before, which is the last line that has code. */
+static int add_source_before(struct pl_code_lines *lines, const struct pl_code_line *before,
+			     const struct pl_code_line *line)
+{
+	bool is_same_file = before->file == line->file;
+	u64 first = max(pl_sub_saturating(line->number, SOURCE_CONTEXT), 1);
+	u64 next = (u64)before->number + 1;
+	struct pl_code_line mark = {
+		.kind = is_same_file ? PL_LINE_GAP : PL_LINE_FILE,
+		.file = line->file,
+	};
+	int err = 0;
+
+	if (is_same_file && line->is_missing)
+		return 0;
+	if (is_same_file && first <= next + SOURCE_CONTEXT + 1)
+		return add_plain_source(lines, line->file, next, line->number);
+	if (!before->is_missing)
+		err = add_plain_source(lines, before->file, next, next + SOURCE_CONTEXT);
+	if (line->file)
+		err = err ?: pl_vec_push(lines, mark);
+	if (err || line->is_missing)
+		return err;
+	return add_plain_source(lines, line->file, first, line->number);
+}
+
+int pl_list_source(struct pl_code_lines *lines, const struct pl_listing *listing,
+		   struct pl_lister *lister)
+{
+	struct pl_source_sums sums __cleanup(pl_free_pointer) = {};
+	struct pl_code_line before = { .is_missing = true };
+	PL_SCOPED_BUFFER(text);
+
+	lines->nr = 0;
+	if (pl_source_sums_add_up(&sums, listing))
+		return -ENOMEM;
+	pl_vec_for_each(sum, &sums) {
+		struct pl_code_line line = {
+			.kind = PL_LINE_SOURCE,
+			.listed = sum->hottest,
+			.file = sum->file,
+			.number = sum->line,
+			.self = sum->self,
+			.calls = sum->calls,
+		};
+
+		text.size = 0;
+		if (sum->file &&
+		    pl_put_source_line(&text, lister, listing, sum->file, sum->line, true))
+			return -ENOMEM;
+		line.is_missing = !text.size;
+		/* A line that has neither text nor samples would say nothing. */
+		if (line.is_missing && !sum->self.count && !sum->calls.count)
+			continue;
+		if (add_source_before(lines, &before, &line) || pl_vec_push(lines, line))
+			return -ENOMEM;
+		before = line;
+	}
+	return 0;
+}
+
+size_t pl_find_code_line(const struct pl_code_lines *lines, const struct pl_listed *listed)
+{
+	size_t found = 0;
+
+	for (size_t i = 0; i < lines->nr; i++) {
+		const struct pl_code_line *line = &lines->at[i];
+
+		if (!line->listed)
+			continue;
+		if (line->kind == PL_LINE_SOURCE ? pl_listed_share_line(line->listed, listed) :
+						   line->listed <= listed)
+			found = i;
+	}
+	return found;
+}
+
+int pl_put_code_line(struct pl_buffer *out, const struct pl_code_line *line,
+		     const struct pl_listing *listing, struct pl_lister *lister, bool is_brief)
+{
+	switch (line->kind) {
+	case PL_LINE_INSTRUCTION:
+		if (is_brief)
+			pl_put_brief_instruction(out, line->listed, listing->address);
+		else
+			pl_put_expanded(out, line->listed->text, strlen(line->listed->text));
+		break;
+	case PL_LINE_PLACE:
+		pl_puts_safe(out, pl_basename(line->file));
+		pl_printf(out, ":%u  ", line->number);
+		return pl_put_source_line(out, lister, listing, line->file, line->number, false);
+	case PL_LINE_SOURCE:
+		if (!line->is_missing)
+			return pl_put_source_line(out, lister, listing, line->file, line->number,
+						  true);
+		if (line->file)
+			pl_printf(out, "%s was not found, or lacks this line",
+				  pl_basename(line->file));
+		else
+			pl_puts(out, "(instructions that have no source line)");
+		break;
+	case PL_LINE_FOLD:
+		pl_printf(out, "... %u instructions without samples", line->number);
+		break;
+	case PL_LINE_FILE:
+		pl_puts_safe(out, line->file);
+		break;
+	case PL_LINE_GAP:
+	default:
+		pl_puts(out, "...");
+	}
+	return pl_buffer_status(out);
+}
