@@ -4,7 +4,8 @@
 #include "util/cli/input.h"
 #include "util/cli/itrace.h"
 #include "util/cli/jit.h"
-#include "util/inject/inject.h"
+#include "util/cli/values.h"
+#include "util/inject/gate.h"
 #include "util/inject/sched-stat.h"
 
 struct settings {
@@ -13,6 +14,7 @@ struct settings {
 	struct pl_jit_settings jit;
 	struct pl_itrace_injection itrace;
 	bool sched_stat;
+	double max_unnamed;
 };
 
 #define PL_SETTINGS struct settings
@@ -41,6 +43,8 @@ static const struct pl_option options[] = {
 		   "use these build ids for these paths"),
 	OPT_FLAG('s', "sched-stat", sched_stat, "give each sleep the stack at which it began"),
 	OPT_GROUP(itrace, pl_itrace_injection_options),
+	OPT_CALLBACK(0, "max-unnamed", max_unnamed, "percent",
+		     "fail if more of the samples than this are poorly named", pl_parse_percent),
 	OPT_FLAG(0, "strict", inject.strict, "fail on any repair or loss"),
 	OPT_STRING(0, "buildid-dir", inject.buildid_dir, "dir",
 		   "the build-id cache, or /dev/null (default: ~/.debug)"),
@@ -56,6 +60,9 @@ static int check_usage(const struct settings *settings, struct pl_diag *diag)
 
 	if (!inject->jit && (packs || (finds_dumps && !inject->embed)))
 		return pl_fail_usage(diag, "the --jit-* options do nothing without -j; add it");
+	if (settings->max_unnamed < 100 && !inject->jit && !inject->embed)
+		return pl_fail_usage(diag,
+				     "--max-unnamed does nothing without -j or --embed; add one");
 	if (inject->build_ids.known && !pl_wants_build_ids(&inject->build_ids))
 		return pl_fail_usage(diag, "--known-build-ids does nothing without -b or -B; add one");
 	if (settings->itrace.strip && !settings->itrace.is_wanted)
@@ -65,6 +72,7 @@ static int check_usage(const struct settings *settings, struct pl_diag *diag)
 
 static int inject(struct settings *settings)
 {
+	const struct pl_jit_options *jit = pl_jit_settings_options(&settings->jit);
 	struct pl_diag diag = { .stream = stderr };
 	PL_SCOPED_RECORDING(rec);
 	PL_SCOPED_RECORDING(plain);
@@ -82,14 +90,15 @@ static int inject(struct settings *settings)
 		err = pl_inject_sched_stat(&merged, last, settings->inject.output, &diag);
 		last = &merged;
 	}
-	err = err ?: pl_inject(last, &settings->inject, pl_jit_settings_options(&settings->jit),
-			       &diag);
+	if (!err && settings->max_unnamed < 100)
+		err = pl_inject_gate(last, settings->max_unnamed, &settings->inject, jit, &diag);
+	err = err ?: pl_inject(last, &settings->inject, jit, &diag);
 	return pl_diag_finish(&diag, err);
 }
 
 static int run(const char *name, bool jit, int argc, const char **argv)
 {
-	struct settings settings = { .inject = { .output = "-", .jit = jit } };
+	struct settings settings = { .inject = { .output = "-", .jit = jit }, .max_unnamed = 100 };
 	const struct pl_command_line command_line = {
 		.name = name,
 		.options = options,

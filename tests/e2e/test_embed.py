@@ -13,8 +13,9 @@ from lib.jitdump import Dump
 from lib.perfdata import Event, Parsed, Recording
 from lib.profiled import KERNEL_BASE, ProfileCase
 
-VIEWS = ["script -F +srcline", "script --no-demangle", "report -s dso,sym,srcline",
-         "report -g folded --merge-tiers", "export --format folded", "export --format pprof -o -"]
+VIEWS = ["script -F +srcline", "script --no-demangle", "report -s dso,sym,srcline,source",
+         "report -g folded --merge-tiers", "export --format folded", "export --format pprof -o -",
+         "report --lang"]
 LIBRARY = 0x7f20_0000_0000
 
 
@@ -211,6 +212,26 @@ class Jit(EmbedCase):
         path = other.write(self.dir)
         self.assertEqual(self.names()[0], "caller")
         self.assertEqual(self.names("--jit-dump", path)[0], "other")
+
+
+class MaxUnnamed(EmbedCase):
+    def test_lost_names_count_also_in_callers_and_nothing_is_written(self):
+        recording, dump = self.start()
+        dump.load(at(1), CODE, "known")
+        dump.write(self.dir)
+        recording.mmap(at(0.5), PID, LIBRARY, 0x1000, "/no/such/lib.so")
+        for ip, callers in [(CODE + 0x800, []), (CODE, [CODE + 0x800]), (LIBRARY, [CODE + 8]),
+                            *[(CODE, [])] * 7]:
+            recording.sample(at(2), PID, ip, callers)
+        recording.write(self.dir / "perf.data")
+        for mode, percent in ("-j", 20), ("--embed", 30):
+            words = ["inject", mode, "-o", "out.data", "--max-unnamed"]
+            done = self.lite(*words, percent - 1, status=1)
+            self.assertRegex(done.err, f"(?s)lists no function there.*{percent}.00% of the samples")
+            self.assertEqual(list(self.dir.glob("out.data")), [])
+            self.lite(*words, percent, input=recording.as_pipe())
+            (self.dir / "out.data").unlink()
+        self.lite("inject", "--max-unnamed", "5", "-o", "out.data", status=129)
 
 
 class Formats(EmbedCase):

@@ -71,7 +71,8 @@ static void put_events(const struct pl_header *header, struct pl_buffer *out)
 
 		put_text(out, "# event : name = %s, ", event->name);
 		for (u32 i = 0; i < event->ids.nr; i++)
-			pl_printf(out, "%s %" PRIu64, i ? "," : ", id = {", pl_word(&event->ids, i));
+			pl_printf(out, "%s %" PRIu64, i ? "," : ", id = {",
+				  pl_word(&event->ids, i));
 		pl_puts(out, event->ids.nr ? " }, " : ", ");
 		pl_attr_code(&codec, &attr, raw.size);
 		pl_env_put_attr(&header->env, &attr, " = ", out);
@@ -291,7 +292,8 @@ static void put_cpu_domains(const struct pl_header *header, struct pl_buffer *ou
 	put_line(out, "# maximum sched domains : %u", header->env.schedstat.max_domains);
 	pl_vec_for_each(cpu, &header->env.schedstat.cpus) {
 		pl_vec_for_each(domain, &cpu->domains)
-			put_line(out, "# CPU %u domain %u : name %s, mask %s, cpu list %s", cpu->cpu,
+			put_line(out, "# CPU %u domain %u : name %s, mask %s, cpu list %s",
+				 cpu->cpu,
 				 domain->domain, domain->name ?: "-", domain->mask, domain->cpus);
 	}
 }

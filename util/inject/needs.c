@@ -89,7 +89,7 @@ static int name_sample(void *context, unsigned int worker, const struct pl_sampl
 	return err ?: name_other_addresses(*resolver, sampled, diag);
 }
 
-static int name_samples(struct pl_session *session, struct pl_diag *diag)
+int pl_name_samples(struct pl_session *session, struct pl_diag *diag)
 {
 	static const struct pl_sink sink = { .stage = "finding names", .sample = name_sample };
 	struct naming naming = { .session = session };
@@ -226,7 +226,7 @@ int pl_needs_find(struct pl_needs *needs, struct pl_session *session, struct pl_
 			return -ENOMEM;
 		needs->is_sampled.at[needs->is_sampled.nr++] = is_sampled;
 	}
-	err = name_samples(session, diag);
+	err = pl_name_samples(session, diag);
 	if (!err && session->timeline.sources.nr)
 		err = mark_functions(needs, session, diag);
 	return err;

@@ -10,9 +10,12 @@ struct pl_needs {
 	PL_VEC(bool *) is_sampled;
 };
 
+/* Names every address that the samples hold, which fills the session's tally. */
+int pl_name_samples(struct pl_session *session, struct pl_diag *diag);
+
 /*
- * Names every address that the samples hold. The session's dsos must keep their questions, and
- * afterwards those are the places that are needed of each.
+ * This does so too. The session's dsos must keep their questions, and afterwards those are the
+ * places that are needed of each.
  */
 int pl_needs_find(struct pl_needs *needs, struct pl_session *session, struct pl_diag *diag);
 void pl_needs_free(struct pl_needs *needs);
