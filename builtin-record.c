@@ -8,6 +8,7 @@
 #include "builtin.h"
 #include "util/base/file.h"
 #include "util/base/text.h"
+#include "util/cli/hottest.h"
 #include "util/cli/options.h"
 #include "util/output/export/export.h"
 #include "util/record/record.h"
@@ -326,6 +327,9 @@ static int run(struct settings *settings, const char **words, size_t nr_words, s
 	*status = result.status;
 	if (result.wants_hardware_trace)
 		return refer_to_perf("hardware traces", "", words + 1, nr_options, diag);
+	/* A script that reads our messages has no use for a table among them. */
+	if (!err && result.is_file && !diag->quiet && isatty(STDERR_FILENO))
+		pl_show_hottest(record->output, record->off_cpu, diag);
 	if (result.is_file && export && run_export(settings, export, diag) && !*status)
 		*status = W_EXITCODE(EXIT_FAILURE, 0);
 	/* Whoever reads the pipe has seen enough. */

@@ -26,6 +26,19 @@ class Stacks(RecorderCase):
         self.assertEqual(weight(self.folded("--no-inline"), "inlined"), 0)
         self.assertEqual(list(self.temporary.iterdir()), [])
 
+    def test_a_terminal_is_shown_the_hottest_function(self):
+        controller, terminal = os.openpty()
+        self.addCleanup(os.close, controller)
+        self.addCleanup(os.close, terminal)
+        self.call("sh", "-c", '"$@" 2>&1', "-", *UNDER_TEST, "record", recorded(), "spin", 80,
+                  stdout=terminal)
+        os.write(terminal, b"\0")
+        text = b""
+        while not text.endswith(b"\0"):
+            text += os.read(controller, 4096)
+        self.assertRegex(text.decode(), r"by their own time:\s+# +\d+\.\d\d%  burn +\S+\.c:\d+")
+        self.assertNotIn("Hottest", self.lite("record", recorded(), "spin", 20).err)
+
     def test_a_program_without_a_build_id(self):
         self.call(self.need("objcopy"), "-R", ".note.gnu.build-id", recorded(), "recorded")
         self.lite("record", "./recorded", "spin", 80)

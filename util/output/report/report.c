@@ -152,7 +152,7 @@ static void put_heading(struct pl_buffer *text, const struct pl_report_part *par
 	} else if (pl_profile_is_in_lang(profile)) {
 		pl_report_put_time_split(text, &profile->events.at[table->event]);
 		if (part->hists.plan.children)
-			pl_report_put_hottest(text, table);
+			pl_report_put_hottest(text, &part->hists, table->event);
 	}
 	pl_report_put_titles(text, table);
 }

@@ -65,15 +65,16 @@ void pl_report_put_time_split(struct pl_buffer *text, const struct pl_profile_ev
 	pl_puts(text, "#\n");
 }
 
-static size_t find_hottest(const struct pl_report_table *table, const struct pl_row **hottest)
+static size_t find_hottest(const struct pl_hists *hists, u32 event, const struct pl_row **hottest)
 {
 	size_t nr = 0;
 
-	for (size_t i = table->first; i < table->end; i++) {
-		const struct pl_row *row = pl_shown_row(table->hists, i);
+	for (size_t i = 0; i < hists->shown.nr; i++) {
+		const struct pl_row *row = pl_shown_row(hists, i);
 		size_t at = nr;
 
-		if (!row->self.count || !table->hists->classes.firsts.at[row->key.class]->origin)
+		if (!row->self.count || pl_row_event(hists, row) != event ||
+		    !hists->classes.firsts.at[row->key.class]->origin)
 			continue;
 		for (; at && hottest[at - 1]->self.period < row->self.period; at--)
 			hottest[at] = hottest[at - 1];
@@ -91,13 +92,12 @@ static void put_cell(struct pl_buffer *text, const struct pl_hists *hists, const
 	hists->profile->options.sort.keys[key]->put(text, &cell);
 }
 
-void pl_report_put_hottest(struct pl_buffer *text, const struct pl_report_table *table)
+void pl_report_put_hottest(struct pl_buffer *text, const struct pl_hists *hists, u32 event)
 {
-	const struct pl_hists *hists = table->hists;
 	int function = pl_sort_order_find(&hists->profile->options.sort, "function");
 	int source = pl_sort_order_find(&hists->profile->options.sort, "source");
 	const struct pl_row *hottest[NR_HOTTEST + 1];
-	size_t nr = find_hottest(table, hottest), width = 0;
+	size_t nr = find_hottest(hists, event, hottest), width = 0;
 
 	if (!nr || function < 0 || source < 0)
 		return;
@@ -108,7 +108,7 @@ void pl_report_put_hottest(struct pl_buffer *text, const struct pl_report_table 
 		width = max(width, min(text->size - start, MAX_FUNCTION_WIDTH));
 		text->size = start;
 	}
-	pl_puts(text, "# Hottest functions, by their own time (--no-children lists them all):\n");
+	pl_puts(text, "# Hottest functions, by their own time:\n");
 	for (size_t i = 0; i < nr; i++) {
 		size_t start;
 

@@ -4,12 +4,11 @@
 #define PL_OUTPUT_REPORT_SUMMARY_H
 
 #include "util/output/report/report.h"
-#include "util/output/report/table.h"
 
 /* How the event's time splits among tiers and the runtime's work. */
 void pl_report_put_time_split(struct pl_buffer *text, const struct pl_profile_event *event);
-/* The rows of the chosen table that have most samples of their own. */
-void pl_report_put_hottest(struct pl_buffer *text, const struct pl_report_table *table);
+/* The rows of @event that have most samples of their own. */
+void pl_report_put_hottest(struct pl_buffer *text, const struct pl_hists *hists, u32 event);
 /* Whose neighbours the table of @event shows. */
 void pl_report_put_subject(struct pl_buffer *text, const struct pl_report_part *part, u32 event);
 
