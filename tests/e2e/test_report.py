@@ -120,7 +120,7 @@ class Own(ProfileCase):
 
     def test_refusals(self):
         self.jit_run((1, "f"))
-        for options, cause in [("--tui", "--tui"), ("--hierarchy", "--hierarchy"),
+        for options, cause in [("--gtk", "--gtk"), ("--hierarchy", "--hierarchy"),
                                ("-s parent", "'parent'"), ("-g fractal", "'fractal'"),
                                ("--percent-limit 101", "'101'"), ("-t .", "separator")]:
             done = self.lite("report", *options.split(), status=129)
