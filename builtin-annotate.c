@@ -126,19 +126,22 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 
 	if (annotate->prefix_strip && !annotate->prefix)
 		return pl_fail_usage(diag, "--prefix-strip needs --prefix");
+	if (settings->session.filter.narrowing.lang && (annotate->group || annotate->is_brief))
+		return pl_fail_usage(diag,
+				     "--lang shows the source alone, for one event; leave out --%s",
+				     annotate->group ? "group" : "stdio2");
 	settings->session.options.signatures = PL_SIGNATURES_AS_ALIASES;
 	pl_event_default_itrace(&settings->session.itrace, annotate->event);
+	pl_hold_warnings(diag, &settings->session.warnings);
 	err = pl_session_start(session, &settings->session, diag);
 	err = err ?: pl_profile_build(&profile, session, &wanted, diag);
 	if (err)
 		return err;
 	err = pl_annotation_build(&annotation, &profile, annotate, diag);
-	if (err) {
-		/* They may say why a function is missing. */
-		pl_session_warn(session, diag);
+	/* Damage may be why a function is missing. */
+	if (err)
 		return pl_recording_check(&session->rec, diag) ?: err;
-	}
-	pl_pager_start(&pager);
+	pl_session_begin_output(session, &settings->session, &pager, diag);
 	return pl_outfile_open(&out, "-", 0, diag) ?: pl_annotation_print(&annotation, &out, diag);
 }
 

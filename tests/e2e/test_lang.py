@@ -146,3 +146,43 @@ class Inlined(InjectCase, StackCase):
         self.assertEqual(event["time_split"]["tiers"]["optimised"], 1000)
         lines = re.findall(r"B.java:(\d+)", self.lite("script", "--lang", "-F", "+srcline").out)
         self.assertEqual(lines, ["22", "6", "21", "5"])
+
+
+class Annotation(InjectCase):
+    def setUp(self):
+        super().setUp()
+        (self.dir / "B.java").write_text("".join(f"line {i}\n" for i in range(1, 30)))
+        recording, dump = self.start()
+        dump.load(at(1), CODE + 0x100, "a.B.hot() [C1]", lines=[(CODE + 0x100, 21, "B.java")])
+        dump.inlines(at(1), CODE, [(0, 0), (0x10, 2), (0x20, 3)],
+                     [(-1, "a.B.main()", "B.java", 5), (-1, "a.B.main()", "B.java", 6),
+                      (1, "a.B.hot()", "B.java", 22), (-1, "a.B.main()", "B.java", 7)])
+        dump.load(at(1), CODE, "a.B.main() [C2]")
+        dump.load(at(1), CODE + 0x200, "py::work:/srv/w.py")
+        dump.load(at(1), CODE + 0x300, "Builtin:LoadIC")
+        for offsets in ([0x14], [0x14], [0x104], [0x304, 0x18], [0x24], [0x304, 0x10], [0x204],
+                        [0x304]):
+            recording.sample(at(2), PID, CODE + offsets[0], [CODE + i for i in offsets[1:]])
+        recording.write(self.dir / "perf.data")
+        dump.write(self.dir)
+
+    def test_a_function_has_its_own_lines_from_all_code_that_it_ran_in(self):
+        out = self.lite("annotate", "--lang", "--objdump", "./none").out
+        hot, main, work = re.split(r"(?m)^.*\tSource code of ", out)[1:]
+        for text, start, lines in (
+                (hot, "a.B.hot() for cpu-clock (4 samples", [("25.00", "21"), ("75.00", "22")]),
+                (main, "a.B.main() for cpu-clock (2 samples", [("50.00", "5"), ("50.00", "7")]),
+                (work, "work for cpu-clock (1 samples", [])):
+            self.assertTrue(text.startswith(start), text)
+            self.assertEqual(re.findall(r"(?m)^ +([\d.]+) : +(\d+)  line \2$", text), lines)
+        self.assertRegex(main, r"(?m)^ +: +6  line 6$")
+        self.assertIn("No lines", work)
+        self.assertIn("leave out --stdio2",
+                      self.lite("annotate", "--lang", "--stdio2", status=129).err)
+
+    def test_without_it_narrowing_leaves_code_its_own_name(self):
+        self.need("objdump")
+        out = self.lite("annotate", "--hide", "LoadIC").out
+        self.assertEqual(re.findall(r"(?s)\((\d+) samples.*? <(.*?)>:", out),
+                         [("5", "a.B.main() [C2]"), ("1", "a.B.hot() [C1]"),
+                          ("1", "py::work:/srv/w.py")])

@@ -5,7 +5,9 @@ struct pl_hot_key pl_hot_key_of(const struct pl_frame *frame)
 {
 	struct pl_hot_key key = {};
 
-	if (frame->function) {
+	if (frame->origin) {
+		key.scope = frame->symbol;
+	} else if (frame->function) {
 		key.scope = frame->function->source;
 		key.start = frame->function->load;
 	} else {
@@ -13,6 +15,12 @@ struct pl_hot_key pl_hot_key_of(const struct pl_frame *frame)
 		key.start = frame->place - frame->offset;
 	}
 	return key;
+}
+
+/* A label such as "[compiling]" has a symbol too. */
+static bool is_function(const struct pl_frame *frame)
+{
+	return frame->symbol && frame->object->kind != PL_OBJECT_UNKNOWN;
 }
 
 /* What report shows as one row ranks as one. */
@@ -45,11 +53,13 @@ int pl_hot_functions_add_up(struct pl_hot_functions *functions, const struct pl_
 	functions->event = event;
 	functions->all = PL_TABLE(struct pl_hot_function, key);
 	pl_vec_for_each(stack, &profile->stacks) {
-		const struct pl_frame *frame = pl_profile_frame(profile, (*stack)->leaf);
+		/* After --hide, a sample's own frame may be that of an inlined function. */
+		const struct pl_frame *frame = pl_frame_host(pl_profile_frame(profile,
+									      (*stack)->leaf));
 		struct pl_hot_key key = pl_hot_key_of(frame);
 		struct pl_hot_function *function;
 
-		if ((*stack)->event != event->counts_as || !frame->symbol)
+		if ((*stack)->event != event->counts_as || !is_function(frame))
 			continue;
 		function = pl_table_add(&functions->all, &key);
 		if (!function)
@@ -65,12 +75,16 @@ int pl_hot_spot(struct pl_hot_functions *functions, const struct pl_frame *frame
 {
 	struct pl_hot_key key = pl_hot_key_of(frame);
 	struct pl_hot_function *function = pl_table_find(&functions->all, &key);
+	u64 offset = frame->origin ? frame->id : frame->offset;
 
 	*spot = NULL;
 	if (!frame->symbol || !function || !function->is_chosen)
 		return 0;
-	*spot = pl_table_add(&function->spots, &frame->offset);
-	return *spot ? 0 : -ENOMEM;
+	*spot = pl_table_add(&function->spots, &offset);
+	if (!*spot)
+		return -ENOMEM;
+	(*spot)->frame = frame;
+	return 0;
 }
 
 int pl_hot_spots_add_up(struct pl_hot_functions *functions)

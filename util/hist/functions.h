@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * One event of a profile by function and address, as annotation needs it. Each compilation of a JIT
- * function is a function of its own here, since each has its own code.
+ * function is a function of its own here, since each has its own code. With --lang, though, a
+ * function is one of the source, in whichever code it ran.
  */
 #ifndef PL_HIST_FUNCTIONS_H
 #define PL_HIST_FUNCTIONS_H
@@ -10,7 +11,8 @@
 #include "util/hist/profile.h"
 
 struct pl_hot_spot {
-	u64 offset;		/* in the function */
+	u64 offset;		/* in the function; with --lang, the id of the frame */
+	const struct pl_frame *frame;
 	struct pl_weight weight;
 	struct pl_mem_counts spe;
 };
@@ -36,7 +38,7 @@ struct pl_hot_functions {
 	PL_VEC(struct pl_hot_function *) chosen;	/* the view fills this */
 };
 
-/* It is equal for all frames in one piece of code. */
+/* It is equal for all frames in one piece of code, or for source frames in one function. */
 struct pl_hot_key pl_hot_key_of(const struct pl_frame *frame);
 
 /* These return 0 or -ENOMEM. The first fills ->all, and the second the chosen ones' spots. */

@@ -53,8 +53,8 @@ int pl_annotation_build(struct pl_annotation *annotation, const struct pl_profil
 	err = err ?: pl_hot_choose(annotation, diag);
 	err = err ?: pl_function_group_follow(&annotation->group, &annotation->functions);
 	err = err ?: check_code(annotation, diag);
-	annotation->has_spe = trace;
-	if (err || !trace)
+	annotation->has_spe = trace && !pl_profile_is_in_lang(profile);
+	if (err || !annotation->has_spe)
 		return err;
 	return pl_hot_spots_add_trace(&annotation->functions, trace, diag);
 }

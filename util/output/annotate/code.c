@@ -20,6 +20,8 @@ int pl_code_put_obstacle(struct pl_buffer *out, const struct pl_frame *frame)
 	const char *path;
 	int found = 1;
 
+	if (frame->origin)
+		return 0;
 	if (frame->function && frame->function->source->is_map) {
 		pl_printf(out,
 			  "it is known only from %s, and a perf map holds names but no code; have the runtime write a jitdump",

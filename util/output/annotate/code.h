@@ -17,7 +17,10 @@ struct pl_code {
 
 #define PL_SCOPED_CODE(name) struct pl_code name __cleanup(pl_code_close) = {}
 
-/* Appends why the function at @frame has no code to show, and the cure; else nothing. */
+/*
+ * Appends why the function at @frame has no code to show, and the cure; else nothing. The source
+ * frames of --lang are shown without code, and so have no obstacle.
+ */
 int pl_code_put_obstacle(struct pl_buffer *out, const struct pl_frame *frame);
 
 /* For a function without an obstacle. One from a dump is then the last that @reader has read. */

@@ -183,6 +183,24 @@ int pl_listing_load(struct pl_listing *listing, struct pl_lister *lister,
 	return listing->obstacle ? 0 : -ENOMEM;
 }
 
+int pl_listing_load_spots(struct pl_listing *listing, struct pl_lister *lister,
+			  const struct pl_hot_function *function, struct pl_diag *diag)
+{
+	int err = 0;
+
+	*listing = (struct pl_listing){
+		.frame = function->frame,
+		.name = function->frame->symbol->name,
+	};
+	pl_table_for_each(struct pl_hot_spot, spot, &function->spots) {
+		struct pl_listed listed = { .offset = spot->frame->offset, .self = spot->weight };
+
+		err = err ?: pl_listing_find_source(listing, lister, spot->frame, &listed, diag);
+		err = err ?: pl_vec_push(&listing->instructions, listed);
+	}
+	return err;
+}
+
 void pl_listing_unload(struct pl_listing *listing)
 {
 	pl_vec_free(&listing->instructions);
@@ -240,7 +258,8 @@ void pl_put_expanded(struct pl_buffer *out, const void *text, size_t size)
 int pl_put_source_line(struct pl_buffer *out, struct pl_lister *lister,
 		       const struct pl_listing *listing, const char *file, u32 line, bool indented)
 {
-	const char *function = listing->frame->symbol->name;
+	/* The name that the runtime gave may hold the whole path of the file. */
+	const char *function = (listing->frame->origin ?: listing->frame)->symbol->name;
 	struct pl_bytes text;
 	size_t size;
 	int err = indented ? pl_source_whole_line(lister->sources, file, line, function, &text) :

@@ -53,6 +53,12 @@ void pl_lister_free(struct pl_lister *lister);
 /* Disassembles the function that @frame lies in. Unload the listing even after a failure. */
 int pl_listing_load(struct pl_listing *listing, struct pl_lister *lister,
 		    const struct pl_frame *frame, struct pl_diag *diag);
+/*
+ * For a function of --lang, whose samples may lie in any number of compilations. The listing gets a
+ * stand-in for an instruction at each of its spots, with only a source line and the samples.
+ */
+int pl_listing_load_spots(struct pl_listing *listing, struct pl_lister *lister,
+			  const struct pl_hot_function *function, struct pl_diag *diag);
 void pl_listing_unload(struct pl_listing *listing);
 
 /*

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/output/annotate/brief.h"
+#include "util/output/annotate/code-lines.h"
 #include "util/output/annotate/print.h"
 #include "util/output/annotate/source-sums.h"
 #include "util/output/percent.h"
@@ -8,6 +9,7 @@
 #define VALUE_WIDTH		8
 #define PERIOD_WIDTH		12
 #define SPE_WIDTH		9
+#define LINE_NUMBER_WIDTH	6
 #define SUMMARY_RULE_WIDTH	46
 
 static const char *const spe_titles[2 + PL_NR_OP_MISSES] = {
@@ -70,11 +72,14 @@ static const char *event_name(const struct printer *printer)
 					 annotation->event->name;
 }
 
+static void put_path(const struct printer *printer, const char *file)
+{
+	pl_puts_safe(printer->out, printer->options->full_paths ? file : pl_basename(file));
+}
+
 static void put_place(const struct printer *printer, const char *file, u32 line)
 {
-	if (!file)
-		file = "??";
-	pl_puts_safe(printer->out, printer->options->full_paths ? file : pl_basename(file));
+	put_path(printer, file ?: "??");
 	pl_printf(printer->out, ":%u", line);
 }
 
@@ -159,17 +164,15 @@ static void put_percent_type(const struct printer *printer)
 		  type.by_count ? "hits" : "period");
 }
 
-static void put_heading(const struct printer *printer)
+static void put_ruled_title(const struct printer *printer, const char *kind, const char *name)
 {
-	const struct pl_listing *listing = &printer->listing;
-	const struct pl_frame *frame = listing->frame;
 	struct pl_weight weight = printer->function->weight;
 	struct pl_buffer *out = printer->out;
 	size_t start = out->size;
 
 	put_titles(printer);
-	pl_puts(out, " |\tSource code & Disassembly of ");
-	pl_puts_safe(out, frame->object->name);
+	pl_printf(out, " |\t%s of ", kind);
+	pl_puts_safe(out, name);
 	pl_puts(out, " for ");
 	pl_puts_safe(out, event_name(printer));
 	pl_printf(out, " (%" PRIu64 " samples, ", weight.count);
@@ -177,7 +180,16 @@ static void put_heading(const struct printer *printer)
 	pl_puts(out, ")\n");
 	pl_put_fill(out, '-', out->size - start + 4);
 	pl_putc(out, '\n');
+}
 
+static void put_heading(const struct printer *printer)
+{
+	const struct pl_listing *listing = &printer->listing;
+	const struct pl_frame *frame = listing->frame;
+	struct pl_weight weight = printer->function->weight;
+	struct pl_buffer *out = printer->out;
+
+	put_ruled_title(printer, "Source code & Disassembly", frame->object->name);
 	put_margin(printer);
 	pl_printf(out, "%016" PRIx64 " <", listing->address);
 	pl_puts_safe(out, listing->name);
@@ -238,11 +250,11 @@ static void put_spe(struct pl_buffer *out, const struct pl_mem_counts *counts)
 		pl_printf(out, " %*" PRIu64, SPE_WIDTH - 1, counts->of[PL_COUNT_MISSES + i]);
 }
 
-static void put_figure(const struct printer *printer, const struct column *column, size_t index)
+static void put_figure(const struct printer *printer, const struct column *column,
+		       struct pl_weight weight)
 {
 	const struct pl_annotate_options *options = printer->options;
 	int width = printer->value_width - (options->is_brief && column == printer->columns.at);
-	struct pl_weight weight = column->weights[index];
 	double percent = share_in(printer, column, weight);
 	struct pl_buffer *out = printer->out;
 	bool colour = options->colour && pl_put_percent_colour(out, percent);
@@ -265,7 +277,8 @@ static void put_figure(const struct printer *printer, const struct column *colum
 static void put_figures(const struct printer *printer, const struct pl_listed *listed)
 {
 	pl_vec_for_each(column, &printer->columns)
-		put_figure(printer, column, listed - printer->listing.instructions.at);
+		put_figure(printer, column,
+			   column->weights[listed - printer->listing.instructions.at]);
 	if (printer->annotation->has_spe)
 		put_spe(printer->out, &listed->spe);
 }
@@ -367,7 +380,7 @@ static int add_column(struct printer *printer, const struct pl_profile_event *ev
 		free(column.weights);
 		return -ENOMEM;
 	}
-	if (!function || listing->obstacle)
+	if (!function || listing->obstacle || function->frame->origin)
 		return 0;
 	pl_table_for_each(struct pl_hot_spot, spot, &function->spots) {
 		struct pl_listed *listed = pl_listing_at(listing, spot->offset);
@@ -417,6 +430,57 @@ static int put_listing(struct printer *printer)
 	return put_instructions(printer);
 }
 
+static int put_source_line(const struct printer *printer, const struct pl_code_line *line)
+{
+	struct pl_buffer *out = printer->out;
+	int err = 0;
+
+	if (line->self.count)
+		put_figure(printer, printer->columns.at, line->self);
+	else
+		put_no_figures(printer);
+	put_gutter(printer);
+	if (line->kind == PL_LINE_SOURCE && line->file)
+		pl_printf(out, "%*u  ", LINE_NUMBER_WIDTH, line->number);
+	if (line->kind == PL_LINE_FILE)
+		put_path(printer, line->file);
+	else
+		err = pl_put_code_line(out, line, &printer->listing, printer->lister, false);
+	pl_putc(out, '\n');
+	return err;
+}
+
+/* For --lang: the lines that have samples, with a few around them. */
+static int put_source_alone(struct printer *printer)
+{
+	const struct pl_frame_symbol *symbol = printer->listing.frame->symbol;
+	struct pl_code_lines lines __cleanup(pl_free_pointer) = {};
+	struct pl_buffer *out = printer->out;
+	int err = pl_list_source(&lines, &printer->listing, printer->lister);
+
+	if (!err && printer->options->summary)
+		err = put_summary(printer);
+	put_ruled_title(printer, "Source code", symbol->name);
+	put_margin(printer);
+	pl_printf(out, "%.2f%% of the event", pl_percent(printer->function->weight.period,
+							 printer->annotation->event->total.period));
+	if (symbol->file) {
+		pl_puts(out, ", in ");
+		put_path(printer, symbol->file);
+	}
+	if (symbol->file && symbol->line)
+		pl_printf(out, ":%u", symbol->line);
+	pl_putc(out, '\n');
+	if (lines.nr == 1 && !lines.at[0].file) {
+		put_margin(printer);
+		pl_puts(out, "No lines: its runtime or its debug information gives none\n");
+		return err;
+	}
+	pl_vec_for_each(line, &lines)
+		err = err ?: put_source_line(printer, line);
+	return err;
+}
+
 int pl_put_annotated_function(struct pl_buffer *out, const struct pl_annotation *annotation,
 			      const struct pl_hot_function *function, struct pl_lister *lister,
 			      struct pl_diag *diag)
@@ -429,10 +493,13 @@ int pl_put_annotated_function(struct pl_buffer *out, const struct pl_annotation 
 		.out = out,
 		.value_width = annotation->options->show_period ? PERIOD_WIDTH : VALUE_WIDTH,
 	};
-	int err = pl_listing_load(&printer.listing, lister, function->frame, diag);
+	bool by_lang = function->frame->origin;
+	int err = by_lang ? pl_listing_load_spots(&printer.listing, lister, function, diag) :
+			    pl_listing_load(&printer.listing, lister, function->frame, diag);
 
 	err = err ?: add_columns(&printer);
-	err = err ?: put_listing(&printer);
+	if (!err)
+		err = by_lang ? put_source_alone(&printer) : put_listing(&printer);
 	pl_vec_for_each(column, &printer.columns)
 		free(column->weights);
 	pl_vec_free(&printer.columns);
