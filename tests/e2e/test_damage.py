@@ -10,7 +10,7 @@ from lib.perfdata import Recording
 
 HERE = "-i perf.data --symfs . --kallsyms kallsyms"
 INJECT = "inject -j -i perf.data --symfs . -o out/result"
-NR_DAMAGED = {"binary": 2000,
+NR_DAMAGED = {"binary": 2000, "inflate": 1000,
               "recording": 150, "sample": 20000, "feature": 10000, "jitdump": 400,
               "inlines": 5000,
               "live": 150, "perf-map": 2000, "unwind": 5000, "spe": 150, "batch": 1000,

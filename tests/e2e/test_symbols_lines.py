@@ -52,6 +52,33 @@ class Lines(Symbols):
         self.call("objcopy", "--compress-debug-sections=zstd", "native")
         self.assert_lines(self.dir / "native", addresses, expected)
 
+    def test_only_the_units_that_are_hit_stay_unpacked(self):
+        def unit(name, padding):
+            """A unit of zeroes, and then a real one of several pages."""
+            (self.dir / f"{name}.c").write_text(
+                INLINED.replace("leaf", name).replace("inner", f"in_{name}") +
+                f"struct {{ int {', '.join(f'm{i}' for i in range(1000))}; }} big_{name};"
+                f'asm(".pushsection .debug_info; .long {padding}; .zero {padding}; .popsection");')
+            return f"{name}.c"
+
+        names = {"one": 0x100, "two": 66 << 20, "three": 1 << 20, "four": 40 << 20}
+        self.call(self.need("gcc"), "-O2", "-g", "-shared", "-fPIC", "-o", "lib",
+                  "-Wl,--compress-debug-sections=zlib,--build-id=none",
+                  *map(unit, names, names.values()))
+        hit = ["four", "two", "one", "three"]
+        self.recording(self.dir / "lib", [self.offset_of("lib", self.address("lib", name)) + 1
+                                          for name in hit], event=UNWOUND)
+        for threads in "14":
+            done = self.script(fields="ip,sym", env={"PERF_LITE_THREADS": threads})
+            self.assertEqual(re.findall(r"in_(\w+)", done.out), hit)
+        self.assertLess(self.peak_memory("script", env={"PERF_LITE_THREADS": "1"}), 95)
+
+        _, offset, size = self.section("lib", ".debug_info")
+        with open(self.dir / "lib", "r+b") as file:
+            file.seek(offset + size - 4)
+            file.write(b"oops")
+        self.assertIn("the section .debug_info of", self.script(fields="ip,sym").err)
+
     def test_split_dwarf(self):
         for compiler, version, packer in (("gcc", 4, "dwp"), ("gcc", 5, None),
                                           ("clang", 5, "llvm-dwp")):

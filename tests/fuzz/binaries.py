@@ -5,6 +5,7 @@ import shutil
 import struct
 import subprocess
 import tempfile
+import zlib
 from pathlib import Path
 
 CODE = """int other(int);
@@ -43,3 +44,10 @@ def binaries():
             seed = Path(folder, "seed").read_bytes()
             yield seed
         yield lzma.compress(seed)
+
+
+def streams():
+    """A stored block, one with the fixed codes and one with its own."""
+    for level, strategy in ((0, 0), (6, zlib.Z_FIXED), (6, 0)):
+        packer = zlib.compressobj(level, strategy=strategy)
+        yield packer.compress(CODE.encode() + go_table()) + packer.flush()

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The target for native files: their symbols, stubs, DWARF, Go tables and relocations. */
+/* Targets for native files: their symbols, stubs, DWARF, Go tables and relocations. */
+#include <zlib.h>
+
 #include "tests/fuzz/fuzz.h"
 #include "util/base/text.h"
 #include "util/symbol/binary.h"
+#include "util/symbol/inflate.h"
 
 #define PLACES_PER_LOAD	24
 #define MAX_LOADS	8
+#define MAX_UNPACKED	(1 << 20)
 
 static void look_at(struct pl_binary *binary, u64 address)
 {
@@ -55,4 +59,27 @@ void fuzz_binary(struct pl_bytes input)
 	for (size_t i = 0; i < min(layout->loads.nr, MAX_LOADS); i++)
 		look_at_load(binary, &layout->loads.at[i]);
 	pl_binary_free(binary);
+}
+
+/* A zlib stream. As far as zlib itself gets with it, we must get the same bytes. */
+void fuzz_inflate(struct pl_bytes input)
+{
+	u8 *theirs __autofree = malloc(MAX_UNPACKED), *ours __autofree = malloc(MAX_UNPACKED);
+	struct pl_stored stored = { .stored_size = input.size };
+	uLongf size = MAX_UNPACKED;
+	bool is_sound = uncompress(theirs, &size, input.data, input.size) == Z_OK;
+	struct pl_inflater *inflater;
+	struct pl_diag diag = {};
+	PL_SCOPED_FILE(file);
+	bool has_all;
+
+	stored.size = is_sound ? size : MAX_UNPACKED;
+	require(!pl_file_open_temporary(&file, "stream", &diag));
+	require(!pl_file_append(&file, input.data, input.size, &diag));
+	inflater = pl_inflater_new(&file, &stored, NULL);
+	require(inflater);
+	has_all = pl_inflate(inflater, 0, size, ours);
+	require(!has_all || !memcmp(ours, theirs, size));
+	require((pl_inflate_finish(inflater) && has_all) || !is_sound);
+	pl_inflater_free(inflater);
 }

@@ -16,6 +16,7 @@ static const struct fuzz_target targets[] = {
 	{ "perf-map", fuzz_perf_map },
 	{ "unwind", fuzz_unwind },
 	{ "binary", fuzz_binary },
+	{ "inflate", fuzz_inflate },
 	{ "spe", fuzz_spe },
 	{ "batch", fuzz_batch },
 	{ "events", fuzz_events },

@@ -72,6 +72,7 @@ void fuzz_inlines(struct pl_bytes input);
 void fuzz_embedded(struct pl_bytes input);
 void fuzz_unwind(struct pl_bytes input);
 void fuzz_binary(struct pl_bytes input);
+void fuzz_inflate(struct pl_bytes input);
 void fuzz_spe_buffer(struct pl_bytes input);
 void fuzz_events(struct pl_bytes input);
 void fuzz_batch(struct pl_bytes input);

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from e2e.test_dump import every_feature, every_record, every_sample_field, tracing_data
-from fuzz.binaries import binaries
+from fuzz.binaries import binaries, streams
 from lib import embedded
 from lib import perfdata as pd
 from lib import spe
@@ -214,6 +214,7 @@ def seeds():
         "perf-map": [PERF_MAP],
         "unwind": list(unwind_tables()),
         "binary": list(binaries()),
+        "inflate": list(streams()),
         "spe": [*spe_buffers(), *spe_scenes()],
         "batch": list(batches()),
         "events": list(event_lists()),

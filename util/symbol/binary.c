@@ -380,6 +380,13 @@ static int open_source(struct pl_binary *binary)
 	return binary->source ? 0 : -ENOMEM;
 }
 
+static int need_source(struct pl_binary *binary)
+{
+	PL_SCOPED_LOCK(&binary->source_lock);
+
+	return pl_once(&binary->source_opened, open_source(binary));
+}
+
 static int find_go_line(struct pl_binary *binary, u64 address, struct pl_source_frame *frame)
 {
 	PL_SCOPED_LOCK(&binary->lock);
@@ -390,8 +397,7 @@ static int find_go_line(struct pl_binary *binary, u64 address, struct pl_source_
 int pl_binary_source(struct pl_binary *binary, u64 address, bool with_lines,
 		     struct pl_source_frame *frames, size_t max)
 {
-	PL_SCOPED_LOCK(&binary->source_lock);
-	int err = pl_once(&binary->source_opened, open_source(binary));
+	int err = need_source(binary);
 
 	if (err || !max)
 		return err;
@@ -402,8 +408,7 @@ int pl_binary_source(struct pl_binary *binary, u64 address, bool with_lines,
 
 int pl_binary_line(struct pl_binary *binary, u64 address, struct pl_source_frame *frame)
 {
-	PL_SCOPED_LOCK(&binary->source_lock);
-	int err = pl_once(&binary->source_opened, open_source(binary));
+	int err = need_source(binary);
 
 	if (err)
 		return err;

@@ -4,10 +4,9 @@
 
 #include "util/base/text.h"
 #include "util/base/workers.h"
-#include "util/symbol/dwarf/file.h"
+#include "util/symbol/dwarf/chunks.h"
 #include "util/symbol/module.h"
 
-#define PAGE		4096
 /* Below this size, starting a thread or clearing a huge page costs more than it saves. */
 #define LARGE_SECTION	(4 << 20)
 
@@ -124,6 +123,7 @@ void pl_dwarf_file_free(struct pl_dwarf_file *file)
 		if (section->bytes)
 			munmap(section->bytes, pl_unpack_room(&section->stored));
 		free(section->has_page);
+		pl_dwarf_free_chunks(section);
 	}
 	free(file->path);
 	free(file);
@@ -144,6 +144,19 @@ static int reopen(const struct pl_dwarf_file *file, struct pl_file *from)
 	return 1;
 }
 
+static int reserve_pages(struct pl_dwarf_section *section)
+{
+	section->has_page = calloc(section->stored.size / PL_DWARF_PAGE + 1, 1);
+	return section->has_page && reserve(section) ? 1 : -ENOMEM;
+}
+
+static bool needs_chunks(const struct pl_dwarf_file *file, const struct pl_dwarf_section *section)
+{
+	return section == &file->sections[PL_DEBUG_INFO] &&
+	       section->stored.packing == PL_PACKED_ZLIB &&
+	       section->stored.size > PL_DWARF_KEPT_INFO;
+}
+
 static void touch(const struct pl_dwarf_file *file, struct pl_dwarf_section *section)
 {
 	PL_SCOPED_FILE(from);
@@ -151,13 +164,19 @@ static void touch(const struct pl_dwarf_file *file, struct pl_dwarf_section *sec
 	if (section->state || !section->stored.size)
 		return;
 	if (section->stored.packing == PL_PACKED_NOT) {
-		section->has_page = calloc(section->stored.size / PAGE + 1, 1);
-		section->state = section->has_page && reserve(section) ? 1 : -ENOMEM;
+		section->state = reserve_pages(section);
 		return;
 	}
 	section->state = reopen(file, &from);
-	if (section->state > 0)
+	if (section->state < 0)
+		return;
+	if (!needs_chunks(file, section)) {
 		load_whole(&from, section);
+		return;
+	}
+	section->state = reserve_pages(section);
+	if (section->state > 0)
+		section->state = pl_dwarf_find_chunks(section, &from, file->swap);
 }
 
 struct other_sections {
@@ -190,12 +209,45 @@ void pl_dwarf_unpack_ahead(struct pl_dwarf_file *file, bool with_lines)
 	pthread_join(helper, NULL);
 }
 
+void pl_dwarf_prepare(struct pl_dwarf_file *file, struct pl_dwarf_chunk *chunk)
+{
+	PL_SCOPED_FILE(from);
+
+	if (reopen(file, &from) > 0)
+		pl_dwarf_unpack_chunk(&file->sections[PL_DEBUG_INFO], chunk, &from);
+}
+
+static int read_chunks(struct pl_dwarf_section *section, const struct pl_file *from, u64 first,
+		       u64 past)
+{
+	int state = 1;
+
+	for (u64 page = first; state > 0 && page < past; page++) {
+		struct pl_dwarf_chunk *chunk = pl_dwarf_unread_chunk(section, page * PL_DWARF_PAGE);
+
+		if (chunk && !section->has_page[page])
+			state = pl_dwarf_read_chunk(section, chunk, from);
+	}
+	return state;
+}
+
+static int read_plain(struct pl_dwarf_section *section, const struct pl_file *from, u64 first,
+		      u64 past)
+{
+	u64 start = first * PL_DWARF_PAGE, end = min(past * PL_DWARF_PAGE, section->stored.size);
+	struct pl_diag unheard;
+	int err = pl_file_read(from, section->bytes + start, end - start,
+			       section->stored.offset + start, &unheard);
+
+	memset(section->has_page + first, 1, past - first);
+	return err ? -EINVAL : 1;
+}
+
 /* Reads the pages that are missing among those of the bytes from @start up to @end. */
 static void read_pages(const struct pl_dwarf_file *file, struct pl_dwarf_section *section,
 		       u64 start, u64 end)
 {
-	u64 first = start / PAGE, past = roundup(end, PAGE) / PAGE;
-	struct pl_diag unheard;
+	u64 first = start / PL_DWARF_PAGE, past = pl_dwarf_pages(end);
 	PL_SCOPED_FILE(from);
 
 	while (first < past && section->has_page[first])
@@ -204,13 +256,11 @@ static void read_pages(const struct pl_dwarf_file *file, struct pl_dwarf_section
 		past--;
 	if (first == past)
 		return;
-	start = first * PAGE;
-	end = min(past * PAGE, section->stored.size);
 	section->state = reopen(file, &from);
-	if (section->state > 0 && pl_file_read(&from, section->bytes + start, end - start,
-					       section->stored.offset + start, &unheard))
-		section->state = -EINVAL;
-	memset(section->has_page + first, 1, past - first);
+	if (section->state > 0 && section->chunks.nr)
+		section->state = read_chunks(section, &from, first, past);
+	else if (section->state > 0)
+		section->state = read_plain(section, &from, first, past);
 }
 
 struct pl_cursor pl_dwarf_view(struct pl_dwarf_file *file, enum pl_dwarf_section_id id, u64 offset,
@@ -251,12 +301,4 @@ const char *pl_dwarf_string(struct pl_dwarf_file *file, enum pl_dwarf_section_id
 		if (pl_cursor_left(&in) < size)
 			return NULL;
 	}
-}
-
-u64 pl_dwarf_get_length(struct pl_cursor *in, u8 *offset_size)
-{
-	u32 length = pl_get32(in);
-
-	*offset_size = length == UINT32_MAX ? 8 : 4;
-	return length == UINT32_MAX ? pl_get64(in) : length;
 }

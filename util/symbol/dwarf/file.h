@@ -3,8 +3,8 @@
  * The DWARF sections of one ELF file, read as they are needed.
  *
  * A section has room for all its bytes, but only the pages that were asked for are read into it.
- * A compressed one is unpacked whole when it is first touched. Bytes never move, so pointers to
- * them are good until the file is freed. No descriptor stays open.
+ * A compressed one is unpacked whole when it is first touched, unless chunks.h applies. Bytes never
+ * move, so pointers to them are good until the file is freed. No descriptor stays open.
  *
  * Nothing here or in the readers above returns an error. What cannot be read looks absent, and
  * the reason is left in a status that all the files of a program share.
@@ -15,6 +15,8 @@
 #include "util/base/cursor.h"
 #include "util/base/table.h"
 #include "util/symbol/image.h"
+
+#define PL_DWARF_PAGE 4096
 
 enum pl_dwarf_section_id {
 	PL_DEBUG_INFO,
@@ -36,11 +38,14 @@ struct pl_dwarf_status {
 	char *problem;		/* a clause for a warning, with its cure; or NULL */
 };
 
+struct pl_dwarf_chunk;
+
 struct pl_dwarf_section {
 	struct pl_stored stored;
 	u8 *bytes;		/* NULL until the section is touched */
 	u8 *has_page;		/* a flag for each page; NULL if all of them are there */
 	int state;		/* 0 until the section is touched; then 1, -EINVAL or -ENOMEM */
+	PL_VEC(struct pl_dwarf_chunk) chunks;
 };
 
 struct pl_dwarf_unit;
@@ -78,6 +83,14 @@ void pl_dwarf_file_free(struct pl_dwarf_file *file);
 /* Unpacks the compressed sections that a lookup of functions needs, on two threads. */
 void pl_dwarf_unpack_ahead(struct pl_dwarf_file *file, bool with_lines);
 
+/* Makes reading @chunk quick. Unlike all else here, it may run while another thread uses @file. */
+void pl_dwarf_prepare(struct pl_dwarf_file *file, struct pl_dwarf_chunk *chunk);
+
+static inline u64 pl_dwarf_pages(u64 size)
+{
+	return roundup(size, PL_DWARF_PAGE) / PL_DWARF_PAGE;
+}
+
 static inline u64 pl_dwarf_size(const struct pl_dwarf_file *file, enum pl_dwarf_section_id id)
 {
 	return file->sections[id].stored.size;
@@ -88,11 +101,5 @@ struct pl_cursor pl_dwarf_view(struct pl_dwarf_file *file, enum pl_dwarf_section
 			       u64 size);
 /* Returns NULL if there is no such string. */
 const char *pl_dwarf_string(struct pl_dwarf_file *file, enum pl_dwarf_section_id id, u64 offset);
-
-/*
- * Units and tables begin with their length, whose form also tells the size of their offsets.
- * Returns that length, and 0 if it cannot be read.
- */
-u64 pl_dwarf_get_length(struct pl_cursor *in, u8 *offset_size);
 
 #endif

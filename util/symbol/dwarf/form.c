@@ -97,3 +97,11 @@ struct pl_dwarf_value pl_dwarf_get_value(struct pl_cursor *in, u64 form,
 		return (struct pl_dwarf_value){ .form = form, .text = pl_get_string(in) };
 	return (struct pl_dwarf_value){ .form = form, .number = get_number(in, form, format) };
 }
+
+u64 pl_dwarf_get_length(struct pl_cursor *in, u8 *offset_size)
+{
+	u32 length = pl_get32(in);
+
+	*offset_size = length == UINT32_MAX ? 8 : 4;
+	return length == UINT32_MAX ? pl_get64(in) : length;
+}

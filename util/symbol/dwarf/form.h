@@ -32,4 +32,10 @@ static inline u64 pl_dwarf_get_uleb(struct pl_cursor *in)
 struct pl_dwarf_value pl_dwarf_get_value(struct pl_cursor *in, u64 form,
 					 const struct pl_dwarf_format *format);
 
+/*
+ * Units and tables begin with their length, whose form also tells the size of their offsets.
+ * Returns that length, and 0 if it cannot be read.
+ */
+u64 pl_dwarf_get_length(struct pl_cursor *in, u8 *offset_size);
+
 #endif

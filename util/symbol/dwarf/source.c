@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/symbol/demangle.h"
+#include "util/symbol/dwarf/chunks.h"
 #include "util/symbol/dwarf/functions.h"
 #include "util/symbol/dwarf/line-table.h"
 #include "util/symbol/dwarf/source.h"
 #include "util/symbol/dwarf/split.h"
+#include "util/symbol/lock.h"
 
 /* From this size on, running all line tables is quicker than unpacking .debug_info. */
 #define COSTLY_INFO_SIZE (1 << 20)
@@ -23,6 +25,7 @@ struct known_lines {
 };
 
 struct pl_source {
+	pthread_mutex_t lock;
 	struct pl_dwarf_status status;
 	struct pl_dwarf_file *file;
 	const struct pl_layout *code;
@@ -47,6 +50,7 @@ struct pl_source *pl_source_new(const struct pl_source_options *options)
 	if (!source)
 		return NULL;
 	*source = (struct pl_source){
+		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.code = options->code,
 		.demangle = options->demangle,
 		.split = { .root = options->root, .program = options->program },
@@ -85,6 +89,7 @@ void pl_source_free(struct pl_source *source)
 		pl_dwarf_free_units(source->file->shared);
 	pl_dwarf_free_units(source->file);
 	pl_pool_free(&source->names);
+	pthread_mutex_destroy(&source->lock);
 	free(source->status.problem);
 	free(source);
 }
@@ -217,13 +222,11 @@ static struct pl_source_frame call_site(struct pl_line_table *table,
 static size_t find_frames(struct pl_source *source, u64 address, bool with_lines,
 			  struct pl_source_frame *frames, size_t max)
 {
+	struct hit_unit *hit = find_unit(source, address);
 	struct pl_dwarf_scope *chain[PL_MAX_SCOPE_DEPTH];
 	struct pl_line_table *lines;
 	size_t depth = 0, nr;
-	struct hit_unit *hit;
 
-	pl_dwarf_unpack_ahead(source->file, with_lines);
-	hit = find_unit(source, address);
 	if (!hit)
 		return 0;
 	lines = with_lines ? lines_of(source, hit) : NULL;
@@ -241,12 +244,40 @@ static size_t find_frames(struct pl_source *source, u64 address, bool with_lines
 	return nr;
 }
 
+static struct pl_dwarf_chunk *find_unread_chunk(struct pl_source *source, u64 address,
+						bool with_lines)
+{
+	PL_SCOPED_LOCK(&source->lock);
+	const struct pl_dwarf_range *range;
+
+	pl_dwarf_unpack_ahead(source->file, with_lines);
+	range = find_unit_range(source, address);
+	if (!range)
+		return NULL;
+	return pl_dwarf_unread_chunk(&source->file->sections[PL_DEBUG_INFO], range->owner);
+}
+
+/* Unpacking a unit takes longer than reading it, so other threads go on meanwhile. */
+static void prepare_unit(struct pl_source *source, u64 address, bool with_lines)
+{
+	struct pl_dwarf_chunk *chunk = find_unread_chunk(source, address, with_lines);
+
+	if (chunk)
+		pl_dwarf_prepare(source->file, chunk);
+}
+
 int pl_source_find(struct pl_source *source, u64 address, bool with_lines,
 		   struct pl_source_frame *frames, size_t max)
 {
-	size_t nr = find_frames(source, address, with_lines, frames, max);
+	int nr;
 
-	return source->status.out_of_memory ? -ENOMEM : (int)nr;
+	prepare_unit(source, address, with_lines);
+	pthread_mutex_lock(&source->lock);
+	nr = find_frames(source, address, with_lines, frames, max);
+	if (source->status.out_of_memory)
+		nr = -ENOMEM;
+	pthread_mutex_unlock(&source->lock);
+	return nr;
 }
 
 static void choose_line_lookup(struct pl_source *source)
@@ -285,6 +316,8 @@ static struct pl_line_table *find_line_table(struct pl_source *source, u64 addre
 
 int pl_source_find_line(struct pl_source *source, u64 address, struct pl_source_frame *frame)
 {
+	PL_SCOPED_LOCK(&source->lock);
+
 	*frame = line_in(find_line_table(source, address), address);
 	return source->status.out_of_memory ? -ENOMEM : !!frame->file;
 }

@@ -4,7 +4,7 @@
  *
  * Debug information can be a hundred times as large as the code, and a profile touches little of
  * it. This reader therefore reads only the units that are hit, and of those only the functions.
- * One thread at a time may use it.
+ * Any thread may make a lookup.
  */
 #ifndef PL_SYMBOL_DWARF_SOURCE_H
 #define PL_SYMBOL_DWARF_SOURCE_H
