@@ -72,6 +72,8 @@ class Replay(Case):
                 (scene, "jitdump --check -v jit-77.dump"), (traced, f"spe {HERE}"),
                 (scene, f"inject --embed -b -B -o out/result {HERE}"),
                 (list(seeds.scenes())[-1], f"script -F +srcline {HERE}"),
+                (scene, f"data convert --to-json - {HERE}"), (scene, "report --mmaps -i perf.data"),
+                (scene, f"script -D --deltatime -F +insn,+srccode {HERE}"),
                 (scene, f"annotate --objdump true {HERE}")]:
             with self.subTest(command=command):
                 self.assertGreater(self.replay("given", "starve", [data], [command])[2], 10)

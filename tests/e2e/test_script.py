@@ -196,6 +196,12 @@ class Forms(ProfileCase):
         self.story(12000)
         self.assert_same_on_any_threads("script", "--kallsyms", "kallsyms", "--show-task-events",
                                         "--deltatime", "-F", "+data_src,+srcline,+srccode")
+        times = [int(time.strip(":").replace(".", "")) for time in
+                 self.lite("script", "--ns", "-F", "time").out.split()]
+        for option, bases in [("--reltime", times[:1] * len(times)),
+                              ("--deltatime", times[:1] + times)]:
+            self.assertEqual(self.lite("script", "--ns", "-F", "time", option).out.split(),
+                             [f"{(time - base) / 1e9:.9f}:" for time, base in zip(times, bases)])
 
     def test_warnings_outlive_a_reader_that_leaves(self):
         recording, _ = self.start(marker=False)

@@ -50,13 +50,21 @@ char *pl_format(const char *fmt, ...)
 static inline void put_digits(struct pl_buffer *out, u64 value, unsigned int base,
 			      unsigned int digits, unsigned int width, char fill)
 {
+	static const char symbols[] = "0123456789abcdef";
 	u8 *start = pl_buffer_extend(out, max(digits, width)), *pos;
 
 	if (!start)
 		return;
 	pos = start + max(digits, width);
-	for (; digits; digits--, value /= base)
-		*--pos = "0123456789abcdef"[value % base];
+	/* Each division waits for the one before it, so one gives two digits. */
+	for (; digits >= 2; digits -= 2, value /= base * base) {
+		unsigned int pair = value % (base * base);
+
+		*--pos = symbols[pair % base];
+		*--pos = symbols[pair / base];
+	}
+	if (digits)
+		*--pos = symbols[value];
 	while (pos > start)
 		*--pos = fill;
 }

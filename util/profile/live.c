@@ -21,6 +21,7 @@ struct pl_live_session {
 	u64 samples_before;		/* the tally when the timeline was built */
 	u64 nr_lost_records, lost_events, lost_samples;
 	u64 lost_when_told;
+	bool has_deferred_chains;
 };
 
 /* Each epoch repeats the warnings. One that differs from an earlier only in numbers is dropped. */
@@ -63,6 +64,7 @@ static int note_record(void *context, const struct pl_record *record, struct pl_
 	const struct pl_session_options *options = &live->session->options;
 	int err = pl_epochs_note(live->epochs, record);
 
+	live->has_deferred_chains |= record->type == PERF_RECORD_CALLCHAIN_DEFERRED;
 	if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES)
 		err = err ?: note_loss(live, record, diag);
 	if (!err && options->visit)
@@ -98,8 +100,10 @@ static int take_batch(struct pl_live_session *live, struct pl_diag *diag)
 		return ret;
 	/* A deferred chain follows its samples, so none that earlier batches held is needed. */
 	pl_session_forget_chains(session);
-	ret = pl_live_visit_held(live->reader, PERF_RECORD_CALLCHAIN_DEFERRED,
-				 pl_session_note_chain, session, diag);
+	ret = 0;
+	if (live->has_deferred_chains)
+		ret = pl_live_visit_held(live->reader, PERF_RECORD_CALLCHAIN_DEFERRED,
+					 pl_session_note_chain, session, diag);
 	ret = ret ?: update_timeline(live, diag);
 	ret = ret ?: pl_session_take_header(session);
 	session->has_warned_of_input = false;

@@ -122,13 +122,12 @@ static int apply(struct pl_script *script, const struct fixup *fixup, const u8 *
 	return 0;
 }
 
-int pl_script_write_batch(struct pl_script *script, struct worker *worker, struct pl_diag *diag)
+static int write_fixed(struct pl_script *script, struct worker *worker, struct pl_diag *diag)
 {
 	struct pl_buffer *fixed = &script->history.text, *text = &worker->text;
 	size_t done = 0;
 	int ret = 0;
 
-	worker->last.text.size = 0;
 	if (!worker->fixups.nr || !pl_buffer_room(text, 1) || text->failed)
 		return pl_outfile_flush(script->out, text, diag);
 	pl_vec_for_each(fixup, &worker->fixups) {
@@ -146,4 +145,17 @@ int pl_script_write_batch(struct pl_script *script, struct worker *worker, struc
 	text->size = 0;
 	worker->fixups.nr = 0;
 	return pl_outfile_flush(script->out, fixed, diag) ?: min(ret, 0);
+}
+
+int pl_script_write_batch(struct pl_script *script, struct worker *worker, struct pl_diag *diag)
+{
+	struct history *history = &script->history;
+	int err = write_fixed(script, worker, diag);
+
+	if (worker->has_new_base)
+		history->time_base = worker->time_base;
+	worker->has_new_base = false;
+	worker->time_base = script->options->since_first ? history->time_base : 0;
+	worker->last.thread_size = 0;
+	return err;
 }

@@ -60,13 +60,14 @@ struct frame_text {
 	struct stretch pid_text;	/* within ->text; empty if the path has none */
 };
 
-/* How the last line began. All the samples of one SPE record begin alike. */
+/* How the last line began. The next is often of the same thread, and with SPE of the same time. */
 struct line_start {
 	struct pl_sample_id id;
 	const char *comm;
 	u64 fields;
 	bool has_chain;
-	struct stretch text;	/* in the batch; empty if there is none */
+	struct stretch text;	/* in the batch */
+	size_t thread_size;	/* of its part up to the CPU; 0 if nothing can be repeated */
 };
 
 struct code_cache;
@@ -79,6 +80,8 @@ struct worker {
 	struct pl_buffer text;			/* of the batch */
 	PL_VEC(struct fixup) fixups;		/* in the order of their starts */
 	struct line_start last;
+	u64 time_base;				/* for the next relative time; 0 if unknown */
+	bool has_new_base;			/* the next batch counts from it */
 
 	/* Text that is formatted once and copied often lies in ->texts. */
 	struct pl_buffer texts;

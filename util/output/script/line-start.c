@@ -105,12 +105,37 @@ static void put_thread(struct pl_buffer *out, const struct layout *layout, const
 	}
 }
 
-static bool starts_alike(const struct line_start *last, const struct layout *layout,
-			 const char *comm, const struct pl_sample_id *id)
+static bool has_same_thread(const struct line_start *last, const struct layout *layout,
+			    const char *comm, const struct pl_sample_id *id)
 {
-	return last->text.size && id->time == last->id.time && id->pid == last->id.pid &&
-	       id->tid == last->id.tid && id->cpu == last->id.cpu && comm == last->comm &&
-	       layout->fields == last->fields && layout->has_chain == last->has_chain;
+	return last->thread_size && id->pid == last->id.pid && id->tid == last->id.tid &&
+	       id->cpu == last->id.cpu && comm == last->comm && layout->fields == last->fields &&
+	       layout->has_chain == last->has_chain;
+}
+
+static void repeat(struct pl_buffer *out, size_t start, size_t size)
+{
+	u8 *room = pl_buffer_extend(out, size);
+
+	if (room)
+		memcpy(room, out->data + start, size);
+}
+
+/* Only the first times of a run, or of a batch, count from one that the worker cannot know. */
+static void put_relative_time(struct worker *worker, u64 time)
+{
+	const struct pl_script_options *options = worker->script->options;
+	bool may_be_hidden = options->switch_on || options->switch_off;
+
+	if (worker->time_base)
+		pl_script_put_time(&worker->text, time - worker->time_base, options->nanoseconds);
+	else
+		add_fixup(worker, (struct fixup){ .kind = FIXUP_TIME, .value = time },
+			  worker->text.size);
+	if (options->since_previous && !may_be_hidden) {
+		worker->time_base = time;
+		worker->has_new_base = true;
+	}
 }
 
 void pl_script_put_start(struct worker *worker, const struct layout *layout,
@@ -121,30 +146,33 @@ void pl_script_put_start(struct worker *worker, const struct layout *layout,
 	const char *comm = worker->resolver->comm;
 	struct line_start *last = &worker->last;
 	struct pl_buffer *out = &worker->text;
-	size_t start = out->size;
+	bool is_same_thread = has_same_thread(last, layout, comm, id);
+	size_t start = out->size, thread_size;
 
-	if (starts_alike(last, layout, comm, id)) {
-		if (pl_buffer_extend(out, last->text.size))
-			memcpy(out->data + start, out->data + last->text.start, last->text.size);
+	if (is_same_thread && id->time == last->id.time && !is_relative &&
+	    !(layout->fields & PL_FIELD_MISC)) {
+		repeat(out, last->text.start, last->text.size);
 		return;
 	}
-	put_thread(out, layout, comm, id, options->is_narrow);
+	if (is_same_thread)
+		repeat(out, last->text.start, last->thread_size);
+	else
+		put_thread(out, layout, comm, id, options->is_narrow);
+	thread_size = out->size - start;
 	if (layout->fields & PL_FIELD_MISC)
 		put_misc(out, type, misc);
 	if (layout->fields & PL_FIELD_TOD)
 		put_time_of_day(out, worker->script, id->time);
 	if ((layout->fields & PL_FIELD_TIME) && is_relative)
-		add_fixup(worker, (struct fixup){ .kind = FIXUP_TIME, .value = id->time },
-			  out->size);
+		put_relative_time(worker, id->time);
 	else if (layout->fields & PL_FIELD_TIME)
 		pl_script_put_time(out, id->time, options->nanoseconds);
-	if (is_relative || (layout->fields & PL_FIELD_MISC) || out->failed)
-		return;
 	*last = (struct line_start){
 		.id = *id,
 		.comm = comm,
 		.fields = layout->fields,
 		.has_chain = layout->has_chain,
 		.text = { .start = start, .size = out->size - start },
+		.thread_size = out->failed ? 0 : thread_size,
 	};
 }
