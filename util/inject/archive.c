@@ -125,6 +125,9 @@ static int add_mapping(struct archiver *self, const struct pl_mapping *mapping)
 		return -ENOMEM;
 	if (id.size)
 		return add_dso(self, dso, is_kernel ? PL_KERNEL_NAME : mapping->name, &id);
+	/* The kernel gives no id for the vDSO's mapping, but our recordings carry its names. */
+	if (*mapping->name == '[' && pl_header_has(&self->rec->header, PL_HEADER_EMBEDDED))
+		return 0;
 	self->nr_without_id += mapping->is_executable;
 	return 0;
 }
