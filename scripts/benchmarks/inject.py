@@ -40,7 +40,8 @@ def run(bench: Bench) -> None:
 
     ours = bench.inject(many, 9)
     dump = str(next(many.parent.glob("jit-*.dump")))
-    bench.within("`inject -j`, many", ours, "cat of the dump, and cp", copy(bench, many, dump), 3)
+    bench.within("`inject -j`, many", ours, "cat of the dump, and cp", copy(bench, many, dump),
+                 2.5)
     bench.faster("`inject -j`, many", ours, perf, stock_inject(bench, many), 50)
     bench.within("`inject -j`, long", bench.inject(long, 9), "cp", copy(bench, long), 1.3)
     build_ids(bench)

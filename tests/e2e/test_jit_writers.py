@@ -99,6 +99,7 @@ class V8(WriterCase):
     MIX = [(2, 16), (3, 15), (3, 44)]
     OPTIMISED = [(1, 15), (2, 3), (3, 15), (3, 44), (3, 9), (77, 7)]
     RIGHT = ["/app.js:1", "/app.js:2", "/lib.js:3", "/lib.js:3", "/app.js:3"]
+    INFERRED = ["outer", "outer", "mix", "mix", "outer", "outer"]
 
     def load(self, dump, number, name, positions, files):
         address = CODE + 0x100 * number
@@ -117,27 +118,64 @@ class V8(WriterCase):
         lines, _ = self.show(recording, dump, [CODE + 16 * row for row in range(6)], "ip,srcline")
         return [line if line.startswith("/") else None for line in lines]
 
+    def assert_inferred(self, *names):
+        """Under --lang, the innermost function of each sample that lines() has recorded."""
+        out = self.lite("script", "--lang", "-G", "-F", "ip,sym").out
+        self.assertEqual(out.split()[1::2], list(names))
+
     def test_node_20_gives_every_row_the_outer_file(self):
         self.assertEqual(self.lines(["/app.js"] * 6), [*self.RIGHT, None])
+        self.assert_inferred(*self.INFERRED)
 
     def test_node_18_has_no_columns_in_its_names(self):
         names = ("Function:^outer /app.js:1", "Function:^mix /lib.js:1",
                  "LazyCompile:*outer /app.js:1")
         self.assertEqual(self.lines(["/app.js"] * 6, names), [*self.RIGHT, None])
+        self.assert_inferred(*self.INFERRED)
 
     def test_node_26_gives_each_row_the_file_of_the_one_before(self):
         files = ["/app.js", "/app.js", "/app.js", "/lib.js", "/lib.js", "/app.js"]
         names = "JS:^outer /app.js:1:15", "JS:^mix /lib.js:1:27", "JS:o+'outer /app.js:1:15"
         self.assertEqual(self.lines(files, names), [*self.RIGHT, None])
+        self.assert_inferred(*self.INFERRED)
 
     def test_a_position_that_two_functions_may_own_has_no_line(self):
         twin = "JS:^twin /twin.js:1:27", self.MIX, "/twin.js"
         self.assertEqual(self.lines(["/app.js"] * 6, others=[twin]),
                          ["/app.js:1", "/app.js:2", None, None, "/app.js:3", None])
+        self.assert_inferred(*["outer"] * 6)
 
     def test_one_position_in_common_loses_to_several(self):
         other = "JS:^other /other.js:1:1", [(2, 1), (3, 15), (9, 9)], "/other.js"
         self.assertEqual(self.lines(["/app.js"] * 6, others=[other]), [*self.RIGHT, None])
+        self.assert_inferred(*self.INFERRED)
+
+
+class Node(InjectCase):
+    def test_a_hot_function_from_another_file_gets_its_samples(self):
+        self.need_recording()
+        (self.dir / "lib.js").write_text("""exports.mix = function mix(x) {
+            for (let i = 0; i < 8; i++)
+                x = (Math.imul(x, 1103515245) + 12345) ^ (x >>> 7);
+            return x;
+        };""")
+        (self.dir / "app.js").write_text("""const {mix} = require("./lib.js");
+        function outer(x) {
+            for (let i = 0; i < 100000; i++)
+                x = mix(x);
+            return x;
+        }
+        for (let i = 0; i < 300; i++) outer(i);""")
+        self.perf("perf", "record", "-o", "perf.data", "-k", "mono", "-F", "999",
+                  self.need("node"), "--perf-prof", "app.js")
+
+        def count(*options):
+            out = self.lite("script", "--lang", "-F", "ip,sym", *options).out
+            return Counter(line.split(None, 1)[1] for line in out.splitlines())
+
+        compiled, inferred = count("--no-inline"), count()
+        self.assertGreater(compiled["outer"], 3 * compiled["mix"])
+        self.assertGreater(inferred["mix"], 3 * inferred["outer"])
 
 
 class Orc(InjectCase):

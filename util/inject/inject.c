@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "util/attach/inputs.h"
@@ -12,6 +13,9 @@
 #include "util/inject/store.h"
 #include "util/inject/trace.h"
 #include "util/symbol/build-id.h"
+
+#define HUGE_PAGE_SIZE	(2 << 20)
+#define HUGE_HEAP_SIZE	(12 << 20)
 
 struct injection {
 	struct pl_recording *rec;
@@ -198,12 +202,26 @@ static void summarise(const struct injection *injection)
 	pl_note(injection->diag, "%s", pl_buffer_string(&text));
 }
 
+/*
+ * Indexing a large dump fills megabytes of tables, and their page faults are a seventh of the run.
+ * Once this block is freed, malloc() hands its addresses out again, with the advice in force.
+ */
+static void put_heap_on_huge_pages(void)
+{
+	void *block = aligned_alloc(HUGE_PAGE_SIZE, HUGE_HEAP_SIZE);
+
+	if (block)
+		madvise(block, HUGE_HEAP_SIZE, MADV_HUGEPAGE);
+	free(block);
+}
+
 static int prepare_jit(struct injection *injection, const struct pl_jit_options *jit_options)
 {
 	struct pl_jit_options exhaustive = *jit_options;
 	struct pl_diag *diag = injection->diag;
 	int err;
 
+	put_heap_on_huge_pages();
 	exhaustive.is_exhaustive = true;
 	err = pl_timeline_build(&injection->timeline, injection->rec, note_record, injection, diag);
 	err = err ?: pl_recording_check(injection->rec, diag);

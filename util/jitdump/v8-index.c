@@ -201,7 +201,7 @@ int pl_v8_note_load(struct pl_jit_source *source, struct pl_bytes text)
 			return -ENOMEM;
 		witness.is_noted = true;
 		witness.first = index->nr_claimed;
-		witness.nr_positions = index->positions.nr - index->nr_claimed;
+		witness.end = index->positions.nr;
 		index->nr_claimed = index->positions.nr;
 	}
 	return pl_vec_push(&index->witnesses, witness);
@@ -264,7 +264,7 @@ static void enter_identity(struct pl_v8_index *index, struct pl_v8_witness *witn
 	if (next_namesake(index, *head, witness->identity) &&
 	    (witness->is_optimised || witness->has_column)) {
 		witness->is_noted = true;
-		witness->nr_positions = 0;
+		witness->end = witness->first;
 		return;
 	}
 	witness->next = *head;
@@ -304,6 +304,23 @@ int pl_v8_find_baselines(struct pl_v8_index *index, const struct pl_v8_name *nam
 	return nr;
 }
 
+bool pl_v8_holds_all(const struct pl_v8_index *index, const struct pl_v8_witness *witness,
+		     const struct pl_jit_lines *lines, u64 start)
+{
+	if (witness->end - witness->first > MAX_ROWS)
+		return false;
+	pl_vec_for_each(row, &lines->rows) {
+		u64 position = pl_v8_position(row->line, row->discrim);
+		u32 at = witness->first;
+
+		while (at < witness->end && index->positions.at[at] != position)
+			at++;
+		if (at == witness->end && position != start)
+			return false;
+	}
+	return true;
+}
+
 static int note_late(struct pl_v8_index *index, struct pl_v8_witness *witness, struct pl_diag *diag)
 {
 	const struct pl_jit_reader *reader;
@@ -320,7 +337,7 @@ static int note_late(struct pl_v8_index *index, struct pl_v8_witness *witness, s
 		    row->line - name.line <= MAX_LINES && pl_vec_push(&index->positions, position))
 			return -ENOMEM;
 	}
-	witness->nr_positions = index->positions.nr - witness->first;
+	witness->end = index->positions.nr;
 	witness->is_noted = true;
 	return 0;
 }
@@ -328,19 +345,18 @@ static int note_late(struct pl_v8_index *index, struct pl_v8_witness *witness, s
 /* A position that the witness has twice is entered, and counted, once. */
 static void enter_positions(struct pl_v8_index *index, struct pl_v8_witness *witness)
 {
-	u32 number = witness - index->witnesses.at, end = witness->first + witness->nr_positions;
+	u32 number = witness - index->witnesses.at;
 	const u64 *positions = index->positions.at;
 	struct holding *holdings = index->holdings;
 
-	for (u32 i = witness->first; i < end; i++) {
+	for (u32 i = witness->first; i < witness->end; i++) {
 		u32 *head = head_of(&index->by_position, positions[i]), at = *head;
 
 		while (at > witness->first && at <= i && positions[at - 1] != positions[i])
 			at = holdings[at - 1].next;
-		if (at > witness->first && at <= i) {
-			witness->nr_positions--;
+		if (at > witness->first && at <= i)
 			continue;
-		}
+		witness->nr_positions++;
 		holdings[i] = (struct holding){ .witness = number, .next = *head };
 		*head = i + 1;
 	}

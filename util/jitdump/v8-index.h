@@ -41,7 +41,8 @@ struct pl_v8_witness {
 	u64 identity;
 	u32 script;
 	u32 number;		/* in the source */
-	u32 first, nr_positions;	/* among the index's */
+	u32 first, end;		/* its positions among the index's */
+	u32 nr_positions;	/* how many of them differ; it is set by the first search */
 	u32 next;		/* with a like identity: its number, plus one; or 0 */
 	bool is_optimised, is_noted, has_column;
 	u16 score;		/* for the holder of the lock to use */
@@ -70,6 +71,10 @@ int pl_v8_read(struct pl_v8_index *index, const struct pl_v8_witness *witness,
  */
 int pl_v8_find_baselines(struct pl_v8_index *index, const struct pl_v8_name *name,
 			 struct pl_v8_witness **found, size_t max);
+
+/* Whether each of @lines is at @start, or at a position that was noted for @witness. */
+bool pl_v8_holds_all(const struct pl_v8_index *index, const struct pl_v8_witness *witness,
+		     const struct pl_jit_lines *lines, u64 start);
 
 /*
  * Finds the functions that have @position: in their baseline code or, if they have none, in their

@@ -62,14 +62,21 @@ static int mark_own_table(struct inquiry *inquiry, const struct pl_v8_witness *b
 	return inquiry->own_file ? 0 : -ENOMEM;
 }
 
-static int mark_own_positions(struct inquiry *inquiry)
+static int list_claims(struct inquiry *inquiry, struct pl_v8_witness *const *baselines, int nr)
 {
-	struct pl_v8_witness *baselines[MAX_NAMESAKES];
-	int nr = pl_v8_find_baselines(inquiry->index, &inquiry->name, baselines, MAX_NAMESAKES);
-	int err = min(nr, 0);
+	int err = 0;
 
-	pl_table_for_each(struct claim, claim, &inquiry->claims)
-		claim->is_own = claim->position == inquiry->start || nr == MAX_NAMESAKES;
+	pl_vec_for_each(row, &inquiry->lines->rows) {
+		u64 position = pl_v8_position(row->line, row->discrim);
+		struct claim *claim;
+
+		if (!row->line || !row->discrim)
+			continue;
+		claim = pl_table_add(&inquiry->claims, &position);
+		if (!claim)
+			return -ENOMEM;
+		claim->is_own = position == inquiry->start;
+	}
 	for (int i = 0; !err && i < nr; i++)
 		err = mark_own_table(inquiry, baselines[i]);
 	return err;
@@ -187,20 +194,23 @@ static int name_owners(struct inquiry *inquiry)
 	return err;
 }
 
+/* It makes no claims where nothing was inlined, or where nothing can be told. */
 static int settle_claims(struct inquiry *inquiry)
 {
+	struct pl_v8_witness *baselines[MAX_NAMESAKES];
+	int nr = pl_v8_find_baselines(inquiry->index, &inquiry->name, baselines, MAX_NAMESAKES);
 	int err;
 
-	pl_v8_index_lock(inquiry->index);
-	err = mark_own_positions(inquiry);
+	if (nr < 0 || nr == MAX_NAMESAKES ||
+	    (nr && pl_v8_holds_all(inquiry->index, baselines[0], inquiry->lines, inquiry->start)))
+		return min(nr, 0);
+	err = list_claims(inquiry, baselines, nr);
 	err = err ?: find_holders(inquiry);
 	pl_table_for_each(struct claim, claim, &inquiry->claims) {
 		if (!err && !claim->is_own)
 			find_owner(inquiry, claim);
 	}
-	err = err ?: name_owners(inquiry);
-	pl_v8_index_unlock(inquiry->index);
-	return err;
+	return err ?: name_owners(inquiry);
 }
 
 static void apply_claim(const struct inquiry *inquiry, struct pl_jit_line *row)
@@ -227,7 +237,7 @@ int pl_v8_find_inlined(struct pl_v8_index *index, const char *name, struct pl_ji
 		.own_file = first->file,
 		.claims = PL_TABLE(struct claim, position),
 	};
-	int err = 0;
+	int err;
 
 	if (!pl_v8_parse_string(name, &inquiry.name) || !inquiry.name.is_optimised)
 		return 0;
@@ -236,13 +246,9 @@ int pl_v8_find_inlined(struct pl_v8_index *index, const char *name, struct pl_ji
 	if (!inquiry.name.column && first->line == inquiry.name.line)
 		inquiry.start = pl_v8_position(first->line, first->discrim);
 
-	pl_vec_for_each(row, &lines->rows) {
-		u64 position = pl_v8_position(row->line, row->discrim);
-
-		if (row->line && row->discrim && !pl_table_add(&inquiry.claims, &position))
-			err = -ENOMEM;
-	}
-	err = err ?: settle_claims(&inquiry);
+	pl_v8_index_lock(index);
+	err = settle_claims(&inquiry);
+	pl_v8_index_unlock(index);
 	pl_vec_for_each(row, &lines->rows) {
 		if (!err)
 			apply_claim(&inquiry, row);
