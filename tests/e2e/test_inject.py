@@ -434,7 +434,8 @@ class CommandLine(Simple):
             (self.dir / "x").unlink()
 
     def test_wrong_options_are_named(self):
-        for word, message in (("-b", "perf's option '-b'"), ("--strip", "--itrace makes"),
+        for word, message in (("--guest-data", "perf's option '--guest-data'"),
+                              ("--strip", "--itrace makes"),
                               ("--frob", "unknown option '--frob'"), ("--jit-d", "ambiguous"),
                               ("-o", "needs a value"), ("--jit=1", "takes no value"),
                               ("--jit-line-bias=x", "not a whole number"), ("x", "unexpected")):

@@ -90,8 +90,10 @@ int pl_eh_frame_add(struct pl_eh_frame *table, const struct pl_fde *fde, u64 off
 	pl_put32(out, fde->size);
 	pl_put_uleb(out, 0);
 	end_entry(out, start, fde->instructions);
-	return pl_buffer_status(out) ?:
-	       pl_vec_push(&table->index, (struct pl_keyed){ offset + fde->start, start });
+	if (out->failed)
+		return -ENOMEM;
+	return pl_vec_push(&table->index,
+			   (struct pl_keyed){ .key = offset + fde->start, .value = start });
 }
 
 size_t pl_eh_frame_header_size(const struct pl_eh_frame *table)

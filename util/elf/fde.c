@@ -51,6 +51,11 @@ static struct pl_cursor get_block(struct pl_cursor *in, u64 size)
 	return pl_cursor_over(bytes, bytes ? size : 0, in->swap);
 }
 
+static struct pl_bytes rest_of(const struct pl_cursor *in)
+{
+	return (struct pl_bytes){ .data = in->pos, .size = pl_cursor_left(in) };
+}
+
 static int read_entry(const struct pl_frame_table *table, u64 offset, struct entry *entry)
 {
 	struct pl_cursor in = pl_cursor_over(table->bytes.data, table->bytes.size, table->swap);
@@ -113,10 +118,10 @@ static bool read_cie(const struct pl_frame_table *table, u64 offset, struct cie 
 	fde->code_align = pl_get_uleb(in);
 	fde->data_align = pl_get_sleb(in);
 	fde->return_register = version == 1 ? pl_get8(in) : pl_get_uleb(in);
-	*cie = (struct cie){ DW_EH_PE_absptr, *letters == 'z' };
+	*cie = (struct cie){ .encoding = DW_EH_PE_absptr, .has_data = *letters == 'z' };
 	if (cie->has_data ? !read_augmentation(table, in, letters + 1, cie, fde) : *letters)
 		return false;
-	fde->initial_instructions = (struct pl_bytes){ in->pos, pl_cursor_left(in) };
+	fde->initial_instructions = rest_of(in);
 	return !in->failed && (version == 1 || version == 3 || version == 4) &&
 	       fde->return_register < 256;
 }
@@ -137,7 +142,7 @@ static bool read_fde(const struct pl_frame_table *table, struct entry *entry, st
 		return false;
 	if (cie.has_data)
 		pl_get_bytes(in, pl_get_uleb(in));
-	fde->instructions = (struct pl_bytes){ in->pos, pl_cursor_left(in) };
+	fde->instructions = rest_of(in);
 	return !in->failed;
 }
 

@@ -39,10 +39,11 @@ static int place_by_time(struct merger *merger)
 
 	for (size_t i = 0; !ret && i < uses->nr; i++) {
 		const struct pl_use *use = pl_table_at(uses, i);
+		struct pl_keyed entry = { .key = use->time, .value = i };
 
 		merger->offsets[i] = min(use->offset, rec->end);
 		if (use->by_time)
-			ret = pl_vec_push(&waiting, (struct pl_keyed){ use->time, i });
+			ret = pl_vec_push(&waiting, entry);
 	}
 	ret = ret ?: pl_sort_keyed(waiting.at, waiting.nr);
 	pl_walk_start(&walk, rec->flat, rec->start, rec->end, rec->header.swap);
@@ -124,9 +125,10 @@ static bool hides_code(const struct merger *merger, const struct pl_mapping *map
 /* From the first to the last byte that @mapping changes; empty if it only repeats. */
 static struct pl_span find_fresh(const struct pl_mapping *mapping)
 {
-	struct pl_moment before = { mapping->moment.time, mapping->moment.offset - 1 };
+	struct pl_moment before = mapping->moment;
 	struct pl_span fresh = {};
 
+	before.offset--;
 	for (u64 addr = mapping->start; addr < mapping->end;) {
 		struct pl_span old = PL_WHOLE_SPAN;
 

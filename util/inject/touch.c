@@ -210,7 +210,7 @@ static inline void touch_and_count(struct touch *touch, u64 addr)
 	struct notes *notes = touch->notes;
 
 	__builtin_prefetch(slot_of(touch, addr >> LINE_SHIFT));
-	notes->waiting[notes->nr_waiting++] = (struct waiting){ *touch, addr };
+	notes->waiting[notes->nr_waiting++] = (struct waiting){ .touch = *touch, .addr = addr };
 	if (notes->nr_waiting == MAX_WAITING)
 		touch->err = count_waiting(notes);
 }
@@ -273,7 +273,7 @@ static inline void touch_callchain(struct touch *touch, struct pl_words chain)
 {
 	struct last_chain *last = &touch->notes->last;
 	u32 nr = min(chain.nr, MAX_REMEMBERED), shared = min(nr, last->nr), depth = 0;
-	const struct pl_words raw = { chain.data, chain.nr };
+	const struct pl_words raw = { .data = chain.data, .nr = chain.nr };
 	u64 time = touch->moment.time;
 
 	while (depth + 4 <= shared &&

@@ -66,15 +66,15 @@ static int touch_loads(struct pl_uses *uses, const struct pl_jit_owner *owner,
 		earliest = max(earliest, owner->marker->moment.time);
 	pl_vec_for_each(function, &owner->source->functions) {
 		u64 time = pl_timeline_jit_time(uses->timeline, owner->source, function->time);
+		struct pl_moment moment = { .time = max(time, max(earliest, 1)) };
 
 		if (process != owner->process &&
 		    (time < earliest ||
 		     (function->pid != process->pid && !process->family->has_shared_code)))
 			continue;
-		time = max(time, max(earliest, 1));
-		if (!err && time <= process->ended)
-			err = touch_function(uses, process, function,
-					     (struct pl_moment){ time, PL_BY_TIME });
+		moment.offset = PL_BY_TIME;
+		if (!err && moment.time <= process->ended)
+			err = touch_function(uses, process, function, moment);
 	}
 	return err;
 }

@@ -73,7 +73,7 @@ static bool find_own_path(const struct parser *parser, struct pl_bytes *name)
 		    (size <= GARBAGE_SIZE || !memcmp(start + GARBAGE_SIZE,
 						     parser->in.pos + GARBAGE_SIZE,
 						     size - GARBAGE_SIZE))) {
-			*name = (struct pl_bytes){ start, size };
+			*name = (struct pl_bytes){ .data = start, .size = size };
 			return true;
 		}
 	}
@@ -87,7 +87,7 @@ static bool take_name(struct parser *parser, struct pl_bytes *name)
 	size_t left = pl_cursor_left(&parser->in), size = strnlen(text, left);
 	bool mended = false;
 
-	*name = (struct pl_bytes){ parser->in.pos, size };
+	*name = (struct pl_bytes){ .data = parser->in.pos, .size = size };
 	if (parser->stem.size && size < GARBAGE_SIZE &&
 	    (has_control_bytes(*name) || !ends_well(parser, size))) {
 		size_t sound = left > GARBAGE_SIZE ?

@@ -42,7 +42,7 @@ static bool take_number(struct pl_bytes *text, u64 *value)
 		*value = *value << 4 | (*at <= '9' ? *at - '0' : (*at | 0x20) - 'a' + 10);
 	if (at == digits || (at < end && !isspace(*at)))
 		return false;
-	*text = (struct pl_bytes){ at, end - at };
+	*text = (struct pl_bytes){ .data = at, .size = end - at };
 	trim(text);
 	return true;
 }
