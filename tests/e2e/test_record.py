@@ -41,19 +41,25 @@ class Stacks(RecorderCase):
 
     def test_a_program_without_a_build_id(self):
         self.call(self.need("objcopy"), "-R", ".note.gnu.build-id", recorded(), "recorded")
-        self.lite("record", "./recorded", "spin", 80)
+        self.record_user("./recorded", "spin", 80)
         self.assert_most(self.folded(), WHOLE, 0.8)
 
+    def test_a_program_that_is_deleted_or_built_again(self):
+        script = ("cp $0 recorded; sleep 1 | ./recorded serve 80; rm recorded; "
+                  "cp /bin/true recorded; ./recorded")
+        self.record_user("sh", "-c", script, recorded())
+        self.assert_most(self.folded(), ";in_thread;spin;outer;", 0.9, among="^worker")
+
     def test_threads_and_children(self):
-        self.lite("record", recorded(), "family", 60)
+        self.record_user(recorded(), "family", 60)
         stacks = self.folded()
         for part in ("^worker;.*;in_thread;spin;", ";main;family;.*under_first", ";under_second"):
             self.assert_most(stacks, part, 0.2)
-        self.lite("record", "--no-inherit", recorded(), "family", 60)
+        self.record_user("--no-inherit", recorded(), "family", 60)
         self.assert_most(self.folded(), ";under_second", 0.8)
 
     def test_a_deep_stack_is_joined(self):
-        done = self.lite("record", "-v", recorded(), "sink", 700, 200)
+        done = self.record_user("-v", recorded(), "sink", 700, 200)
         self.assertRegex(done.err, r"[1-9]\d+ joined to earlier ones")
         stacks = self.folded()
         joined = r"^recorded;_start;.*;main;sink;(descend;){201}under_first"
@@ -61,7 +67,7 @@ class Stacks(RecorderCase):
         self.assertEqual(weight(stacks, joined), weight(stacks, ";_start;.*under_first"))
 
     def test_a_stack_that_cannot_be_joined_is_marked_and_counted(self):
-        done = self.lite("record", recorded(), "plunge", 80, 200)
+        done = self.record_user(recorded(), "plunge", 80, 200)
         stacks = self.folded()
         self.assert_most(stacks, r"^recorded;\[truncated\];descend;.*under_first", 0.8)
         self.assertEqual(weight(stacks, "main.*under_first"), 0)
@@ -74,17 +80,17 @@ class Stacks(RecorderCase):
 
     def test_no_stack_is_joined_to_the_wrong_caller(self):
         for microseconds in (300, 5000):
-            self.lite("record", recorded(), "alternate", 300, microseconds)
+            self.record_user(recorded(), "alternate", 300, microseconds)
             stacks = self.folded()
             self.assert_most(stacks, "under_second", 0.1)
             self.assertEqual(weight(stacks, ";first;.*under_second|;second;.*under_first"), 0)
 
     def test_other_methods(self):
-        self.lite("record", "--call-graph", "dwarf,4096", recorded(), "plunge", 50, 10)
+        self.record_user("--call-graph", "dwarf,4096", recorded(), "plunge", 50, 10)
         self.assert_most(self.folded(), r"\[truncated\];(descend;){3,4}under_first", 0.7)
-        self.lite("record", "--call-graph", "fp,20", recorded(), "spin", 30)
+        self.record_user("--call-graph", "fp,20", recorded(), "spin", 30)
         self.assertRegex(self.lite("evlist", "-v").out, "CALLCHAIN.*sample_max_stack: 20")
-        self.lite("record", "--call-graph", "no", recorded(), "spin", 50)
+        self.record_user("--call-graph", "no", recorded(), "spin", 50)
         self.assert_most(self.folded(), "^recorded;hot$", 0.7)
 
 
@@ -95,7 +101,8 @@ class Options(RecorderCase):
 
     def test_what_the_kernel_is_asked_for(self):
         self.assertRegex(self.attrs(), r"cycles|cpu-clock.*sample_freq }: 999,.*clockid: 1")
-        self.assertRegex(self.attrs("-F", "77", "-k", "raw", "--sample-cpu", "--switch-events"),
+        self.assertRegex(self.attrs("-e", "cs:u", "-F", "77", "-k", "raw", "--sample-cpu",
+                                    "--switch-events"),
                          r"sample_freq }: 77,.*\|CPU.*context_switch: 1.*clockid: 4")
         self.assertRegex(self.attrs("-e", "{task-clock,faults/period=7/}:u", "-c", "500000"),
                          r"task-clock.*: 500000,.*exclude_kernel.*\n.*: 7,.*exclude_kernel")
@@ -125,7 +132,8 @@ class Options(RecorderCase):
 
     def test_delay(self):
         script = f"{recorded()} plunge 20 1; sleep 1; {recorded()} spin 50"
-        self.lite("record", "-D", 1000, "sh", "-c", script)
+        done = self.lite("record", "-D", 1000, "sh", "-c", script)
+        self.assertRegex(done.err, r"sh used a CPU for only 0\.\d+ of its .* record with --off-cpu")
         stacks = self.folded()
         self.assert_most(stacks, WHOLE, 0.7)
         self.assertEqual(weight(stacks, "plunge"), 0)
@@ -138,7 +146,7 @@ class Options(RecorderCase):
                          self.lite("export", "--format", "flamegraph", "-i", "out/perf.data").out)
 
     def test_a_pipe_as_the_output(self):
-        done = self.lite("record", "-o", "-", "sh", "-c", f"echo said; {recorded()} spin 50")
+        done = self.record_user("-o", "-", "sh", "-c", f"echo said; {recorded()} spin 50")
         self.assertIn("said\n", done.err)
         (self.dir / "piped").write_bytes(done.stdout)
         self.assert_most(self.folded("-i", "piped"), WHOLE, 0.7)
@@ -178,7 +186,7 @@ class OtherReaders(RecorderCase):
 
     def test_samply(self):
         samply = self.need(str(CACHE / "samply/bin/samply"))
-        self.lite("record", recorded(), "spin", 50)
+        self.record_user(recorded(), "spin", 50)
         self.call(samply, "import", "-s", "-n", "-o", "profile.json", "perf.data")
         lengths = re.findall(r'"samples":\{"length":(\d+)', (self.dir / "profile.json").read_text())
         self.assertEqual(sum(map(int, lengths)), weight(self.folded(), ""))
@@ -186,7 +194,7 @@ class OtherReaders(RecorderCase):
     def test_hotspot(self):
         found = [*Path("/usr/lib").glob("*/libexec/hotspot-perfparser")]
         parser = found[0] if found else self.skipTest("hotspot is not installed")
-        self.lite("record", recorded(), "spin", 50)
+        self.record_user(recorded(), "spin", 50)
         done = self.call(parser, "--input", "perf.data", "--print-stats")
         self.assertIn(f"samples: {weight(self.folded(), '')}\n", done.out)
         self.assertIn(b"outer", self.call(parser, "--input", "perf.data").stdout)
@@ -257,7 +265,7 @@ class Attaching(RecorderCase):
         self.assertEqual(self.read_line(self.server), "ready")
 
     def test_a_process_for_a_while(self):
-        self.lite("record", "-p", self.server.pid, "--off-cpu", "--", recorded(), "plunge", 150)
+        self.record_user("-p", self.server.pid, "--off-cpu", "--", recorded(), "plunge", 150)
         self.assertIsNone(self.server.poll())
         self.assert_most(self.folded(), "^worker;.*;in_thread;spin;outer;", 0.9)
         asleep = self.folded("--off-cpu", value="period")
@@ -283,10 +291,10 @@ class Attaching(RecorderCase):
 
 class TheProgram(RecorderCase):
     def test_its_streams_and_status(self):
-        done = self.lite("record", "-q", "sh", "-c", "cat; echo wrong >&2; exit 42", status=42,
-                         input=b"given\0\xff")
+        done = self.record_user("-q", "sh", "-c", "cat; echo wrong >&2; exit 42", status=42,
+                                input=b"given\0\xff")
         self.assertEqual((done.stdout, done.stderr), (b"given\0\xff", b"wrong\n"))
-        self.lite("record", "sh", "-c", "kill -USR1 $$", status=-signal.SIGUSR1)
+        self.record_user("sh", "-c", "kill -USR1 $$", status=-signal.SIGUSR1)
 
     def test_it_inherits_what_it_would_unprofiled(self):
         script = ("grep -E '^Sig(Blk|Ign)' /proc/self/status; ls /proc/self/fd; "
@@ -346,11 +354,11 @@ class Faults(RecorderCase):
         (self.dir / "perf.data").write_text("first")
         (self.dir / "perf.data.old").write_text("older")
         (self.dir / "plain").write_text("")
-        self.assertIn("command not found", self.lite("record", "no-such-program", status=127).err)
-        self.assertIn("Permission denied", self.lite("record", "./plain", status=126).err)
+        self.assertIn("command not found", self.record_user("no-such-program", status=127).err)
+        self.assertIn("Permission denied", self.record_user("./plain", status=126).err)
         self.assertEqual({path.name: path.read_text() for path in self.dir.glob("*perf*")},
                          {"perf.data": "first", "perf.data.old": "older"})
-        self.lite("record", "true")
+        self.record_user("true")
         self.assertEqual((self.dir / "perf.data.old").read_text(), "first")
 
     def test_lost_samples_are_counted(self):

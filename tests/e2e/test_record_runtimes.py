@@ -18,6 +18,15 @@ def main():
         ast.unparse(tree)
 main()
 """
+PYTHON_RECURSION = """
+def work(n): return sum(i for i in range(n))
+def bottom(): work(12000000)
+def down(depth):
+    work(10000)
+    down(depth - 1) if depth else bottom()
+def main(): down(300)
+main()
+"""
 
 
 class RuntimeCase(RecorderCase):
@@ -39,8 +48,8 @@ class RuntimeCase(RecorderCase):
         """Starts the runtime through a script. The result can only come from perf.data."""
         self.need(str(command[0]))
         before = self.files()
-        done = self.lite("record", "-F", 499, "sh", "-c", '"$@"; exit $?', "sh", *command,
-                         **options)
+        done = self.record_user("-F", 499, "sh", "-c", '"$@"; exit $?', "sh", *command,
+                                **options)
         self.assertRegex(done.out, rf"\A{output}\Z")
         self.assertRegex(done.err, r"\A(perf-lite: .*\n)+\Z")
         self.assertEqual(self.files() - before, {"perf.data"})
@@ -70,6 +79,12 @@ class Runtimes(RuntimeCase):
         stacks = self.profile(PYTHON, "-B", "-c", PYTHON_LIBRARY)
         self.assert_most(stacks, "py::unparse:", 0.5)
         self.assert_most(stacks, ";_start;.*;py::main:", 0.98, among="py::_Unparser")
+
+    def test_deep_recursion_in_python(self):
+        stacks = self.profile(PYTHON, "-B", "-c", PYTHON_RECURSION)
+        self.assert_most(stacks, ";_start;.*;py::main:", 0.5, among="py::bottom")
+        self.assertEqual({stack.count("py::down:") for stack in stacks
+                          if "py::main" in stack and "py::bottom" in stack}, {301})
 
     def test_dotnet(self):
         self.call(self.need("mcs"), "-out:W.exe", WORKLOADS / "W.cs")
@@ -121,14 +136,14 @@ class Runtimes(RuntimeCase):
         old = self.dir / "python3.9"
         old.write_bytes(Path("/bin/sh").read_bytes())
         old.chmod(0o755)
-        done = self.lite("record", old, "-c", "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done")
+        done = self.record_user(old, "-c", "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done")
         self.assertIn("python3.9 is too old to name the functions that it runs", done.err)
 
 
 class Settings(RuntimeCase):
     def test_the_users_values_stay(self):
         given = {"NODE_OPTIONS": "--no-warnings", "PYTHONPERFSUPPORT": "0"}
-        done = self.lite("record", "-v", "printenv", *given, env=given)
+        done = self.record_user("-v", "printenv", *given, env=given)
         self.assertRegex(done.out, r"\A--no-warnings --perf-prof .*\n0\n\Z")
         self.assertIn("for node: NODE_OPTIONS=--no-warnings --perf-prof", done.err)
 
@@ -151,11 +166,11 @@ class Leftovers(RuntimeCase):
                       if name not in ("home", "perf.data", "run"))
 
     def test_keep_dumps(self):
-        self.lite("record", "--keep-dumps", *self.node)
+        self.record_user("--keep-dumps", *self.node)
         self.assertEqual(self.kinds(), ["isolate-N-N-v8.log", "jit-N.dump", "perf-N.map"])
 
     def test_a_pipe_carries_no_names_so_the_dumps_stay(self):
-        done = self.lite("record", "-o", "-", *self.node)
+        done = self.record_user("-o", "-", *self.node)
         (self.dir / "perf.data").write_bytes(done.stdout)
         self.assertEqual(self.kinds(), ["jit-N.dump", "perf-N.map"])
         self.assertIn("kept 2 ", done.err)
@@ -166,7 +181,7 @@ class Leftovers(RuntimeCase):
             touch jit-$$.dump isolate-0x1-$$-v8.log
             node --prof -e 1
             node --perf-prof {self.node[1]} 500""")
-        self.lite("record", "sh", "run")
+        self.record_user("sh", "run")
         self.assertEqual(self.kinds(), ["isolate-N-N-v8.log"] * 2 + ["jit-N.dump"] * 3)
 
     def test_ctrl_c_loses_no_names(self):

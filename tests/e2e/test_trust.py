@@ -26,7 +26,7 @@ class Tour(TourCase):
     def test_no_command_is_left_out(self):
         commands = set(re.findall(r"^   (\S+)", self.lite("help").out, re.M))
         self.assertEqual(commands - {command.split()[0] for command in COMMANDS},
-                         {"help", "version"})
+                         {"help", "version", "record"})     # These read no input.
 
 
 class Paths(TourCase):

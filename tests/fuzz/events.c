@@ -43,7 +43,9 @@ static void write_file(const char *path, struct pl_bytes text)
 	int fd;
 
 	require(folder && !pl_make_dirs(folder, &diag));
-	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	/* Truncating a file instead would make ext4 write it to the disk. */
+	unlink(path);
+	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	require(fd >= 0 && !pl_write_all(fd, path, text.data, text.size, &diag));
 	close(fd);
 }

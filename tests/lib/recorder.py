@@ -87,6 +87,10 @@ class RecorderCase(Case):
         return self.call(*before, program_for_all(), *arguments, user=NOBODY, group=NOBODY,
                          extra_groups=[], **options)
 
+    def record_user(self, *arguments, **options):
+        """Reading the kernel's symbols would take most of a short test's time."""
+        return self.lite("record", "-e", "cpu-clock:u", *arguments, **options)
+
     def folded(self, *options, value="count"):
         text = self.lite("export", "--format", "folded", "--value", value, *options).out
         stacks = Counter()

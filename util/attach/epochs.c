@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/attach/epochs.h"
+#include "util/attach/file-names.h"
+#include "util/runtime/runtime.h"
 
 /* A dump or a map that some epoch has opened. */
 struct kept_file {
@@ -30,6 +32,18 @@ static bool is_of_use(const struct pl_epochs *epochs, struct kept_file *file)
 	return epochs->need == PL_EPOCHS_NAMES || file->has_tables;
 }
 
+static bool keeps_frame_pointers(const struct pl_epochs *epochs, const char *dump_path)
+{
+	const struct pl_runtime *runtime;
+	s32 pid;
+
+	if (!pl_is_dump_name(dump_path, &pid))
+		return false;
+	runtime = pl_runtime_of_process(pl_timeline_process(epochs->timeline, pid, PL_END_OF_TIME,
+							    NULL));
+	return runtime && runtime->keeps_frame_pointers;
+}
+
 static int open_kept(void *context, const char *path, const struct stat *info,
 		     struct pl_jit_source **result, struct pl_diag *diag)
 {
@@ -38,6 +52,8 @@ static int open_kept(void *context, const char *path, const struct stat *info,
 
 	if (epochs->need == PL_EPOCHS_UNWINDING && pl_ends_with(path, ".map"))
 		return pl_fail_refused(diag, "%s: a perf map has no unwind tables", path);
+	if (epochs->need == PL_EPOCHS_UNWINDING && keeps_frame_pointers(epochs, path))
+		return pl_fail_refused(diag, "%s: its code needs no unwind tables", path);
 	pl_vec_for_each(kept, &epochs->files) {
 		if (kept->device == opened.device && kept->inode == opened.inode &&
 		    !strcmp(kept->source->path, path))
@@ -329,13 +345,15 @@ static int forget_past(struct pl_epochs *epochs, u64 settled)
 	return err;
 }
 
-static int pl_jit_source_grow(struct kept_file *file, struct pl_diag *diag)
+static int grow_file(const struct pl_epochs *epochs, struct kept_file *file, struct pl_diag *diag)
 {
+	/* A dump that is of no use will hardly become so, and is read only as its size doubles. */
+	off_t known = file->source->stat.st_size * (is_of_use(epochs, file) ? 1 : 2);
 	struct pl_jit_source *source;
 	struct stat info;
 	int err;
 
-	if (stat(file->source->path, &info) || info.st_size <= file->source->stat.st_size)
+	if (stat(file->source->path, &info) || info.st_size <= known)
 		return 0;
 	err = pl_jit_source_open(&source, file->source->path, diag);
 	if (err)
@@ -352,7 +370,7 @@ static int grow_files(struct pl_epochs *epochs)
 
 	pl_vec_for_each(file, &epochs->files) {
 		struct pl_diag unused = {};
-		int status = pl_jit_source_grow(file, &unused);
+		int status = grow_file(epochs, file, &unused);
 
 		/* A file that can no longer be read keeps the functions that it had. */
 		if (status == -ENOMEM)

@@ -241,6 +241,16 @@ void pl_sample_unwinder_free(struct pl_sample_unwinder *self)
 	free(self);
 }
 
+void pl_sample_unwinder_forget_timeline(struct pl_sample_unwinder *self)
+{
+	pl_jit_frames_free(&self->frames);
+	pl_table_free(&self->by_function);
+	self->frames = (struct pl_jit_frames){};
+	self->known_process = NULL;
+	self->runtime = NULL;
+	memset(self->recent, 0, sizeof(self->recent));
+}
+
 int pl_sample_unwind(struct pl_sample_unwinder *self, const struct pl_event *event,
 		     const struct pl_sample *sample, struct pl_moment moment, u64 *addresses,
 		     size_t max, struct pl_diag *diag)

@@ -22,6 +22,8 @@ bool pl_can_unwind(const struct pl_recording *rec);
 struct pl_sample_unwinder *pl_sample_unwinder_new(const struct pl_timeline *timeline,
 						  struct pl_map_dsos *dsos);
 void pl_sample_unwinder_free(struct pl_sample_unwinder *self);
+/* For when another epoch's timeline has taken the place of the old. The dsos' rules are kept. */
+void pl_sample_unwinder_forget_timeline(struct pl_sample_unwinder *self);
 
 /*
  * Stores the user ip and then its callers, at most @max, as perf prints them:

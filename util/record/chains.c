@@ -6,6 +6,8 @@
 
 /* A record holds 8,191 words, and the kernel's frames and a tracepoint's data need room too. */
 #define MAX_FRAMES 6000
+/* The most frames that an interpreter needs from one trampoline to the next. */
+#define MAX_PLUMBING 8
 
 struct pl_chain_maker {
 	struct pl_epochs *epochs;
@@ -82,8 +84,10 @@ int pl_chain_maker_advance(struct pl_chain_maker *maker, u64 first_time, struct 
 		return status;
 	maker->stack.process = NULL;
 	maker->runtime = NULL;
-	pl_sample_unwinder_free(maker->unwinder);
-	maker->unwinder = pl_sample_unwinder_new(timeline, maker->dsos);
+	if (maker->unwinder)
+		pl_sample_unwinder_forget_timeline(maker->unwinder);
+	else
+		maker->unwinder = pl_sample_unwinder_new(timeline, maker->dsos);
 	return maker->unwinder ? pl_map_dsos_attach(maker->dsos, timeline) : -ENOMEM;
 }
 
@@ -128,6 +132,21 @@ static int unwind(struct pl_chain_maker *maker, const struct pl_event *event,
 	return details->end;
 }
 
+static void mark_plumbing(struct pl_runtime_stack *stack)
+{
+	unsigned int distance = MAX_PLUMBING;
+
+	for (size_t i = stack->frames.nr; i--;) {
+		struct pl_runtime_frame *frame = &stack->frames.at[i];
+		const struct pl_mapping *mapping =
+			pl_process_mapping(stack->process, frame->address, stack->moment, NULL);
+		bool is_trampoline = mapping && mapping->kind == PL_MAPPING_ANON;
+
+		frame->is_plumbing = !is_trampoline && distance < MAX_PLUMBING;
+		distance = is_trampoline ? 0 : distance + 1;
+	}
+}
+
 /* Returns whether ->stack is whole, or an error. */
 static int complete(struct pl_chain_maker *maker, s32 tid, enum pl_stack_end end)
 {
@@ -140,6 +159,8 @@ static int complete(struct pl_chain_maker *maker, s32 tid, enum pl_stack_end end
 	    pl_joiner_join(maker->joiner, tid, stack, MAX_FRAMES, &maker->claims))
 		return -ENOMEM;
 	is_whole = end == PL_STACK_COMPLETE || maker->claims.nr;
+	if (is_whole && maker->runtime && maker->runtime->has_trampolines)
+		mark_plumbing(stack);
 	if (is_whole && stack->frames.nr && pl_joiner_remember(maker->joiner, tid, stack))
 		return -ENOMEM;
 	if (stack->frames.nr && maker->runtime && maker->runtime->mend_stack &&

@@ -6,6 +6,7 @@
 
 #define NR_BUCKETS		1024
 #define CONTESTED_BITS		23
+#define BITS_FOR_A_CLAIM	3
 /* The most of a thread's stack that is read, which is all of it under the usual limit. */
 #define MAX_READ		(8 << 20)
 /* A signature may fill the bits of a return address above these. */
@@ -31,7 +32,7 @@ struct pl_joiner {
 	s32 read_tid;
 	struct pl_stack_dump memory;
 	struct pl_buffer storage;
-	/* A bit for the hash of each frame that was reached in two ways. A collision costs a join. */
+	/* A Bloom filter of the frames that were reached in two ways. An error costs a join. */
 	u64 contested[BIT_ULL(CONTESTED_BITS) / 64];
 };
 
@@ -95,19 +96,32 @@ static bool is_same_frame(const struct pl_runtime_frame *a, const struct pl_runt
 
 static u32 claim_of(s32 tid, const struct pl_runtime_frame *frame)
 {
-	return pl_hash_word(pl_hash_word(tid, frame->sp), frame->address) >> (64 - CONTESTED_BITS);
+	return pl_hash_word(pl_hash_word(tid, frame->sp), frame->address) >> 32;
+}
+
+static u64 bit_of(u32 claim, unsigned int number)
+{
+	return pl_hash_word(pl_hash_word(number, claim), 0) >> (64 - CONTESTED_BITS);
 }
 
 static void contest(struct pl_joiner *joiner, s32 tid, const struct pl_runtime_frame *frame)
 {
-	u32 claim = claim_of(tid, frame);
+	for (unsigned int i = 0; i < BITS_FOR_A_CLAIM; i++) {
+		u64 bit = bit_of(claim_of(tid, frame), i);
 
-	joiner->contested[claim / 64] |= BIT_ULL(claim % 64);
+		joiner->contested[bit / 64] |= BIT_ULL(bit % 64);
+	}
 }
 
 static bool is_contested(const struct pl_joiner *joiner, u32 claim)
 {
-	return joiner->contested[claim / 64] & BIT_ULL(claim % 64);
+	for (unsigned int i = 0; i < BITS_FOR_A_CLAIM; i++) {
+		u64 bit = bit_of(claim, i);
+
+		if (!(joiner->contested[bit / 64] & BIT_ULL(bit % 64)))
+			return false;
+	}
+	return true;
 }
 
 bool pl_joiner_upholds(const struct pl_joiner *joiner, const u32 *claims, size_t nr)
@@ -129,6 +143,11 @@ static void compare(struct pl_joiner *joiner, s32 tid, const struct whole_stack 
 	while (i && j) {
 		const struct pl_runtime_frame *a = &old->at[i - 1], *b = &new->frames.at[j - 1];
 
+		if (a->is_plumbing || b->is_plumbing) {
+			i -= a->is_plumbing;
+			j -= b->is_plumbing;
+			continue;
+		}
 		if (have_parted && is_same_frame(a, b)) {
 			contest(joiner, tid, a);
 			return;
@@ -195,8 +214,8 @@ static int read_memory(struct pl_joiner *joiner, s32 tid, u64 start, u64 end)
 	return 0;
 }
 
-/* Whether memory still has @frame as the caller of the frame before it. */
-static bool is_in_place(struct pl_joiner *joiner, const struct pl_runtime_frame *frame)
+/* The return address that memory now has where @frame had its own; or 0. */
+static u64 return_address_now(struct pl_joiner *joiner, const struct pl_runtime_frame *frame)
 {
 	const struct pl_runtime_frame *callee = frame - 1;
 	u64 slot = frame->sp - sizeof(u64), value;
@@ -204,16 +223,24 @@ static bool is_in_place(struct pl_joiner *joiner, const struct pl_runtime_frame 
 	/* Elsewhere the return address follows the saved frame pointer, if the callee has one. */
 	if (!joiner->abi->record_ends_frame) {
 		if (callee->fp < callee->sp || callee->fp >= frame->sp)
-			return false;
+			return 0;
 		slot = callee->fp + sizeof(u64);
 	}
-	return pl_stack_dump_read(&joiner->memory, slot, sizeof(u64), &value) &&
-	       !((value ^ (frame->address + 1)) & ADDRESS_MASK);
+	return pl_stack_dump_read(&joiner->memory, slot, sizeof(u64), &value) ?
+	       value & ADDRESS_MASK : 0;
 }
 
-/* Whether the callers of frame number @common can be trusted: 1, 0 or -ENOMEM. */
-static int confirm(struct pl_joiner *joiner, s32 tid, const struct whole_stack *earlier,
-		   size_t common)
+static bool is_code(const struct pl_runtime_stack *stack, u64 address)
+{
+	const struct pl_mapping *mapping = pl_process_mapping(stack->process, address,
+							      stack->moment, NULL);
+
+	return mapping && mapping->is_executable;
+}
+
+/* Whether the callers of frame number @common can be trusted for @stack: 1, 0 or -ENOMEM. */
+static int confirm(struct pl_joiner *joiner, s32 tid, const struct pl_runtime_stack *stack,
+		   const struct whole_stack *earlier, size_t common)
 {
 	u64 start = earlier->at[common - 1].sp, end = earlier->at[earlier->nr - 1].sp;
 
@@ -226,46 +253,73 @@ static int confirm(struct pl_joiner *joiner, s32 tid, const struct whole_stack *
 	if (read_memory(joiner, tid, start, end))
 		return -ENOMEM;
 	for (size_t i = common; i < earlier->nr; i++) {
-		if (is_in_place(joiner, &earlier->at[i]))
+		const struct pl_runtime_frame *frame = &earlier->at[i];
+		u64 found = return_address_now(joiner, frame);
+
+		if (found == ((frame->address + 1) & ADDRESS_MASK))
 			continue;
-		/* The frames inside this one are there, and so they have other callers now. */
-		if (i > common)
-			contest(joiner, tid, &earlier->at[i - 1]);
+		/*
+		 * The frames inside this one are there, and have another caller now. If that is no
+		 * code, the thread has only returned since, and left them behind.
+		 */
+		if (i > common && !frame->is_plumbing && is_code(stack, found))
+			contest(joiner, tid, frame - 1);
 		return 0;
 	}
 	return 1;
 }
 
+/*
+ * Finds the outermost frame of @stack in @earlier, and then goes inwards on both to a frame that is
+ * no plumbing. Returns its number in @earlier, or 0. @stack has *@nr_kept frames up to there.
+ */
+static size_t find_common(const struct pl_runtime_stack *stack, const struct whole_stack *earlier,
+			  size_t *nr_kept)
+{
+	const struct pl_runtime_frame *frames = stack->frames.at;
+	size_t nr = stack->frames.nr;
+	size_t common = pl_bisect(i, earlier->nr, earlier->at[i].sp >= frames[nr - 1].sp);
+
+	if (common == earlier->nr)
+		return 0;
+	for (; common && nr && is_same_frame(&earlier->at[common], &frames[nr - 1]); common--) {
+		*nr_kept = nr--;
+		if (!earlier->at[common].is_plumbing)
+			return common;
+	}
+	return 0;
+}
+
 static int join_to(struct pl_joiner *joiner, s32 tid, struct pl_runtime_stack *stack, size_t max,
 		   const struct whole_stack *earlier, struct pl_claims *claims)
 {
-	const struct pl_runtime_frame *outermost = pl_vec_last(&stack->frames);
-	size_t common = pl_bisect(i, earlier->nr, earlier->at[i].sp >= outermost->sp);
+	size_t nr_kept, common = find_common(stack, earlier, &nr_kept);
 	int status;
 
-	if (!common || common == earlier->nr || !is_same_frame(&earlier->at[common], outermost) ||
-	    stack->frames.nr + (earlier->nr - common - 1) > max)
+	if (!common || common + 1 == earlier->nr || nr_kept + (earlier->nr - common - 1) > max)
 		return 0;
-	status = confirm(joiner, tid, earlier, common);
-	for (size_t i = common + 1; status > 0 && i < earlier->nr; i++) {
+	status = confirm(joiner, tid, stack, earlier, common);
+	if (status <= 0)
+		return status;
+	stack->frames.nr = nr_kept;
+	for (size_t i = common + 1; i < earlier->nr; i++) {
 		if (pl_vec_push(&stack->frames, earlier->at[i]) ||
 		    pl_vec_push(claims, claim_of(tid, &earlier->at[i - 1])))
 			return -ENOMEM;
 	}
-	return min(status, 0);
+	return 0;
 }
 
 int pl_joiner_join(struct pl_joiner *joiner, s32 tid, struct pl_runtime_stack *stack, size_t max,
 		   struct pl_claims *claims)
 {
 	const struct thread *thread = *link_to(joiner, tid);
-	size_t nr_before = stack->frames.nr;
 	int err;
 
 	if (!thread)
 		return 0;
 	err = join_to(joiner, tid, stack, max, &thread->last, claims);
-	if (err || stack->frames.nr > nr_before)
+	if (err || claims->nr)
 		return err;
 	return join_to(joiner, tid, stack, max, &thread->last_deep, claims);
 }

@@ -36,7 +36,7 @@ void pl_joiner_forget_thread(struct pl_joiner *joiner, s32 tid);
 int pl_joiner_remember(struct pl_joiner *joiner, s32 tid, const struct pl_runtime_stack *stack);
 /*
  * Appends the missing callers to a cut stack, unless it would then have over @max frames, and a
- * claim for each to @claims. Returns 0 or -ENOMEM.
+ * claim for each to @claims, which is empty. Returns 0 or -ENOMEM.
  */
 int pl_joiner_join(struct pl_joiner *joiner, s32 tid, struct pl_runtime_stack *stack, size_t max,
 		   struct pl_claims *claims);

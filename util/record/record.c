@@ -12,8 +12,8 @@
 #include "util/record/workload.h"
 
 #define NSEC_PER_MSEC		UINT64_C(1000000)
-/* Batches wait until building their timelines takes a twentieth of the time, within limits. */
-#define EPOCH_COST_FACTOR	20
+/* Batches wait until building their timelines takes a fiftieth of the time, within limits. */
+#define EPOCH_COST_FACTOR	50
 #define LONGEST_EPOCH		(300 * NSEC_PER_MSEC)
 #define LARGEST_EPOCH		(16 << 20)
 /* A runtime that logs its code late gets this long to do so, unless too much piles up. */
@@ -35,6 +35,7 @@ struct recorder {
 	struct pl_record_output output;
 	struct pl_record_store store;
 	struct pl_writers writers;
+	struct pl_held_files files;
 	bool has_names;			/* they are stored in the recording */
 	struct pl_stored_files stored;
 };
@@ -70,6 +71,7 @@ static int prepare(struct recorder *self)
 		.rec = &self->rec,
 		.output = &self->output,
 		.writers = &self->writers,
+		.files = &self->files,
 	};
 	return 0;
 }
@@ -275,13 +277,18 @@ static int record_until_end(struct recorder *self)
 	int err = follow(self);
 
 	err = err ?: stop(self);
-	if (err)
-		give_up(self);
-	else
-		pl_record_warn(&self->store, self->options, self->diag);
 	if (!self->workload.pid)
 		self->environment.is_in_use = pl_counters_are_in_use(&self->counters);
-	return err;
+	if (err) {
+		give_up(self);
+		return err;
+	}
+	pl_record_warn(&self->store, self->options, self->diag);
+	/* The kernel tells us the times only of processes that have ended. */
+	if (!pl_record_attaches(self->options) && !self->environment.is_in_use)
+		pl_record_note_unseen_time(&self->workload, self->options, samples_kernel(self),
+					   self->diag);
+	return 0;
 }
 
 static void release(struct recorder *self)
@@ -346,8 +353,9 @@ int pl_record_run(const struct pl_record_options *options, struct pl_record_resu
 	result->is_file = !err && !pl_record_output_is_pipe(&self.output);
 	if (result->is_file)
 		store_names(&self);
+	pl_held_files_free(&self.files);
 	if (!err)
-		pl_record_sum_up(&self.store, diag);
+		pl_record_sum_up(&self.store, options, diag);
 	pl_record_output_close(&self.output);
 	clean_up(&self, err);
 

@@ -33,6 +33,8 @@ static int note_record(struct pl_record_store *store, const struct pl_record *re
 	store->nr_throttled += body.type == PERF_RECORD_THROTTLE;
 	if (body.type == PERF_RECORD_MMAP2 && body.mmap.build_id.size)
 		err = note_build_id(store, &body.mmap);
+	if (!err && body.type == PERF_RECORD_MMAP2)
+		err = pl_held_files_note(store->files, &body.mmap, &store->writers->start);
 	err = err ?: pl_writers_note(store->writers, &body);
 	if (!err && store->chains)
 		err = pl_chain_maker_note(store->chains, record);

@@ -4,6 +4,7 @@
 #define PL_RECORD_STORE_H
 
 #include "util/record/drain.h"
+#include "util/record/held-files.h"
 #include "util/record/rounds.h"
 #include "util/record/writers.h"
 
@@ -13,6 +14,7 @@ struct pl_record_store {
 	struct pl_recording *rec;	/* its header has them as they are stored */
 	struct pl_record_output *output;
 	struct pl_writers *writers;
+	struct pl_held_files *files;
 
 	struct pl_chain_maker *chains;	/* NULL until a sample has a stack dump */
 	u64 nr_lost, nr_throttled;

@@ -6,6 +6,8 @@
 
 /* A runtime with a smaller share of the samples is likely just a part of some script. */
 #define NOTABLE_PERCENT 10
+/* Nobody records a shorter command for being slow. */
+#define NOTABLE_SECONDS 1
 
 static void put_depth_cause(struct pl_buffer *out, const struct pl_record_store *store,
 			    const struct pl_record_options *options)
@@ -87,14 +89,48 @@ void pl_record_warn(const struct pl_record_store *store, const struct pl_record_
 	}
 }
 
-void pl_record_sum_up(const struct pl_record_store *store, struct pl_diag *diag)
+static double seconds(struct timeval time)
+{
+	return time.tv_sec + time.tv_usec / 1e6;
+}
+
+void pl_record_note_unseen_time(const struct pl_workload *workload,
+				const struct pl_record_options *options, bool samples_kernel,
+				struct pl_diag *diag)
+{
+	double in_kernel = seconds(workload->usage.ru_stime);
+	double on_cpu = seconds(workload->usage.ru_utime) + in_kernel;
+	double elapsed = (workload->ended - workload->started) / 1e9;
+
+	/* Whoever chooses the events knows what they leave out. */
+	if (options->nr_events || elapsed < NOTABLE_SECONDS)
+		return;
+	if (on_cpu < elapsed / 4 && !options->off_cpu)
+		pl_note(diag,
+			"%s used a CPU for only %.2f of its %.2f seconds; to see where it waited, record with --off-cpu",
+			options->command[0], on_cpu, elapsed);
+	else if (in_kernel > on_cpu / 2 && !samples_kernel)
+		pl_note(diag,
+			"%s spent %.2f of its %.2f CPU seconds in the kernel, which has no samples; for those, record as root, or with kernel.perf_event_paranoid at 1",
+			options->command[0], in_kernel, on_cpu);
+}
+
+void pl_record_sum_up(const struct pl_record_store *store, const struct pl_record_options *options,
+		      struct pl_diag *diag)
 {
 	const struct pl_record_output *output = store->output;
 	u64 nr_samples = store->rounds.nr_samples_written, size = output->size;
+	bool is_usual = !strcmp(options->output, "perf.data");
+	PL_SCOPED_BUFFER(next_step);
 	struct stat info;
 
-	if (!pl_record_output_is_pipe(output) && !fstat(output->fd, &info))
+	if (!pl_record_output_is_pipe(output) && !fstat(output->fd, &info)) {
 		size = info.st_size;
-	pl_note(diag, "wrote %" PRIu64 " sample%s to %s (%.3f MB)", nr_samples,
-		pl_plural(nr_samples), output->file.path, size / 1e6);
+		pl_printf(&next_step, "; see them with 'perf-lite report%s%s%s'",
+			  options->off_cpu ? " --off-cpu" : "", is_usual ? "" : " -i ",
+			  is_usual ? "" : options->output);
+	}
+	pl_note(diag, "wrote %" PRIu64 " sample%s to %s (%.3f MB)%s", nr_samples,
+		pl_plural(nr_samples), output->file.path, size / 1e6,
+		nr_samples > 1 ? pl_buffer_string(&next_step) : "");
 }

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/record/drain.h"
 #include "util/record/workload.h"
 
 #define STATUS_CANNOT_RUN	126
@@ -118,8 +119,10 @@ int pl_workload_prepare(struct pl_workload *workload, const char *const *argv,
 
 static void reap(struct pl_workload *workload, int flags)
 {
-	if (workload->pid && waitpid(workload->pid, &workload->status, flags))
-		workload->pid = 0;
+	if (!workload->pid || !wait4(workload->pid, &workload->status, flags, &workload->usage))
+		return;
+	workload->pid = 0;
+	workload->ended = pl_clock_ns(CLOCK_MONOTONIC);
 }
 
 int pl_workload_start(struct pl_workload *workload, struct pl_diag *diag)
@@ -129,6 +132,7 @@ int pl_workload_start(struct pl_workload *workload, struct pl_diag *diag)
 
 	if (!workload->pid)
 		return 0;
+	workload->started = pl_clock_ns(CLOCK_MONOTONIC);
 	/* The child's end closes when its exec succeeds. */
 	send(workload->socket, "", 1, MSG_NOSIGNAL);
 	failed = read(workload->socket, &cause, sizeof(cause)) == sizeof(cause);

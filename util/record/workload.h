@@ -7,6 +7,7 @@
 #define PL_RECORD_WORKLOAD_H
 
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "util/base/diag.h"
 
@@ -14,6 +15,8 @@ struct pl_workload {
 	const char *const *argv;
 	pid_t pid;		/* 0 without a command, and once it has ended */
 	int status;		/* then as from waitpid() */
+	struct rusage usage;	/* and with the children that it waited for */
+	u64 started, ended;	/* on the monotonic clock */
 	int socket;		/* to the child, until it has started */
 	pid_t witness;
 	int witness_socket;

@@ -85,6 +85,7 @@ struct pl_runtime {
 	const struct pl_runtime_output *outputs;
 	/* Corrects a stack that the recorder has unwound. Returns 0 or -ENOMEM. */
 	int (*mend_stack)(struct pl_runtime_stack *stack);
+	bool keeps_frame_pointers;	/* in all of its generated code */
 	bool has_trampolines;		/* its generated functions only pass a call on */
 	bool abandons_dump;		/* without all its settings, it may cut its dump short */
 	u64 lateness;			/* how many nanoseconds code may run before it is logged */

@@ -9,6 +9,8 @@
 struct pl_runtime_frame {
 	u64 address;	/* in a caller, one less than the return address */
 	u64 sp, fp;	/* as they were there; ->fp is 0 if it is unknown */
+	/* It is a part of the interpreter, and looks the same whichever function that runs. */
+	bool is_plumbing;
 };
 
 struct pl_runtime_stack {

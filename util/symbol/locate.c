@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where the files of a dso may be, in the order in which they are tried. */
+#include <dirent.h>
 #include <link.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 #include "util/base/cursor.h"
 #include "util/base/text.h"
@@ -169,6 +171,29 @@ static void offer_through_process(struct search *search, char root[PATH_MAX])
 		snprintf(root, PATH_MAX, "/proc/%d/root", file->pid);
 }
 
+/* 'record' holds the mapped files open, so that it can still read one that has been deleted. */
+static void offer_held_open(struct search *search)
+{
+	const struct pl_mapped_file *file = &search->dso->file;
+	DIR *fds = !search->found && has_evidence(file) ? opendir("/proc/self/fd") : NULL;
+	struct pl_refusal *refusal = search->refusal;
+	const struct dirent *entry;
+
+	if (!fds)
+		return;
+	search->refusal = NULL;
+	while (!search->found && (entry = readdir(fds))) {
+		char target[PATH_MAX] = "";
+
+		if (readlinkat(dirfd(fds), entry->d_name, target, sizeof(target) - 1) > 0 &&
+		    pl_starts_with(target, file->path) &&
+		    !strcmp(target + strlen(file->path), PL_DELETED_SUFFIX))
+			offer(search, "/proc/self/fd/%s", entry->d_name);
+	}
+	search->refusal = refusal;
+	closedir(fds);
+}
+
 /* @root gets the folder under which the file's own world lies, if that is not --symfs. */
 static void offer_file(struct search *search, char root[PATH_MAX])
 {
@@ -178,8 +203,10 @@ static void offer_file(struct search *search, char root[PATH_MAX])
 	if (!*symfs)
 		search->fits = is_mapped_file;
 	offer(search, "%s%.*s", symfs, path_length(search->dso), path);
-	if (!*symfs)
+	if (!*symfs) {
 		offer_through_process(search, root);
+		offer_held_open(search);
+	}
 	search->fits = NULL;
 	if (*symfs && search->id->size)
 		offer(search, "%s/%s", symfs, pl_basename(path));
