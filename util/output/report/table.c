@@ -172,16 +172,12 @@ void pl_report_table_choose(struct pl_report_table *table, u32 event)
 
 void pl_report_put_totals(struct pl_buffer *text, const struct pl_report_table *table)
 {
-	static const char units[] = { ' ', 'K', 'M', 'G' };
 	const struct pl_profile_event *event = &table->hists->profile->events.at[table->event];
 	const char *times = filter_of(table)->time_text;
-	size_t unit = 0;
-	u64 divisor = 1;
 
-	for (; event->total.count > 1000 * divisor && unit + 1 < ARRAY_SIZE(units); unit++)
-		divisor *= 1000;
-	pl_printf(text, "# Samples: %" PRIu64 "%c of event '", event->total.count / divisor,
-		  units[unit]);
+	pl_puts(text, "# Samples: ");
+	pl_put_rough_count(text, event->total.count);
+	pl_puts(text, " of event '");
 	pl_puts_safe(text, event->name);
 	pl_putc(text, '\'');
 	if (times)
