@@ -168,7 +168,7 @@ static int parse_no_inherit(void *value, const char *text, bool negated, struct 
 
 static const struct pl_option options[] = {
 	OPT_STRING('o', "output", record.output, "file",
-		   "the recording (default: perf.data), - for a pipe, or an export such as flame.svg"),
+		   "the recording (default: perf.data), - for a pipe, or an export, as flame.svg"),
 	OPT_CALLBACK('p', "pid", record.pids, "pid,...", "record these running processes",
 		     parse_ids),
 	OPT_CALLBACK('t', "tid", record.tids, "tid,...", "record these running threads", parse_ids),
@@ -200,10 +200,12 @@ static const struct pl_option options[] = {
 		     "each CPU's ring buffer, in pages or with B, K, M or G", parse_ring_size),
 	OPT_CALLBACK('k', "clockid", record.clockid, "clock",
 		     "the clock of the timestamps (default: monotonic)", parse_clock),
-	OPT_FLAG('a', "all-cpus", all_cpus, "print the perf command that records all of the system"),
+	OPT_FLAG('a', "all-cpus", all_cpus,
+		 "print the perf command that records all of the system"),
 	OPT_FLAG('N', "no-buildid-cache", no_effect, "no effect, since nothing is cached"),
 	OPT_FLAG('q', "quiet", quiet, "print no summary"),
-	OPT_COUNT('v', "verbose", verbose, "show what is set for each runtime, and what is removed"),
+	OPT_COUNT('v', "verbose", verbose,
+		  "show what is set for each runtime, and what is removed"),
 	OPT_END()
 };
 
@@ -271,10 +273,8 @@ static int choose_outputs(struct settings *settings, const char **export, char *
 
 static int run_export(const struct settings *settings, const char *path, struct pl_diag *diag)
 {
-	const char *words[] = {
-		"export", "-i", settings->record.output, "-o", path,
-		settings->record.off_cpu ? "--off-cpu" : NULL, NULL,
-	};
+	const char *input = settings->record.output;
+	const char *words[7] = { "export", "-i", input, "-o", path, "--off-cpu" };
 	int status = cmd_export(ARRAY_SIZE(words) - 2 + settings->record.off_cpu, words);
 
 	if (!status)

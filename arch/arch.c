@@ -18,7 +18,12 @@ static const struct machine {
 	{ .prefix = "i486", .elf_machine = EM_386, .arch = &pl_arch_x86 },
 	{ .prefix = "i586", .elf_machine = EM_386, .arch = &pl_arch_x86 },
 	{ .prefix = "i686", .elf_machine = EM_386, .arch = &pl_arch_x86 },
-	{ .prefix = "aarch64", .elf_machine = EM_AARCH64, .is_64bit = true, .arch = &pl_arch_arm64 },
+	{
+		.prefix = "aarch64",
+		.elf_machine = EM_AARCH64,
+		.is_64bit = true,
+		.arch = &pl_arch_arm64,
+	},
 	{ .prefix = "arm64", .elf_machine = EM_AARCH64, .is_64bit = true, .arch = &pl_arch_arm64 },
 	{ .prefix = "arm", .elf_machine = EM_ARM },
 	{ .prefix = "ppc64", .elf_machine = EM_PPC64, .is_64bit = true },

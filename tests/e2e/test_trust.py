@@ -26,7 +26,8 @@ class Tour(TourCase):
     def test_no_command_is_left_out(self):
         commands = set(re.findall(r"^   (\S+)", self.lite("help").out, re.M))
         self.assertEqual(commands - {command.split()[0] for command in COMMANDS},
-                         {"help", "version", "record"})     # These read no input.
+                         {"help", "version", "record",      # These read no input.
+                          "archive"})   # It needs real binaries, so test_build_ids tries it.
 
 
 class Paths(TourCase):

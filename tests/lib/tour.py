@@ -15,7 +15,8 @@ OUTPUT = "out/result"
 
 WRITERS = [f"{command} -o {OUTPUT}" for command in (
     "inject", "inject -j", "jitinj --jit-split", "inject -j -i spe.data", "export --format folded",
-    "export --format flamegraph", "export --format pprof", "inject -j --itrace -i spe.data")]
+    "export --format flamegraph", "export --format pprof", "inject -j --itrace -i spe.data",
+    "inject --embed")]
 PRINTERS = [
     "inject -j -o - --jit-out out", "script --show-mmap-events --show-task-events -F +srcline",
     "report", "report --no-children -s comm,dso,sym,srcline -g folded", "report -D",
@@ -24,6 +25,7 @@ PRINTERS = [
     f"jitdump --perf-map {DUMP}", "spe -i spe.data", "spe -i spe.data --csv",
     "script -i spe.data", "script -D", "report --mmaps", "data convert --to-json -",
     "script -i spe.data --itrace=bl -F +brstack", "report -i spe.data", "report -D -i spe.data",
+    "report --lang --json", "diff --lang perf.data perf.data",
     "mem report -i spe.data", "c2c report -i spe.data --show-all",
     "spe -i spe.data -s dcacheline,symbol --order latency"]
 COMMANDS = WRITERS + PRINTERS

@@ -17,6 +17,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
 #define SEPARATE __attribute__((noipa))
 #define INLINED static inline __attribute__((always_inline))
 /* After a call, this keeps the compiler from turning it into a jump. */
@@ -224,7 +226,7 @@ int main(int argc, char **argv)
 		return 2;
 	duration = atol(argv[2]);
 	number = argc > 3 ? atol(argv[3]) : 0;
-	for (size_t i = 0; i < sizeof(modes) / sizeof(modes[0]); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
 		if (!strcmp(argv[1], modes[i].name))
 			modes[i].run();
 	}

@@ -2,14 +2,17 @@
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 
-#define WARNING_ID(name, id) ids[PL_WARN_##name] = id;
+#define WARNING_ROW(name, text) { .warning = PL_WARN_##name, .id = text },
 
 const char *pl_warning_id(enum pl_warning warning)
 {
-	const char *ids[PL_NR_WARNINGS];
+	/* The enum comes from the same list, so each row lies at its own number. */
+	static const struct {
+		enum pl_warning warning;
+		const char *id;
+	} rows[] = { PL_WARNINGS(WARNING_ROW) };
 
-	PL_WARNINGS(WARNING_ID)
-	return ids[warning];
+	return rows[warning].id;
 }
 
 void pl_warn(struct pl_diag *diag, enum pl_warning warning, const char *fmt, ...)

@@ -40,7 +40,10 @@ static int end_round(struct pl_rounds *rounds, u64 limit)
 
 static int hold_back(struct pl_rounds *rounds, const struct pl_record *record, u64 time)
 {
-	struct pl_keyed entry = { .key = time, .value = record->offset << SIZE_BITS | record->size };
+	struct pl_keyed entry = {
+		.key = time,
+		.value = record->offset << SIZE_BITS | record->size,
+	};
 
 	if (time > rounds->newest || pl_sorter_is_empty(rounds->waiting))
 		rounds->newest = time;

@@ -29,7 +29,11 @@ struct run {
 
 static int append(struct pl_splice *splice, const u8 *data, u64 offset, u64 size)
 {
-	struct pl_splice_piece piece = { .end = splice->size + size, .data = data, .offset = offset };
+	struct pl_splice_piece piece = {
+		.end = splice->size + size,
+		.data = data,
+		.offset = offset,
+	};
 
 	splice->size = piece.end;
 	return size ? pl_vec_push(&splice->pieces, piece) : 0;

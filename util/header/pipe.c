@@ -19,7 +19,11 @@ static int absorb_attr(struct pl_header *header, const struct pl_record *record,
 		return pl_fail_damage_at(diag, path, record->offset,
 					 "impossible attr size %zu in an ATTR record of %u bytes; record again",
 					 size, record->size);
-	ids = (struct pl_words){ .data = attr + size, .nr = (left - size) / 8, .swap = header->swap };
+	ids = (struct pl_words){
+		.data = attr + size,
+		.nr = (left - size) / 8,
+		.swap = header->swap,
+	};
 	return pl_header_add_event(header, (struct pl_bytes){ attr, size }, ids, path,
 				   record->offset, diag);
 }

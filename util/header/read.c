@@ -19,7 +19,7 @@ static bool starts_late(const struct pl_file *file)
 	PL_SCOPED_BUFFER(start);
 	const u8 *magic;
 
-	if (!file->size || pl_file_read_into(file, &start, min(file->size, (u64)4096), 0, &unheard))
+	if (!file->size || pl_file_read_into(file, &start, min(file->size, 4096), 0, &unheard))
 		return false;
 	magic = memmem(start.data, start.size, "PERFILE2", 8);
 	return magic && !memchr(start.data, 0, magic - start.data);
@@ -40,7 +40,7 @@ static int refuse_foreign(const struct pl_file *file, const u8 *start, struct pl
 	const char *what = "not a perf.data (no PERFILE2 magic); name the recording with -i";
 
 	if (starts_late(file))
-		what = "text comes before the recording, as when standard error is sent into it; record without 2>&1 or |&";
+		what = "text comes before the recording; record without 2>&1 or |&";
 	if (!file->size)
 		what = "an empty file; check that perf record succeeded";
 	if (pl_load32(start, false) == JITDUMP_MAGIC || pl_load32(start, true) == JITDUMP_MAGIC)
@@ -243,7 +243,12 @@ static int read_sections(struct reader *reader, struct file_header *front)
 
 int pl_header_read(struct pl_header *header, const struct pl_file *file, struct pl_diag *diag)
 {
-	struct reader reader = { .header = header, .file = file, .diag = diag, .budget = file->size };
+	struct reader reader = {
+		.header = header,
+		.file = file,
+		.diag = diag,
+		.budget = file->size,
+	};
 	size_t size = min(file->size, FILE_HEADER_SIZE);
 	u8 start[FILE_HEADER_SIZE] = {};
 	struct file_header front = {};

@@ -41,7 +41,8 @@ static void code_system(struct pl_feature_codec *codec, struct pl_trace_system *
 static void index_system(struct pl_env *env, const struct pl_trace_system *system)
 {
 	pl_vec_for_each(format, &system->formats) {
-		struct pl_cursor lines = pl_cursor_over(format->text.data, format->text.size, false);
+		struct pl_cursor lines = pl_cursor_over(format->text.data, format->text.size,
+							false);
 		struct pl_bytes digits;
 
 		format->system = system->name;

@@ -62,7 +62,9 @@ static int add_piece(struct pl_call_graph *graph, struct pl_run run)
 	if (run.depth < stack->depth)
 		node = graph->hists->node_of_frame[pl_tree_frame(tree, stack, run.depth)] + 1;
 	if (!graph->part_of_node[node]) {
-		if (pl_vec_push(&graph->parts, (struct bundle){ .node = node }))
+		struct bundle empty = { .node = node };
+
+		if (pl_vec_push(&graph->parts, empty))
 			return -ENOMEM;
 		graph->part_of_node[node] = graph->parts.nr;
 	}

@@ -15,7 +15,8 @@ static int measure_stacks(void *context, unsigned int worker, struct pl_slice sl
 		tree->sums[i + 1] = tree->stacks[i]->weight;
 		if (!i || tree->plan.unshared || pl_tree_root(tree, i) != pl_tree_root(tree, i - 1))
 			continue;
-		tree->shared[i] = pl_count_shared_frames(tree, tree->stacks[i - 1], tree->stacks[i]);
+		tree->shared[i] = pl_count_shared_frames(tree, tree->stacks[i - 1],
+							 tree->stacks[i]);
 		tree->shared[i]++;
 	}
 	return 0;

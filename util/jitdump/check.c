@@ -366,7 +366,7 @@ static void check_end(struct checker *checker, const struct pl_findings *of_walk
 		if (of_walk->of[kind].count)
 			findings->of[kind] = of_walk->of[kind];
 	}
-	/* The tables at the end of a cut dump have lost their load through no fault of their own. */
+	/* The tables at the end of a cut dump have lost their load through no fault of theirs. */
 	if (findings->of[PL_FINDING_CUT].count || findings->of[PL_FINDING_DAMAGED].count)
 		return;
 	if (checker->lines)

@@ -145,7 +145,10 @@ static int list_owners(struct pl_jit_walk_state *state, const char *path, struct
 		const u32 distances[] = { function->debug_info, function->inlines };
 
 		for (size_t k = 0; !err && k < ARRAY_SIZE(distances); k++) {
-			struct pl_keyed owner = { .key = function->load - distances[k], .value = i };
+			struct pl_keyed owner = {
+				.key = function->load - distances[k],
+				.value = i,
+			};
 
 			if (distances[k])
 				err = pl_vec_push(&state->owners, owner);
@@ -181,7 +184,10 @@ static int find_owner(struct pl_jit_walk *walk, u64 addr, struct pl_diag *diag)
 
 static int visit_lines(struct pl_jit_walk *walk, struct pl_diag *diag)
 {
-	const struct pl_jit_code nameless = { .addr = walk->record.debug_info.code_addr, .name = "" };
+	const struct pl_jit_code nameless = {
+		.addr = walk->record.debug_info.code_addr,
+		.name = "",
+	};
 	int err = find_owner(walk, nameless.addr, diag);
 
 	if (err)

@@ -87,7 +87,8 @@ static int end_wait(struct feed *feed, unsigned int worker, struct thread *threa
 	sample.id = thread->since;
 	sample.period = pl_sub_saturating(time, thread->since.time);
 	sampled.event = &source->event;
-	sampled.moment = pl_timeline_moment(&feed->session->timeline, sample.id.time, thread->offset);
+	sampled.moment = pl_timeline_moment(&feed->session->timeline, sample.id.time,
+					    thread->offset);
 	source->time += sample.period;
 	source->time_without_stack += has_stack ? 0 : sample.period;
 	return feed->sink->sample(feed->context, worker, &sampled, diag);
@@ -136,7 +137,8 @@ static int take_switch(struct feed *feed, unsigned int worker, const struct pl_b
 			thread->state = RUNNING;
 		}
 		thread->sample.size = 0;
-	} else if (thread->state == RUNNING && !(body->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT)) {
+	} else if (thread->state == RUNNING &&
+		   !(body->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT)) {
 		thread->state = WAITING;
 		thread->since = body->id;
 		thread->offset = offset;

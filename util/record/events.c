@@ -279,7 +279,7 @@ static int parse_item(struct parser *parser, const char *text)
 	return err;
 }
 
-static int parse_for_each_core(struct parser *parser, const char *text)
+static int parse_on_all_cores(struct parser *parser, const char *text)
 {
 	int err = 0;
 
@@ -307,7 +307,7 @@ int pl_record_events_parse(struct pl_record_events *events, const char *text,
 		return -ENOMEM;
 	while (rest) {
 		const char *item = next_item(&rest);
-		int err = parse_for_each_core(&parser, item);
+		int err = parse_on_all_cores(&parser, item);
 
 		if (err && err != -ENOMEM) {
 			struct pl_error cause = diag->error;

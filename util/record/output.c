@@ -94,8 +94,8 @@ int pl_record_output_begin(struct pl_record_output *output, struct pl_header *he
 	return take_name(&output->file, diag);
 }
 
-static int compress(struct pl_record_output *output, const struct pl_buffer *records,
-		    struct pl_diag *diag)
+static int compress_records(struct pl_record_output *output, const struct pl_buffer *records,
+			    struct pl_diag *diag)
 {
 	struct pl_buffer *out = &output->compressed;
 
@@ -132,7 +132,7 @@ int pl_record_output_write(struct pl_record_output *output, struct pl_buffer *re
 	output->has_open_round = records->size;
 	output->plain_size += records->size;
 	if (!err && output->compressor)
-		err = compress(output, records, diag);
+		err = compress_records(output, records, diag);
 	if (!err && needs_round) {
 		pl_record_end(out, pl_record_begin(out, PERF_RECORD_FINISHED_ROUND, 0));
 		err = append(output, out, diag);

@@ -14,9 +14,10 @@ static int add_pmu(struct pl_host_pmus *pmus, const char *name)
 	line = pl_sysfs_line(&text, DEVICES "/%s/type", pmus->sysfs, name);
 	if (!line)
 		return pl_buffer_status(&text);
-	if (pl_vec_push(&pmus->list, (struct pl_host_pmu){ .cpus = pmus->online }))
+	if (pl_vec_push(&pmus->list, (struct pl_host_pmu){}))
 		return -ENOMEM;
 	pmu = pl_vec_last(&pmus->list);
+	pmu->cpus = pmus->online;
 	pmu->type = strtoul(line, NULL, 10);
 	pmu->name = strdup(name);
 	pmu->folder = pl_format(DEVICES "/%s", pmus->sysfs, name);

@@ -68,7 +68,11 @@ int pl_evlist_add(struct pl_evlist *evlist, struct pl_bytes raw_attr, struct pl_
 		memcpy(copy + raw_attr.size, ids.data, ids_size);
 	event->index = evlist->events.nr - 1;
 	event->raw_attr = (struct pl_bytes){ copy, raw_attr.size };
-	event->ids = (struct pl_words){ .data = copy + raw_attr.size, .nr = ids.nr, .swap = ids.swap };
+	event->ids = (struct pl_words){
+		.data = copy + raw_attr.size,
+		.nr = ids.nr,
+		.swap = ids.swap,
+	};
 	codec = pl_decoder(copy, raw_attr.size, evlist->swap);
 	pl_attr_code(&codec, &event->attr, raw_attr.size);
 
