@@ -191,7 +191,7 @@ static int record_survives(const struct pl_record *record, const struct pl_attr 
 
 	if (pl_body_decode(record, attr, swap, &body))
 		return -1;
-	pl_dump_body(&text, &body, NULL);
+	pl_dump_body(&text, &body, NULL, false);
 	again.swap = swap;
 	return !pl_body_encode(&again, attr, &body) &&
 	       same((struct pl_bytes){ record->data, record->size }, &again);
