@@ -62,6 +62,10 @@ class Matching(DiffCase):
         self.assert_matched([(f"JS:* /x.js:{line}:3", f"JS:* /x.js:{line + 1}:3")
                              for line in (1, 2, 3, 9)])
 
+    def test_files_of_one_name_in_nested_folders(self):
+        self.assert_matched([(f"JS:* /ci/base/{file}:4:1", f"JS:* /ci/pr/{file}:4:1") for file in
+                             ("index.js", "util/index.js", "util/shell/index.js")])
+
     def test_native_clones(self):
         self.assert_matched([(Native("f.constprop.0"), Native("f.constprop.3")),
                              (Native("g"), Native("g"))])
@@ -102,6 +106,13 @@ class Significance(DiffCase):
         self.lite("diff", "--fail-over", "31%")
         self.lite("diff", "--fail-over", "0", "perf.data", "perf.data.old")
         self.lite("diff", "--fail-over", "-1", status=129)
+
+    def test_a_row_that_is_not_shown_is_still_judged(self):
+        self.pair(WORK, {**WORK, "added": 200})
+        result = self.lite("diff", "--baseline-only", "--fail-over", "10", status=1)
+        self.assertIn("added went from 0 to 200ms", result.err)
+        self.assertIn("1 row is slower", result.out)
+        self.assertNotIn("added", result.out)
 
 
 class Options(DiffCase):

@@ -19,6 +19,7 @@ struct pl_diff_event {
 	const struct pl_profile_event *sides[PL_NR_SIDES];
 	struct pl_diff_row total;	/* it has no cells */
 	PL_VEC(struct pl_diff_row) rows;
+	size_t nr_shown;		/* once they are ordered; those that are hidden come last */
 };
 
 struct pl_diff {

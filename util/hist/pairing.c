@@ -13,6 +13,7 @@
 
 #define MAX_DRIFT	50	/* lines, in step 3 */
 #define MAX_TRIED	64	/* namesakes, in step 3; minified code has thousands on a line */
+#define MAX_ROUNDS	32	/* of pairing files; each settles at least one level of folders */
 
 struct known_file {
 	struct file_key {
@@ -66,7 +67,33 @@ static void offer_file(struct known_file *file, const struct known_file *other)
 	file->likeness = likeness;
 }
 
+static bool has_pair(const struct known_file *file)
+{
+	return file->likest && file->likest->likest == file;
+}
+
 /* Sorted from their ends, the path that is likest to another lies next to it. */
+static void pair_adjacent_files(struct known_file **sorted, size_t nr)
+{
+	for (size_t i = 0; i < nr; i++) {
+		sorted[i]->likest = NULL;
+		sorted[i]->likeness = 0;
+	}
+	for (size_t i = 1; i < nr; i++) {
+		struct known_file *a = sorted[i - 1], *b = sorted[i];
+
+		if (a->key.side == b->key.side ||
+		    strcmp(pl_basename(a->key.path), pl_basename(b->key.path)))
+			continue;
+		offer_file(a, b);
+		offer_file(b, a);
+	}
+}
+
+/*
+ * The two of util/index.js sort between base/index.js and pr/index.js. So the pairs are taken out,
+ * and those that then lie next to each other have their turn.
+ */
 static int pair_files(struct pl_table *files)
 {
 	PL_SCOPED_VEC(struct known_file *, sorted);
@@ -76,14 +103,17 @@ static int pair_files(struct pl_table *files)
 			return -ENOMEM;
 	}
 	pl_vec_sort(&sorted, compare_backwards);
-	for (size_t i = 1; i < sorted.nr; i++) {
-		struct known_file *a = sorted.at[i - 1], *b = sorted.at[i];
+	for (int round = 0; round < MAX_ROUNDS; round++) {
+		size_t nr_left = 0;
 
-		if (a->key.side == b->key.side ||
-		    strcmp(pl_basename(a->key.path), pl_basename(b->key.path)))
-			continue;
-		offer_file(a, b);
-		offer_file(b, a);
+		pair_adjacent_files(sorted.at, sorted.nr);
+		for (size_t i = 0; i < sorted.nr; i++) {
+			if (!has_pair(sorted.at[i]))
+				sorted.at[nr_left++] = sorted.at[i];
+		}
+		if (nr_left == sorted.nr)
+			break;
+		sorted.nr = nr_left;
 	}
 	return 0;
 }
@@ -111,7 +141,7 @@ static int share_files(const struct candidates *all)
 		const struct known_file *file = pl_table_find(&files, &key);
 
 		(*each)->shared_file = key.path;
-		if (key.side == PL_OLD && file->likest && file->likest->likest == file)
+		if (key.side == PL_OLD && has_pair(file))
 			(*each)->shared_file = file->likest->key.path;
 	}
 	return 0;

@@ -31,7 +31,7 @@ static int print_event(struct pl_json *json, const struct pl_diff *diff,
 	put_change(json, event, &event->total);
 	pl_json_close(json, '}');
 	pl_json_open(json, "rows", '[', true);
-	for (size_t i = 0; !err && i < event->rows.nr; i++) {
+	for (size_t i = 0; !err && i < event->nr_shown; i++) {
 		pl_json_open(json, NULL, '{', true);
 		for (size_t key = 0; key < sort->nr; key++)
 			pl_json_cell(json, sort->keys[key], event->rows.at[i].cells[key]);

@@ -98,7 +98,7 @@ static int order_rows(struct pl_diff_event *event, const struct pl_diff_options 
 	const struct sorting sorting = { .options = options, .event = event };
 	u32 *numbers __autofree = calloc(event->rows.nr + 1, sizeof(*numbers));
 	struct pl_diff_row *before __autofree = calloc(event->rows.nr + 1, sizeof(*before));
-	size_t nr = 0;
+	size_t nr = 0, first_hidden = event->rows.nr;
 
 	if (!numbers || !before)
 		return -ENOMEM;
@@ -106,12 +106,14 @@ static int order_rows(struct pl_diff_event *event, const struct pl_diff_options 
 		before[i] = event->rows.at[i];
 		if (is_shown(&sorting, &before[i]))
 			numbers[nr++] = i;
+		else
+			numbers[--first_hidden] = i;
 	}
 	if (pl_sort_numbers(numbers, nr, compare_rows, &sorting))
 		return -ENOMEM;
-	for (size_t i = 0; i < nr; i++)
+	for (size_t i = 0; i < event->rows.nr; i++)
 		event->rows.at[i] = before[numbers[i]];
-	event->rows.nr = nr;
+	event->nr_shown = nr;
 	return 0;
 }
 

@@ -12,7 +12,7 @@ int pl_compute_parse(struct pl_diff_options *options, const char *text, struct p
 double pl_diff_computed(const struct pl_diff_options *options, const struct pl_diff_event *event,
 			const struct pl_diff_row *row);
 
-/* Drops the rows that @options hide, and sorts the rest. Returns 0 or -ENOMEM. */
+/* Sorts the rows that @options show, and moves the rest to the end. Returns 0 or -ENOMEM. */
 int pl_diff_order_rows(struct pl_diff *diff, const struct pl_diff_options *options);
 
 #endif

@@ -100,10 +100,10 @@ static void put_cell(struct pl_buffer *out, const struct table *table, const str
 static int add_column(struct table *table, struct column column)
 {
 	column.width = strlen(column.title);
-	pl_vec_for_each(row, &table->event->rows) {
+	for (size_t i = 0; i < table->event->nr_shown; i++) {
 		size_t start = table->text.size;
 
-		put_cell(&table->text, table, &column, row);
+		put_cell(&table->text, table, &column, &table->event->rows.at[i]);
 		column.width = max(column.width, min(table->text.size - start, MAX_KEY_WIDTH));
 		table->text.size = start;
 	}
@@ -225,8 +225,8 @@ static int print_event(struct table *table, const struct pl_diff *diff, struct p
 		return err;
 	if (!table->options->quiet)
 		put_heading(table, diff);
-	pl_vec_for_each(row, &table->event->rows) {
-		put_row(table, row);
+	for (size_t i = 0; i < table->event->nr_shown; i++) {
+		put_row(table, &table->event->rows.at[i]);
 		err = table->text.size < FLUSH_SIZE ? 0 : pl_outfile_flush(out, &table->text, diag);
 		if (err)
 			return err;
