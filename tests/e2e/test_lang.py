@@ -40,6 +40,10 @@ class Charging(StackCase):
         leaves = self.lite("script", "--lang", "-G", "-F", "ip,sym").out.splitlines()
         self.assertEqual(sum(line.endswith(" parse") for line in leaves), OWN["parse"])
 
+    def test_max_stack_counts_the_frames_that_stay(self):
+        self.write(MIXED)
+        self.assertEqual(self.folded("--lang", "--max-stack", "1"), OWN)
+
     def test_the_time_is_split_by_activity_and_tier(self):
         self.write(MIXED)
         out = self.lite("report", "--lang").out
@@ -91,6 +95,11 @@ class Names(StackCase):
     def test_the_names_of_each_runtime(self):
         names = {
             "JS:*get size /my files/a b.js:3:9": ("get size", "my files/a b.js:3"),
+            "JS:*get httpVersion /srv/a.js:5:2": ("get httpVersion", "srv/a.js:5"),
+            "JS:*get a https://b.example/c.js:1:2": ("get a", "https://b.example/c.js:1"),
+            "JSC-FTL: createAsyncThunk#AbCdEf": ("createAsyncThunk", ""),
+            "JSC-DFG: readOSRelease#AbCdEf": ("readOSRelease", ""),
+            "RegExpParser.parse(int) [C2]": ("RegExpParser.parse(int)", ""),
             "JS:o*'run file:///srv/a.mjs:2:1": ("run", "srv/a.mjs:2"),
             "JS:~ /srv/a.js:9:4": ("(anonymous)", "srv/a.js:9"),
             "LazyCompile:*old node:internal/url:12": ("old", "node:internal/url:12"),
@@ -115,6 +124,7 @@ class Names(StackCase):
 
     def test_the_stubs_of_each_runtime_are_left_out(self):
         stubs = ["Builtin:Call", "Stub:CEntry", "RegExp:a+", "JSC-InlineCache: f#AbCdEf",
+                 "RegExp.> src: 'a+' flags: ''", "JSC-DFGThunk: link", "JSC-FTLOSRExit: exit 3",
                  "stub<3> AllocateTemporaryEntryPoints<PRECODE_STUB>", "JIT$$assign_cv",
                  "void [System.Private.CoreLib] dynamicClass::IL_STUB_PInvoke(int32)[Optimized]",
                  "$global::apply_fun_shared", "jfptr_solve_124", "[JIT] side exit"]

@@ -25,6 +25,15 @@ class Patterns(StackCase):
         self.assertEqual(self.folded("--focus", "lex", "--hide", "lex"),
                          {"main;parse": 10, "main;check": 30})
 
+    def test_they_see_the_frames_that_max_stack_cuts(self):
+        self.write(STACKS)
+        self.assertEqual(self.folded("--max-stack", "1", "--focus", "main", "--ignore", "check"),
+                         {"lex": 10, "parse": 20})
+
+    def test_escaped_angle_brackets_are_themselves(self):
+        self.write([(["sum<int>"], 1), (["sum"], 2)])
+        self.assertEqual(self.folded("--focus", r"sum\<int\>"), {"sum<int>": 1})
+
     def test_shares_stay_those_of_the_whole(self):
         self.write(STACKS)
         self.assertRegex(self.lite("report", "--focus", "parse").out, r"30.00% +0.00% .* main")
@@ -106,6 +115,8 @@ class ShortNames(StackCase):
         names = {"check": ["JS:*check /a.js:1:1", "JS:^check /a.js:1:1"],
                  "walk": ["py::Tree.walk:/a.py"], "Tree.walk": ["py::Tree.walk:/a.py"],
                  "fill": ["java.util.Arrays.fill(int[]) [C2]"], "foldl": ["$lists:foldl/3"],
+                 "<lambda>": ["py::f.<locals>.<lambda>:/a.py"],
+                 "Cart.<init>": ["shop.Cart.<init>(int) [C2]"],
                  "Arrays.fill": ["java.util.Arrays.fill(int[]) [C2]"]}
         everything = sorted({name for full in names.values() for name in full})
         self.write([(["main", name], 1) for name in [*everything, "JS:*checkAll /a.js:9:1"]])

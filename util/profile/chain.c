@@ -276,11 +276,22 @@ static bool join_deferred(const struct pl_resolver *resolver, struct chain_reade
 					 cookie, &reader->words);
 }
 
+/* --lang and the patterns judge the whole stack, and --max-stack cuts what they leave. */
+static bool is_cut_later(const struct pl_resolver *resolver)
+{
+	return pl_narrows(&resolver->session->options.filter->narrowing);
+}
+
+static u32 most_recorded_frames(const struct pl_resolver *resolver)
+{
+	return is_cut_later(resolver) ? UINT32_MAX : resolver->session->options.max_stack;
+}
+
 static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struct pl_diag *diag)
 {
 	struct chain_reader reader = {
 		.words = resolver->sampled->sample->callchain,
-		.room = resolver->session->options.max_stack,
+		.room = most_recorded_frames(resolver),
 		.seeks_caller = has_link_register(resolver),
 	};
 	u8 cpumode = PERF_RECORD_MISC_USER;
@@ -311,13 +322,12 @@ static int append_recorded(struct pl_resolver *resolver, bool kernel_only, struc
 /* "--call-graph lbr": where the newest call went, then where each came from. */
 static int append_branches(struct pl_resolver *resolver, struct pl_diag *diag)
 {
-	const struct pl_session_options *options = &resolver->session->options;
 	const struct pl_words *entries = &resolver->sampled->sample->branches.entries;
 	struct pl_space space = pl_space_of(resolver, PERF_RECORD_MISC_USER, false);
+	u32 most = most_recorded_frames(resolver);
 	int err = 0;
 
-	for (u32 i = 0; !err && i <= entries->nr / 3 && resolver->chain.nr < options->max_stack;
-	     i++)
+	for (u32 i = 0; !err && i <= entries->nr / 3 && resolver->chain.nr < most; i++)
 		err = append(resolver, &space, pl_word(entries, i ? 3 * (i - 1) : 1), diag);
 	return err;
 }
@@ -343,6 +353,8 @@ static int append_unwound(struct pl_resolver *resolver, struct pl_diag *diag)
 	int nr, err = 0;
 
 	depth = depth == UINT32_MAX ? DEFAULT_UNWIND_DEPTH : min(depth, MAX_UNWIND_DEPTH);
+	if (is_cut_later(resolver))
+		depth = max(depth, DEFAULT_UNWIND_DEPTH);
 	if (!unwinder_of(resolver) || pl_vec_reserve(&resolver->addresses, depth))
 		return -ENOMEM;
 	nr = pl_sample_unwind(resolver->unwinder, sampled->event, sampled->sample, sampled->moment,

@@ -51,6 +51,8 @@ static int put_escape(struct pl_buffer *out, const char *whole, char letter, str
 		return pl_fail_usage(diag,
 				     "the pattern '%s' has \\%c, which is not known; the escapes are \\b, \\d, \\s, \\w and their capitals",
 				     whole, letter);
+	else if (strchr("<>`'", letter))
+		pl_putc(out, letter);	/* escaped, the C library would take it for an anchor */
 	else
 		pl_printf(out, "\\%c", letter);
 	return 0;

@@ -219,7 +219,7 @@ static int narrow(struct pl_resolver *resolver, struct pl_diag *diag)
 	resolver->tally.narrowed_out += !nr;
 	if (nr <= 0)
 		return nr;
-	resolver->chain.nr = nr;
+	resolver->chain.nr = min(nr, resolver->session->options.max_stack ?: 1);
 	resolver->leaf = resolver->chain.at[0];
 	resolver->is_narrowed = true;
 	has_lost_jit_name |= resolver->tally.lost_jit_callers > nr_lost_callers;

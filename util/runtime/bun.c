@@ -43,7 +43,8 @@ static bool parse_name(struct pl_source_name *source, struct pl_tiered_name name
 
 static const struct pl_language language = {
 	.parse_name = parse_name,
-	.stubs = PL_PATTERNS("JSC-*Thunk*", "JSC-InlineCache*", "JSC-*OSR*", "JSC-JumpIsland*",
+	/* The kind of code stands before the first colon. A function's name ends in a '#'. */
+	.stubs = PL_PATTERNS("JSC-*Thunk:*", "JSC-InlineCache*", "JSC-???OSR*", "JSC-JumpIsland*",
 			     "JSC-Yarr*", "JSC-BoundFunction*", "JSC-Uncategorized*"),
 	.interpreters = PL_PATTERNS("llint_op_*", "llint_entry", "jsc_llint_*"),
 	.collecting.threads = PL_PATTERNS("HeapHelper", "Heap Helper*"),

@@ -73,8 +73,9 @@ static size_t without_brackets(const char *name, size_t length, char open, char 
 	for (size_t at = length - 1; at; at--) {
 		depth += name[at] == close;
 		depth -= name[at] == open;
+		/* After a dot, as in "Cart.<init>", the brackets are a name of their own. */
 		if (!depth)
-			return at;
+			return name[at - 1] == '.' ? length : at;
 	}
 	return length;
 }

@@ -115,7 +115,9 @@ bool pl_v8_split_tier(struct pl_tiered_name *name)
 /* Both the function's name and the path may have spaces. Returns the one between them. */
 static const char *find_space_before_file(const struct pl_tiered_name *name)
 {
-	static const char *const starts[] = { " /", " file:", " node:", " ext:", " http" };
+	static const char *const starts[] = {
+		" /", " file:", " node:", " ext:", " http:", " https:",
+	};
 	const char *first = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
@@ -157,8 +159,8 @@ static bool parse_name(struct pl_source_name *source, struct pl_tiered_name name
 
 const struct pl_language pl_v8_language = {
 	.parse_name = parse_name,
-	.stubs = PL_PATTERNS("Builtin:*", "BytecodeHandler:*", "Handler:*", "Stub:*", "RegExp*",
-			     "Callback:*", "JS:wasm-to-js*", "JS:js-to-wasm*"),
+	.stubs = PL_PATTERNS("Builtin:*", "BytecodeHandler:*", "Handler:*", "Stub:*", "RegExp:*",
+			     "RegExp.[<>]*", "Callback:*", "JS:wasm-to-js*", "JS:js-to-wasm*"),
 	.interpreters = PL_PATTERNS("Builtins_InterpreterEntryTrampoline*",
 				    "Builtin:InterpreterEntryTrampoline*"),
 	.collecting.symbols = PL_PATTERNS(V8 "Heap::*Garbage*", V8 "Heap::Scavenge*",
