@@ -5,7 +5,7 @@
 #include "arch/arm64/spe/text.h"
 #include "tests/lib/random.h"
 #include "util/base/buffer.h"
-#include "util/output/spe/histogram.h"
+#include "util/hist/mem-bins.h"
 
 #define NR_RECORDS 300
 
@@ -139,7 +139,7 @@ TEST(every_header_stays_within_its_bytes_and_its_text)
 
 TEST(histograms_count_and_merge_as_an_array_does)
 {
-	struct pl_histogram halves[2] = {};
+	struct pl_bins halves[2] = {};
 	static u64 counts[UINT16_MAX + 1];
 	u64 seed = 5;
 	u32 nr = 0;
@@ -148,19 +148,19 @@ TEST(histograms_count_and_merge_as_an_array_does)
 		u16 value = random_below(&seed, 1 << random_below(&seed, 17));
 
 		counts[value] += 3;
-		ASSERT_EQ(0, pl_histogram_add(&halves[i % 2], value, 3));
+		ASSERT_EQ(0, pl_bins_add(&halves[i % 2], value, 3));
 	}
-	ASSERT_EQ(0, pl_histogram_merge(&halves[0], &halves[1]));
-	pl_histogram_sort(&halves[0]);
+	ASSERT_EQ(0, pl_bins_merge(&halves[0], &halves[1]));
+	pl_bins_sort(&halves[0]);
 	for (u32 value = 0; value <= UINT16_MAX; value++) {
 		if (!counts[value])
 			continue;
-		ASSERT_EQ(value, (u32)halves[0].bins[nr].value);
-		ASSERT_EQ(counts[value], (u64)halves[0].bins[nr++].count);
+		ASSERT_EQ(value, (u32)halves[0].at[nr].value);
+		ASSERT_EQ(counts[value], (u64)halves[0].at[nr++].count);
 	}
 	ASSERT_EQ(nr, halves[0].nr);
-	pl_histogram_free(&halves[0]);
-	pl_histogram_free(&halves[1]);
+	pl_bins_free(&halves[0]);
+	pl_bins_free(&halves[1]);
 }
 
 TEST_HARNESS_MAIN
