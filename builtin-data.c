@@ -12,7 +12,7 @@ struct settings {
 #define PL_SETTINGS struct settings
 
 static const struct pl_option options[] = {
-	OPT_STRING(0, "to-json", output, "file", "write the samples there as JSON; or -"),
+	OPT_STRING(0, "to-json", output, "file", "the JSON file, or - for standard output"),
 	OPT_GROUP(session, pl_session_option_table),
 	OPT_GROUP(session, pl_chain_option_table),
 	OPT_ITRACE(session.itrace),

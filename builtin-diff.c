@@ -54,7 +54,7 @@ static const struct pl_option options[] = {
 	OPT_STRING('s', "sort", sort, "key,...", "the keys of a row (default: " DEFAULT_KEYS ")"),
 	OPT_STRING('e', "event", event, "name", "compare only this event"),
 	OPT_CALLBACK('c', "compute", diff, "how",
-		     "delta, delta-abs, ratio or wdiff:OLD,NEW; the rows then go by it",
+		     "delta, delta-abs, ratio or wdiff:OLD,NEW; also orders the rows",
 		     parse_compute),
 	OPT_CALLBACK('o', "order", diff.order, "n",
 		     "order the rows by the baseline (0) or by what is computed (1)", parse_order),

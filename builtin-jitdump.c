@@ -18,7 +18,7 @@ static const struct pl_option options[] = {
 	OPT_FLAG(0, "stats", stats, "sum up functions, bytes, reused addresses and records"),
 	OPT_FLAG(0, "perf-map", perf_map, "print the functions as a perf map"),
 	OPT_FLAG(0, "check", check,
-		 "report what breaks the specification or trips perf, and fail if any"),
+		 "list what breaks the specification or misleads perf, and fail if anything does"),
 	OPT_END()
 };
 

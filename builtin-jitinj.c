@@ -41,7 +41,7 @@ static const struct pl_option options[] = {
 		 "put build ids into all mappings"),
 	OPT_STRING(0, "known-build-ids", inject.build_ids.known, "id path,...",
 		   "use these build ids for these paths"),
-	OPT_FLAG('s', "sched-stat", sched_stat, "give each sleep the stack at which it began"),
+	OPT_FLAG('s', "sched-stat", sched_stat, "show where tasks slept, and for how long"),
 	OPT_GROUP(itrace, pl_itrace_injection_options),
 	OPT_CALLBACK(0, "max-unnamed", max_unnamed, "percent",
 		     "fail if more of the samples than this are poorly named", pl_parse_percent),

@@ -168,7 +168,7 @@ static int parse_no_inherit(void *value, const char *text, bool negated, struct 
 
 static const struct pl_option options[] = {
 	OPT_STRING('o', "output", record.output, "file",
-		   "the recording (default: perf.data), - for a pipe, or an export, as flame.svg"),
+		   "the recording (default: perf.data), - for a pipe, or an export like flame.svg"),
 	OPT_CALLBACK('p', "pid", record.pids, "pid,...", "record these running processes",
 		     parse_ids),
 	OPT_CALLBACK('t', "tid", record.tids, "tid,...", "record these running threads", parse_ids),
@@ -192,7 +192,8 @@ static const struct pl_option options[] = {
 	OPT_CALLBACK('i', "no-inherit", record.inherit, NULL,
 		     "leave out new threads and child processes", parse_no_inherit),
 	OPT_FLAG(0, "jit", record.jit, "make runtimes name their JIT code (default)"),
-	OPT_FLAG(0, "keep-dumps", record.keep_dumps, "keep the files that runtimes write for that"),
+	OPT_FLAG(0, "keep-dumps", record.keep_dumps,
+		 "keep the files in which runtimes name their JIT code"),
 	OPT_CALLBACK('z', "compression-level", record.compression_level, "n",
 		     "compress with zstd, at a level from 1 (default) to 22", parse_level,
 		     .argument = PL_ARGUMENT_ATTACHED),
