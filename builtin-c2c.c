@@ -71,9 +71,15 @@ static int parse_coalesce(void *value, const char *text, bool negated, struct pl
 
 static int parse_graph(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
+	struct pl_graph_options *graph = value;
+	int err;
+
 	if (negated)
 		text = "none";
-	return pl_graph_options_parse(value, text ?: "graph,caller", diag);
+	err = pl_graph_options_parse(graph, text ?: "graph,caller", diag);
+	if (!err && (graph->style == PL_GRAPH_FRACTAL || graph->node_kind != PL_NODE_FUNCTION))
+		return pl_fail_usage(diag, "fractal, address and srcline are only in report");
+	return err;
 }
 
 #define PL_SETTINGS struct settings

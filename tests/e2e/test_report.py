@@ -120,8 +120,7 @@ class Own(ProfileCase):
 
     def test_refusals(self):
         self.jit_run((1, "f"))
-        for options, cause in [("--gtk", "--gtk"), ("--hierarchy", "--hierarchy"),
-                               ("-s parent", "'parent'"), ("-g fractal", "'fractal'"),
+        for options, cause in [("--gtk", "--gtk"), ("-s simd", "'simd'"), ("-g wide", "'wide'"),
                                ("--percent-limit 101", "'101'"), ("-t .", "separator")]:
             done = self.lite("report", *options.split(), status=129)
             self.assertIn(cause, done.err)

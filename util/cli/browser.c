@@ -56,14 +56,6 @@ int pl_run_browser(struct pl_session *session, struct pl_session_settings *setti
 
 #endif
 
-static bool has_text_options(const struct pl_report_options *options)
-{
-	return options->graph.style == PL_GRAPH_FLAT || options->graph.style == PL_GRAPH_FOLDED ||
-	       options->graph.value != PL_VALUE_PERCENT || options->graph.limit ||
-	       options->separator || options->neighbours_of[PL_CALLERS] ||
-	       options->neighbours_of[PL_CALLEES];
-}
-
 int pl_choose_browser(const struct pl_interface_options *interface,
 		      const struct pl_session_settings *settings,
 		      const struct pl_report_options *options, bool needs_text,
@@ -73,7 +65,7 @@ int pl_choose_browser(const struct pl_interface_options *interface,
 
 	if (interface->stdio)
 		return 0;
-	if (needs_text || has_text_options(options))
+	if (needs_text || pl_report_needs_text(options))
 		obstacle = "cannot show what another of these options asks for";
 	else if (settings->input.path && !strcmp(settings->input.path, "-"))
 		obstacle = "reads its keys from standard input, so the recording must be a file";

@@ -15,8 +15,9 @@ struct bundle {
 	u32 earliest;	/* the least number of a stack in it; found only where it breaks a tie */
 	u32 length;	/* how many frames lie between the start of the graph and its runs' depth */
 	u32 level;
-	bool is_last;
+	bool is_last, is_rest;
 	struct pl_weight weight;
+	u64 fork_period;
 	struct pl_weight parent_weight;
 };
 
@@ -51,6 +52,11 @@ struct pl_call_graph {
 	u32 *part_of_node;		/* its number in ->parts, plus one; or 0 */
 	PL_VEC(u32) heavy;		/* numbers in ->parts */
 };
+
+static bool is_tree(const struct pl_call_graph *graph)
+{
+	return graph->style == PL_GRAPH_TREE || graph->style == PL_GRAPH_FRACTAL;
+}
 
 static int add_piece(struct pl_call_graph *graph, struct pl_run run)
 {
@@ -150,11 +156,9 @@ static bool has_tie(const struct pl_call_graph *graph)
 /* A tree shows the heaviest part first. A list takes them as the recording has them. */
 static void sort_heavy_parts(struct pl_call_graph *graph)
 {
-	bool is_tree = graph->style == PL_GRAPH_TREE;
-
 	if (graph->heavy.nr < 2)
 		return;
-	if (is_tree) {
+	if (is_tree(graph)) {
 		qsort_r(graph->heavy.at, graph->heavy.nr, sizeof(u32), lightest_first,
 			graph->parts.at);
 		if (!has_tie(graph))
@@ -162,18 +166,32 @@ static void sort_heavy_parts(struct pl_call_graph *graph)
 	}
 	find_earliest(graph);
 	qsort_r(graph->heavy.at, graph->heavy.nr, sizeof(u32),
-		is_tree ? lightest_first : latest_first, graph->parts.at);
+		is_tree(graph) ? lightest_first : latest_first, graph->parts.at);
+}
+
+/* Of the parts whose chains go on. */
+static struct pl_weight weight_of_fork(const struct pl_call_graph *graph)
+{
+	struct pl_weight sum = {};
+
+	pl_vec_for_each(part, &graph->parts) {
+		if (part->node != CHAINS_END)
+			pl_weight_add(&sum, part->weight);
+	}
+	return sum;
 }
 
 static int choose_parts(struct pl_call_graph *graph, const struct bundle *parent)
 {
-	bool lists_chains = graph->style != PL_GRAPH_TREE && parent->length;
+	double share = graph->hists->plan.min_fork_percent / 100;
+	double least = share > 0 ? (double)weight_of_fork(graph).period * share : 0;
+	bool lists_chains = !is_tree(graph) && parent->length;
 
 	graph->heavy.nr = 0;
 	for (u32 i = 0; i < graph->parts.nr; i++) {
 		const struct bundle *part = &graph->parts.at[i];
 
-		if (part->weight.period < graph->threshold)
+		if (part->weight.period < graph->threshold || (double)part->weight.period < least)
 			continue;
 		if ((part->node != CHAINS_END || lists_chains) && pl_vec_push(&graph->heavy, i))
 			return -ENOMEM;
@@ -182,15 +200,37 @@ static int choose_parts(struct pl_call_graph *graph, const struct bundle *parent
 	return 0;
 }
 
+/*
+ * Says what 100% is at a fork of a fractal graph, and queues what the heavy parts from @first on
+ * leave of that. As in perf, the first fork is measured against the whole row.
+ */
+static int queue_rest(struct pl_call_graph *graph, const struct bundle *parent, size_t first,
+		      struct bundle *rest)
+{
+	rest->weight = weight_of_fork(graph);
+	if (rest->level <= graph->has_trunk)
+		rest->weight.period = parent->weight.period;
+	rest->fork_period = rest->weight.period;
+	for (size_t i = first; i < graph->heavy.nr; i++) {
+		rest->weight.period -= graph->parts.at[graph->heavy.at[i]].weight.period;
+		rest->weight.count -= graph->parts.at[graph->heavy.at[i]].weight.count;
+	}
+	rest->is_rest = rest->weight.period && graph->heavy.nr;
+	return rest->is_rest ? pl_vec_push(&graph->pending, *rest) : 0;
+}
+
 /* Puts the parts that are to be shown in the place of @parent. */
 static int queue_parts(struct pl_call_graph *graph, const struct bundle *parent, u32 level)
 {
 	size_t first = 0, nr_runs = parent->first_run;
+	struct bundle rest = { .level = level };
 
 	if (choose_parts(graph, parent))
 		return -ENOMEM;
-	if (graph->style == PL_GRAPH_TREE && graph->limit && graph->heavy.nr > graph->limit)
+	if (is_tree(graph) && graph->limit && graph->heavy.nr > graph->limit)
 		first = graph->heavy.nr - graph->limit;
+	if (graph->style == PL_GRAPH_FRACTAL && queue_rest(graph, parent, first, &rest))
+		return -ENOMEM;
 	pl_vec_for_each(part, &graph->parts)
 		part->first_run = SIZE_MAX;
 	for (size_t i = first; i < graph->heavy.nr; i++) {
@@ -199,7 +239,8 @@ static int queue_parts(struct pl_call_graph *graph, const struct bundle *parent,
 		part->first_run = nr_runs;
 		part->length = parent->length;
 		part->level = level;
-		part->is_last = !i;
+		part->is_last = !i && !rest.is_rest;
+		part->fork_period = rest.fork_period;
 		part->parent_weight = parent->weight;
 		nr_runs += part->nr_runs;
 		if (pl_vec_push(&graph->pending, *part))
@@ -227,6 +268,7 @@ static int follow(struct pl_call_graph *graph, struct bundle *bundle, struct pl_
 		.from = sample.depth,
 		.to = sample.depth,
 		.weight = bundle->weight,
+		.fork_period = bundle->fork_period,
 		.level = bundle->level,
 		.is_last = bundle->is_last,
 	};
@@ -298,6 +340,7 @@ int pl_call_graph_start(struct pl_call_graph *graph, const struct pl_row *row)
 	graph->pending.nr = 0;
 	graph->chains.nr = 0;
 	graph->nr_listed = 0;
+	graph->has_trunk = false;
 	if (!row->nr_runs)
 		return 0;
 	if (pl_vec_reserve(&graph->runs, row->nr_runs))
@@ -310,7 +353,7 @@ int pl_call_graph_start(struct pl_call_graph *graph, const struct pl_row *row)
 		return err;
 	graph->has_trunk = graph->pending.nr == 1 &&
 			   graph->pending.at[0].weight.period == row->total.period;
-	return graph->style == PL_GRAPH_TREE ? 0 : list_chains(graph);
+	return is_tree(graph) ? 0 : list_chains(graph);
 }
 
 int pl_call_graph_next(struct pl_call_graph *graph, struct pl_branch *branch)
@@ -324,6 +367,15 @@ int pl_call_graph_next(struct pl_call_graph *graph, struct pl_branch *branch)
 	if (!graph->pending.nr)
 		return 0;
 	bundle = graph->pending.at[--graph->pending.nr];
+	if (bundle.is_rest) {
+		*branch = (struct pl_branch){
+			.weight = bundle.weight,
+			.fork_period = bundle.fork_period,
+			.level = bundle.level,
+			.is_rest = true,
+		};
+		return 1;
+	}
 	if (follow(graph, &bundle, branch))
 		return -ENOMEM;
 	branch->is_trunk = graph->has_trunk && !branch->level;

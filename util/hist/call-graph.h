@@ -13,6 +13,7 @@ enum pl_graph_style {
 	PL_GRAPH_FLAT,		/* whole chains, each with the weight of the longer ones too */
 	PL_GRAPH_FOLDED,	/* whole chains, each with its own weight */
 	PL_GRAPH_NONE,
+	PL_GRAPH_FRACTAL,	/* a tree in which each branch is a share of its fork */
 };
 
 /* Frames that follow each other without a fork. In a list of whole chains, it is one chain. */
@@ -21,9 +22,11 @@ struct pl_branch {
 	const struct pl_stack *stack;
 	u32 from, to;
 	struct pl_weight weight;
+	u64 fork_period;	/* what 100% is in a fractal graph */
 	u32 level;		/* the number of branches that it hangs below */
 	bool is_last;		/* of those at its fork */
 	bool is_trunk;		/* all of the row's samples go through it */
+	bool is_rest;		/* in a fractal graph: all that is left out at a fork; no frames */
 };
 
 struct pl_call_graph;

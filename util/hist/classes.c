@@ -70,11 +70,9 @@ static bool goes_by_offset(const struct finding *finding, const struct pl_frame 
 
 static bool has_row(const struct finding *finding, const struct pl_frame *frame)
 {
-	const struct pl_filter *filter = finding->profile->session->options.filter;
-
 	if (!finding->of_callers && !finding->used->is_leaf[frame->id])
 		return false;
-	return !pl_filter_needs_frame(filter) || pl_filter_takes_frame(filter, frame);
+	return pl_profile_takes_frame(finding->profile, frame);
 }
 
 static int start_worker(const struct finding *finding, struct worker *worker)

@@ -180,6 +180,20 @@ static int keep_named(struct pl_profile_events *events, const char *name, const 
 			       nr ? "more than one" : "no", name, pl_buffer_string(&list));
 }
 
+static void find_leaders(struct pl_profile_events *events)
+{
+	bool has_group = false;
+
+	pl_vec_for_each(event, events)
+		has_group = has_group || event->event->nr_members > 1;
+	pl_vec_for_each(event, events) {
+		if (!has_group)
+			event->leader = 0;
+		else if (event->event->leader)
+			event->leader = event->event->leader->index;
+	}
+}
+
 int pl_events_choose(struct pl_profile_events *events, struct pl_session *session,
 		     const struct pl_event_choice *choice, struct pl_diag *diag)
 {
@@ -188,11 +202,14 @@ int pl_events_choose(struct pl_profile_events *events, struct pl_session *sessio
 			.event = *event,
 			.name = (*event)->name,
 			.counts_as = events->nr,
+			.leader = events->nr,
 		};
 
 		if (pl_vec_push(events, own))
 			return -ENOMEM;
 	}
+	if (choice->shows_groups)
+		find_leaders(events);
 	if (choice->joins_cores && join_cores(events, &session->frames))
 		return -ENOMEM;
 	return choice->name ? keep_named(events, choice->name, session->rec.file.path, diag) : 0;

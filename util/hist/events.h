@@ -16,6 +16,8 @@ struct pl_event_choice {
 	const char *name;
 	/* perf opens an event once on each kind of core of a hybrid CPU. Take those as one. */
 	bool joins_cores;
+	/* The events of a group share a table. If there is no group, all events do. */
+	bool shows_groups;
 };
 
 struct pl_profile_event {
@@ -23,7 +25,9 @@ struct pl_profile_event {
 	const char *name;	/* of all that count as this one, such as "cycles:P" */
 	/* The index of itself or of another; PL_NO_EVENT if it is left out. */
 	u32 counts_as;
+	u32 leader;	/* the index of the event in whose table it is shown; usually its own */
 	struct pl_weight total;	/* what 100% is; it has all that filters but time and CPU hide */
+	u64 filtered_out;	/* the period that --percentage relative took out of that */
 	struct pl_time_split split;	/* with --lang, of the samples that are shown */
 };
 

@@ -8,7 +8,13 @@
 
 #include "util/hist/classes.h"
 #include "util/hist/contexts.h"
+#include "util/hist/details.h"
 #include "util/hist/stack-tree.h"
+
+struct pl_field_list;
+
+/* What tells the nodes of a call graph apart. */
+enum pl_node_kind { PL_NODE_FUNCTION, PL_NODE_ADDRESS, PL_NODE_LINE };
 
 struct pl_hists_plan {
 	bool children;		/* a sample also counts, once, for each of its callers */
@@ -16,6 +22,11 @@ struct pl_hists_plan {
 	bool callers_first;
 	double min_percent;		/* that a row needs to be shown */
 	double min_graph_percent;	/* that a branch of a call graph needs */
+	double min_fork_percent;	/* the same in a fractal graph, of its fork's weight */
+	enum pl_node_kind node_kind;
+	/* What orders the rows; or NULL for their weights, and then their keys. */
+	const struct pl_field_list *order;
+	u32 ordering_member;	/* the place in its group of the event whose numbers do that */
 };
 
 /* Stacks that lie side by side in the tree and agree up to @depth, from where a graph has them. */
@@ -42,12 +53,16 @@ struct pl_hists {
 	struct pl_classes classes;
 	struct pl_stack_tree tree;	/* its roots are the contexts */
 	struct pl_table all;		/* of struct pl_row, in no fixed order */
-	/* Numbers in ->all: by event, and then the heaviest first. */
+	/* Numbers in ->all: table by table, and in each in the plan's order. */
 	PL_VEC(u32) shown;
+	/* These go by a row's number, and are NULL unless the profile's options ask for them. */
+	struct pl_details *details;
+	u32 *next_peer;		/* a ring; see peers.h */
 
 	/* For each frame id, a number that is equal in those that share a node of a call graph. */
 	u32 *node_of_frame;
 	u32 nr_nodes;
+	const char **line_of_frame;	/* safe text for a named frame's node; or NULL */
 	struct pl_run *runs;		/* of all rows */
 	/* Its place among its context's or class's values. */
 	u8 value_of_key[PL_MAX_SORT_KEYS];
@@ -69,9 +84,26 @@ static inline const struct pl_row *pl_shown_row(const struct pl_hists *hists, si
 	return pl_table_at(&hists->all, hists->shown.at[index]);
 }
 
+static inline u32 pl_row_number(const struct pl_hists *hists, const struct pl_row *row)
+{
+	return row - (const struct pl_row *)pl_table_at(&hists->all, 0);
+}
+
+/* The row of the own address of the profile's stack @number; or NULL if a filter hides it. */
+const struct pl_row *pl_row_of_stack(const struct pl_hists *hists, size_t number);
+
 static inline u32 pl_row_event(const struct pl_hists *hists, const struct pl_row *row)
 {
 	return hists->contexts.firsts.at[row->key.context]->event;
+}
+
+/* The event in whose table @row is shown. */
+static inline u32 pl_row_leader(const struct pl_hists *hists, const struct pl_row *row)
+{
+	const struct pl_profile *profile = hists->profile;
+	u32 event = pl_row_event(hists, row);
+
+	return profile->options.events.shows_groups ? profile->events.at[event].leader : event;
 }
 
 /* The period that is 100% for @row. */

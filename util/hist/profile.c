@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/hist/details.h"
 #include "util/hist/mem-keys.h"
+#include "util/hist/more-keys.h"
 #include "util/hist/profile.h"
 #include "util/hist/stack-table.h"
 #include "util/profile/chain.h"
@@ -9,6 +11,8 @@
 struct worker {
 	struct pl_resolver *resolver;
 	struct pl_key_reader reader;
+	struct pl_chain_marks marks;
+	bool is_unresolved;	/* -U takes the sample at hand as not recorded */
 	struct pl_stack_batch *batch;
 	u32 batch_number;	/* plus one, once the batch is complete; until then 0 */
 	struct totals {
@@ -62,6 +66,9 @@ static void end_worker(struct pl_profile *profile, struct worker *worker)
 	pl_resolver_free(worker->resolver);
 	pl_stack_batch_free(worker->batch);
 	pl_buffer_free(&worker->reader.text);
+	pl_pool_free(&worker->reader.known_values);
+	pl_vec_free(&worker->reader.known_texts);
+	pl_vec_free(&worker->marks);
 }
 
 static u64 period_of(const struct pl_profile *profile, const struct pl_sampled *sampled)
@@ -96,27 +103,58 @@ static int add_to_batch(const struct pl_profile *profile, struct worker *worker,
 		int err;
 
 		values[i] = (struct pl_value){};
+		worker->reader.key = profile->keys.keys[i];
 		err = profile->keys.keys[i]->of_sample(&worker->reader, &values[i], diag);
 		if (err)
 			return err;
 	}
+	if (unlikely(profile->options.details))
+		values[profile->details_at] = pl_details_of_sample(resolver->sampled,
+								   profile->options.details);
 	return pl_stack_batch_keep(worker->batch, stack);
 }
 
 /* Returns 1 if the sample at hand is to be shown, 0 if not, or an error. */
-static int resolve_frames(const struct builder *builder, struct pl_resolver *resolver,
+static int resolve_frames(const struct builder *builder, struct worker *worker,
 			  struct pl_diag *diag)
 {
 	const struct pl_profile_options *options = &builder->profile->options;
-	int is_shown = pl_resolve_sample(resolver, options->any_frame, diag), err = 0;
+	bool has_rules = pl_chain_rules_need_chain(&options->rules);
+	struct pl_resolver *resolver = worker->resolver;
+	int ret = pl_resolve_sample(resolver, options->any_frame, diag), err = 0;
 
-	if (is_shown <= 0)
-		return is_shown;
-	if (options->chains)
+	worker->is_unresolved = options->rules.hides_unresolved &&
+				!(resolver->leaf.flags & PL_LINK_NAMED);
+	if (ret <= 0 || worker->is_unresolved)
+		return min(ret, 0);
+	if (options->chains || has_rules)
 		err = pl_resolve_chain(resolver, diag);
 	if (!err && options->from_leaf)
 		err = pl_start_chain_at_leaf(resolver, diag);
-	return err ?: 1;
+	if (err || !(has_rules || (options->chains && options->rules.hides_unresolved)))
+		return err ?: 1;
+	return pl_chain_rules_apply(&options->rules, &worker->marks, resolver,
+				    &worker->reader.parent);
+}
+
+/* The same, after the @verdict on its thread. */
+static int judge_sample(const struct builder *builder, struct worker *worker, int verdict,
+			struct pl_diag *diag)
+{
+	const struct pl_profile_options *options = &builder->profile->options;
+	struct pl_resolver *resolver = worker->resolver;
+	int err;
+
+	if (unlikely(options->socket) &&
+	    pl_sampled_socket(resolver->session, resolver->sampled) != *options->socket)
+		verdict = PL_SAMPLE_HIDDEN;
+	if (verdict == PL_SAMPLE_SHOWN)
+		return resolve_frames(builder, worker, diag);
+	if (!options->rules.hides_unresolved)
+		return 0;
+	err = pl_resolve_ip(resolver, NULL, diag);
+	worker->is_unresolved = !(resolver->leaf.flags & PL_LINK_NAMED);
+	return err;
 }
 
 static int take_sample(void *context, unsigned int number, const struct pl_sampled *sampled,
@@ -136,13 +174,13 @@ static int take_sample(void *context, unsigned int number, const struct pl_sampl
 	ret = pl_resolve_thread(worker->resolver, sampled);
 	if (ret < 0 || ret == PL_SAMPLE_OUTSIDE)
 		return min(ret, 0);
+	ret = judge_sample(builder, worker, ret, diag);
+	if (ret < 0 || worker->is_unresolved)
+		return ret;
 	worker->totals[event].weight.count++;
 	worker->totals[event].weight.period += period_of(builder->profile, sampled);
-	if (ret == PL_SAMPLE_HIDDEN)
+	if (!ret)
 		return 0;
-	ret = resolve_frames(builder, worker->resolver, diag);
-	if (ret <= 0)
-		return ret;
 	if (pl_profile_is_in_lang(builder->profile))
 		pl_time_split_count(&worker->totals[event].split, worker->resolver->doing,
 				    period_of(builder->profile, sampled));
@@ -223,7 +261,8 @@ int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 		.options = *options,
 		.keys = pl_sample_keys(&options->sort),
 	};
-	profile->table = pl_stack_table_new(profile->keys.nr);
+	profile->details_at = profile->keys.nr;
+	profile->table = pl_stack_table_new(profile->keys.nr + !!options->details);
 	if (!profile->table)
 		return -ENOMEM;
 	err = pl_events_choose(&profile->events, session, &options->events, diag);
@@ -254,6 +293,42 @@ void pl_profile_free(struct pl_profile *profile)
 	pl_vec_free(&profile->events);
 	pl_stack_table_free(profile->table);
 	profile->table = NULL;
+}
+
+bool pl_profile_takes_frame(const struct pl_profile *profile, const struct pl_frame *frame)
+{
+	const struct pl_filter *filter = profile->session->options.filter;
+	const char *part = profile->options.symbol_part;
+
+	if (part && (!frame->symbol || !strstr(frame->symbol->name, part)))
+		return false;
+	return !pl_filter_needs_frame(filter) || pl_filter_takes_frame(filter, frame);
+}
+
+int pl_profile_make_relative(struct pl_profile *profile)
+{
+	enum { UNKNOWN, TAKEN, REFUSED };
+	u8 *verdicts __autofree = calloc(pl_profile_nr_ids(profile) + 1, 1);
+
+	if (!verdicts)
+		return -ENOMEM;
+	pl_vec_for_each(event, &profile->events) {
+		event->filtered_out = event->total.period;
+		event->total = (struct pl_weight){};
+	}
+	pl_vec_for_each(stack, &profile->stacks) {
+		struct pl_profile_event *event = &profile->events.at[(*stack)->event];
+		const struct pl_frame *leaf = pl_profile_frame(profile, (*stack)->leaf);
+
+		if (verdicts[leaf->id] == UNKNOWN)
+			verdicts[leaf->id] = pl_profile_takes_frame(profile, leaf) ? TAKEN :
+										     REFUSED;
+		if (verdicts[leaf->id] == REFUSED)
+			continue;
+		pl_weight_add(&event->total, (*stack)->weight);
+		event->filtered_out -= (*stack)->weight.period;
+	}
+	return 0;
 }
 
 int pl_profile_check_samples(const struct pl_profile *profile, struct pl_diag *diag)

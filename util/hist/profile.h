@@ -7,6 +7,7 @@
 #ifndef PL_HIST_PROFILE_H
 #define PL_HIST_PROFILE_H
 
+#include "util/hist/chain-rules.h"
 #include "util/hist/events.h"
 #include "util/hist/sort-keys.h"
 
@@ -19,6 +20,11 @@ struct pl_profile_options {
 	bool keeps_leaf;	/* even so, ->leaf is not a function that was inlined there */
 	bool any_frame;		/* leave --dsos and --symbols to the view */
 	bool by_latency;	/* a sample's weight, but at least 1, stands for its period */
+	unsigned int details;	/* the set of enum pl_detail that rows will be asked for */
+	/* Only functions with this in their names get rows; or NULL. */
+	const char *symbol_part;
+	const int *socket;	/* the samples of other sockets are hidden; or NULL */
+	struct pl_chain_rules rules;
 	struct pl_event_choice events;
 };
 
@@ -26,6 +32,7 @@ struct pl_profile {
 	struct pl_session *session;
 	struct pl_profile_options options;
 	struct pl_sort_order keys;	/* whose values the stacks have */
+	size_t details_at;		/* the place of the value that details.h describes */
 	struct pl_stacks stacks;	/* in the order in which the recording first has them */
 	struct pl_profile_events events;
 	struct pl_stack_table *table;	/* which holds the stacks */
@@ -38,6 +45,11 @@ int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 /* An empty profile with the options and totals of @model, for a view to fill. */
 int pl_profile_start_like(struct pl_profile *profile, const struct pl_profile *model);
 void pl_profile_free(struct pl_profile *profile);
+
+/* Whether the filters let @frame have a row. */
+bool pl_profile_takes_frame(const struct pl_profile *profile, const struct pl_frame *frame);
+/* Makes 100% what the filters let through. Returns 0 or -ENOMEM. */
+int pl_profile_make_relative(struct pl_profile *profile);
 
 /* Fails if the profile is empty. */
 int pl_profile_check_samples(const struct pl_profile *profile, struct pl_diag *diag);

@@ -67,8 +67,11 @@ static inline struct pl_row *sum_of(struct worker *worker, u32 class)
 	return &worker->sums.at[state->row];
 }
 
+/* A group's table has the graphs of its leader. */
 static bool has_graph(const struct pl_hists *hists, const struct pl_row *row)
 {
+	if (pl_row_event(hists, row) != pl_row_leader(hists, row))
+		return false;
 	return row->total.period >= pl_row_threshold(hists, row) && pl_row_is_shown(hists, row);
 }
 

@@ -4,6 +4,7 @@
 #include "util/base/text.h"
 #include "util/hist/locations.h"
 #include "util/hist/mem-keys.h"
+#include "util/hist/more-keys.h"
 #include "util/profile/tracepoint.h"
 
 #define ADDRESS_WIDTH		16
@@ -103,11 +104,24 @@ static size_t title_width(const struct pl_cell *cell, const struct pl_key_option
 	return 0;
 }
 
+static void put_raw_field(void *text, const char *name, const char *value)
+{
+	pl_putc(text, ' ');
+	pl_puts_safe(text, name);
+	pl_putc(text, '=');
+	pl_puts_safe(text, value);
+}
+
 static int trace_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
 {
 	const struct pl_sampled *sampled = reader->resolver->sampled;
 
-	if (!pl_tracepoints_put_sample(reader->tracepoints, sampled->event, sampled->sample,
+	if (reader->options->raw_trace &&
+	    pl_tracepoints_visit_fields(reader->tracepoints, sampled->event, sampled->sample,
+					put_raw_field, &reader->text))
+		return -ENOMEM;
+	if (!reader->text.size &&
+	    !pl_tracepoints_put_sample(reader->tracepoints, sampled->event, sampled->sample,
 				       &reader->text))
 		pl_puts(&reader->text, "N/A");
 	return take_text(reader, value);
@@ -305,7 +319,7 @@ static const struct pl_sort_key sort_keys[] = {
 	},
 };
 
-/* Counts through all the tables of keys. Returns NULL after the last key. */
+/* Counts through the keys that every command takes. Returns NULL after the last. */
 static const struct pl_sort_key *key_at(size_t index)
 {
 	if (index < ARRAY_SIZE(sort_keys))
@@ -323,23 +337,57 @@ static const struct pl_sort_key *find_key(const char *text, size_t size)
 	return NULL;
 }
 
-static int refuse_key(const char *text, size_t size, struct pl_diag *diag)
+const struct pl_sort_key *pl_sort_key_find(const char *text, size_t size)
+{
+	const struct pl_sort_key *key = find_key(text, size);
+
+	for (size_t i = 0; size && !key && pl_more_sort_keys[i].name; i++) {
+		if (!strncasecmp(pl_more_sort_keys[i].name, text, size))
+			key = &pl_more_sort_keys[i];
+	}
+	return key;
+}
+
+static const char *list_keys(struct pl_buffer *names)
+{
+	for (size_t i = 0; key_at(i); i++)
+		pl_printf(names, "%s%s", i ? ", " : "", key_at(i)->name);
+	return pl_buffer_string(names);
+}
+
+int pl_sort_key_refuse(const char *text, size_t size, struct pl_diag *diag)
 {
 	PL_SCOPED_BUFFER(names);
 
-	for (size_t i = 0; key_at(i); i++) {
-		if (i)
-			pl_puts(&names, key_at(i + 1) ? ", " : " or ");
-		pl_puts(&names, key_at(i)->name);
+	list_keys(&names);
+	for (const struct pl_sort_key *key = pl_more_sort_keys; key->name; key++)
+		pl_printf(&names, ", %s", key->name);
+	return pl_fail_usage(diag,
+			     "the key '%.*s' is not in perf-lite report; give %s, a column such as overhead, sample or period, or a field of a recorded tracepoint",
+			     (int)size, text, pl_buffer_string(&names));
+}
+
+int pl_sort_order_take(struct pl_sort_order *order, const struct pl_sort_key *key,
+		       struct pl_diag *diag)
+{
+	for (size_t i = 0; i < order->nr; i++) {
+		if (order->keys[i] == key)
+			return i;
 	}
-	return pl_fail_usage(diag, "the key '%.*s' is not in perf-lite report; give %s", (int)size,
-			     text, pl_buffer_string(&names));
+	if (order->nr == PL_MAX_SORT_KEYS)
+		return pl_fail_usage(diag, "there are more keys than the limit of %d",
+				     PL_MAX_SORT_KEYS);
+	order->keys[order->nr] = key;
+	return order->nr++;
 }
 
 int pl_sort_order_add(struct pl_sort_order *order, const char *text, struct pl_diag *diag)
 {
+	PL_SCOPED_BUFFER(names);
+
 	for (size_t size; *text; text += size + strspn(text + size, ", ")) {
 		const struct pl_sort_key *key;
+		int ret;
 
 		size = strcspn(text, ", ");
 		/* Rows go by their overhead in any case. */
@@ -347,13 +395,11 @@ int pl_sort_order_add(struct pl_sort_order *order, const char *text, struct pl_d
 			continue;
 		key = find_key(text, size);
 		if (!key)
-			return refuse_key(text, size, diag);
-		if (pl_sort_order_find(order, key->name) >= 0)
-			continue;
-		if (order->nr == PL_MAX_SORT_KEYS)
-			return pl_fail_usage(diag, "there are more keys than the limit of %d",
-					     PL_MAX_SORT_KEYS);
-		order->keys[order->nr++] = key;
+			return pl_fail_usage(diag, "the key '%.*s' is not in this command; give %s",
+					     (int)size, text, list_keys(&names));
+		ret = pl_sort_order_take(order, key, diag);
+		if (ret < 0)
+			return ret;
 	}
 	return order->nr ? 0 : pl_fail_usage(diag, "no key is named");
 }

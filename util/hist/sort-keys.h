@@ -11,12 +11,19 @@
 
 #define PL_MAX_SORT_KEYS 32
 
+struct pl_cgroups;
+struct pl_sort_key;
 struct pl_tracepoints;
 
 /* The options that change what keys say. */
 struct pl_key_options {
 	bool full_source_path;
 	bool is_aligned;	/* the columns line up, and no separator parts them */
+	bool raw_trace;		/* a tracepoint's text is its fields, without its print format */
+	/* These are for the keys in more-keys.c. */
+	bool nanoseconds;
+	u64 time_quantum;
+	const struct pl_cgroups *cgroups;
 };
 
 /* What a key may use to find its value. Each worker has one. */
@@ -24,9 +31,16 @@ struct pl_key_reader {
 	const struct pl_key_options *options;
 	struct pl_namer *namer;
 	struct pl_buffer text;		/* for scratch; leave it empty */
-	/* These two are set for the keys of samples. The resolver has the sample and its leaf. */
+	/* These are set for the keys of samples. The resolver has the sample and its leaf. */
 	struct pl_resolver *resolver;
 	struct pl_tracepoints *tracepoints;
+	const struct pl_sort_key *key;	/* that is being read */
+	const char *parent;		/* see chain-rules.h */
+	/*
+	 * For a key whose text is slow to make: the values so far, and by their numbers the texts.
+	 */
+	struct pl_pool known_values;
+	PL_VEC(const char *) known_texts;
 	const struct pl_table *locations;	/* for the keys of frames; see locations.h */
 	/* For the keys of frames: show this frame's address as an offset in its file. */
 	bool by_offset;
@@ -48,10 +62,19 @@ enum pl_key_flags {
 	PL_KEY_TRACEPOINTS	= 1 << 3,	/* it needs the reader's ->tracepoints */
 	PL_KEY_LOCATIONS	= 1 << 4,	/* it needs the reader's ->locations */
 	PL_KEY_FUNCTION		= 1 << 5,	/* it tells functions apart */
+	PL_KEY_PARENT		= 1 << 6,	/* it needs the reader's ->parent */
+	PL_KEY_RIGHT		= 1 << 7,	/* its cells align right */
+};
+
+struct pl_key_heading {
+	const char *title;	/* NULL if the event has no such column */
+	size_t width;		/* at least */
 };
 
 struct pl_sort_key {
 	const char *name, *title;
+	/* Optional. By the event's index, for a key that shows something else in each event. */
+	const struct pl_key_heading *headings;
 	unsigned int flags;
 	u64 needs;	/* the PERF_SAMPLE_* field without which it has nothing to show; or 0 */
 	/* A key has one of these two. The value starts as zeroes. They return 0 or an error. */
@@ -70,6 +93,12 @@ struct pl_sort_key {
 	const struct pl_names *(*filter)(const struct pl_filter *filter);
 };
 
+/* The title of @key's column in the table of @event; NULL if that has no such column. */
+static inline const char *pl_sort_key_title(const struct pl_sort_key *key, u32 event)
+{
+	return key->headings ? key->headings[event].title : key->title;
+}
+
 struct pl_sort_order {
 	const struct pl_sort_key *keys[PL_MAX_SORT_KEYS];
 	size_t nr;
@@ -77,9 +106,16 @@ struct pl_sort_order {
 
 /*
  * Appends the keys in @text, which commas or spaces part. As in perf, any start of a name will do.
- * A key that @order has already is passed over.
+ * A key that @order has already is passed over. Those in more-keys.c are refused.
  */
 int pl_sort_order_add(struct pl_sort_order *order, const char *text, struct pl_diag *diag);
+/* The first key whose name starts with the @size bytes at @text; or NULL. */
+const struct pl_sort_key *pl_sort_key_find(const char *text, size_t size);
+/* Fails with a list of all that report takes. */
+int pl_sort_key_refuse(const char *text, size_t size, struct pl_diag *diag);
+/* Appends @key unless @order has it. Returns its place, or an error. */
+int pl_sort_order_take(struct pl_sort_order *order, const struct pl_sort_key *key,
+		       struct pl_diag *diag);
 /* The place of the key with exactly this name; or -1. */
 int pl_sort_order_find(const struct pl_sort_order *order, const char *name);
 /* The union of the keys' flags. */

@@ -41,8 +41,11 @@ void pl_json_open_event(struct pl_json *json, const struct pl_profile_event *eve
 	pl_json_string(json, "name", event->name);
 	pl_json_string(json, "unit", pl_event_counts_time(event->event) ? "nanoseconds" : "count");
 	pl_json_open(json, "keys", '[', false);
-	for (size_t i = 0; i < sort->nr; i++)
-		pl_json_string(json, NULL, sort->keys[i]->name);
+	for (size_t i = 0; i < sort->nr; i++) {
+		/* The keys for a tracepoint's fields all have one name. */
+		if (pl_sort_order_find(sort, sort->keys[i]->name) == (int)i)
+			pl_json_string(json, NULL, sort->keys[i]->name);
+	}
 	pl_json_close(json, ']');
 }
 

@@ -250,8 +250,8 @@ int pl_tracepoints_set_resolver(struct pl_tracepoints *tracepoints, pl_kernel_fu
 	return tep_set_function_resolver(tracepoints->tep, resolve, tracepoints) ? -ENOMEM : 0;
 }
 
-static struct tep_event *format_of(const struct pl_tracepoints *tracepoints,
-				   const struct pl_event *event)
+struct tep_event *pl_tracepoints_format(const struct pl_tracepoints *tracepoints,
+					const struct pl_event *event)
 {
 	return tracepoints && event->index < tracepoints->formats.nr ?
 	       tracepoints->formats.at[event->index] : NULL;
@@ -260,7 +260,7 @@ static struct tep_event *format_of(const struct pl_tracepoints *tracepoints,
 bool pl_tracepoints_put_sample(struct pl_tracepoints *tracepoints, const struct pl_event *event,
 			       const struct pl_sample *sample, struct pl_buffer *out)
 {
-	struct tep_event *format = format_of(tracepoints, event);
+	struct tep_event *format = pl_tracepoints_format(tracepoints, event);
 	size_t size;
 
 	if (!format || !(event->attr.sample_type & PERF_SAMPLE_RAW))
@@ -284,7 +284,7 @@ int pl_tracepoints_visit_fields(struct pl_tracepoints *tracepoints, const struct
 				void (*visit)(void *context, const char *name, const char *value),
 				void *context)
 {
-	struct tep_event *format = format_of(tracepoints, event);
+	struct tep_event *format = pl_tracepoints_format(tracepoints, event);
 	bool failed = false;
 
 	if (!format || !(event->attr.sample_type & PERF_SAMPLE_RAW) ||
@@ -309,7 +309,7 @@ bool pl_tracepoints_get_number(const struct pl_tracepoints *tracepoints,
 			       const struct pl_event *event, const struct pl_sample *sample,
 			       const char *name, u64 *value)
 {
-	struct tep_event *format = format_of(tracepoints, event);
+	struct tep_event *format = pl_tracepoints_format(tracepoints, event);
 	struct tep_format_field *field = format ? tep_find_field(format, name) : NULL;
 	unsigned long long number;
 
@@ -321,10 +321,53 @@ bool pl_tracepoints_get_number(const struct pl_tracepoints *tracepoints,
 	return true;
 }
 
+bool pl_tracepoint_field_bytes(struct tep_format_field *field, const struct pl_sample *sample,
+			       struct pl_bytes *bytes)
+{
+	u64 offset = field->offset, size = field->size;
+	unsigned long long place;
+
+	if (field->offset < 0 || field->size < 0 || offset + size > sample->raw.size)
+		return false;
+	/* Such a field holds the size of its value in the high half, and the offset in the low. */
+	if (field->flags & TEP_FIELD_IS_DYNAMIC) {
+		if (tep_read_number_field(field, sample->raw.data, &place))
+			return false;
+		offset = (u16)place + (field->flags & TEP_FIELD_IS_RELATIVE ? offset + size : 0);
+		size = (u16)(place >> 16);
+		if (offset + size > sample->raw.size)
+			return false;
+	}
+	*bytes = (struct pl_bytes){ .data = sample->raw.data + offset, .size = size };
+	if (field->flags & TEP_FIELD_IS_STRING)
+		bytes->size = strnlen((const char *)bytes->data, size);
+	return true;
+}
+
+void pl_tracepoints_put_field(struct pl_tracepoints *tracepoints, struct tep_format_field *field,
+			      const struct pl_sample *sample, struct pl_buffer *out)
+{
+	struct pl_bytes bytes;
+
+	if ((field->flags & TEP_FIELD_IS_STRING) &&
+	    pl_tracepoint_field_bytes(field, sample, &bytes)) {
+		pl_put_safe(out, bytes.data, bytes.size);
+		return;
+	}
+	pthread_mutex_lock(&tracepoints->lock);
+	memcpy(tracepoints->raw, sample->raw.data, sample->raw.size);
+	errno = 0;
+	print_field(tracepoints, field, sample->raw.size);
+	out->failed |= tracepoints->text.state != TRACE_SEQ__GOOD || errno == ENOMEM;
+	pl_put_safe(out, tracepoints->text.buffer, tracepoints->text.len);
+	memset(tracepoints->raw, 0, sample->raw.size);
+	pthread_mutex_unlock(&tracepoints->lock);
+}
+
 bool pl_tracepoints_put_field_names(struct pl_tracepoints *tracepoints,
 				    const struct pl_event *event, struct pl_buffer *out)
 {
-	const struct tep_event *format = format_of(tracepoints, event);
+	const struct tep_event *format = pl_tracepoints_format(tracepoints, event);
 
 	if (!format)
 		return false;

@@ -6,6 +6,8 @@
 #include "util/header/header.h"
 
 struct pl_tracepoints;
+struct tep_event;
+struct tep_format_field;
 
 /*
  * Call it after the scan, and on one thread at a time: libtraceevent's parser has global
@@ -42,6 +44,16 @@ int pl_tracepoints_visit_fields(struct pl_tracepoints *tracepoints, const struct
 bool pl_tracepoints_get_number(const struct pl_tracepoints *tracepoints,
 			       const struct pl_event *event, const struct pl_sample *sample,
 			       const char *name, u64 *value);
+
+/* libtraceevent's format of @event; or NULL. The next two take its fields, on any thread. */
+struct tep_event *pl_tracepoints_format(const struct pl_tracepoints *tracepoints,
+					const struct pl_event *event);
+/* Where @sample has the field's value, without a string's NUL; false if it is too short. */
+bool pl_tracepoint_field_bytes(struct tep_format_field *field, const struct pl_sample *sample,
+			       struct pl_bytes *bytes);
+/* Appends that value as text that is safe to print. The call above must have found it. */
+void pl_tracepoints_put_field(struct pl_tracepoints *tracepoints, struct tep_format_field *field,
+			      const struct pl_sample *sample, struct pl_buffer *out);
 
 /* The names of the event's own fields, with commas; false if it has no format. */
 bool pl_tracepoints_put_field_names(struct pl_tracepoints *tracepoints,

@@ -251,14 +251,13 @@ static const struct pl_binding bindings[] = {
 int pl_browse_report(struct pl_ui *ui, const struct pl_views *views,
 		     const struct pl_report_options *options, bool by_lang)
 {
-	static const struct pl_annotate_options annotating = { .source = true };
 	struct pl_session *session = views->loaded.session;
 	struct pl_selection selection __cleanup(pl_selection_free) = {};
 	struct pl_report_screen screen = {
 		.ui = ui,
 		.selection = &selection,
 		.options = options,
-		.lister = pl_lister_new(session, &annotating),
+		.lister = pl_lister_new(session, &options->annotate),
 		.outline.selection = &selection,
 		.min_percent = options->min_percent,
 	};

@@ -25,23 +25,37 @@ static const struct pl_frame *frame_at(const struct pl_graph_printer *printer,
 	return pl_profile_frame(hists->profile, pl_tree_frame(&hists->tree, branch->stack, depth));
 }
 
-static void put_name(struct pl_buffer *text, const struct pl_frame *frame)
+static void put_name(struct pl_buffer *text, const struct pl_graph_printer *printer,
+		     const struct pl_branch *branch, u32 depth)
 {
+	const struct pl_frame *frame = frame_at(printer, branch, depth);
+
 	if (!frame->symbol) {
 		pl_printf(text, "%#" PRIx64, frame->ip);
 		return;
 	}
 	pl_puts_safe(text, frame->symbol->name);
+	if (printer->hists->line_of_frame) {
+		pl_putc(text, ' ');
+		pl_puts(text, printer->hists->line_of_frame[frame->id]);
+	}
 	if (frame->outer)
 		pl_puts(text, " (inlined)");
 }
 
 static void put_value(struct pl_buffer *text, const struct pl_graph_printer *printer,
-		      struct pl_weight weight)
+		      const struct pl_branch *branch)
 {
 	const struct pl_report_options *options = printer->options;
-	u64 whole = pl_row_whole(printer->hists, printer->row);
+	const struct pl_hists *hists = printer->hists;
+	struct pl_weight weight = branch->weight;
+	u64 whole = pl_row_whole(hists, printer->row);
 
+	/* As in perf, --percentage relative reaches the graphs only in a hierarchy. */
+	if (!options->hierarchy)
+		whole += hists->profile->events.at[pl_row_event(hists, printer->row)].filtered_out;
+	if (options->graph.style == PL_GRAPH_FRACTAL)
+		whole = branch->fork_period;
 	if (options->graph.value == PL_VALUE_PERCENT)
 		pl_put_percent(text, pl_percent(weight.period, whole), 0, options->colour);
 	else if (options->graph.value == PL_VALUE_COUNT)
@@ -64,7 +78,8 @@ static bool repeats_row(const struct pl_graph_printer *printer, const struct pl_
 	const struct pl_frame *own = hists->classes.firsts.at[printer->row->key.class];
 	u32 class = hists->classes.of_frame[frame->id];
 
-	if (pl_sort_order_find(&hists->profile->options.sort, "symbol") != 0)
+	if (printer->options->fields_text ||
+	    pl_sort_order_find(&hists->profile->options.sort, "symbol") != 0)
 		return false;
 	if (class != PL_NO_CLASS)
 		return class == printer->row->key.class;
@@ -87,7 +102,7 @@ static void put_trunk(struct pl_buffer *text, struct pl_graph_printer *printer,
 		} else {
 			start_line(text, printer, "");
 		}
-		put_name(text, frame_at(printer, trunk, depth));
+		put_name(text, printer, trunk, depth);
 		pl_putc(text, '\n');
 		printer->has_text = true;
 	}
@@ -98,16 +113,26 @@ static void put_branch(struct pl_buffer *text, struct pl_graph_printer *printer,
 {
 	start_line(text, printer, "|" INDENT "\n");
 	start_line(text, printer, branch->is_last ? " --" : "|--");
-	put_value(text, printer, branch->weight);
+	put_value(text, printer, branch);
 	pl_puts(text, "--");
 	pl_puts(&printer->prefix, branch->is_last ? " " INDENT : "|" INDENT);
 	for (u32 depth = branch->from; depth < branch->to; depth++) {
 		if (depth > branch->from)
 			start_line(text, printer, "");
-		put_name(text, frame_at(printer, branch, depth));
+		put_name(text, printer, branch, depth);
 		pl_putc(text, '\n');
 	}
 	printer->has_text = true;
+}
+
+static void put_rest(struct pl_buffer *text, const struct pl_graph_printer *printer,
+		     const struct pl_branch *rest)
+{
+	if (printer->options->graph.value == PL_VALUE_COUNT && !rest->weight.count)
+		return;
+	start_line(text, printer, " --");
+	put_value(text, printer, rest);
+	pl_puts(text, "--[...]\n");
 }
 
 static int put_in_tree(struct pl_buffer *text, struct pl_graph_printer *printer,
@@ -117,6 +142,8 @@ static int put_in_tree(struct pl_buffer *text, struct pl_graph_printer *printer,
 	printer->prefix_sizes.nr = branch->level + 1;
 	if (branch->is_trunk)
 		put_trunk(text, printer, branch);
+	else if (branch->is_rest)
+		put_rest(text, printer, branch);
 	else
 		put_branch(text, printer, branch);
 	if (printer->prefix.failed)
@@ -128,10 +155,10 @@ static void put_flat_chain(struct pl_buffer *text, const struct pl_graph_printer
 			   const struct pl_branch *chain)
 {
 	pl_puts(text, " " INDENT);
-	put_value(text, printer, chain->weight);
+	put_value(text, printer, chain);
 	for (u32 depth = chain->from; depth < chain->to; depth++) {
 		pl_puts(text, "\n" MARGIN "    ");
-		put_name(text, frame_at(printer, chain, depth));
+		put_name(text, printer, chain, depth);
 	}
 	pl_puts(text, "\n\n");
 }
@@ -141,10 +168,10 @@ static void put_folded_chain(struct pl_buffer *text, const struct pl_graph_print
 {
 	const char *between = printer->options->separator ?: ";";
 
-	put_value(text, printer, chain->weight);
+	put_value(text, printer, chain);
 	for (u32 depth = chain->from; depth < chain->to; depth++) {
 		pl_puts(text, depth == chain->from ? " " : between);
-		put_name(text, frame_at(printer, chain, depth));
+		put_name(text, printer, chain, depth);
 	}
 	pl_putc(text, '\n');
 }

@@ -35,19 +35,66 @@ static void put_time_split(struct pl_json *json, const struct pl_time_split *spl
 	pl_json_close(json, '}');
 }
 
-static void put_row(struct printer *printer, const struct pl_hists *hists, const struct pl_row *row)
+static void put_key(struct printer *printer, const struct pl_hists *hists, const struct pl_row *row,
+		    size_t index)
+{
+	const struct pl_sort_key *key = hists->profile->options.sort.keys[index];
+	struct pl_cell cell = pl_row_cell(hists, row, index);
+
+	printer->cell.size = 0;
+	key->put(&printer->cell, &cell);
+	if (key->headings)
+		pl_json_string(&printer->json, pl_sort_key_title(key, pl_row_event(hists, row)),
+			       pl_buffer_string(&printer->cell));
+	else
+		pl_json_cell(&printer->json, key, pl_buffer_string(&printer->cell));
+}
+
+/* A tracepoint may call a field anything, so those have an object of their own. */
+static void put_keys(struct printer *printer, const struct pl_hists *hists,
+		     const struct pl_row *row)
 {
 	const struct pl_sort_order *sort = &hists->profile->options.sort;
+	bool has_fields = false;
+
+	for (size_t i = 0; i < sort->nr; i++) {
+		has_fields = has_fields || sort->keys[i]->headings;
+		if (!sort->keys[i]->headings)
+			put_key(printer, hists, row, i);
+	}
+	if (!has_fields)
+		return;
+	pl_json_open(&printer->json, "trace_fields", '{', false);
+	for (size_t i = 0; i < sort->nr; i++) {
+		if (sort->keys[i]->headings &&
+		    pl_sort_key_title(sort->keys[i], pl_row_event(hists, row)))
+			put_key(printer, hists, row, i);
+	}
+	pl_json_close(&printer->json, '}');
+}
+
+static void put_details(struct printer *printer, const struct pl_hists *hists,
+			const struct pl_row *row)
+{
+	pl_vec_for_each(field, &printer->report->fields.shown) {
+		const struct pl_column *column = field->numbers;
+
+		if (!column || column->value)
+			continue;
+		pl_json_number(&printer->json, column->name,
+			       column->is_average ? pl_column_value(column, hists, row) :
+						    pl_percent(pl_column_sum(column, hists, row),
+							       pl_row_whole(hists, row)));
+	}
+}
+
+static void put_row(struct printer *printer, const struct pl_hists *hists, const struct pl_row *row)
+{
 	struct pl_json *json = &printer->json;
 
 	pl_json_open(json, NULL, '{', true);
-	for (size_t i = 0; i < sort->nr; i++) {
-		struct pl_cell cell = pl_row_cell(hists, row, i);
-
-		printer->cell.size = 0;
-		sort->keys[i]->put(&printer->cell, &cell);
-		pl_json_cell(json, sort->keys[i], pl_buffer_string(&printer->cell));
-	}
+	put_keys(printer, hists, row);
+	put_details(printer, hists, row);
 	json->text.failed |= printer->cell.failed;
 	pl_json_weight(json, "self", row->self, pl_row_whole(hists, row));
 	if (hists->plan.children)

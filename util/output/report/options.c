@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "util/hist/fields.h"
 #include "util/output/percent.h"
 #include "util/output/report/options.h"
 
@@ -17,23 +18,41 @@ static int find_word(const char *const *words, size_t nr, const char *text, size
 
 #define FIND_WORD(words, text, size) find_word(words, ARRAY_SIZE(words), text, size)
 
-int pl_sort_order_parse(struct pl_sort_order *order, const char *text, struct pl_diag *diag)
+bool pl_report_needs_text(const struct pl_report_options *options)
 {
-	int err = 0;
+	const struct pl_graph_options *graph = &options->graph;
 
-	if (*text != '+')
-		order->nr = 0;
-	else if (!order->nr)
-		err = pl_sort_order_add(order, PL_DEFAULT_SORT_KEYS, diag);
-	return err ?: pl_sort_order_add(order, text + (*text == '+'), diag);
+	if ((graph->style != PL_GRAPH_TREE && graph->style != PL_GRAPH_NONE) || graph->limit ||
+	    graph->value != PL_VALUE_PERCENT || graph->node_kind != PL_NODE_FUNCTION)
+		return true;
+	if (options->fields_text ||
+	    (options->sort_text && !pl_fields_are_plain_keys(options->sort_text)))
+		return true;
+	if (options->parents.nr || options->ignore_callees.nr || options->excludes_other ||
+	    options->hides_unresolved || options->is_relative || options->symbol_part ||
+	    options->socket >= 0)
+		return true;
+	return options->separator || options->widths.nr || options->hierarchy ||
+	       options->show_levels || options->shows_threads || options->raw_trace ||
+	       pl_report_shows_groups(options) || pl_report_shows_neighbours(options);
+}
+
+void pl_report_options_free(struct pl_report_options *options)
+{
+	free(options->sort_text);
+	pl_patterns_free(&options->parents);
+	pl_patterns_free(&options->ignore_callees);
 }
 
 int pl_sort_order_choose(struct pl_sort_order *order, const char *default_keys, const char *text,
 			 struct pl_diag *diag)
 {
-	int err = pl_sort_order_parse(order, default_keys, diag);
+	int err = 0;
 
-	return err || !text ? err : pl_sort_order_parse(order, text, diag);
+	order->nr = 0;
+	if (!text || *text == '+')
+		err = pl_sort_order_add(order, default_keys, diag);
+	return err || !text ? err : pl_sort_order_add(order, text + (*text == '+'), diag);
 }
 
 static bool take_graph_word(struct pl_graph_options *options, const char *text, size_t size)
@@ -43,6 +62,7 @@ static bool take_graph_word(struct pl_graph_options *options, const char *text, 
 		[PL_GRAPH_FLAT]		= "flat",
 		[PL_GRAPH_FOLDED]	= "folded",
 		[PL_GRAPH_NONE]		= "none",
+		[PL_GRAPH_FRACTAL]	= "fractal",
 	};
 	static const char *const orders[] = {
 		[PL_ORDER_CALLER]	= "caller",
@@ -53,7 +73,11 @@ static bool take_graph_word(struct pl_graph_options *options, const char *text, 
 		[PL_VALUE_PERIOD]	= "period",
 		[PL_VALUE_COUNT]	= "count",
 	};
-	static const char *const keys[] = { "function" };
+	static const char *const kinds[] = {
+		[PL_NODE_FUNCTION]	= "function",
+		[PL_NODE_ADDRESS]	= "address",
+		[PL_NODE_LINE]		= "srcline",
+	};
 
 	if (FIND_WORD(styles, text, size) >= 0)
 		options->style = FIND_WORD(styles, text, size);
@@ -61,8 +85,10 @@ static bool take_graph_word(struct pl_graph_options *options, const char *text, 
 		options->order = FIND_WORD(orders, text, size);
 	else if (FIND_WORD(values, text, size) >= 0)
 		options->value = FIND_WORD(values, text, size);
+	else if (FIND_WORD(kinds, text, size) >= 0)
+		options->node_kind = FIND_WORD(kinds, text, size);
 	else
-		return FIND_WORD(keys, text, size) >= 0;
+		return false;
 	return true;
 }
 
@@ -79,7 +105,7 @@ int pl_graph_options_parse(struct pl_graph_options *options, const char *text, s
 			continue;
 		if (!isdigit((u8)*text) && *text != '.')
 			return pl_fail_usage(diag,
-					     "'%.*s' is not in perf-lite report; give graph, flat, folded or none, a threshold, caller or callee, and percent, period or count",
+					     "'%.*s' is not in perf-lite report; give graph, fractal, flat, folded or none, a threshold, caller or callee, function, address or srcline, and percent, period or count",
 					     (int)size, text);
 		if (!has_threshold)
 			err = pl_percent_parse(&options->min_percent, text, size, diag);

@@ -5,6 +5,10 @@
 
 #include "util/hist/call-graph.h"
 #include "util/hist/neighbours.h"
+#include "util/output/annotate/annotate.h"
+
+/* One long name would otherwise widen every row. */
+#define PL_MAX_COLUMN_WIDTH 4096
 
 enum pl_graph_order { PL_ORDER_DEFAULT, PL_ORDER_CALLER, PL_ORDER_CALLEE };
 enum pl_graph_value { PL_VALUE_PERCENT, PL_VALUE_PERIOD, PL_VALUE_COUNT };
@@ -13,13 +17,22 @@ struct pl_graph_options {
 	enum pl_graph_style style;
 	enum pl_graph_order order;
 	enum pl_graph_value value;
+	enum pl_node_kind node_kind;
 	double min_percent;
 	u32 limit;		/* of branches at each fork; 0 is none */
 	bool is_asked;
 };
 
+/* From the first column on. 0 leaves a column as it is. */
+struct pl_column_widths {
+	u16 at[2 * PL_MAX_SORT_KEYS];
+	size_t nr;
+};
+
 struct pl_report_options {
-	struct pl_sort_order sort;	/* empty for the default */
+	/* As the user wrote them; or NULL. */
+	char *sort_text;
+	const char *fields_text;
 	struct pl_graph_options graph;
 	double min_percent;
 	const char *separator;	/* or NULL */
@@ -27,16 +40,48 @@ struct pl_report_options {
 	bool children, show_samples, show_period, full_source_path;
 	bool quiet, colour;
 	bool mem_mode;		/* rows weigh their samples' latencies */
-	const char *sort_text;	/* the keys as the user wrote them; or NULL */
+	bool hierarchy, shows_groups, show_levels, skips_empty;
+	int ordering_member;	/* from --group-sort-idx; or -1 */
+	struct pl_column_widths widths;
+	bool shows_threads;
+	const char *threads_style;	/* or NULL */
+
+	/* Which samples count, and for which row. */
+	struct pl_patterns parents, ignore_callees;
+	bool excludes_other, hides_unresolved, is_relative;
+	const char *symbol_part;	/* or NULL */
+	int socket;			/* or -1 */
+
+	/* As in struct pl_key_options. */
+	bool raw_trace, nanoseconds;
+	u64 time_quantum;
+	const struct pl_cgroups *cgroups;
+
+	struct pl_annotate_options annotate;	/* for the browser */
 };
 
-#define PL_REPORT_DEFAULTS	{ .graph.min_percent = 0.5, .children = true }
+#define PL_REPORT_DEFAULTS {								\
+	.graph.min_percent = 0.5, .children = true, .skips_empty = true, .ordering_member = -1,	\
+	.socket = -1, .time_quantum = 100000000, .annotate.source = true,		\
+}
 #define PL_DEFAULT_SORT_KEYS	"comm,dso,symbol"
 #define PL_LANG_SORT_KEYS	"function,source"
 
-/* For --sort. A text that starts with '+' adds to the keys so far, or to the default ones. */
-int pl_sort_order_parse(struct pl_sort_order *order, const char *text, struct pl_diag *diag);
-/* The same for a command whose @default_keys are known only later. @text may be NULL. */
+static inline bool pl_report_shows_neighbours(const struct pl_report_options *options)
+{
+	return options->neighbours_of[PL_CALLERS] || options->neighbours_of[PL_CALLEES];
+}
+
+static inline bool pl_report_shows_groups(const struct pl_report_options *options)
+{
+	return options->shows_groups || options->ordering_member > 0;
+}
+
+/* Whether an option asks for what only the text can show, and not the browser. */
+bool pl_report_needs_text(const struct pl_report_options *options);
+void pl_report_options_free(struct pl_report_options *options);
+
+/* For --sort of other commands. @text may be NULL, or start with '+' to add to @default_keys. */
 int pl_sort_order_choose(struct pl_sort_order *order, const char *default_keys, const char *text,
 			 struct pl_diag *diag);
 int pl_graph_options_parse(struct pl_graph_options *options, const char *text,

@@ -4,6 +4,7 @@
 #define PL_OUTPUT_REPORT_REPORT_H
 
 #include "util/base/outfile.h"
+#include "util/hist/hierarchy.h"
 #include "util/output/report/options.h"
 
 /* The rows of the tables, of all events. */
@@ -15,7 +16,11 @@ struct pl_report_part {
 
 struct pl_report {
 	const struct pl_report_options *options;
+	struct pl_fields fields;
+	struct pl_patterns default_parents;
 	struct pl_profile profile;
+	/* It has either this or parts. */
+	struct pl_hierarchy hierarchy;
 	struct pl_report_part parts[PL_NR_DIRECTIONS];
 	size_t nr_parts;
 };
@@ -24,7 +29,7 @@ struct pl_report {
 
 #define PL_SCOPED_REPORT(name) struct pl_report name __cleanup(pl_report_free) = {}
 
-/* Fills in what tells a report's rows apart, and what they weigh. */
+/* For the browser: fills in what tells a report's rows apart, and what they weigh. */
 int pl_report_choose_keys(struct pl_profile_options *wanted, struct pl_session *session,
 			  const struct pl_report_options *options, struct pl_diag *diag);
 /* Asks util/hist for the rows that @options need. The report must not move afterwards. */
