@@ -11,7 +11,9 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-background-networking", "--disable-component-update",
          "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe"]
 PATIENCE = 120
-KEY_CODES = {"Enter": 13, "Escape": 27}
+KEY_CODES = {"Enter": 13, "Escape": 27, "Tab": 9, "ArrowLeft": 37, "ArrowUp": 38,
+             "ArrowRight": 39, "ArrowDown": 40}
+CTRL, SHIFT = 2, 8
 
 
 class Browser:
@@ -27,6 +29,7 @@ class Browser:
         self.session = self.send("Target.attachToTarget", flatten=True, **target)
         for domain in ("Page", "Runtime", "Network"):
             self.send(f"{domain}.enable")
+        self.send("Emulation.setFocusEmulationEnabled", enabled=True)
         self.resize(width, height)
 
     def close(self):
@@ -65,6 +68,11 @@ class Browser:
                   deviceScaleFactor=1, mobile=False)
 
     def open(self, url):
+        """Loads the page anew, even if only the address's fragment differs."""
+        self.navigate("about:blank")
+        self.navigate(url)
+
+    def navigate(self, url):
         self.events = []
         loader = self.send("Page.navigate", url=url)["loaderId"]
         self.send("Page.setLifecycleEventsEnabled", enabled=True)
@@ -91,13 +99,18 @@ class Browser:
         for kind in ("mousePressed", "mouseReleased"):
             self.send("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
 
-    def press(self, key):
+    def press(self, key, modifiers=0):
         for kind in ("keyDown", "keyUp"):
-            self.send("Input.dispatchKeyEvent", type=kind, key=key,
+            self.send("Input.dispatchKeyEvent", type=kind, key=key, modifiers=modifiers,
                       windowsVirtualKeyCode=KEY_CODES.get(key, 0))
 
     def type(self, text):
         self.send("Input.insertText", text=text)
+
+    def clipboard(self):
+        self.send("Browser.grantPermissions",
+                  permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
+        return self.evaluate("navigator.clipboard.readText()")
 
     def screenshot(self):
         return base64.b64decode(self.send("Page.captureScreenshot")["data"])

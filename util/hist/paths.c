@@ -9,7 +9,7 @@
 struct known_label {
 	struct label_key {
 		const char *text;
-		const char *object_name;
+		const void *scope;
 	} key;
 	const struct pl_frame *frame;
 	u32 rank;
@@ -32,8 +32,8 @@ struct builder {
 	struct pl_buffer text;
 };
 
-/* Takes the text out of the builder. @frame and @object_name are NULL for a root. */
-static int add_label(struct builder *builder, const struct pl_frame *frame, const char *object_name,
+/* Takes the text out of the builder. @frame and @scope are NULL for a root. */
+static int add_label(struct builder *builder, const struct pl_frame *frame, const void *scope,
 		     u32 *number)
 {
 	struct label_key key = {};
@@ -44,7 +44,7 @@ static int add_label(struct builder *builder, const struct pl_frame *frame, cons
 	if (builder->text.failed)
 		return -ENOMEM;
 	if (builder->style->by_object)
-		key.object_name = object_name;
+		key.scope = scope;
 	key.text = pl_pool_string(&builder->paths->texts, builder->text.data, builder->text.size);
 	builder->text.size = 0;
 	label = key.text ? pl_table_add(&builder->labels, &key) : NULL;
@@ -60,15 +60,21 @@ static int label_frame(struct builder *builder, enum pl_side side, u32 id)
 	const struct pl_frame *frame = pl_profile_frame(builder->sides[side].profile, id);
 	u32 *number = &builder->paths->label_of_frame[builder->sides[side].first_id + id];
 	const struct pl_match *match;
+	const char *object;
 
 	if (!builder->style->old) {
 		pl_put_frame_name(&builder->text, frame);
+		/* With --lang, a name such as "(anonymous)" no longer says where it is. */
+		if (frame->symbol && frame->symbol->file)
+			return add_label(builder, frame, frame->symbol, number);
 		return add_label(builder, frame, frame->object->name, number);
 	}
 	/* A JIT inlines differently in each run, so here an inlined function is not marked. */
 	match = &builder->matching.functions.at[builder->matching.of_frame[side][id]];
 	pl_puts_safe(&builder->text, match->name);
-	return add_label(builder, frame, match->object, number);
+	/* Each recording has its own copy of an object's name. */
+	object = pl_pool_string(&builder->paths->texts, match->object, strlen(match->object));
+	return object ? add_label(builder, frame, object, number) : -ENOMEM;
 }
 
 /* Gives "node", "node-12" for a process, or "node-12/13" for a thread. */

@@ -16,7 +16,7 @@ struct pl_label {
 };
 
 struct pl_paths_style {
-	bool by_object;		/* equal names in different shared objects stay apart */
+	bool by_object;		/* namesakes in different shared objects or sources stay apart */
 	/* Optional. Changes a label's text, before labels are compared. */
 	void (*mend)(struct pl_buffer *text, bool is_root);
 	/*

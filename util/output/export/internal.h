@@ -21,6 +21,8 @@ int pl_write_pprof(const struct pl_profile *profile, const struct pl_export_opti
 
 struct pl_flamegraph;
 
+/* Sets the ->line of each box. */
+int pl_flamegraph_find_lines(struct pl_flamegraph *graph, struct pl_diag *diag);
 int pl_flamegraph_write_page(const struct pl_flamegraph *graph, struct pl_outfile *out,
 			     struct pl_diag *diag);
 
