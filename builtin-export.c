@@ -30,13 +30,13 @@ static int parse_roots(void *value, const char *text, bool negated, struct pl_di
 
 static const struct pl_option options[] = {
 	OPT_STRING(0, "format", format, "format",
-		   "folded, flamegraph or pprof (default: by the output's extension)"),
+		   "folded, flamegraph, pprof or firefox (default: by the extension)"),
 	OPT_STRING('o', "output", output, "file", "output file name, or - (default)"),
 	OPT_STRING('e', "event", export.event, "name", "only this event's samples"),
 	OPT_ITRACE(session.itrace),
 	OPT_CALLBACK(0, "value", export.by_count, "value",
 		     "what a sample weighs: period (default) or count", parse_value),
-	OPT_STRING(0, "title", export.title, "text", "the flame graph's title"),
+	OPT_STRING(0, "title", export.title, "text", "the title of a flame graph or a timeline"),
 	OPT_CALLBACK(0, "roots", export.roots, "kind",
 		     "a root for each comm (default), process or thread", parse_roots),
 	OPT_STRING(0, "diff", old_path, "file", "compare with this older recording"),
@@ -77,6 +77,11 @@ static void adapt_session(struct settings *settings, const struct pl_export_form
 	settings->export.inlines = session->options.inlines && finds_inlines;
 	session->options.inlines &= !finds_inlines;
 	session->options.merge_tiers |= !!settings->old_path;
+	/* A timeline shows the waits beside the other samples, and not in their place. */
+	if (format->write_timeline) {
+		settings->export.with_waits = session->off_cpu;
+		session->off_cpu = false;
+	}
 	if (settings->export.event || !format->holds_all_events)
 		pl_event_default_itrace(&session->itrace, settings->export.event);
 }
@@ -91,17 +96,30 @@ static int load_old(struct settings *settings, const struct pl_profile_options *
 	return err ?: pl_spare_inputs(&old->session.timeline, settings->output, diag);
 }
 
+static int write_profile(const struct settings *settings, const struct pl_export_format *format,
+			 const struct pl_profile_options *wanted, struct pl_session *session,
+			 struct pl_outfile *out, struct pl_diag *diag)
+{
+	PL_SCOPED_PROFILE(profile);
+	int err = pl_profile_build(&profile, session, wanted, diag);
+
+	if (err)
+		return err;
+	pl_session_warn(session, diag);
+	return format->write(&profile, &settings->export, out, diag);
+}
+
 static int run(struct settings *settings, const struct pl_export_format *format,
 	       struct pl_session *session, struct pl_diag *diag)
 {
-	struct pl_profile_options wanted;
+	struct pl_profile_options wanted = {};
 	PL_SCOPED_BASELINE(old);
-	PL_SCOPED_PROFILE(profile);
 	PL_SCOPED_OUTFILE(out);
 	int err = check_options(settings, format, diag);
 
 	adapt_session(settings, format);
-	err = err ?: pl_export_choose_profile(&wanted, format, &settings->export, diag);
+	if (!err && !format->write_timeline)
+		err = pl_export_choose_profile(&wanted, format, &settings->export, diag);
 	if (!err && settings->old_path)
 		err = load_old(settings, &wanted, &old, diag);
 	err = err ?: pl_session_start(session, &settings->session, diag);
@@ -113,11 +131,12 @@ static int run(struct settings *settings, const struct pl_export_format *format,
 	/* What precedes the damage in a recording may be printed, but must not replace a file. */
 	if (!err && !out.direct)
 		err = pl_recording_check(&session->rec, diag);
-	err = err ?: pl_profile_build(&profile, session, &wanted, diag);
 	if (err)
 		return err;
-	pl_session_warn(session, diag);
-	err = format->write(&profile, &settings->export, &out, diag);
+	if (format->write_timeline)
+		err = format->write_timeline(session, &settings->export, &out, diag);
+	else
+		err = write_profile(settings, format, &wanted, session, &out, diag);
 	return err ?: pl_outfile_commit(&out, diag);
 }
 

@@ -24,7 +24,7 @@ static const struct command {
 	{ "data", cmd_data, "Convert a recording to JSON" },
 	{ "diff", cmd_diff, "Compare two recordings, and tell a change from noise" },
 	{ "evlist", cmd_evlist, "List the events in a recording" },
-	{ "export", cmd_export, "Write a flame graph, folded stacks or a pprof profile" },
+	{ "export", cmd_export, "Write a flame graph, a timeline, folded stacks or pprof" },
 	{ "help", cmd_help, "List the commands, or one command's options" },
 	{ "inject", cmd_inject, "Copy or convert a recording; with -j, name its JIT code" },
 	{ "jitdump", cmd_jitdump, "List, sum up or check a jitdump file" },

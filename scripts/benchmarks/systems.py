@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from benchmarks import LITE, Bench, Timing
-from benchmarks.views import samply_import
+from benchmarks.views import samply_import, timeline
 
 INJECT = "inject -j"
 
@@ -32,6 +32,15 @@ def service(bench: Bench) -> None:
                       bench.goal("at most 15%", now <= 0.15))
         if samply:
             bench.faster(name, ours, "samply import", samply, 5)
+    if samply:
+        timeline(bench, "service", recording, samply)
+    page = bench.scratch / "page.svg"
+    ours = bench.time([LITE, "export", "-i", recording, "-o", page], 3)
+    theirs = job(bench, bench.release, "export --format flamegraph", recording, 1)
+    name, size = "`export --format flamegraph`, service", page.stat().st_size / 1e6
+    bench.faster(name, ours, "the release", theirs, 4)
+    bench.row(name, ours, "the release", theirs, f"a file of {size:.1f} MB",
+              bench.goal("at most 10 MB", size <= 10))
 
 
 def pair(bench: Bench, name: str, command: str, large: Path, peer: str, small: Path,

@@ -18,6 +18,17 @@ def samply_import(bench: Bench, recording: Path, runs: int) -> Optional[Timing]:
                        recording], runs)
 
 
+def timeline(bench: Bench, name: str, recording: Path, samply: Timing) -> None:
+    """It follows samply_import(), whose file it compares its own with."""
+    ours = bench.time([LITE, "export", "-i", recording, "-o", "ours.json.gz"], 3)
+    size, their_size = ((bench.scratch / file).stat().st_size / 1e6
+                        for file in ("ours.json.gz", "profile.json.gz"))
+    job = f"`export --format firefox`, {name}"
+    bench.faster(job, ours, "samply import", samply, 5)
+    bench.row(job, ours, f"samply import ({their_size:.1f} MB)", samply,
+              f"a file of {size:.1f} MB", bench.goal("no larger", size <= their_size))
+
+
 def exports(bench: Bench, recording: Path) -> None:
     theirs = samply_import(bench, recording, 3)
     if not theirs:
@@ -25,6 +36,7 @@ def exports(bench: Bench, recording: Path) -> None:
     for name in ("folded", "flamegraph", "pprof"):
         ours = bench.time([LITE, "export", "--format", name, "-i", recording, "-o", "exported"])
         bench.faster(f"`export --format {name}`, long", ours, "samply import", theirs, 5)
+    timeline(bench, "long", recording, theirs)
 
 
 def annotation(bench: Bench, recording: Path) -> None:

@@ -28,6 +28,12 @@ static const struct pl_export_format formats[] = {
 		.finds_inlines = true,
 		.sort_keys = "comm,tgid,tid",
 		.write = pl_write_pprof,
+	}, {
+		.name = "firefox",
+		.extensions = { ".json.gz" },
+		.is_binary = true,
+		.finds_inlines = true,
+		.write_timeline = pl_write_firefox,
 	},
 };
 
@@ -53,10 +59,10 @@ int pl_export_format_find(const char *name, const char *path,
 	}
 	if (name)
 		return pl_fail_refused(diag,
-				       "'%s' is not a format; choose folded, flamegraph or pprof",
+				       "'%s' is not a format; choose folded, flamegraph, pprof or firefox",
 				       name);
 	return pl_fail_refused(diag,
-			       "%s: the name does not tell the format; end it in .folded, .svg or .pb.gz, or give --format",
+			       "%s: the name does not tell the format; end it in .folded, .svg, .pb.gz or .json.gz, or give --format",
 			       path);
 }
 

@@ -11,6 +11,7 @@ struct pl_export_options {
 	const char *event;	/* the only one to take; or NULL */
 	bool by_count;		/* without this, samples weigh their periods, as in report */
 	bool inlines;		/* for a format that finds inlined functions itself */
+	bool with_waits;	/* for a timeline: waits count as samples, beside the others */
 	const char *roots;	/* the sort keys that name the roots of a tree; or NULL */
 	const struct pl_profile *old;	/* to compare with; or NULL */
 };
@@ -28,6 +29,9 @@ struct pl_export_format {
 	bool from_leaf;
 	int (*write)(const struct pl_profile *profile, const struct pl_export_options *options,
 		     struct pl_outfile *out, struct pl_diag *diag);
+	/* A timeline has this instead. It needs every sample, and so goes through them itself. */
+	int (*write_timeline)(struct pl_session *session, const struct pl_export_options *options,
+			      struct pl_outfile *out, struct pl_diag *diag);
 };
 
 /* By @name or, if that is NULL, by the extension of @path. For "-", the default is folded. */
