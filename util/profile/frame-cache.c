@@ -14,7 +14,8 @@
 
 /* A key has the number of a process or a file in its high bits. */
 enum { KEY_EXPAND = 1, KEY_CPUMODE_SHIFT = 1, KEY_FILE = 1 << 4, KEY_SHARED = 1 << 5 };
-#define KEY_NUMBER_SHIFT	6
+#define KEY_MODEL		(1 << 6)	/* only move_neighbour() may use this entry */
+#define KEY_NUMBER_SHIFT	7
 #define KEY_MODE_MASK		(KEY_FILE - 1)
 
 struct recent_window {
@@ -249,14 +250,18 @@ static void remember_function(struct pl_frame_cache *cache, const struct pl_spac
 	cache->entries->functions[slot] = cached;
 }
 
-/* Whether @frame stands for its whole function or, if not @by_function, is a model for it. */
-static bool serves_function(const struct pl_space *space, const struct lookup *lookup,
-			    const struct pl_frame *frame, bool by_function)
+/* Whether any JIT function has a frame for each of its addresses. */
+static bool needs_addresses(const struct pl_resolver *resolver)
 {
-	if (!lookup->has_extent || lookup->ip == lookup->extent.start)
-		return false;
-	if (by_function)
-		return !frame->offset;
+	unsigned int sharing = resolver->namer.sharing;
+
+	return !(sharing & PL_SHARE_FUNCTION) || (sharing & PL_SHARE_KEEP_LINES);
+}
+
+/* Whether move_neighbour() can make the frames of the function's other addresses from @frame. */
+static bool is_model(const struct pl_space *space, const struct lookup *lookup,
+		     const struct pl_frame *frame)
+{
 	return frame->function && !frame->expanded && !space->window.is_file &&
 	       lookup->ip < lookup->extent.sole_end;
 }
@@ -266,6 +271,7 @@ static void remember(const struct pl_resolver *resolver, const struct pl_space *
 		     struct pl_cached_frame cached)
 {
 	bool by_function = resolver->namer.sharing & PL_SHARE_FUNCTION;
+	bool is_inside = lookup->has_extent && lookup->ip != lookup->extent.start;
 	struct pl_frame_cache *cache = resolver->cache;
 	bool is_own = space->window.is_file ? !!frame->ip : !!frame->jit_pid;
 
@@ -278,8 +284,13 @@ static void remember(const struct pl_resolver *resolver, const struct pl_space *
 		remember_address(cache, space, sign, &lookup->place.span);
 		cached.key = space->own_key;
 		cached.start = lookup->ip;
-	} else if (serves_function(space, lookup, frame, by_function)) {
+	} else if (is_inside && by_function && !frame->offset) {
 		remember_function(cache, space, cached, lookup);
+	} else if (is_inside && needs_addresses(resolver) && is_model(space, lookup, frame)) {
+		struct pl_cached_frame model = cached;
+
+		model.key |= KEY_MODEL;
+		remember_function(cache, space, model, lookup);
 	}
 	remember_address(cache, space, cached, &lookup->place.span);
 }
@@ -290,6 +301,9 @@ static bool stands_for_function(const struct pl_resolver *resolver, const struct
 	const struct pl_function *function = lookup->place.function;
 
 	if (!(resolver->namer.sharing & PL_SHARE_FUNCTION) || !lookup->has_extent)
+		return false;
+	if ((resolver->namer.sharing & PL_SHARE_KEEP_LINES) &&
+	    (!function || function->debug_info || function->inlines))
 		return false;
 	/* Each address may have other inlined functions. */
 	if (space->expand && (!function || pl_may_have_inlined(resolver->namer.frames, function)))
@@ -306,11 +320,11 @@ static int move_neighbour(struct pl_resolver *resolver, const struct pl_space *s
 {
 	struct pl_cached_frames *entries = resolver->cache->entries;
 	const struct pl_frame *moved;
-	u32 key = space->window.key;
+	u32 key = space->window.key, model = key | KEY_MODEL;
 	struct pl_frame frame;
 
-	*cached = entries->functions[pl_cache_slot(key, ip >> PL_CACHE_GRAIN_BITS)];
-	if (space->window.is_file || !pl_cached_holds(cached, key, ip, space->time))
+	*cached = entries->functions[pl_cache_slot(model, ip >> PL_CACHE_GRAIN_BITS)];
+	if (space->window.is_file || !pl_cached_holds(cached, model, ip, space->time))
 		return 0;
 	frame = *pl_frame_by_id(resolver->namer.frames, cached->id);
 	frame.offset += ip - frame.ip;
@@ -320,6 +334,7 @@ static int move_neighbour(struct pl_resolver *resolver, const struct pl_space *s
 	if (!moved)
 		return -ENOMEM;
 	cached->id = moved->id;
+	cached->key = key;
 	cached->start = ip;
 	cached->size = 1;
 	entries->addresses[pl_cache_slot(key, ip >> space->grain)] = *cached;
@@ -333,7 +348,7 @@ static int look_up(struct pl_resolver *resolver, const struct pl_space *space, u
 	struct lookup lookup;
 	int ret = 0;
 
-	if (!(resolver->namer.sharing & PL_SHARE_FUNCTION))
+	if (needs_addresses(resolver))
 		ret = move_neighbour(resolver, space, ip, cached);
 	if (ret)
 		return min(ret, 0);

@@ -56,9 +56,13 @@ enum pl_sharing {
 	PL_SHARE_UNNAMED	= 1 << 2,
 	/* Likewise a frame from a perf map, though its object's name then lacks the pid. */
 	PL_SHARE_MAPS		= 1 << 3,
+	/* It limits PL_SHARE_FUNCTION to JIT code that has no lines. */
+	PL_SHARE_KEEP_LINES	= 1 << 4,
 };
 
 #define PL_SHARE_ALL_PROCESSES (PL_SHARE_PROCESSES | PL_SHARE_UNNAMED | PL_SHARE_MAPS)
+/* For a view that needs each frame's line, but not its address. */
+#define PL_SHARE_ALL_BUT_LINES (PL_SHARE_ALL_PROCESSES | PL_SHARE_FUNCTION | PL_SHARE_KEEP_LINES)
 
 struct pl_frame {
 	/* The fields up to ->symbol tell frames apart. */

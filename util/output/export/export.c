@@ -17,7 +17,7 @@ static const struct pl_export_format formats[] = {
 		.extensions = { ".svg" },
 		.is_tree = true,
 		.sort_keys = "comm",
-		.sharing = PL_SHARE_ALL_PROCESSES,
+		.sharing = PL_SHARE_ALL_BUT_LINES,
 		.from_leaf = true,
 		.write = pl_write_flamegraph,
 	}, {

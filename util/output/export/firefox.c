@@ -107,7 +107,7 @@ static int take_sample(void *context, unsigned int number, const struct pl_sampl
 		worker->resolver = pl_resolver_new(gatherer->profile->session);
 		if (!worker->resolver)
 			return -ENOMEM;
-		pl_resolver_share(worker->resolver, PL_SHARE_ALL_PROCESSES);
+		pl_resolver_share(worker->resolver, PL_SHARE_ALL_BUT_LINES);
 	}
 	ret = pl_resolve_thread(worker->resolver, sampled);
 	if (ret != PL_SAMPLE_SHOWN)
