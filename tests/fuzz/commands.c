@@ -145,6 +145,7 @@ void fuzz_inject(struct pl_bytes input)
 		"report -i perf.data --merge-tiers -s pid,sym,srcline -g folded" HERE,
 		"export -i perf.data --format flamegraph" HERE,
 		"export -i perf.data --format pprof -o " FUZZ_OUTPUT HERE,
+		"export -i perf.data --format firefox -o " FUZZ_OUTPUT HERE,
 	};
 
 	write_files(input);
