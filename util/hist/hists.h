@@ -9,6 +9,7 @@
 #include "util/hist/classes.h"
 #include "util/hist/contexts.h"
 #include "util/hist/details.h"
+#include "util/hist/rows.h"
 #include "util/hist/stack-tree.h"
 
 struct pl_field_list;
@@ -76,9 +77,6 @@ int pl_hists_build(struct pl_hists *hists, const struct pl_profile *profile,
 		  const struct pl_hists_plan *plan, struct pl_diag *diag);
 void pl_hists_free(struct pl_hists *hists);
 
-/* The value in @row of the key at @index in the sort order. */
-struct pl_cell pl_row_cell(const struct pl_hists *hists, const struct pl_row *row, size_t index);
-
 static inline const struct pl_row *pl_shown_row(const struct pl_hists *hists, size_t index)
 {
 	return pl_table_at(&hists->all, hists->shown.at[index]);
@@ -88,9 +86,6 @@ static inline u32 pl_row_number(const struct pl_hists *hists, const struct pl_ro
 {
 	return row - (const struct pl_row *)pl_table_at(&hists->all, 0);
 }
-
-/* The row of the own address of the profile's stack @number; or NULL if a filter hides it. */
-const struct pl_row *pl_row_of_stack(const struct pl_hists *hists, size_t number);
 
 static inline u32 pl_row_event(const struct pl_hists *hists, const struct pl_row *row)
 {

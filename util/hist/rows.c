@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Looking things up in the rows that hists.c builds. */
 #include "util/hist/hists.h"
 
 struct pl_cell pl_row_cell(const struct pl_hists *hists, const struct pl_row *row, size_t index)
