@@ -141,17 +141,19 @@ class Interrupted(FaultCase):
                     self.rewind()
 
     def check_shrinking(self, command, name):
-        whole = (self.dir / name).read_bytes()
+        whole, before = (self.dir / name).read_bytes(), (self.dir / name).stat()
         self.empty_out()
         usual = 0, self.call(PLAIN, *command.split()).stdout, self.files("out").get(OUTPUT)
         self.empty_out()
         for done in self.each_point(command, f"truncate -s 500 {name}", changes=False):
             (self.dir / name).write_bytes(whole)
+            # Some outputs give the date of the file.
+            os.utime(self.dir / name, ns=(before.st_atime_ns, before.st_mtime_ns))
             result = self.files("out").get(OUTPUT)
             self.empty_out()
             if (done.returncode, done.stdout, result) != usual:
                 self.assertIn((done.returncode, bool(result)), [(0, bool(usual[2])), (1, False)])
-                self.assertRegex(done.err, rf"{name}: offset .*; ")
+                self.assertRegex(done.err, rf"{name}(:| is cut short at) offset .*; ")
 
     def test_a_recording_that_shrinks(self):
         self.furnish()
