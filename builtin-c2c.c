@@ -86,7 +86,8 @@ static int parse_graph(void *value, const char *text, bool negated, struct pl_di
 
 static const struct pl_option options[] = {
 	OPT_CALLBACK('d', "display", view.plan.snoops, "snoop",
-		     "rank the lines by these: tot, lcl or rmt HITMs, or peer", parse_display),
+		     "rank the lines by HITMs (tot, lcl or rmt) or by peer snoops (peer)",
+		     parse_display),
 	OPT_CALLBACK('c', "coalesce", view, "field,...",
 		     "tell a line's accesses apart by pid, tid, iaddr (default) or dso",
 		     parse_coalesce),
@@ -99,7 +100,7 @@ static const struct pl_option options[] = {
 	OPT_FLAG(0, "stats", view.plan.totals_only, "print only the totals"),
 	OPT_FLAG(0, "full-symbols", view.full_symbols, "do not cut long names"),
 	OPT_FLAG(0, "no-source", view.no_source, "leave out the source lines"),
-	OPT_FLAG(0, "stdio", stdio, "print text, as without it"),
+	OPT_FLAG(0, "stdio", stdio, "ignored: the output is always text"),
 	OPT_GROUP(session, pl_session_option_table),
 	OPT_END()
 };

@@ -18,7 +18,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "annotate", cmd_annotate, "Show the hottest code, instruction by instruction" },
-	{ "archive", cmd_archive, "Pack the files that a recording sampled, for another machine" },
+	{ "archive", cmd_archive, "Bundle the sampled files of a recording for another machine" },
 	{ "buildid-list", cmd_buildid_list, "List the build ids in a recording" },
 	{ "c2c", cmd_c2c, "Show the cache lines that cores take from each other" },
 	{ "data", cmd_data, "Convert a recording to JSON" },
