@@ -38,7 +38,7 @@ static const struct pl_option options[] = {
 		     "what a sample weighs: period (default) or count", parse_value),
 	OPT_STRING(0, "title", export.title, "text", "the title of a flame graph or a timeline"),
 	OPT_CALLBACK(0, "roots", export.roots, "kind",
-		     "a root for each comm (default), process or thread", parse_roots),
+		     "group the stacks by comm (default), process or thread", parse_roots),
 	OPT_STRING(0, "diff", old_path, "file", "compare with this older recording"),
 	OPT_GROUP(session, pl_session_option_table),
 	OPT_GROUP(session, pl_chain_option_table),

@@ -131,6 +131,11 @@ class Names(StackCase):
         self.write([(["outer", stub], 1) for stub in stubs])
         self.assertEqual(self.folded("--lang"), {"outer": len(stubs)})
 
+    def test_anonymous_functions_stay_apart_in_a_tree(self):
+        self.write([(["JS:* /a/x.js:1:1", "f"], 3), (["JS:* /a/x.js:2:1", "f"], 2)])
+        self.assertEqual(self.folded("--lang"),
+                         {"(anonymous) x.js:1;f": 3, "(anonymous) x.js:2;f": 2})
+
     def test_namesakes_stay_apart(self):
         self.write([(["JS:*f /a.js:1:1"], 3), (["JS:*f /a.js:1:30"], 2), (["JS:*f /b.js:1:1"], 1)])
         self.assertEqual(len(self.json("report", "--lang")["events"][0]["rows"]), 3)

@@ -31,7 +31,8 @@ class Live(Case):
         self.assertIn("_ZN4work7descendEi", "".join(ours))
         for mine, other in zip(ours, theirs):
             # perf drops a chain that ran into a wild address.
-            if "\t" in other:
+            # It also takes the loader's _start, which ends in a call, for the function after it.
+            if "\t" in other and "_dl_start_user+0x0" not in other:
                 self.assertEqual(mine, other)
         self.assert_same_rows("--no-children")
         self.assertIn("] work::spin\n", self.lite("report").out)

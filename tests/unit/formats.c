@@ -455,8 +455,9 @@ static const char *check_recording(const char *path, struct pl_diag *diag)
 	}
 	for (unsigned int id = 0; id < HEADER_FEAT_BITS; id++) {
 		const struct pl_feature *feature = &rec.header.features[id];
-		/* Only perf gives its version, and other writers pad their strings otherwise. */
+		/* perf gives its version and pads each string to 64 bytes. Other writers do not. */
 		bool is_comparable = rec.header.env.version && feature->data.size &&
+				     rec.header.features[HEADER_HOSTNAME].data.size % 64 == 4 &&
 				     id != HEADER_BUILD_ID;
 
 		if (feature->damaged || (is_comparable && !feature_survives(&rec.header, id)))

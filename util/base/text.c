@@ -37,14 +37,14 @@ void pl_printf(struct pl_buffer *out, const char *fmt, ...)
 
 char *pl_format(const char *fmt, ...)
 {
+	PL_SCOPED_BUFFER(text);
 	va_list args;
-	char *text;
-	int length;
 
+	/* If memory runs out halfway, glibc's vasprintf() returns a string without its end. */
 	va_start(args, fmt);
-	length = vasprintf(&text, fmt, args);
+	pl_vprintf(&text, fmt, args);
 	va_end(args);
-	return length < 0 ? NULL : text;
+	return text.failed ? NULL : strndup((const char *)text.data, text.size);
 }
 
 static inline void put_digits(struct pl_buffer *out, u64 value, unsigned int base,

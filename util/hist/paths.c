@@ -55,6 +55,18 @@ static int add_label(struct builder *builder, const struct pl_frame *frame, cons
 	return 0;
 }
 
+/* With --lang a label is a bare name, and all anonymous functions would be taken for one. */
+static void put_place_if_anonymous(struct pl_buffer *text, const struct pl_frame *frame)
+{
+	const struct pl_frame_symbol *symbol = frame->symbol;
+
+	if (!symbol || !symbol->file || strcmp(symbol->name, PL_ANONYMOUS_NAME))
+		return;
+	pl_putc(text, ' ');
+	pl_puts_safe(text, pl_basename(symbol->file));
+	pl_printf(text, ":%u", symbol->line);
+}
+
 static int label_frame(struct builder *builder, enum pl_side side, u32 id)
 {
 	const struct pl_frame *frame = pl_profile_frame(builder->sides[side].profile, id);
@@ -64,6 +76,7 @@ static int label_frame(struct builder *builder, enum pl_side side, u32 id)
 
 	if (!builder->style->old) {
 		pl_put_frame_name(&builder->text, frame);
+		put_place_if_anonymous(&builder->text, frame);
 		/* With --lang, a name such as "(anonymous)" no longer says where it is. */
 		if (frame->symbol && frame->symbol->file)
 			return add_label(builder, frame, frame->symbol, number);
@@ -72,6 +85,7 @@ static int label_frame(struct builder *builder, enum pl_side side, u32 id)
 	/* A JIT inlines differently in each run, so here an inlined function is not marked. */
 	match = &builder->matching.functions.at[builder->matching.of_frame[side][id]];
 	pl_puts_safe(&builder->text, match->name);
+	put_place_if_anonymous(&builder->text, match->frame);
 	/* Each recording has its own copy of an object's name. */
 	object = pl_pool_string(&builder->paths->texts, match->object, strlen(match->object));
 	return object ? add_label(builder, frame, object, number) : -ENOMEM;
