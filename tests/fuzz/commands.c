@@ -94,6 +94,9 @@ void fuzz_recording(struct pl_bytes input)
 		"script -i perf.data -D --deltatime -F +misc,+dsoff,+insn,+srccode" HERE,
 		"script -i perf.data -F ip,brstackinsn" HERE,
 		"data convert -i perf.data --to-json -" HERE,
+		"report -i perf.data -H --group -U --show-cpu-utilization" HERE,
+		"report -i perf.data -s trace_fields" HERE,
+		"report -i perf.data -T" HERE,
 		"report -i perf.data" HERE,
 	};
 

@@ -25,6 +25,7 @@ PRINTERS = [
     f"jitdump --perf-map {DUMP}", "spe -i spe.data", "spe -i spe.data --csv",
     "script -i spe.data", "script -D", "report --mmaps", "data convert --to-json -",
     "script -i spe.data --itrace=bl -F +brstack", "report -i spe.data", "report -D -i spe.data",
+    "report -H --group -p . -s time,symoff -g fractal,address --percentage relative",
     "report --lang --json", "diff --lang perf.data perf.data",
     "mem report -i spe.data", "c2c report -i spe.data --show-all",
     "spe -i spe.data -s dcacheline,symbol --order latency"]

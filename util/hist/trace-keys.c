@@ -259,6 +259,10 @@ int pl_trace_keys_find(struct pl_trace_keys *keys, struct pl_session *session, c
 
 		if (!ret)
 			break;
+		if (ret > 0 && found->nr == PL_MAX_SORT_KEYS)
+			return pl_fail_limit(diag,
+					     "%s: a tracepoint has more fields than the limit of %d; name the ones to show",
+					     session->rec.file.path, PL_MAX_SORT_KEYS);
 		err = ret < 0 ? ret : min(pl_sort_order_take(found, key, diag), 0);
 	}
 	if (err || found->nr || request.name)
