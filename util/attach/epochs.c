@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/attach/epochs.h"
 #include "util/attach/file-names.h"
+#include "util/jitdump/follow.h"
 #include "util/runtime/runtime.h"
 
 /* A dump or a map that some epoch has opened. */
@@ -62,7 +63,7 @@ static int open_kept(void *context, const char *path, const struct stat *info,
 	if (!file) {
 		int err = pl_vec_reserve(&epochs->files, epochs->files.nr + 1);
 
-		err = err ?: pl_jit_source_open(&opened.source, path, diag);
+		err = err ?: pl_jit_source_follow(&opened.source, path, diag);
 		if (err)
 			return err;
 		file = &epochs->files.at[epochs->files.nr++];
@@ -351,13 +352,14 @@ static int grow_file(const struct pl_epochs *epochs, struct kept_file *file, str
 	off_t known = file->source->stat.st_size * (is_of_use(epochs, file) ? 1 : 2);
 	struct pl_jit_source *source;
 	struct stat info;
-	int err;
+	int ret;
 
 	if (stat(file->source->path, &info) || info.st_size <= known)
 		return 0;
-	err = pl_jit_source_open(&source, file->source->path, diag);
-	if (err)
-		return err;
+	ret = pl_jit_source_index_more(file->source);
+	ret = ret ?: pl_jit_source_follow(&source, file->source->path, diag);
+	if (ret)
+		return ret;
 	pl_jit_source_free(file->source);
 	file->source = source;
 	return 1;

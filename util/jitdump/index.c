@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns a dump's records into its list of functions. */
 #include "util/base/sweep.h"
+#include "util/jitdump/follow.h"
 #include "util/jitdump/internal.h"
 #include "util/jitdump/v8-index.h"
 
@@ -28,7 +29,7 @@ struct pending {
 	bool has_new;			/* whether one has come since that load */
 };
 
-struct indexer {
+struct pl_jit_indexer {
 	struct pl_jit_source *source;
 	struct pl_jitdump *dump;
 	struct pl_diag *diag;
@@ -38,11 +39,20 @@ struct indexer {
 	u64 unwinding;			/* the record for the next load; or 0 */
 	bool shares_unwinding;		/* whether that serves a whole batch of loads */
 	bool after_load;		/* whether the last record was a load */
-	PL_VEC(struct pl_keyed) indexes;	/* each function's code_index and its number */
+	PL_VEC(u64) indexes;		/* each function's code_index */
 	bool has_unordered_indexes;
 	/* Only moves need these, so they catch up when one comes. */
 	struct pl_table by_addr, by_index;
 	size_t nr_entered;
+
+	/* The rest lets a walk go on when the dump has grown. */
+	u64 unsure;			/* the last record, if what follows may change it; or 0 */
+	u64 nr_mended;			/* tables of the wrong size, before the last record */
+	struct {
+		struct pl_findings findings;
+		u64 last_time;
+		bool closed;
+	} left_off;
 };
 
 static int add_table(struct pending *pending, u64 offset, u64 addr)
@@ -79,7 +89,7 @@ static struct table claim_table(struct pending *pending, u64 addr)
 }
 
 /* As perf does, a load takes the table before it whatever its address, unless another claims it. */
-static u64 take_lines(struct indexer *indexer, const struct jitdump_wire_load *load)
+static u64 take_lines(struct pl_jit_indexer *indexer, const struct jitdump_wire_load *load)
 {
 	struct pending *lines = &indexer->lines;
 	struct table table = claim_table(lines, load->code_addr);
@@ -97,22 +107,22 @@ static u32 distance(u64 load, u64 record)
 	return record && load - record <= UINT32_MAX ? load - record : 0;
 }
 
-static int add_function(struct indexer *indexer, const struct pl_function *function, u64 index)
+static int add_function(struct pl_jit_indexer *indexer, const struct pl_function *function,
+			u64 index)
 {
 	struct pl_jit_source *source = indexer->source;
-	struct pl_keyed entry = { .key = index, .value = source->functions.nr };
 	int err;
 
 	if (!source->functions.nr || function->time < source->first_time)
 		source->first_time = function->time;
 	source->last_time = max(source->last_time, function->time);
-	if (indexer->indexes.nr && index <= pl_vec_last(&indexer->indexes)->key)
+	if (indexer->indexes.nr && index <= *pl_vec_last(&indexer->indexes))
 		indexer->has_unordered_indexes = true;
-	err = pl_vec_push(&indexer->indexes, entry);
+	err = pl_vec_push(&indexer->indexes, index);
 	return err ?: pl_vec_push(&source->functions, *function);
 }
 
-static int add_load(struct indexer *indexer, const struct pl_jit_record *record)
+static int add_load(struct pl_jit_indexer *indexer, const struct pl_jit_record *record)
 {
 	const struct jitdump_wire_load *load = &record->load;
 	struct pl_jit_source *source = indexer->source;
@@ -146,7 +156,7 @@ static int add_load(struct indexer *indexer, const struct pl_jit_record *record)
 	return err ?: pl_v8_note_load(source, name);
 }
 
-static int add_lines(struct indexer *indexer, const struct pl_jit_record *record)
+static int add_lines(struct pl_jit_indexer *indexer, const struct pl_jit_record *record)
 {
 	struct pl_bytes body;
 	int err = add_table(&indexer->lines, record->offset, record->debug_info.code_addr);
@@ -155,7 +165,7 @@ static int add_lines(struct indexer *indexer, const struct pl_jit_record *record
 	return err ?: pl_v8_note_table(indexer->source, record, body);
 }
 
-static int add_unwinding(struct indexer *indexer, const struct pl_jit_record *record)
+static int add_unwinding(struct pl_jit_indexer *indexer, const struct pl_jit_record *record)
 {
 	const struct jitdump_wire_unwinding *unwinding = &record->unwinding;
 	struct pl_bytes body;
@@ -177,7 +187,7 @@ static int add_unwinding(struct indexer *indexer, const struct pl_jit_record *re
  * Returns 1 if zeroes run from the load's name on into the next record's place. They may then have
  * cut the name short, and no name is better than a wrong one.
  */
-static int is_wiped(struct indexer *indexer, const struct pl_jit_record *record)
+static int is_wiped(struct pl_jit_indexer *indexer, const struct pl_jit_record *record)
 {
 	struct pl_jitdump *dump = indexer->dump;
 	size_t size = record->prefix.total_size - sizeof(record->load), at;
@@ -199,13 +209,13 @@ static int is_wiped(struct indexer *indexer, const struct pl_jit_record *record)
 	return at == size;
 }
 
-static int enter_functions(struct indexer *indexer)
+static int enter_functions(struct pl_jit_indexer *indexer)
 {
 	for (; indexer->nr_entered < indexer->source->functions.nr; indexer->nr_entered++) {
 		size_t i = indexer->nr_entered;
 		struct latest *at = pl_table_add(&indexer->by_addr,
 						 &indexer->source->functions.at[i].addr);
-		struct latest *with = pl_table_add(&indexer->by_index, &indexer->indexes.at[i].key);
+		struct latest *with = pl_table_add(&indexer->by_index, &indexer->indexes.at[i]);
 
 		if (!at || !with)
 			return -ENOMEM;
@@ -215,7 +225,7 @@ static int enter_functions(struct indexer *indexer)
 	return 0;
 }
 
-static int add_move(struct indexer *indexer, const struct pl_jit_record *record)
+static int add_move(struct pl_jit_indexer *indexer, const struct pl_jit_record *record)
 {
 	const struct pl_function *functions = indexer->source->functions.at;
 	const struct jitdump_wire_move *move = &record->move;
@@ -241,7 +251,7 @@ static int add_move(struct indexer *indexer, const struct pl_jit_record *record)
 	return add_function(indexer, &function, move->code_index);
 }
 
-static int add_record(struct indexer *indexer, const struct pl_jit_record *record)
+static int add_record(struct pl_jit_indexer *indexer, const struct pl_jit_record *record)
 {
 	bool after_load = indexer->after_load;
 	int ret;
@@ -253,17 +263,24 @@ static int add_record(struct indexer *indexer, const struct pl_jit_record *recor
 	}
 	indexer->end = record->offset + record->prefix.total_size;
 	indexer->after_load = record->prefix.id == JITDUMP_LOAD;
+	indexer->unsure = 0;
 
 	switch (record->prefix.id) {
 	case JITDUMP_LOAD:
 		ret = is_wiped(indexer, record);
-		return ret ? min(ret, 0) : add_load(indexer, record);
+		if (!ret)
+			return add_load(indexer, record);
+		/* Its writer may still be filling it in. */
+		indexer->unsure = record->offset;
+		return min(ret, 0);
 	case JITDUMP_MOVE:
 		return add_move(indexer, record);
 	case JITDUMP_DEBUG_INFO:
 		/* A table after a load starts the next batch. */
 		if (after_load)
 			indexer->unwinding = 0;
+		/* Only the next record shows whether its size is right. */
+		indexer->unsure = record->offset;
 		return add_lines(indexer, record);
 	case JITDUMP_INLINES:
 		return add_table(&indexer->inlines, record->offset, record->inlines.code_addr);
@@ -274,67 +291,147 @@ static int add_record(struct indexer *indexer, const struct pl_jit_record *recor
 	}
 }
 
-static int find_repeated_indexes(struct indexer *indexer)
+static int find_repeated_indexes(struct pl_jit_indexer *indexer)
 {
-	const struct pl_keyed *previous = NULL;
+	const struct pl_function *functions = indexer->source->functions.at;
+	struct pl_keyed *sorted __autofree = NULL;
+	size_t nr = indexer->indexes.nr;
 
 	if (!indexer->has_unordered_indexes)
 		return 0;
-	if (pl_sort_keyed(indexer->indexes.at, indexer->indexes.nr))
+	sorted = reallocarray(NULL, nr, sizeof(*sorted));
+	if (!sorted)
 		return -ENOMEM;
-	pl_vec_for_each(entry, &indexer->indexes) {
-		const struct pl_function *function = &indexer->source->functions.at[entry->value];
+	for (size_t i = 0; i < nr; i++)
+		sorted[i] = (struct pl_keyed){ .key = indexer->indexes.at[i], .value = i };
+	if (pl_sort_keyed(sorted, nr))
+		return -ENOMEM;
+	for (size_t i = 1; i < nr; i++) {
+		const struct pl_function *function = &functions[sorted[i].value];
 
-		if (previous && previous->key == entry->key && !function->moved_from)
+		if (sorted[i - 1].key == sorted[i].key && !function->moved_from)
 			pl_findings_add(&indexer->dump->findings, PL_FINDING_REPEATED_INDEX,
 					function->load);
-		previous = entry;
 	}
 	return 0;
 }
 
 static bool index_until(void *context, u64 end)
 {
-	struct indexer *indexer = context;
+	struct pl_jit_indexer *indexer = context;
 	struct pl_jit_record record;
 
 	while (indexer->status > 0 && indexer->dump->offset < end) {
+		u64 nr_mended = indexer->dump->findings.of[PL_FINDING_TABLE_SIZE].count;
+
 		indexer->status = pl_jitdump_next(indexer->dump, &record, indexer->diag);
-		if (indexer->status > 0)
-			indexer->status = add_record(indexer, &record) ?: 1;
+		if (indexer->status <= 0)
+			break;
+		indexer->nr_mended = nr_mended;
+		indexer->status = add_record(indexer, &record) ?: 1;
 	}
 	return indexer->status > 0;
 }
 
+static int index_rest(struct pl_jit_indexer *indexer, struct pl_jitdump *dump, struct pl_diag *diag)
+{
+	int err;
+
+	indexer->dump = dump;
+	indexer->diag = diag;
+	indexer->status = 1;
+	pl_window_sweep(&dump->window, dump->offset, index_until, indexer);
+	index_until(indexer, UINT64_MAX);
+	indexer->left_off.findings = dump->findings;
+	indexer->left_off.last_time = dump->last_time;
+	indexer->left_off.closed = dump->closed;
+	err = indexer->status ?: find_repeated_indexes(indexer);
+	indexer->source->findings = dump->findings;
+	indexer->dump = NULL;
+	indexer->diag = NULL;
+	return err;
+}
+
 int pl_jit_source_index_dump(struct pl_jit_source *source, struct pl_diag *diag)
 {
+	struct pl_jit_indexer *indexer = malloc(sizeof(*indexer));
 	PL_SCOPED_JITDUMP(dump);
-	struct indexer indexer = {
+	int err;
+
+	if (!indexer)
+		return -ENOMEM;
+	*indexer = (struct pl_jit_indexer){
 		.source = source,
-		.dump = &dump,
-		.diag = diag,
-		.status = 1,
 		.lines.earlier = PL_TABLE(struct table, addr),
 		.inlines.earlier = PL_TABLE(struct table, addr),
 		.by_addr = PL_TABLE(struct latest, key),
 		.by_index = PL_TABLE(struct latest, key),
 	};
-	int ret = pl_jitdump_open(&dump, source->path, diag);
-
+	source->cache->indexer = indexer;
+	err = pl_jitdump_open(&dump, source->path, diag);
 	source->swap = dump.swap;
-	ret = ret ?: pl_vec_reserve(&source->functions, pl_jit_expected_functions(source));
-	ret = ret ?: pl_vec_reserve(&indexer.indexes, pl_jit_expected_functions(source));
-	if (!ret) {
-		pl_window_sweep(&dump.window, dump.offset, index_until, &indexer);
-		index_until(&indexer, UINT64_MAX);
-		ret = indexer.status ?: find_repeated_indexes(&indexer);
-	}
 	source->header = dump.header;
-	source->findings = dump.findings;
-	pl_vec_free(&indexer.indexes);
-	pl_table_free(&indexer.lines.earlier);
-	pl_table_free(&indexer.inlines.earlier);
-	pl_table_free(&indexer.by_addr);
-	pl_table_free(&indexer.by_index);
-	return ret;
+	err = err ?: pl_vec_reserve(&source->functions, pl_jit_expected_functions(source));
+	err = err ?: pl_vec_reserve(&indexer->indexes, pl_jit_expected_functions(source));
+	return err ?: index_rest(indexer, &dump, diag);
+}
+
+/* Puts @dump where the last walk left off. What that found at the file's end no longer holds. */
+static void resume(struct pl_jit_indexer *indexer, struct pl_jitdump *dump)
+{
+	struct pending *lines = &indexer->lines;
+
+	if (indexer->unsure) {
+		indexer->end = indexer->unsure;
+		indexer->unsure = 0;
+		indexer->left_off.findings.of[PL_FINDING_TABLE_SIZE].count = indexer->nr_mended;
+	}
+	if (lines->last.offset && lines->last.offset == indexer->end)
+		lines->last = (struct table){ .number = lines->last.number - 1 };
+	dump->offset = max(dump->offset, indexer->end);
+	dump->last_time = indexer->left_off.last_time;
+	dump->closed = indexer->left_off.closed;
+	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++) {
+		if (indexer->left_off.findings.of[kind].offset < dump->offset)
+			dump->findings.of[kind] = indexer->left_off.findings.of[kind];
+	}
+}
+
+int pl_jit_source_index_more(struct pl_jit_source *source)
+{
+	struct pl_jit_cache *cache = source->cache;
+	const struct stat *before = &source->stat;
+	struct pl_diag unused = {};
+	PL_SCOPED_JITDUMP(dump);
+	int err;
+
+	if (!cache->indexer || pl_jitdump_open(&dump, source->path, &unused))
+		return 0;
+	if (dump.file.stat.st_dev != before->st_dev || dump.file.stat.st_ino != before->st_ino ||
+	    dump.file.stat.st_size < before->st_size ||
+	    memcmp(&dump.header, &source->header, sizeof(source->header)))
+		return 0;
+	source->stat = dump.file.stat;
+	pl_jit_cache_forget(cache);
+	resume(cache->indexer, &dump);
+	err = index_rest(cache->indexer, &dump, &unused);
+	/* The functions so far are good, but a record may be half entered. */
+	if (err)
+		pl_jit_source_stop_indexing(source);
+	return err == -ENOMEM ? err : 1;
+}
+
+void pl_jit_source_stop_indexing(struct pl_jit_source *source)
+{
+	struct pl_jit_indexer *indexer = source->cache ? source->cache->indexer : NULL;
+
+	if (!indexer)
+		return;
+	pl_vec_free(&indexer->indexes);
+	pl_table_free(&indexer->lines.earlier);
+	pl_table_free(&indexer->inlines.earlier);
+	pl_table_free(&indexer->by_addr);
+	pl_table_free(&indexer->by_index);
+	free(indexer);
+	source->cache->indexer = NULL;
 }

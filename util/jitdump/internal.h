@@ -13,10 +13,13 @@ struct pl_jit_cache {
 	struct pl_table tables;	/* each function's parsed tables, by the offset of its load */
 	struct pl_pool strings;
 	struct pl_v8_index *v8;	/* NULL unless V8 wrote the dump; it has a lock of its own */
+	struct pl_jit_indexer *indexer;	/* NULL unless the dump is followed as it grows */
 };
 
 struct pl_jit_cache *pl_jit_cache_new(void);
 void pl_jit_cache_free(struct pl_jit_cache *cache);
+/* Drops what more functions could make untrue. No other thread may be using the source. */
+void pl_jit_cache_forget(struct pl_jit_cache *cache);
 
 /* Room for so many is made at once, as growing would copy them all. Few take under 512 bytes. */
 static inline size_t pl_jit_expected_functions(const struct pl_jit_source *source)
@@ -28,6 +31,8 @@ static inline size_t pl_jit_expected_functions(const struct pl_jit_source *sourc
 int pl_jit_source_index_dump(struct pl_jit_source *source, struct pl_diag *diag);
 int pl_jit_source_index_map(struct pl_jit_source *source, const struct pl_file *file,
 			    struct pl_diag *diag);
+/* Frees what pl_jit_source_index_more() would need. */
+void pl_jit_source_stop_indexing(struct pl_jit_source *source);
 
 /*
  * The steps of pl_jit_reader_read(). Each does what the one before it does, and more. They add

@@ -29,15 +29,23 @@ struct pl_jit_cache *pl_jit_cache_new(void)
 	return cache;
 }
 
+void pl_jit_cache_forget(struct pl_jit_cache *cache)
+{
+	pl_table_for_each(struct tables, tables, &cache->tables)
+		free_tables(tables);
+	pl_table_free(&cache->tables);
+	pl_pool_free(&cache->strings);
+	if (cache->v8)
+		pl_v8_index_reopen(cache->v8);
+}
+
 void pl_jit_cache_free(struct pl_jit_cache *cache)
 {
 	if (!cache)
 		return;
-	pl_table_for_each(struct tables, tables, &cache->tables)
-		free_tables(tables);
 	pl_v8_index_free(cache->v8);
-	pl_table_free(&cache->tables);
-	pl_pool_free(&cache->strings);
+	cache->v8 = NULL;
+	pl_jit_cache_forget(cache);
 	free(cache);
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opening a dump or a map. */
+#include "util/jitdump/follow.h"
 #include "util/jitdump/internal.h"
 
 /* So many line tables, spread over the dump, decide whether its addresses are biased. */
@@ -26,7 +27,7 @@ static int fill_source(struct pl_jit_source *source, const char *path, struct pl
 	return pl_jit_source_index_dump(source, diag);
 }
 
-int pl_jit_source_open(struct pl_jit_source **result, const char *path, struct pl_diag *diag)
+int pl_jit_source_follow(struct pl_jit_source **result, const char *path, struct pl_diag *diag)
 {
 	struct pl_jit_source *source = calloc(1, sizeof(*source));
 	int err = source ? fill_source(source, path, diag) : -ENOMEM;
@@ -37,10 +38,20 @@ int pl_jit_source_open(struct pl_jit_source **result, const char *path, struct p
 	return err;
 }
 
+int pl_jit_source_open(struct pl_jit_source **result, const char *path, struct pl_diag *diag)
+{
+	int err = pl_jit_source_follow(result, path, diag);
+
+	if (!err)
+		pl_jit_source_stop_indexing(*result);
+	return err;
+}
+
 void pl_jit_source_free(struct pl_jit_source *source)
 {
 	if (!source)
 		return;
+	pl_jit_source_stop_indexing(source);
 	pl_vec_free(&source->functions);
 	pl_pool_free(&source->names);
 	pl_jit_cache_free(source->cache);
@@ -51,7 +62,7 @@ void pl_jit_source_free(struct pl_jit_source *source)
 
 int pl_jit_source_detect_bias(struct pl_jit_source *source, struct pl_diag *diag)
 {
-	size_t nr_tables = 0, seen = 0;
+	size_t nr_tables = 0, to_skip = 0;
 	struct pl_bias_votes votes = {};
 	struct pl_findings unused = {};
 	PL_SCOPED_JIT_READER(reader);
@@ -63,8 +74,9 @@ int pl_jit_source_detect_bias(struct pl_jit_source *source, struct pl_diag *diag
 		struct pl_jit_code code;
 		int err;
 
-		if (!function->debug_info || seen++ % (nr_tables / BIAS_VOTERS + 1))
+		if (!function->debug_info || to_skip--)
 			continue;
+		to_skip = nr_tables / BIAS_VOTERS;
 		first_table = first_table ?: function->load - function->debug_info;
 		err = pl_jit_read_raw(&reader, function, PL_JIT_LINES, &unused, diag);
 		if (err)

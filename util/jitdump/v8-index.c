@@ -29,6 +29,7 @@ struct pl_v8_index {
 	u64 last_table;		/* its offset; 0 if it could not be noted */
 
 	pthread_mutex_t lock;	/* guards the rest, which the first lookups make */
+	size_t nr_early;	/* how many positions there were before that */
 	struct buckets by_identity, by_position;
 	struct holding *holdings;	/* one for each position */
 	struct pl_jit_reader reader;
@@ -109,16 +110,40 @@ static int make_index(struct pl_jit_source *source)
 	return pl_vec_reserve(&index->positions, expected * USUAL_ROWS);
 }
 
+static void free_lookups(struct pl_v8_index *index)
+{
+	free(index->by_identity.heads);
+	free(index->by_position.heads);
+	free(index->holdings);
+	index->by_identity.heads = NULL;
+	index->by_position.heads = NULL;
+	index->holdings = NULL;
+	pl_jit_reader_free(&index->reader);
+}
+
+void pl_v8_index_reopen(struct pl_v8_index *index)
+{
+	if (index->by_identity.heads) {
+		index->positions.nr = index->nr_early;
+		pl_vec_for_each(witness, &index->witnesses) {
+			witness->nr_positions = 0;
+			if (witness->end <= index->nr_early)
+				continue;
+			witness->is_noted = false;
+			witness->first = 0;
+			witness->end = 0;
+		}
+	}
+	free_lookups(index);
+}
+
 void pl_v8_index_free(struct pl_v8_index *index)
 {
 	if (!index)
 		return;
 	pl_vec_free(&index->witnesses);
 	pl_vec_free(&index->positions);
-	free(index->by_identity.heads);
-	free(index->by_position.heads);
-	free(index->holdings);
-	pl_jit_reader_free(&index->reader);
+	free_lookups(index);
 	free(index);
 }
 
@@ -275,6 +300,7 @@ static int index_identities(struct pl_v8_index *index)
 {
 	if (index->by_identity.heads)
 		return 0;
+	index->nr_early = index->positions.nr;
 	if (make_buckets(&index->by_identity, 2 * index->witnesses.nr))
 		return -ENOMEM;
 	pl_vec_for_each(witness, &index->witnesses) {

@@ -55,6 +55,8 @@ int pl_v8_note_table(struct pl_jit_source *source, const struct pl_jit_record *r
 		     struct pl_bytes body);
 /* For the last function of @source, which has a line table and the name @text. */
 int pl_v8_note_load(struct pl_jit_source *source, struct pl_bytes text);
+/* Undoes what the lookups have done to the index, so that more can be noted. */
+void pl_v8_index_reopen(struct pl_v8_index *index);
 void pl_v8_index_free(struct pl_v8_index *index);
 
 /* The calls after these two need the lock. */
