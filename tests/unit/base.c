@@ -87,6 +87,31 @@ TEST(sorting_is_stable)
 	}
 }
 
+TEST(a_few_sorted_runs_are_merged_stably)
+{
+	struct pl_keyed items[1000];
+	u64 seed = 3;
+
+	for (int round = 0; round < 200; round++) {
+		u64 key = 0, sum = 0;
+
+		for (size_t i = 0; i < ARRAY_SIZE(items); i++) {
+			if (!random_below(&seed, 50 + 5 * round))
+				key = random_below(&seed, key + 1);
+			key += random_below(&seed, 2);
+			items[i] = (struct pl_keyed){ key, i };
+		}
+		ASSERT_EQ(0, pl_sort_keyed(items, ARRAY_SIZE(items)));
+		for (size_t i = 0; i < ARRAY_SIZE(items); i++) {
+			sum += items[i].value - i;
+			ASSERT_TRUE(!i || items[i - 1].key < items[i].key ||
+				    (items[i - 1].key == items[i].key &&
+				     items[i - 1].value < items[i].value));
+		}
+		ASSERT_EQ(0, sum);
+	}
+}
+
 TEST(tables_number_entries_by_arrival)
 {
 	struct pl_table table = PL_TABLE(struct pl_keyed, key);

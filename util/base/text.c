@@ -47,40 +47,55 @@ char *pl_format(const char *fmt, ...)
 	return text.failed ? NULL : strndup((const char *)text.data, text.size);
 }
 
-static inline void put_digits(struct pl_buffer *out, u64 value, unsigned int base,
-			      unsigned int digits, unsigned int width, char fill)
+#define PAIRS(d)	d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9"
+/* Most numbers are padded to no more than this, which is one store. */
+#define USUAL_WIDTH	16
+
+/* Appends room for a number, with its padding. Returns the end of that room, or NULL. */
+static inline u8 *make_field(struct pl_buffer *out, unsigned int digits, unsigned int width,
+			     char fill)
 {
-	static const char symbols[] = "0123456789abcdef";
-	u8 *start = pl_buffer_extend(out, max(digits, width)), *pos;
+	size_t size = max(digits, width);
+	u8 *start = pl_buffer_room(out, size + USUAL_WIDTH);
 
 	if (!start)
-		return;
-	pos = start + max(digits, width);
-	/* Each division waits for the one before it, so one gives two digits. */
-	for (; digits >= 2; digits -= 2, value /= base * base) {
-		unsigned int pair = value % (base * base);
-
-		*--pos = symbols[pair % base];
-		*--pos = symbols[pair / base];
-	}
-	if (digits)
-		*--pos = symbols[value];
-	while (pos > start)
-		*--pos = fill;
+		return NULL;
+	if (likely(width <= USUAL_WIDTH))
+		memset(start, fill, USUAL_WIDTH);
+	else
+		memset(start, fill, width);
+	out->size += size;
+	return start + size;
 }
 
 void pl_put_dec(struct pl_buffer *out, u64 value, unsigned int width, char fill)
 {
+	static const char pairs[] = PAIRS("0") PAIRS("1") PAIRS("2") PAIRS("3") PAIRS("4")
+				    PAIRS("5") PAIRS("6") PAIRS("7") PAIRS("8") PAIRS("9");
 	unsigned int digits = 1;
+	u8 *pos;
 
 	for (u64 limit = 10; digits < 20 && value >= limit; limit *= 10)
 		digits++;
-	put_digits(out, value, 10, digits, width, fill);
+	pos = make_field(out, digits, width, fill);
+	if (!pos)
+		return;
+	/* Each division waits for the one before it, so one gives two digits. */
+	for (; digits >= 2; digits -= 2, value /= 100) {
+		pos -= 2;
+		memcpy(pos, &pairs[value % 100 * 2], 2);
+	}
+	if (digits)
+		pos[-1] = '0' + value;
 }
 
 void pl_put_hex(struct pl_buffer *out, u64 value, unsigned int width, char fill)
 {
-	put_digits(out, value, 16, (67 - __builtin_clzll(value | 1)) / 4, width, fill);
+	unsigned int digits = (67 - __builtin_clzll(value | 1)) / 4;
+	u8 *pos = make_field(out, digits, width, fill);
+
+	for (; pos && digits; digits--, value /= 16)
+		*--pos = "0123456789abcdef"[value % 16];
 }
 
 void pl_put_int(struct pl_buffer *out, s64 value, int width)

@@ -50,8 +50,13 @@ static int set_init(struct cell_set *set, size_t nr)
 
 static void set_add(struct cell_set *set, u64 cell)
 {
-	for (int level = 0; level < SET_LEVELS; level++, cell /= 64)
-		set->level[level][cell / 64] |= BIT_ULL(cell % 64);
+	for (int level = 0; level < SET_LEVELS; level++, cell /= 64) {
+		u64 others = set->level[level][cell / 64];
+
+		set->level[level][cell / 64] = others | BIT_ULL(cell % 64);
+		if (others)
+			break;
+	}
 }
 
 static void set_remove(struct cell_set *set, u64 cell)

@@ -132,12 +132,14 @@ static int enqueue(void *context, unsigned int worker, const struct pl_record *r
 	struct feed *feed = context;
 	struct queue *queue = &pl_per_worker(&feed->workers, worker)->queue;
 	struct queued *last = &queue->at[queue->nr_added % QUEUE_LENGTH];
-	struct pl_record copy = *record;
+	struct pl_record copy;
 	int err;
 
 	if (record->type != PERF_RECORD_SAMPLE || record->size > MAX_QUEUED_SIZE)
 		return drain(feed, worker, 0, diag) ?: deliver(feed, worker, record, diag);
-	copy.data = memcpy(last->record, record->data, record->size);
+	/* GCC would inline a memcpy() of a bounded size as "rep movs", which is slow to start. */
+	memmove(last->record, record->data, record->size);
+	copy = pl_record_at(last->record, record->offset, feed->session->rec.header.swap);
 	err = decode(feed->session, &copy, &last->sampled, &last->sample, diag);
 	if (err)
 		return err;

@@ -51,13 +51,15 @@ struct fixup {
 
 /* A frame as it was first formatted with these fields, in which events seldom differ. */
 struct frame_text {
-	struct stretch text;
 	u64 fields;
+	u32 size;		/* of ->text */
 	bool is_past_end;
 	/* Processes share frames, so the address and any pid in the path may have to change. */
+	u8 pid_size;		/* 0 if the path has none */
+	u32 pid_at;
 	s32 pid;
 	u64 ip;
-	struct stretch pid_text;	/* within ->text; empty if the path has none */
+	u8 text[];
 };
 
 /* How the last line began. The next is often of the same thread, and with SPE of the same time. */
@@ -85,7 +87,7 @@ struct worker {
 
 	/* Text that is formatted once and copied often lies in ->texts. */
 	struct pl_buffer texts;
-	PL_VEC(struct frame_text) frames;	/* by id */
+	PL_VEC(u32) frames;	/* by id: where its struct frame_text lies, in words; or 0 */
 	struct pl_table data_sources;
 	struct code_cache *code;
 };

@@ -2,7 +2,10 @@
 #include "util/output/script/internal.h"
 #include "util/sample/describe.h"
 
-#define IP_WIDTH 16
+#define IP_WIDTH	16
+#define CACHE_LINE	64
+/* Copying this much, which holds most frames, is quicker than a call that copies just enough. */
+#define USUAL_TEXT_SIZE	128
 
 /* A return address that lies just past its function counts from that function's start. */
 static void put_symbol(struct pl_buffer *out, const struct pl_frame *frame, bool with_offset,
@@ -51,18 +54,18 @@ static int format_frame(struct worker *worker, const struct pl_frame *frame,
 {
 	struct pl_buffer *out = &worker->texts;
 	u64 fields = cached->fields;
+	size_t start = out->size;
 	int err = 0;
 
-	cached->text.start = out->size;
 	pl_put_hex(out, cached->ip, IP_WIDTH, ' ');
 	if (fields & PL_FIELD_SYM) {
 		pl_putc(out, ' ');
 		put_symbol(out, frame, fields & PL_FIELD_SYMOFF, cached->is_past_end);
 	}
 	if ((fields & PL_FIELD_DSO) && !frame->outer) {
-		cached->pid_text.start = out->size + strlen(" (") + frame->object->pid_at;
+		cached->pid_at = out->size - start + strlen(" (") + frame->object->pid_at;
 		if (frame->object->pid_at)
-			cached->pid_text.size = snprintf(NULL, 0, "%d", cached->pid);
+			cached->pid_size = snprintf(NULL, 0, "%d", cached->pid);
 		put_object(out, worker->resolver, frame, fields, cached->is_past_end);
 	}
 	if ((fields & PL_FIELD_SRCLINE) && frame->object->kind != PL_OBJECT_UNKNOWN) {
@@ -71,7 +74,8 @@ static int format_frame(struct worker *worker, const struct pl_frame *frame,
 	}
 	if (frame->outer)
 		pl_puts(out, " (inlined)");
-	cached->text.size = out->size - cached->text.start;
+	cached->size = out->size - start;
+	pl_buffer_room(out, USUAL_TEXT_SIZE);
 	return err ?: pl_buffer_status(out);
 }
 
@@ -84,59 +88,91 @@ static int cache_frame(struct worker *worker, const struct pl_link *link, u64 fi
 		.ip = link->ip,
 		.pid = pid_at_hand(worker->resolver),
 	};
-	int err = pl_vec_reserve(&worker->frames, link->id + 1ULL);
+	struct pl_buffer *texts = &worker->texts;
+	size_t word = texts->size / sizeof(u64) + 1;
+	int err;
 
-	err = err ?: format_frame(worker, pl_link_frame(worker->resolver, link), &cached, diag);
+	if (word > UINT32_MAX || pl_vec_reserve(&worker->frames, link->id + 1ULL))
+		return -ENOMEM;
+	pl_put_fill(texts, 0, word * sizeof(u64) + sizeof(cached) - texts->size);
+	err = format_frame(worker, pl_link_frame(worker->resolver, link), &cached, diag);
 	if (err)
 		return err;
+	memcpy(texts->data + word * sizeof(u64), &cached, sizeof(cached));
 	while (worker->frames.nr <= link->id)
-		worker->frames.at[worker->frames.nr++] = (struct frame_text){};
-	worker->frames.at[link->id] = cached;
+		worker->frames.at[worker->frames.nr++] = 0;
+	worker->frames.at[link->id] = word;
 	return 0;
 }
 
 /* Prints a frame that was formatted for another process. */
 static void put_shared_frame(struct worker *worker, const struct frame_text *cached, u64 ip)
 {
-	size_t at = cached->text.start + IP_WIDTH, end = cached->text.start + cached->text.size;
-	const u8 *texts = worker->texts.data;
+	size_t at = IP_WIDTH;
 
 	pl_put_hex(&worker->text, ip, IP_WIDTH, ' ');
-	if (cached->pid_text.size) {
-		pl_put_bytes(&worker->text, texts + at, cached->pid_text.start - at);
+	if (cached->pid_size) {
+		pl_put_bytes(&worker->text, cached->text + at, cached->pid_at - at);
 		pl_put_int(&worker->text, pid_at_hand(worker->resolver), 0);
-		at = cached->pid_text.start + cached->pid_text.size;
+		at = cached->pid_at + cached->pid_size;
 	}
-	pl_put_bytes(&worker->text, texts + at, end - at);
+	pl_put_bytes(&worker->text, cached->text + at, cached->size - at);
 }
 
-static bool is_cached(const struct worker *worker, const struct pl_link *link, u64 fields)
+/* Returns NULL if the frame has not been formatted yet. */
+static inline const struct frame_text *text_of(const struct worker *worker,
+					       const struct pl_link *link)
 {
-	return link->id < worker->frames.nr && worker->frames.at[link->id].fields == fields &&
-	       worker->frames.at[link->id].is_past_end == !!(link->flags & PL_LINK_PAST_END);
+	if (link->id >= worker->frames.nr || !worker->frames.at[link->id])
+		return NULL;
+	return (const void *)(worker->texts.data + worker->frames.at[link->id] * sizeof(u64));
+}
+
+static inline void copy_text(struct pl_buffer *out, const struct frame_text *cached)
+{
+	u8 *room = pl_buffer_room(out, (size_t)cached->size + USUAL_TEXT_SIZE);
+
+	if (!room)
+		return;
+	out->size += cached->size;
+	if (likely(cached->size <= USUAL_TEXT_SIZE))
+		memcpy(room, cached->text, USUAL_TEXT_SIZE);
+	else
+		memcpy(room, cached->text, cached->size);
 }
 
 /* Each distinct frame is formatted once. */
-static inline int put_frame(struct worker *worker, const struct pl_link *link, u64 fields,
-			    struct pl_diag *diag)
+static __always_inline int put_frame(struct worker *worker, const struct pl_link *link, u64 fields,
+				     struct pl_diag *diag)
 {
-	const struct frame_text *cached;
+	const struct frame_text *cached = text_of(worker, link);
 
 	fields &= FRAME_FIELDS | PL_FIELD_IP;
-	if (unlikely(!is_cached(worker, link, fields))) {
+	if (unlikely(!cached || cached->fields != fields ||
+		     cached->is_past_end != !!(link->flags & PL_LINK_PAST_END))) {
 		int err = cache_frame(worker, link, fields, diag);
 
 		if (err)
 			return err;
+		cached = text_of(worker, link);
 	}
-	cached = &worker->frames.at[link->id];
 	if (cached->ip != link->ip ||
-	    (cached->pid_text.size && cached->pid != pid_at_hand(worker->resolver)))
+	    (cached->pid_size && cached->pid != pid_at_hand(worker->resolver)))
 		put_shared_frame(worker, cached, link->ip);
 	else
-		pl_put_bytes(&worker->text, worker->texts.data + cached->text.start,
-			     cached->text.size);
+		copy_text(&worker->text, cached);
 	return 0;
+}
+
+/* The texts of a chain miss the CPU's cache together, rather than one after another. */
+static void fetch_texts(const struct worker *worker)
+{
+	pl_vec_for_each(link, &worker->resolver->chain) {
+		const u8 *start = (const u8 *)text_of(worker, link);
+
+		for (size_t at = 0; start && at <= USUAL_TEXT_SIZE; at += CACHE_LINE)
+			__builtin_prefetch(start + at);
+	}
 }
 
 static bool is_among(const struct pl_names *names, const struct pl_resolver *resolver,
@@ -162,6 +198,7 @@ int pl_script_put_ip(struct worker *worker, const struct layout *layout, bool ha
 		return 0;
 	}
 	err = pl_resolve_chain(resolver, diag);
+	fetch_texts(worker);
 	for (size_t i = 0; !err && i < resolver->chain.nr; i++) {
 		pl_putc(&worker->text, '\t');
 		err = put_frame(worker, &resolver->chain.at[i], layout->fields, diag);
