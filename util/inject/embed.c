@@ -254,6 +254,8 @@ int pl_embed(int fd, const struct pl_embed_options *options, struct pl_stored_fi
 	/* This must come first: collecting the answers asks about places that no sample has. */
 	if (!err)
 		pl_session_warn(&self.session, &own);
+	/* There is a frame for each address that was sampled, and the sections need that room. */
+	pl_frames_free(&self.session.frames);
 	err = err ?: make_feature(&self, &own);
 	if (!err && stored)
 		err = list_stored(&self.session.timeline, stored);
