@@ -6,6 +6,7 @@
 #include "util/profile/internal.h"
 
 #define NR_WINDOWS	1024
+#define EVICTED_BITS	13
 #define GRAIN_SIZE	BIT_ULL(PL_CACHE_GRAIN_BITS)
 /* An entry starts at most this long before the sample that made it, so that it lasts past that. */
 #define MAX_AGE		((u64)INT32_MAX << PL_CACHE_TIME_BITS)
@@ -36,6 +37,8 @@ struct pl_frame_cache {
 	struct pl_table files;
 	struct pl_window_of_code last_window;	/* of a sample's own address in user code */
 	struct recent_window windows[NR_WINDOWS];
+	/* Two busy addresses that share a slot would otherwise be looked up anew at each turn. */
+	struct pl_cached_frame evicted[1 << EVICTED_BITS];
 };
 
 struct pl_frame_cache *pl_frame_cache_new(void)
@@ -225,14 +228,40 @@ static void set_lifetime(struct pl_cached_frame *cached, const struct pl_space *
 			       UINT32_MAX);
 }
 
+static struct pl_cached_frame *evicted_slot(struct pl_frame_cache *cache, u32 key, u64 address)
+{
+	return &cache->evicted[pl_hash_word(key, address) >> (64 - EVICTED_BITS)];
+}
+
+static void store_address(struct pl_frame_cache *cache, const struct pl_space *space,
+			  struct pl_cached_frame cached)
+{
+	size_t slot = pl_cache_slot(cached.key, cached.start >> space->grain);
+	struct pl_cached_frame *old = &cache->entries->addresses[slot];
+
+	if (old->size && !(old->flags & PL_CACHED_ELSEWHERE))
+		*evicted_slot(cache, old->key, old->start) = *old;
+	*old = cached;
+}
+
+static bool take_back(struct pl_frame_cache *cache, const struct pl_space *space, u64 ip,
+		      struct pl_cached_frame *cached)
+{
+	u64 address = ip - space->window.bias;
+
+	*cached = *evicted_slot(cache, space->window.key, address);
+	if (!pl_cached_holds(cached, space->window.key, address, space->time))
+		return false;
+	store_address(cache, space, *cached);
+	return true;
+}
+
 static void remember_address(struct pl_frame_cache *cache, const struct pl_space *space,
 			     struct pl_cached_frame cached, const struct pl_span *span)
 {
-	size_t slot = pl_cache_slot(cached.key, cached.start >> space->grain);
-
 	cached.size = 1;
 	set_lifetime(&cached, space, span);
-	cache->entries->addresses[slot] = cached;
+	store_address(cache, space, cached);
 }
 
 /* The function's first byte is left out, since as a return address it may mean another one. */
@@ -337,7 +366,7 @@ static int move_neighbour(struct pl_resolver *resolver, const struct pl_space *s
 	cached->key = key;
 	cached->start = ip;
 	cached->size = 1;
-	entries->addresses[pl_cache_slot(key, ip >> space->grain)] = *cached;
+	store_address(resolver->cache, space, *cached);
 	return 1;
 }
 
@@ -348,6 +377,8 @@ static int look_up(struct pl_resolver *resolver, const struct pl_space *space, u
 	struct lookup lookup;
 	int ret = 0;
 
+	if (take_back(resolver->cache, space, ip, cached))
+		return 0;
 	if (needs_addresses(resolver))
 		ret = move_neighbour(resolver, space, ip, cached);
 	if (ret)
