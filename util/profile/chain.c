@@ -241,8 +241,13 @@ static int append_part(struct pl_resolver *resolver, u8 cpumode, struct chain_re
 {
 	bool by_function = resolver->namer.sharing & PL_SHARE_FUNCTION;
 	struct pl_space space = pl_space_of(resolver, cpumode, false);
-	int err = append_first(resolver, &space, reader, diag);
+	bool is_first = true;
+	int err = 0;
 
+	if (reader->seeks_caller) {
+		err = append_first(resolver, &space, reader, diag);
+		is_first = false;
+	}
 	while (!err && has_address(reader)) {
 		u32 nr = min(reader->room, reader->words.nr - reader->next);
 
@@ -255,9 +260,14 @@ static int append_part(struct pl_resolver *resolver, u8 cpumode, struct chain_re
 		reader->room -= nr;
 		if (!has_address(reader))
 			break;
-		err = append_caller(resolver, &space, pl_word(&reader->words, reader->next++),
-				    diag);
-		reader->room--;
+		if (is_first && !nr) {
+			err = append_first(resolver, &space, reader, diag);
+		} else {
+			err = append_caller(resolver, &space,
+					    pl_word(&reader->words, reader->next++), diag);
+			reader->room--;
+		}
+		is_first = false;
 	}
 	return err;
 }

@@ -37,6 +37,7 @@ struct pl_frame_cache {
 	struct pl_table files;
 	struct pl_window_of_code last_window;	/* of a sample's own address in user code */
 	struct recent_window windows[NR_WINDOWS];
+	u32 latest;				/* the one of them that was last moved to */
 	/* Two busy addresses that share a slot would otherwise be looked up anew at each turn. */
 	struct pl_cached_frame evicted[1 << EVICTED_BITS];
 };
@@ -83,6 +84,12 @@ static unsigned int grain_of(const struct pl_resolver *resolver)
 	return resolver->is_arm64 ? 2 : 0;
 }
 
+static bool is_current(const struct recent_window *recent, const struct pl_space *space)
+{
+	return recent->own_key == space->own_key && space->time >= recent->from &&
+	       space->time < recent->until;
+}
+
 struct pl_space pl_space_of(const struct pl_resolver *resolver, u8 cpumode, bool expand)
 {
 	u32 mode = cpumode << KEY_CPUMODE_SHIFT | (expand ? KEY_EXPAND : 0);
@@ -94,6 +101,7 @@ struct pl_space pl_space_of(const struct pl_resolver *resolver, u8 cpumode, bool
 		.expand = expand,
 		.grain = grain_of(resolver),
 	};
+	const struct recent_window *latest = &resolver->cache->windows[resolver->cache->latest];
 	const struct pl_process *process = resolver->process;
 	unsigned int sharing = resolver->namer.sharing;
 
@@ -109,8 +117,12 @@ struct pl_space pl_space_of(const struct pl_resolver *resolver, u8 cpumode, bool
 		return space;
 	space.window.key = key_of(resolver->shared_space, KEY_SHARED | mode);
 	space.by_file = !process->dump && !process->has_map;
-	/* Then the first address will choose its mapping as the window. */
-	if (space.by_file)
+	if (!space.by_file)
+		return space;
+	/* The first address that lies outside this window will choose its mapping instead. */
+	if (is_current(latest, &space))
+		space.window = latest->window;
+	else
 		space.window.size = 0;
 	return space;
 }
@@ -151,11 +163,11 @@ static int move_window(struct pl_resolver *resolver, struct pl_space *space, u64
 	u64 hash = pl_hash_word(space->own_key, ip >> 21 << 32);
 	struct recent_window *recent = &resolver->cache->windows[(hash >> 40) % NR_WINDOWS];
 
-	if (recent->own_key != space->own_key || ip - recent->window.start >= recent->window.size ||
-	    space->time < recent->from || space->time >= recent->until) {
+	if (!is_current(recent, space) || ip - recent->window.start >= recent->window.size) {
 		if (find_window(resolver, space, ip, recent))
 			return -ENOMEM;
 	}
+	resolver->cache->latest = recent - resolver->cache->windows;
 	space->window = recent->window;
 	return 0;
 }
