@@ -104,7 +104,7 @@ class Still(Flamegraph):
         self.lite("export", "-o", "a.svg", "--lang")
         profile = json.loads(ElementTree.parse(self.dir / "a.svg").find(SVG + "metadata").text)
         self.assertEqual([profile["modules"][module] for name, module, *_ in profile["labels"]
-                          if name == "(anonymous)"], ["a.js:1:1", "a.js:9:3"])
+                          if name.startswith("(anonymous)")], ["a.js:1:1", "a.js:9:3"])
 
 
 class InChromium(Flamegraph):

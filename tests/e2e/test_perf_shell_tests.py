@@ -63,3 +63,17 @@ class ShellTests(Case):
             else:
                 shares = re.search(r"(?m)^ +([\d.]+)% .*perf +\[\.\] noploop$", text)
                 self.assertGreater(float(shares[1]) if shares else 0, 25, text[:2000])
+
+    def check_compression(self, recorder):
+        out, reports = self.run_script("record+zstd_comp_decomp.sh", recorder)
+        self.assertRegex(out, r"# compressed : Zstd,(.|\n)*COMPRESSED events: +[1-9]")
+        tables = [text for command, text in reports if "comm,dso,sym" in command]
+        self.assertEqual(len(tables), 2)
+        for text in tables:
+            self.assertRegex(text, r"(?m)^ *dd +\S+ +\[[.k]\] ")
+
+    def test_our_compressed_recording(self):
+        self.check_compression(UNDER_TEST)
+
+    def test_perfs_compressed_recording(self):
+        self.check_compression([self.perf_6_12()])

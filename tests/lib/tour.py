@@ -16,7 +16,7 @@ OUTPUT = "out/result"
 WRITERS = [f"{command} -o {OUTPUT}" for command in (
     "inject", "inject -j", "jitinj --jit-split", "inject -j -i spe.data", "export --format folded",
     "export --format flamegraph", "export --format pprof", "inject -j --itrace -i spe.data",
-    "inject --embed")]
+    "inject --embed", "export --format firefox")]
 PRINTERS = [
     "inject -j -o - --jit-out out", "script --show-mmap-events --show-task-events -F +srcline",
     "report", "report --no-children -s comm,dso,sym,srcline -g folded", "report -D",
@@ -33,7 +33,7 @@ COMMANDS = WRITERS + PRINTERS
 
 
 def is_binary(command):
-    return command.startswith(("inject", "jitinj")) or "pprof" in command
+    return command.startswith(("inject", "jitinj")) or "pprof" in command or "firefox" in command
 
 
 class TourCase(Case):
