@@ -8,6 +8,7 @@
 #include "util/cli/report-options.h"
 #include "util/cli/session.h"
 #include "util/output/percent.h"
+#include "util/output/report/blocks.h"
 #include "util/output/report/json.h"
 #include "util/output/report/report.h"
 #include "util/output/report/threads.h"
@@ -94,6 +95,23 @@ static int check_options(const struct settings *settings, struct pl_diag *diag)
 				       settings->session.filter.narrowing.lang, diag);
 }
 
+static int show_blocks(struct settings *settings, struct pl_session *session, struct pl_diag *diag)
+{
+	PL_SCOPED_PAGER(pager);
+	PL_SCOPED_OUTFILE(out);
+	PL_SCOPED_BLOCKS(blocks);
+	PL_SCOPED_BUFFER(banner);
+	int err = pl_blocks_build(&blocks, session, diag);
+
+	err = err ?: pl_dump_put_banner(&settings->dump, &session->rec, &banner, diag);
+	if (err)
+		return err;
+	pl_session_begin_output(session, &settings->session, &pager, diag);
+	err = pl_outfile_open(&out, "-", 0, diag);
+	err = err ?: pl_outfile_flush(&out, &banner, diag);
+	return err ?: pl_report_print_blocks(&blocks, &settings->report, &out, diag);
+}
+
 static int run(struct settings *settings, struct pl_session *session, const struct notes *notes,
 	       struct pl_diag *diag)
 {
@@ -118,6 +136,8 @@ static int run(struct settings *settings, struct pl_session *session, const stru
 	if (err > 0)
 		return pl_run_browser(session, &settings->session, &settings->report, diag);
 	err = err ?: pl_session_start(session, &settings->session, diag);
+	if (!err && settings->report.total_cycles)
+		return show_blocks(settings, session, diag);
 	if (!err && notes->wants_counts)
 		err = pl_thread_counts_check(&notes->counts, session, diag);
 	err = err ?: pl_report_build(&report, session, &settings->report, diag);
@@ -130,7 +150,7 @@ static int run(struct settings *settings, struct pl_session *session, const stru
 		return pl_report_print_json(&report, &settings->session.warnings, &out, diag);
 	/* The tip at the end of a long report would come too late for a person. */
 	if (is_for_person && !pl_profile_is_in_lang(&report.profile) &&
-	    pl_session_has_jit_code(session))
+	    !report.profile.options.branches && pl_session_has_jit_code(session))
 		pl_note(diag, "tip: " PL_LANG_TIP);
 	err = err ?: pl_outfile_flush(&out, &banner, diag);
 	err = err ?: pl_report_print(&report, &out, diag);

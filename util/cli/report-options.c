@@ -24,6 +24,15 @@ static int parse_graph(void *value, const char *text, bool negated, struct pl_di
 	return pl_graph_options_parse(value, text ?: "graph,0.5,caller", diag);
 }
 
+static int parse_history(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	struct pl_graph_options *graph = value;
+
+	graph->shows_history = !negated;
+	graph->node_kind = negated ? PL_NODE_FUNCTION : PL_NODE_ADDRESS;
+	return 0;
+}
+
 static int parse_percentage(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
 	bool *is_relative = value;
@@ -128,6 +137,10 @@ const struct pl_option pl_report_option_table[] = {
 	OPT_FLAG(0, "ns", nanoseconds, "show that key with nanoseconds"),
 	OPT_FLAG(0, "raw-trace", raw_trace, "show tracepoints' fields without their print format"),
 	OPT_FLAG(0, "mem-mode", mem_mode, "weigh samples by latency, and show their data"),
+	OPT_FLAG('b', "branch-stack", branch_stack, "count taken branches in the place of samples"),
+	OPT_CALLBACK(0, "branch-history", graph, NULL, "show the branches that led to each sample",
+		     parse_history),
+	OPT_FLAG(0, "total-cycles", total_cycles, "list basic blocks by the cycles that they took"),
 	OPT_FLAG('n', "show-nr-samples", show_samples, "add a column with the samples"),
 	OPT_FLAG(0, "show-total-period", show_period, "add a column with their periods"),
 	OPT_FLAG(0, "show-cpu-utilization", show_levels, "add the shares of kernel and user mode"),
@@ -147,6 +160,43 @@ const struct pl_option pl_report_option_table[] = {
 	OPT_FLAG(0, "source", annotate.source, "show source lines in its annotation (default)"),
 	OPT_END()
 };
+
+/* Refuses what does not go with a view of the branch stacks. */
+static int check_branch_options(const struct pl_report_options *options, bool json, bool lang,
+				struct pl_diag *diag)
+{
+	bool blocks = options->total_cycles, history = options->graph.shows_history;
+	bool counts = pl_report_counts_branches(options);
+	const char *view = history ? "--branch-history" : "-b";
+	const struct {
+		bool is_given;
+		const char *name;
+	} others[] = {
+		{ lang, "--lang" },
+		{ options->mem_mode, "--mem-mode" },
+		{ pl_report_shows_neighbours(options), "--callers or --callees" },
+		{ options->ignore_callees.nr, "--ignore-callees" },
+		{ history && blocks, "--branch-history" },
+		{ history && counts, "a key of -b" },
+		{ (history || blocks) && options->hierarchy, "--hierarchy" },
+		{ (history || blocks) && options->hides_unresolved, "--hide-unresolved" },
+		{ (history || blocks) && (options->parents.nr || options->excludes_other),
+		  "--parent or --exclude-other" },
+		{ (history || blocks) && json, "--json" },
+		{ blocks && options->fields_text, "--fields" },
+		{ blocks && pl_report_shows_groups(options), "--group" },
+		{ blocks && options->symbol_part, "--symbol-filter" },
+		{ blocks && options->socket >= 0, "--socket-filter" },
+		{ blocks && options->shows_threads, "--threads" },
+	};
+
+	for (size_t i = 0; (blocks || history || counts) && i < ARRAY_SIZE(others); i++) {
+		if (others[i].is_given)
+			return pl_fail_usage(diag, "%s cannot be used with %s; leave one of them out",
+					     blocks ? "--total-cycles" : view, others[i].name);
+	}
+	return 0;
+}
 
 int pl_report_options_check(const struct pl_report_options *options, bool json, bool lang,
 			    struct pl_diag *diag)
@@ -168,11 +218,12 @@ int pl_report_options_check(const struct pl_report_options *options, bool json, 
 		{ options->graph.node_kind != PL_NODE_FUNCTION && lang, "-g address or srcline",
 		  "--lang" },
 	};
+	int err = check_branch_options(options, json, lang, diag);
 
-	for (size_t i = 0; i < ARRAY_SIZE(conflicts); i++) {
+	for (size_t i = 0; !err && i < ARRAY_SIZE(conflicts); i++) {
 		if (conflicts[i].is_given)
 			return pl_fail_usage(diag, "%s cannot be used with %s; leave one of them out",
 					     conflicts[i].first, conflicts[i].second);
 	}
-	return 0;
+	return err;
 }

@@ -5,6 +5,7 @@
  * pieces are bundled anew by their next frame.
  */
 #include "util/hist/call-graph.h"
+#include "util/hist/histories.h"
 
 #define CHAINS_END	0
 #define LOOK_AHEAD	8
@@ -45,6 +46,7 @@ struct pl_call_graph {
 	PL_VEC(struct pl_run) runs;
 	PL_VEC(struct chain) chains;	/* likewise */
 	size_t nr_listed;
+	PL_VEC(struct pl_node_sums) sums;	/* of the last branch */
 
 	/* What the bundle at hand falls into. */
 	PL_VEC(struct piece) pieces;
@@ -258,6 +260,29 @@ static int queue_parts(struct pl_call_graph *graph, const struct bundle *parent,
 	return 0;
 }
 
+/* Adds up what the branch records say of the next node of the runs from @first on. */
+static int sum_node(struct pl_call_graph *graph, size_t first, struct pl_branch *branch)
+{
+	const struct pl_histories *histories = graph->hists->profile->histories;
+	const struct pl_stack_tree *tree = &graph->hists->tree;
+	struct pl_node_sums node = {};
+
+	if (!histories || !is_tree(graph))
+		return 0;
+	for (size_t i = first; i < graph->runs.nr; i++) {
+		struct pl_run run = graph->runs.at[i];
+
+		for (u32 position = run.first; position < run.end; position++)
+			pl_node_sums_add(&node, histories, tree->numbers[position], run.depth,
+					 pl_tree_weight(tree, position, position + 1).count);
+	}
+	graph->sums.nr = branch->to - branch->from;
+	if (pl_vec_push(&graph->sums, node))
+		return -ENOMEM;
+	branch->sums = graph->sums.at;
+	return 0;
+}
+
 /* Goes on from @bundle, whose runs are the last, for as long as all of its chains agree. */
 static int follow(struct pl_call_graph *graph, struct bundle *bundle, struct pl_branch *branch)
 {
@@ -273,6 +298,8 @@ static int follow(struct pl_call_graph *graph, struct bundle *bundle, struct pl_
 		.is_last = bundle->is_last,
 	};
 	for (;;) {
+		if (sum_node(graph, bundle->first_run, branch))
+			return -ENOMEM;
 		for (size_t i = bundle->first_run; i < graph->runs.nr; i++)
 			graph->runs.at[i].depth++;
 		branch->to++;
@@ -404,6 +431,7 @@ void pl_call_graph_free(struct pl_call_graph *graph)
 	pl_vec_free(&graph->pending);
 	pl_vec_free(&graph->runs);
 	pl_vec_free(&graph->chains);
+	pl_vec_free(&graph->sums);
 	pl_vec_free(&graph->pieces);
 	pl_vec_free(&graph->parts);
 	pl_vec_free(&graph->heavy);

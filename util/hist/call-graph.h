@@ -16,11 +16,15 @@ enum pl_graph_style {
 	PL_GRAPH_FRACTAL,	/* a tree in which each branch is a share of its fork */
 };
 
+struct pl_node_sums;
+
 /* Frames that follow each other without a fork. In a list of whole chains, it is one chain. */
 struct pl_branch {
 	/* pl_tree_frame() gives the frames, from this stack and these depths. */
 	const struct pl_stack *stack;
 	u32 from, to;
+	/* In a tree of branch histories, one for each frame, until the next branch; or NULL. */
+	const struct pl_node_sums *sums;
 	struct pl_weight weight;
 	u64 fork_period;	/* what 100% is in a fractal graph */
 	u32 level;		/* the number of branches that it hangs below */

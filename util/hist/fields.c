@@ -216,6 +216,20 @@ void pl_fields_free(struct pl_fields *fields)
 	pl_trace_keys_free(&fields->trace_keys);
 }
 
+bool pl_fields_name_branch_key(const char *text)
+{
+	text += *text == '+';
+	for (size_t size; *text; text += size ?: 1) {
+		const struct pl_sort_key *key;
+
+		size = strcspn(text, DELIMITERS);
+		key = pl_sort_key_find(text, size);
+		if (key && (key->flags & PL_KEY_BRANCH))
+			return true;
+	}
+	return false;
+}
+
 bool pl_fields_are_plain_keys(const char *sort)
 {
 	sort += *sort == '+';

@@ -44,5 +44,7 @@ void pl_fields_free(struct pl_fields *fields);
 
 /* Whether @sort names nothing but keys that every recording has. */
 bool pl_fields_are_plain_keys(const char *sort);
+/* Whether the @text of --sort or --fields has a key that looks at branches. */
+bool pl_fields_name_branch_key(const char *text);
 
 #endif

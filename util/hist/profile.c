@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/hist/details.h"
+#include "util/hist/histories.h"
 #include "util/hist/mem-keys.h"
 #include "util/hist/more-keys.h"
 #include "util/hist/profile.h"
@@ -12,6 +13,13 @@ struct worker {
 	struct pl_resolver *resolver;
 	struct pl_key_reader reader;
 	struct pl_chain_marks marks;
+	struct pl_branch_reader branches;
+	struct pl_history history;	/* of the sample at hand */
+	struct pl_histories histories;
+	u64 branch_kinds[PL_NR_BRANCH_KINDS];
+	/* It serves all branches if the rows need no leaf, so that stacks do not outnumber rows. */
+	struct pl_link first_leaf;
+	bool has_first_leaf;
 	bool is_unresolved;	/* -U takes the sample at hand as not recorded */
 	struct pl_stack_batch *batch;
 	u32 batch_number;	/* plus one, once the batch is complete; until then 0 */
@@ -25,6 +33,7 @@ struct builder {
 	struct pl_profile *profile;
 	struct pl_tracepoints *tracepoints;
 	unsigned int sharing;
+	bool needs_targets;	/* the rows of branches depend on their leaves */
 	u32 nr_batches;
 	PL_PER_WORKER(struct worker) workers;
 };
@@ -44,6 +53,7 @@ static int start_worker(struct builder *builder, struct worker *worker)
 		.namer = &worker->resolver->namer,
 		.resolver = worker->resolver,
 		.tracepoints = builder->tracepoints,
+		.branches = &worker->branches,
 	};
 	return 0;
 }
@@ -62,6 +72,8 @@ static void end_worker(struct pl_profile *profile, struct worker *worker)
 		pl_weight_add(&profile->events.at[i].total, worker->totals[i].weight);
 		pl_time_split_add(&profile->events.at[i].split, &worker->totals[i].split);
 	}
+	for (int kind = 0; profile->branch_kinds && kind < PL_NR_BRANCH_KINDS; kind++)
+		profile->branch_kinds[kind] += worker->branch_kinds[kind];
 	free(worker->totals);
 	pl_resolver_free(worker->resolver);
 	pl_stack_batch_free(worker->batch);
@@ -69,10 +81,19 @@ static void end_worker(struct pl_profile *profile, struct worker *worker)
 	pl_pool_free(&worker->reader.known_values);
 	pl_vec_free(&worker->reader.known_texts);
 	pl_vec_free(&worker->marks);
+	pl_branch_reader_free(&worker->branches);
+	pl_vec_free(&worker->history);
+}
+
+static size_t nr_values(const struct pl_profile *profile)
+{
+	return profile->keys.nr + !!profile->options.details;
 }
 
 static u64 period_of(const struct pl_profile *profile, const struct pl_sampled *sampled)
 {
+	if (unlikely(profile->options.branches == PL_BRANCHES_COUNTED))
+		return 1;
 	if (unlikely(profile->options.by_latency))
 		return max(pl_sampled_weight(sampled), 1);
 	return sampled->sample->period;
@@ -111,7 +132,63 @@ static int add_to_batch(const struct pl_profile *profile, struct worker *worker,
 	if (unlikely(profile->options.details))
 		values[profile->details_at] = pl_details_of_sample(resolver->sampled,
 								   profile->options.details);
+	if (unlikely(worker->history.nr) &&
+	    pl_histories_add(&worker->histories, stack, nr_values(profile), &worker->history))
+		return -ENOMEM;
 	return pl_stack_batch_keep(worker->batch, stack);
+}
+
+/* For the branch at hand. As in perf, the keys of frames look at its target. */
+static int add_branch(const struct builder *builder, struct worker *worker, u32 event,
+		      struct pl_diag *diag)
+{
+	const struct pl_branch_reader *branch = &worker->branches;
+	u64 kinds = pl_branch_kinds(branch->from.ip, branch->to.ip, &branch->flags);
+
+	for (; kinds; kinds &= kinds - 1)
+		worker->branch_kinds[__builtin_ctzll(kinds)]++;
+	worker->resolver->leaf = builder->needs_targets ? branch->to : worker->first_leaf;
+	return add_to_batch(builder->profile, worker, event, diag);
+}
+
+/* Counts each branch of the sample at hand, and adds it to the batch if the sample @is_shown. */
+static int add_branches(const struct builder *builder, struct worker *worker, u32 event,
+			bool is_shown, struct pl_diag *diag)
+{
+	const struct pl_branch_reader *branch = &worker->branches;
+	struct pl_resolver *resolver = worker->resolver;
+	u32 nr = pl_nr_branches(resolver->sampled), nr_counted = nr;
+	int err = 0;
+
+	if (is_shown && !worker->has_first_leaf) {
+		worker->first_leaf = resolver->leaf;
+		worker->has_first_leaf = true;
+	}
+	pl_branch_reader_start(&worker->branches, resolver);
+	for (u32 i = 0; is_shown && !err && i < nr; i++) {
+		err = pl_branch_read(&worker->branches, i, diag);
+		if (builder->profile->options.rules.hides_unresolved &&
+		    !(branch->from.flags & branch->to.flags & PL_LINK_NAMED))
+			nr_counted--;
+		else if (!err)
+			err = add_branch(builder, worker, event, diag);
+	}
+	worker->totals[event].weight.count += nr_counted;
+	worker->totals[event].weight.period += nr_counted;
+	return err;
+}
+
+/* A sample without branches keeps its call chain. */
+static int resolve_chain(const struct pl_profile *profile, struct worker *worker,
+			 struct pl_diag *diag)
+{
+	worker->history.nr = 0;
+	if (likely(!profile->histories) || !pl_nr_branches(worker->resolver->sampled))
+		return pl_resolve_chain(worker->resolver, diag);
+	pl_branch_reader_start(&worker->branches, worker->resolver);
+	return pl_resolve_history(&worker->branches,
+				  profile->options.branches == PL_BRANCHES_OLDEST_FIRST,
+				  &worker->history, diag);
 }
 
 /* Returns 1 if the sample at hand is to be shown, 0 if not, or an error. */
@@ -128,7 +205,7 @@ static int resolve_frames(const struct builder *builder, struct worker *worker,
 	if (ret <= 0 || worker->is_unresolved)
 		return min(ret, 0);
 	if (options->chains || has_rules)
-		err = pl_resolve_chain(resolver, diag);
+		err = resolve_chain(builder->profile, worker, diag);
 	if (!err && options->from_leaf)
 		err = pl_start_chain_at_leaf(resolver, diag);
 	if (err || !(has_rules || (options->chains && options->rules.hides_unresolved)))
@@ -177,6 +254,8 @@ static int take_sample(void *context, unsigned int number, const struct pl_sampl
 	ret = judge_sample(builder, worker, ret, diag);
 	if (ret < 0 || worker->is_unresolved)
 		return ret;
+	if (unlikely(builder->profile->options.branches == PL_BRANCHES_COUNTED))
+		return add_branches(builder, worker, event, ret, diag);
 	worker->totals[event].weight.count++;
 	worker->totals[event].weight.period += period_of(builder->profile, sampled);
 	if (!ret)
@@ -218,6 +297,8 @@ static int prepare_keys(struct builder *builder, struct pl_diag *diag)
 	int err;
 
 	builder->sharing = flags & PL_KEY_BY_ADDRESS ? 0 : profile->options.sharing;
+	builder->needs_targets = pl_frame_keys(&profile->options.sort).nr ||
+				 profile->options.symbol_part;
 	if (flags & PL_KEY_BY_OFFSET)
 		builder->sharing &= ~PL_SHARE_FUNCTION;
 	if (!(flags & PL_KEY_TRACEPOINTS))
@@ -228,6 +309,17 @@ static int prepare_keys(struct builder *builder, struct pl_diag *diag)
 						  session);
 }
 
+static int prepare_branches(struct pl_profile *profile)
+{
+	if (profile->options.branches == PL_BRANCHES_UNUSED)
+		return 0;
+	if (profile->options.branches == PL_BRANCHES_COUNTED)
+		profile->branch_kinds = calloc(PL_NR_BRANCH_KINDS, sizeof(u64));
+	else
+		profile->histories = calloc(1, sizeof(*profile->histories));
+	return profile->branch_kinds || profile->histories ? 0 : -ENOMEM;
+}
+
 static int add_samples(struct builder *builder, struct pl_diag *diag)
 {
 	static const struct pl_sink sink = {
@@ -236,13 +328,21 @@ static int add_samples(struct builder *builder, struct pl_diag *diag)
 		.commit = number_batch,
 		.expect = expect_sample,
 	};
+	struct pl_profile *profile = builder->profile;
 	int err = pl_per_worker_alloc(&builder->workers);
 
-	err = err ?: pl_session_feed(builder->profile->session, &sink, builder, diag);
+	err = err ?: pl_session_feed(profile->session, &sink, builder, diag);
 	pl_progress_clear(diag);
 	pl_for_each_worker(worker, &builder->workers) {
 		err = err ?: flush_batch(worker);
-		end_worker(builder->profile, worker);
+		end_worker(profile, worker);
+	}
+	err = err ?: pl_stack_table_list(profile->table, &profile->stacks);
+	if (!err && profile->histories)
+		err = pl_histories_start(profile->histories, &profile->stacks, nr_values(profile));
+	pl_for_each_worker(worker, &builder->workers) {
+		err = err ?: pl_histories_merge(profile->histories, &worker->histories);
+		pl_histories_free(&worker->histories);
 	}
 	pl_per_worker_free(&builder->workers);
 	return err;
@@ -262,14 +362,14 @@ int pl_profile_build(struct pl_profile *profile, struct pl_session *session,
 		.keys = pl_sample_keys(&options->sort),
 	};
 	profile->details_at = profile->keys.nr;
-	profile->table = pl_stack_table_new(profile->keys.nr + !!options->details);
-	if (!profile->table)
+	profile->table = pl_stack_table_new(nr_values(profile));
+	if (!profile->table || prepare_branches(profile))
 		return -ENOMEM;
 	err = pl_events_choose(&profile->events, session, &options->events, diag);
 	err = err ?: prepare_keys(&builder, diag);
 	err = err ?: add_samples(&builder, diag);
 	pl_tracepoints_close(builder.tracepoints);
-	return err ?: pl_stack_table_list(profile->table, &profile->stacks);
+	return err;
 }
 
 int pl_profile_start_like(struct pl_profile *profile, const struct pl_profile *model)
@@ -293,6 +393,12 @@ void pl_profile_free(struct pl_profile *profile)
 	pl_vec_free(&profile->events);
 	pl_stack_table_free(profile->table);
 	profile->table = NULL;
+	if (profile->histories)
+		pl_histories_free(profile->histories);
+	free(profile->histories);
+	profile->histories = NULL;
+	free(profile->branch_kinds);
+	profile->branch_kinds = NULL;
 }
 
 bool pl_profile_takes_frame(const struct pl_profile *profile, const struct pl_frame *frame)

@@ -11,6 +11,16 @@
 #include "util/hist/events.h"
 #include "util/hist/sort-keys.h"
 
+struct pl_histories;
+
+/* What a profile makes of the samples' branch stacks. */
+enum pl_branch_use {
+	PL_BRANCHES_UNUSED,
+	PL_BRANCHES_COUNTED,		/* each branch counts as a sample whose period is 1 */
+	PL_BRANCHES_NEWEST_FIRST,	/* these two put them in the place of the chain */
+	PL_BRANCHES_OLDEST_FIRST,
+};
+
 struct pl_profile_options {
 	struct pl_sort_order sort;	/* only the keys of samples count here */
 	struct pl_key_options key_options;
@@ -24,6 +34,7 @@ struct pl_profile_options {
 	/* Only functions with this in their names get rows; or NULL. */
 	const char *symbol_part;
 	const int *socket;	/* the samples of other sockets are hidden; or NULL */
+	enum pl_branch_use branches;
 	struct pl_chain_rules rules;
 	struct pl_event_choice events;
 };
@@ -36,6 +47,9 @@ struct pl_profile {
 	struct pl_stacks stacks;	/* in the order in which the recording first has them */
 	struct pl_profile_events events;
 	struct pl_stack_table *table;	/* which holds the stacks */
+	/* The count of each kind; NULL unless branches are counted. */
+	u64 *branch_kinds;
+	struct pl_histories *histories;	/* NULL unless branches take the place of chains */
 };
 
 #define PL_SCOPED_PROFILE(name) struct pl_profile name __cleanup(pl_profile_free) = {}

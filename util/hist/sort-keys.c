@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "util/base/text.h"
+#include "util/hist/branch-keys.h"
 #include "util/hist/locations.h"
 #include "util/hist/mem-keys.h"
 #include "util/hist/more-keys.h"
@@ -160,20 +161,12 @@ static const struct pl_names *dso_filter(const struct pl_filter *filter)
 	return &filter->dsos;
 }
 
-static u64 offset_in_file(const struct pl_frame *frame)
-{
-	bool in_kernel_module = frame->object->kind == PL_OBJECT_KERNEL && frame->mapping &&
-				strcmp(frame->object->name, PL_KERNEL_NAME);
-
-	return in_kernel_module ? frame->ip - frame->mapping->start : frame->place;
-}
-
 static int symbol_of(struct pl_key_reader *reader, const struct pl_frame *frame,
 		     struct pl_value *value, struct pl_diag *diag)
 {
 	value->pointer = frame->symbol;
 	if (!frame->symbol)
-		value->number = reader->by_offset ? offset_in_file(frame) : frame->ip;
+		value->number = reader->by_offset ? pl_frame_offset_in_file(frame) : frame->ip;
 	return 0;
 }
 
@@ -294,7 +287,8 @@ static const struct pl_sort_key sort_keys[] = {
 		.of_frame = dso_of, .compare = compare_dsos,
 		.put = put_raw_text, .width = dso_width, .filter = dso_filter,
 	}, {
-		.name = "symbol", .title = "Symbol", .flags = PL_KEY_RAGGED | PL_KEY_FUNCTION,
+		.name = "symbol", .title = "Symbol",
+		.flags = PL_KEY_RAGGED | PL_KEY_FUNCTION | PL_KEY_LEVEL,
 		.of_frame = symbol_of, .compare = compare_symbols,
 		.put = put_symbol, .width = symbol_width, .filter = symbol_filter,
 	}, {
@@ -337,15 +331,23 @@ static const struct pl_sort_key *find_key(const char *text, size_t size)
 	return NULL;
 }
 
+/* @keys ends with one that has no name. */
+static const struct pl_sort_key *find_among(const struct pl_sort_key *keys, const char *text,
+					    size_t size)
+{
+	for (; size && keys->name; keys++) {
+		if (!strncasecmp(keys->name, text, size))
+			return keys;
+	}
+	return NULL;
+}
+
 const struct pl_sort_key *pl_sort_key_find(const char *text, size_t size)
 {
 	const struct pl_sort_key *key = find_key(text, size);
 
-	for (size_t i = 0; size && !key && pl_more_sort_keys[i].name; i++) {
-		if (!strncasecmp(pl_more_sort_keys[i].name, text, size))
-			key = &pl_more_sort_keys[i];
-	}
-	return key;
+	key = key ?: find_among(pl_more_sort_keys, text, size);
+	return key ?: find_among(pl_branch_sort_keys, text, size);
 }
 
 static const char *list_keys(struct pl_buffer *names)
@@ -361,6 +363,8 @@ int pl_sort_key_refuse(const char *text, size_t size, struct pl_diag *diag)
 
 	list_keys(&names);
 	for (const struct pl_sort_key *key = pl_more_sort_keys; key->name; key++)
+		pl_printf(&names, ", %s", key->name);
+	for (const struct pl_sort_key *key = pl_branch_sort_keys; key->name; key++)
 		pl_printf(&names, ", %s", key->name);
 	return pl_fail_usage(diag,
 			     "the key '%.*s' is not in perf-lite report; give %s, a column such as overhead, sample or period, or a field of a recorded tracepoint",

@@ -11,6 +11,7 @@
 
 #define PL_MAX_SORT_KEYS 32
 
+struct pl_branch_reader;
 struct pl_cgroups;
 struct pl_sort_key;
 struct pl_tracepoints;
@@ -35,6 +36,7 @@ struct pl_key_reader {
 	struct pl_resolver *resolver;
 	struct pl_tracepoints *tracepoints;
 	const struct pl_sort_key *key;	/* that is being read */
+	struct pl_branch_reader *branches;	/* it has the branch at hand */
 	const char *parent;		/* see chain-rules.h */
 	/*
 	 * For a key whose text is slow to make: the values so far, and by their numbers the texts.
@@ -64,6 +66,9 @@ enum pl_key_flags {
 	PL_KEY_FUNCTION		= 1 << 5,	/* it tells functions apart */
 	PL_KEY_PARENT		= 1 << 6,	/* it needs the reader's ->parent */
 	PL_KEY_RIGHT		= 1 << 7,	/* its cells align right */
+	PL_KEY_BRANCH		= 1 << 8,	/* it needs the reader's ->branches */
+	PL_KEY_TARGET		= 1 << 9,	/* it looks at where the branch went */
+	PL_KEY_LEVEL		= 1 << 10,	/* its text starts with a level, as in "[.] " */
 };
 
 struct pl_key_heading {
@@ -106,7 +111,7 @@ struct pl_sort_order {
 
 /*
  * Appends the keys in @text, which commas or spaces part. As in perf, any start of a name will do.
- * A key that @order has already is passed over. Those in more-keys.c are refused.
+ * A key that @order has already is passed over. Those that only report has are refused.
  */
 int pl_sort_order_add(struct pl_sort_order *order, const char *text, struct pl_diag *diag);
 /* The first key whose name starts with the @size bytes at @text; or NULL. */

@@ -60,7 +60,7 @@ void pl_json_weight(struct pl_json *json, const char *name, struct pl_weight wei
 
 void pl_json_cell(struct pl_json *json, const struct pl_sort_key *key, const char *text)
 {
-	if (!strcmp(key->name, "symbol"))
+	if (key->flags & PL_KEY_LEVEL)
 		text += min(strlen("[.] "), strlen(text));
 	else if (key->of_sample)
 		text += strspn(text, " ");

@@ -125,6 +125,14 @@ void pl_put_frame_name(struct pl_buffer *out, const struct pl_frame *frame)
 	}
 }
 
+u64 pl_frame_offset_in_file(const struct pl_frame *frame)
+{
+	bool in_kernel_module = frame->object->kind == PL_OBJECT_KERNEL && frame->mapping &&
+				strcmp(frame->object->name, PL_KERNEL_NAME);
+
+	return in_kernel_module ? frame->ip - frame->mapping->start : frame->place;
+}
+
 char pl_frame_level(const struct pl_frame *frame)
 {
 	static const char letters[PERF_RECORD_MISC_CPUMODE_MASK + 1] = {

@@ -160,6 +160,8 @@ void pl_put_frame_name(struct pl_buffer *out, const struct pl_frame *frame);
 void pl_put_object_path(struct pl_buffer *out, const struct pl_object *object, s32 pid);
 /* Appends what the JIT code of a process is called, such as "node-jit.so". @comm may be NULL. */
 void pl_put_pack_name(struct pl_buffer *out, const char *comm);
+/* What perf shows for code without a name. In the kernel itself, that is its address. */
+u64 pl_frame_offset_in_file(const struct pl_frame *frame);
 /* perf's letter for the privilege level, such as 'k' for the kernel. */
 char pl_frame_level(const struct pl_frame *frame);
 

@@ -264,11 +264,20 @@ int pl_resolve_sample(struct pl_resolver *resolver, bool any_frame, struct pl_di
 	return ret;
 }
 
+/* Old versions of perf map the kernel from 0 on, so the mappings of the process count more. */
+bool pl_address_is_in_kernel(const struct pl_resolver *resolver, u64 address)
+{
+	struct pl_moment moment = resolver->sampled->moment;
+
+	if (!pl_process_mapping(&resolver->session->timeline.kernel, address, moment, NULL))
+		return false;
+	return !resolver->process || !pl_process_mapping(resolver->process, address, moment, NULL);
+}
+
 int pl_resolve_address(struct pl_resolver *resolver, u64 address, const struct pl_frame **frame,
 		       struct pl_diag *diag)
 {
-	bool in_kernel = pl_process_mapping(&resolver->session->timeline.kernel, address,
-					    resolver->sampled->moment, NULL);
+	bool in_kernel = pl_address_is_in_kernel(resolver, address);
 	u8 cpumode = in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
 	struct pl_space space = pl_space_of(resolver, cpumode, false);
 	struct pl_link link;

@@ -75,5 +75,7 @@ int pl_resolve_sample(struct pl_resolver *resolver, bool any_frame, struct pl_di
 /* Any other address of its moment, in its process or the kernel: a branch's end, or data. */
 int pl_resolve_address(struct pl_resolver *resolver, u64 address, const struct pl_frame **frame,
 		       struct pl_diag *diag);
+/* Which of the two has such an @address. */
+bool pl_address_is_in_kernel(const struct pl_resolver *resolver, u64 address);
 
 #endif

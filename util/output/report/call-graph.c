@@ -2,6 +2,7 @@
 #include "util/base/text.h"
 #include "util/output/percent.h"
 #include "util/output/report/call-graph.h"
+#include "util/output/report/branches.h"
 
 #define MARGIN	"            "
 #define INDENT	"          "
@@ -25,11 +26,9 @@ static const struct pl_frame *frame_at(const struct pl_graph_printer *printer,
 	return pl_profile_frame(hists->profile, pl_tree_frame(&hists->tree, branch->stack, depth));
 }
 
-static void put_name(struct pl_buffer *text, const struct pl_graph_printer *printer,
-		     const struct pl_branch *branch, u32 depth)
+static void put_frame(struct pl_buffer *text, const struct pl_graph_printer *printer,
+		      const struct pl_frame *frame)
 {
-	const struct pl_frame *frame = frame_at(printer, branch, depth);
-
 	if (!frame->symbol) {
 		pl_printf(text, "%#" PRIx64, frame->ip);
 		return;
@@ -41,6 +40,14 @@ static void put_name(struct pl_buffer *text, const struct pl_graph_printer *prin
 	}
 	if (frame->outer)
 		pl_puts(text, " (inlined)");
+}
+
+static void put_name(struct pl_buffer *text, const struct pl_graph_printer *printer,
+		     const struct pl_branch *branch, u32 depth)
+{
+	put_frame(text, printer, frame_at(printer, branch, depth));
+	if (branch->sums)
+		pl_put_node_sums(text, &branch->sums[depth - branch->from]);
 }
 
 static void put_value(struct pl_buffer *text, const struct pl_graph_printer *printer,

@@ -18,12 +18,21 @@ static int find_word(const char *const *words, size_t nr, const char *text, size
 
 #define FIND_WORD(words, text, size) find_word(words, ARRAY_SIZE(words), text, size)
 
+bool pl_report_counts_branches(const struct pl_report_options *options)
+{
+	return (options->branch_stack && !options->graph.shows_history) ||
+	       pl_fields_name_branch_key(options->sort_text ?: "") ||
+	       pl_fields_name_branch_key(options->fields_text ?: "");
+}
+
 bool pl_report_needs_text(const struct pl_report_options *options)
 {
 	const struct pl_graph_options *graph = &options->graph;
 
 	if ((graph->style != PL_GRAPH_TREE && graph->style != PL_GRAPH_NONE) || graph->limit ||
 	    graph->value != PL_VALUE_PERCENT || graph->node_kind != PL_NODE_FUNCTION)
+		return true;
+	if (pl_report_counts_branches(options) || graph->shows_history || options->total_cycles)
 		return true;
 	if (options->fields_text ||
 	    (options->sort_text && !pl_fields_are_plain_keys(options->sort_text)))
@@ -87,6 +96,8 @@ static bool take_graph_word(struct pl_graph_options *options, const char *text, 
 		options->value = FIND_WORD(values, text, size);
 	else if (FIND_WORD(kinds, text, size) >= 0)
 		options->node_kind = FIND_WORD(kinds, text, size);
+	else if (size && !strncasecmp("branch", text, size))
+		options->shows_history = true;
 	else
 		return false;
 	return true;
@@ -105,7 +116,7 @@ int pl_graph_options_parse(struct pl_graph_options *options, const char *text, s
 			continue;
 		if (!isdigit((u8)*text) && *text != '.')
 			return pl_fail_usage(diag,
-					     "'%.*s' is not in perf-lite report; give graph, fractal, flat, folded or none, a threshold, caller or callee, function, address or srcline, and percent, period or count",
+					     "'%.*s' is not in perf-lite report; give graph, fractal, flat, folded or none, a threshold, caller or callee, function, address or srcline, branch, and percent, period or count",
 					     (int)size, text);
 		if (!has_threshold)
 			err = pl_percent_parse(&options->min_percent, text, size, diag);

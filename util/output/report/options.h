@@ -21,6 +21,7 @@ struct pl_graph_options {
 	double min_percent;
 	u32 limit;		/* of branches at each fork; 0 is none */
 	bool is_asked;
+	bool shows_history;	/* the branches that led to a sample, in the place of its callers */
 };
 
 /* From the first column on. 0 leaves a column as it is. */
@@ -40,6 +41,7 @@ struct pl_report_options {
 	bool children, show_samples, show_period, full_source_path;
 	bool quiet, colour;
 	bool mem_mode;		/* rows weigh their samples' latencies */
+	bool branch_stack, total_cycles;
 	bool hierarchy, shows_groups, show_levels, skips_empty;
 	int ordering_member;	/* from --group-sort-idx; or -1 */
 	struct pl_column_widths widths;
@@ -65,6 +67,7 @@ struct pl_report_options {
 	.socket = -1, .time_quantum = 100000000, .annotate.source = true,		\
 }
 #define PL_DEFAULT_SORT_KEYS	"comm,dso,symbol"
+#define PL_HISTORY_SORT_KEYS	"srcline,symbol,dso"
 #define PL_LANG_SORT_KEYS	"function,source"
 
 static inline bool pl_report_shows_neighbours(const struct pl_report_options *options)
@@ -77,6 +80,8 @@ static inline bool pl_report_shows_groups(const struct pl_report_options *option
 	return options->shows_groups || options->ordering_member > 0;
 }
 
+/* Whether the rows count branches: with -b, or with a key that looks at them. */
+bool pl_report_counts_branches(const struct pl_report_options *options);
 /* Whether an option asks for what only the text can show, and not the browser. */
 bool pl_report_needs_text(const struct pl_report_options *options);
 void pl_report_options_free(struct pl_report_options *options);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/base/warnings.h"
+#include "util/hist/branch-keys.h"
 #include "util/hist/mem-keys.h"
+#include "util/output/report/branches.h"
 #include "util/output/report/hierarchy.h"
 #include "util/output/report/print-rows.h"
 #include "util/output/report/report.h"
@@ -21,12 +23,14 @@ static bool has_only_tracepoints(const struct pl_session *session)
 static struct pl_hists_plan plan_rows(const struct pl_session *session,
 				      const struct pl_report_options *options)
 {
-	bool has_chains = pl_session_sample_types(session) & PERF_SAMPLE_CALLCHAIN;
+	bool has_chains = (pl_session_sample_types(session) & PERF_SAMPLE_CALLCHAIN) &&
+			  !pl_report_counts_branches(options);
 	bool is_fractal = options->graph.style == PL_GRAPH_FRACTAL;
 	struct pl_hists_plan plan = {
 		.children = has_chains && options->children && !options->mem_mode &&
 			    !options->hierarchy,
-		.graphs = has_chains && options->graph.style != PL_GRAPH_NONE,
+		.graphs = (has_chains || options->graph.shows_history) &&
+			  options->graph.style != PL_GRAPH_NONE,
 		.callers_first = options->children,
 		.min_percent = options->min_percent,
 		.min_graph_percent = is_fractal ? 0 : options->graph.min_percent,
@@ -43,6 +47,10 @@ static struct pl_hists_plan plan_rows(const struct pl_session *session,
 static const char *default_keys(const struct pl_session *session,
 				const struct pl_report_options *options)
 {
+	if (pl_report_counts_branches(options))
+		return PL_DEFAULT_BRANCH_KEYS;
+	if (options->graph.shows_history)
+		return PL_HISTORY_SORT_KEYS;
 	if (options->mem_mode)
 		return PL_DEFAULT_MEM_KEYS;
 	if (session->options.filter->narrowing.lang)
@@ -104,6 +112,10 @@ static int check_samples(const struct pl_session *session, const struct pl_repor
 		return pl_fail_refused(diag,
 				       "%s: the samples have no CPUs for --socket-filter; record with perf record --sample-cpu -- COMMAND",
 				       session->rec.file.path);
+	if (options->graph.shows_history)
+		return pl_branches_check(session, "--branch-history", diag);
+	if (pl_report_counts_branches(options))
+		return pl_branches_check(session, "-b", diag);
 	if (options->graph.is_asked && options->graph.style != PL_GRAPH_NONE)
 		user = "-g";
 	else if (pl_report_shows_neighbours(options))
@@ -121,6 +133,9 @@ static int check_fields(const struct pl_report *report, struct pl_diag *diag)
 {
 	if (report->options->hierarchy && !report->fields.keys.nr)
 		return pl_fail_usage(diag, "--hierarchy needs a key in --sort, such as symbol");
+	if (report->options->graph.shows_history &&
+	    (pl_sort_order_flags(&report->fields.keys) & PL_KEY_PARENT))
+		return pl_fail_usage(diag, "--branch-history has no callers for the key parent");
 	if (report->fields.details && pl_report_shows_neighbours(report->options))
 		return pl_fail_usage(diag,
 				     "--callers and --callees have no columns for weights or for kernel and user mode");
@@ -180,6 +195,14 @@ static int add_parts(struct pl_report *report, const struct pl_hists_plan *plan,
 	return pl_hists_build(&report->parts[0].hists, &report->profile, plan, diag);
 }
 
+static enum pl_branch_use use_of_branches(const struct pl_report_options *options,
+					  const struct pl_hists_plan *plan)
+{
+	if (options->graph.shows_history)
+		return plan->callers_first ? PL_BRANCHES_OLDEST_FIRST : PL_BRANCHES_NEWEST_FIRST;
+	return pl_report_counts_branches(options) ? PL_BRANCHES_COUNTED : PL_BRANCHES_UNUSED;
+}
+
 int pl_report_build(struct pl_report *report, struct pl_session *session,
 		    const struct pl_report_options *options, struct pl_diag *diag)
 {
@@ -192,6 +215,7 @@ int pl_report_build(struct pl_report *report, struct pl_session *session,
 		.any_frame = plan.children || needs_stacks || options->ignore_callees.nr,
 		.symbol_part = options->symbol_part,
 		.socket = options->socket >= 0 ? &options->socket : NULL,
+		.branches = use_of_branches(options, &plan),
 		.events.shows_groups = pl_report_shows_groups(options),
 	};
 	int err = check_samples(session, options, diag);
@@ -306,6 +330,8 @@ static int print_levels(const struct pl_report *report, struct pl_buffer *text,
 
 static const char *choose_tip(const struct pl_profile *profile)
 {
+	if (profile->options.branches)
+		return "-b counts branches, and --total-cycles finds the blocks that took longest";
 	if (pl_profile_is_in_lang(profile))
 		return "--callers NAME and --callees NAME show one function's neighbours";
 	if (pl_session_has_jit_code(profile->session))
@@ -322,5 +348,7 @@ int pl_report_print(const struct pl_report *report, struct pl_outfile *out, stru
 		err = print_part(report, &report->parts[i], &text, out, diag);
 	if (!report->options->quiet)
 		pl_printf(&text, "#\n# (Tip: %s)\n#\n", choose_tip(&report->profile));
+	if (report->profile.branch_kinds)
+		pl_put_branch_kinds(&text, report->profile.branch_kinds);
 	return err ?: pl_outfile_flush(out, &text, diag);
 }
