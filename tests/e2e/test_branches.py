@@ -3,7 +3,7 @@
 import json
 import re
 
-from lib import branches, perfdata
+from lib import branches, perfdata, spe
 from lib.branches import ABORT, CALL, CONDITIONAL, IN_TX, MISPREDICTED, PID, PREDICTED, flags
 from lib.jitdump import Dump
 from lib.profiled import ProfileCase
@@ -86,6 +86,8 @@ class Views(BranchCase):
         self.calls(more_fields=perfdata.CALLCHAIN)
         self.assertEqual(self.report("-b -s sym")[:3],
                          ["38.10% [.] f1", "33.33% [.] f0", "28.57% [.] f2"])
+        self.assertEqual(self.report("-b -n -s sym --symbols f2")[:3],
+                         [f"28.57% 6 [.] f{i}" for i in range(3)])
 
     def test_predictions(self):
         """perf splits some of these rows, and gives N/A the letter of the row before it."""
@@ -143,6 +145,16 @@ class Views(BranchCase):
                             perfdata.padded("[kernel.kallsyms]_text"), 0, 0, misc=perfdata.KERNEL)
         self.write([[(kernel + 8, self.f[1], PREDICTED)]], recording)
         self.assertEqual(self.report("-s dso_from,dso_to"), ["100.00% [kernel.kallsyms] walk.so"])
+
+    def test_branches_of_a_trace(self):
+        recording = spe.Recording()
+        recording.comm(1, PID, "walk")
+        recording.mmap(2, PID, branches.BASE, 1 << 20, self.dir / "walk.so")
+        call = spe.Op(self.f[0] + 8, spe.BRANCH, 8, target=self.f[1], tid=PID, ticks=10**9)
+        recording.trace(call.encode())
+        recording.write(self.dir / "perf.data")
+        self.assertEqual(self.report("--itrace=bl -s addr_from,addr_to"),
+                         ["100.00% [.] f0+0x8 [.] f1", "CALL: 100.0%"])
 
     def test_any_number_of_threads(self):
         branches.main(self.dir, 8000)

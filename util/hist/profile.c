@@ -408,6 +408,9 @@ bool pl_profile_takes_frame(const struct pl_profile *profile, const struct pl_fr
 
 	if (part && (!frame->symbol || !strstr(frame->symbol->name, part)))
 		return false;
+	/* The filters have chosen the samples, whose branches may go anywhere. */
+	if (profile->options.branches == PL_BRANCHES_COUNTED)
+		return true;
 	return !pl_filter_needs_frame(filter) || pl_filter_takes_frame(filter, frame);
 }
 

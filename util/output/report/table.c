@@ -31,6 +31,8 @@ static const char *sole_value(const struct pl_report_table *table, const struct 
 
 	if (!names || names->nr != 1 || table->options->hierarchy)
 		return NULL;
+	if (key->of_frame && table->hists->profile->options.branches == PL_BRANCHES_COUNTED)
+		return NULL;
 	if ((key->flags & PL_KEY_FUNCTION) && is_short_name(table, names->at[0]))
 		return NULL;
 	return names->at[0];
