@@ -36,8 +36,8 @@ void pl_branch_reader_start(struct pl_branch_reader *reader, struct pl_resolver 
 }
 
 /* A branch may enter or leave the kernel, so the sample's own level says nothing of its ends. */
-static int find_end(struct pl_branch_reader *reader, u64 address, struct pl_link *end,
-		    struct pl_diag *diag)
+int pl_branch_find_end(struct pl_branch_reader *reader, u64 address, struct pl_link *end,
+		       struct pl_diag *diag)
 {
 	const struct pl_window_of_code *window = &reader->user.window;
 	struct pl_resolver *resolver = reader->resolver;
@@ -52,10 +52,12 @@ static int find_end(struct pl_branch_reader *reader, u64 address, struct pl_link
 int pl_branch_read(struct pl_branch_reader *reader, u32 index, struct pl_diag *diag)
 {
 	const struct pl_branch_stack *stack = &reader->resolver->sampled->sample->branches;
-	int err = find_end(reader, pl_word(&stack->entries, 3 * index), &reader->from, diag);
+	u64 from = pl_word(&stack->entries, 3 * index);
+	u64 to = pl_word(&stack->entries, 3 * index + 1);
+	int err = pl_branch_find_end(reader, from, &reader->from, diag);
 
 	reader->flags = pl_branch_flags(stack, index);
-	return err ?: find_end(reader, pl_word(&stack->entries, 3 * index + 1), &reader->to, diag);
+	return err ?: pl_branch_find_end(reader, to, &reader->to, diag);
 }
 
 int pl_branch_line(struct pl_branch_reader *reader, const struct pl_link *end, unsigned int flags,

@@ -43,6 +43,9 @@ int pl_branches_check(const struct pl_session *session, const char *option, stru
 
 /* Turns to the @resolver's sample at hand. */
 void pl_branch_reader_start(struct pl_branch_reader *reader, struct pl_resolver *resolver);
+/* Finds the frame at an @address that one of its branches has. */
+int pl_branch_find_end(struct pl_branch_reader *reader, u64 address, struct pl_link *end,
+		       struct pl_diag *diag);
 /* Makes one of its branches the branch at hand. The newest has the @index 0. */
 int pl_branch_read(struct pl_branch_reader *reader, u32 index, struct pl_diag *diag);
 /* The one copy of the text that pl_put_frame_line() gives for @end. @flags must not vary. */

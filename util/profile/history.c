@@ -60,7 +60,6 @@ int pl_resolve_history(struct pl_branch_reader *reader, bool oldest_first,
 		history->at[history->nr] = (struct pl_history_step){
 			.from = pl_word(&stack->entries, 3 * index),
 			.to = pl_word(&stack->entries, 3 * index + 1),
-			.index = index,
 			.flags = pl_branch_flags(stack, index),
 		};
 	}
@@ -68,12 +67,13 @@ int pl_resolve_history(struct pl_branch_reader *reader, bool oldest_first,
 	resolver->chain.nr = 2 * history->nr;
 	for (size_t i = 0; i < history->nr; i++) {
 		size_t target = oldest_first ? resolver->chain.nr - 1 - 2 * i : 2 * i;
-		int err = pl_branch_read(reader, history->at[i].index, diag);
+		size_t source = oldest_first ? target - 1 : target + 1;
+		struct pl_link *links = resolver->chain.at;
+		int err = pl_branch_find_end(reader, history->at[i].from, &links[source], diag);
 
+		err = err ?: pl_branch_find_end(reader, history->at[i].to, &links[target], diag);
 		if (err)
 			return err;
-		resolver->chain.at[target] = reader->to;
-		resolver->chain.at[target ^ 1] = reader->from;
 	}
 	return 0;
 }

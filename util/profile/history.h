@@ -7,7 +7,6 @@
 
 struct pl_history_step {
 	u64 from, to;
-	u32 index;		/* in the branch stack */
 	struct pl_branch_flags flags;
 	/* Of the loop that starts with this branch, not counting its one round that is kept. */
 	u32 rounds;
