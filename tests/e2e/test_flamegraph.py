@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The flame graph as a file, and as Chromium shows it to someone with a mouse and keys."""
+import atexit
 import itertools
 import json
 import os
 import re
 import shutil
 import tempfile
-import unittest
 from collections import Counter
+from functools import cache
 from xml.etree import ElementTree
 
 from lib import perfdata
@@ -107,17 +108,20 @@ class Still(Flamegraph):
                           if name.startswith("(anonymous)")], ["a.js:1:1", "a.js:9:3"])
 
 
+@cache
+def shared_browser(program):
+    """Starting one takes longer than a test does."""
+    folder = tempfile.mkdtemp(prefix="lite-test.")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    browser = Browser(program, f"{folder}/browser", dict(os.environ, HOME=folder, TMPDIR=folder))
+    atexit.register(browser.close)
+    return browser
+
+
 class InChromium(Flamegraph):
-    @classmethod
-    def setUpClass(cls):
-        program = shutil.which("google-chrome") or shutil.which("chromium")
-        if not program:
-            raise unittest.SkipTest("chromium is not installed")
-        folder = tempfile.mkdtemp(prefix="lite-test.")
-        cls.addClassCleanup(shutil.rmtree, folder, ignore_errors=True)
-        cls.browser = Browser(program, f"{folder}/browser",
-                              dict(os.environ, HOME=folder, TMPDIR=folder))
-        cls.addClassCleanup(cls.browser.close)
+    def setUp(self):
+        super().setUp()
+        self.browser = shared_browser(shutil.which("google-chrome") or self.need("chromium"))
 
     def show(self, *options, fragment=""):
         self.lite("export", "-o", "a.svg", *options)

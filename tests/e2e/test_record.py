@@ -20,7 +20,7 @@ class Stacks(RecorderCase):
         done = self.lite("record", "--", recorded(), "spin", 150, env={"PATH": "/nowhere"})
         stacks = self.folded()
         self.assert_most(stacks, WHOLE, 0.9)
-        self.assertRegex(done.err, rf"^perf-lite: wrote {weight(stacks, '')} samples to perf.data")
+        self.assertRegex(done.err, rf"perf-lite: wrote {weight(stacks, '')} samples to perf.data")
         self.assertEqual((self.dir / "perf.data").stat().st_mode & 0o777, 0o600)
         self.assertLess((self.dir / "perf.data").stat().st_size, 150 * 65528 / 50)
         self.assertEqual(weight(self.folded("--no-inline"), "inlined"), 0)

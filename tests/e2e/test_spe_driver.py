@@ -210,7 +210,8 @@ class OtherRecorders(SpeCase):
                 recording.add(perfdata.AUXTRACE_INFO, recording.pack("IIQQ", 4, 0, 7, 2))
             recording.comm(0, PID, "app")
             recording.mmap(START, PID, BASE, 4096, "/data/plugin.so")
-            recording.auxtrace(spe.encode(Op(BASE + i, ticks=3 * SECOND) for i in (4, 8)), 0, PID, 0)
+            ops = [Op(BASE + i, ticks=3 * SECOND) for i in (4, 8)]
+            recording.auxtrace(spe.encode(ops), 0, PID, 0)
             self.save(recording)
             self.assertEqual(self.column("dso"), ["plugin.so"] * 2)
             self.assertIn("no TIME_CONV record converts", self.err)

@@ -25,7 +25,7 @@ class Dump:
         self.parts.append(self.pack("IIQ", kind, 16 + len(body), time) + body)
 
     def load(self, time, address, name, size=0x100, code=None, pid=None, index=None, lines=None):
-        """lines: (address, line, file) each, with a column before the file or not. Returns the code index."""
+        """lines: (address, line, [column,] file) each. Returns the code index."""
         code = b"\x90" * size if code is None else code
         self.index = self.index + 1 if index is None else index
         if lines is not None:

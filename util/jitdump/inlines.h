@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Which functions were inlined where in a function's code, from the inline record before its load. */
+/* What was inlined where in a function's code, from the inline record before its load. */
 #ifndef PL_JITDUMP_INLINES_H
 #define PL_JITDUMP_INLINES_H
 

@@ -72,7 +72,8 @@ void pl_jit_load_parts(const struct jitdump_wire_load *load, struct pl_bytes bod
 
 struct pl_jit_unwinding {
 	struct pl_bytes eh_frame;
-	bool header_first;	/* as the specification has it, whereas perf wants the header last */
+	/* As the specification has it, whereas perf wants the header last. */
+	bool header_first;
 	/*
 	 * Where .eh_frame lay in memory, if the header says so; else 0. LLVM's ORC writes such a
 	 * record once for a batch of loads, with a description for each of them.

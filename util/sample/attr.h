@@ -74,7 +74,8 @@ struct pl_attr {
 
 static inline bool pl_attr_has_branch_counters(const struct pl_attr *attr)
 {
-	return attr->has_branch_counters || (attr->branch_sample_type & PERF_SAMPLE_BRANCH_COUNTERS);
+	return attr->has_branch_counters ||
+	       (attr->branch_sample_type & PERF_SAMPLE_BRANCH_COUNTERS);
 }
 
 static inline bool pl_attr_has(const struct pl_attr *attr, enum pl_attr_flag flag)

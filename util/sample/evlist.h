@@ -69,8 +69,8 @@ static inline bool pl_event_has_raw_stacks(const struct pl_event *event)
 /* The fields that its samples have once they are decoded. */
 static inline u64 pl_event_sample_types(const struct pl_event *event)
 {
-	u64 unpacked = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
-		       PERF_SAMPLE_CGROUP;
+	u64 unpacked = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD |
+		       PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_CGROUP;
 
 	return event->attr.sample_type | (pl_event_has_raw_stacks(event) ? unpacked : 0);
 }
