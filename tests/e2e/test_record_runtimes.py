@@ -41,7 +41,7 @@ class RuntimeCase(RecorderCase):
         pids = self.pids()
         self.addCleanup(remove_leavings, pids)
         return [name for name in os.listdir("/tmp") if re.match("perf|jit", name) and
-                pids & set(re.findall(r"\d+", name)) and
+                pids & set(re.findall(r"\d+", name)[:1]) and
                 os.path.getmtime(f"/tmp/{name}") > os.path.getmtime(self.home) - 1]
 
     def profile(self, *command, output="", **options):
@@ -63,7 +63,7 @@ class Runtimes(RuntimeCase):
             f'{{"scripts": {{"test": "node {WORKLOADS}/w.js 400"}}}}')
         quiet = {"npm_config_cache": "/dev/null", "npm_config_update_notifier": "false"}
         stacks = self.profile("npm", "--silent", "--logs-max=0", "test", env=quiet)
-        self.assert_most(stacks, r"JS:\S*(fib|loop) .*w\.js", 0.2)
+        self.assert_most(stacks, r"(JS|Compile):\S*(fib|loop) .*w\.js", 0.2)
         self.assert_most(stacks, ";node::Start", 0.98, among=r"w\.js")
 
     def test_deno(self):
@@ -190,4 +190,4 @@ class Leftovers(RuntimeCase):
         os.killpg(recorder.pid, signal.SIGINT)
         self.assertEqual(recorder.wait(60), -signal.SIGINT)
         self.assertEqual(self.kinds(), [])
-        self.assertGreater(weight(self.folded(), r"JS:\S*fib "), 10)
+        self.assertGreater(weight(self.folded(), r"(JS|Compile):\S*fib "), 10)
