@@ -51,13 +51,18 @@ struct pl_bytes {
 #define __UNIQUE_ID(prefix)	__PASTE(__PASTE(__UNIQUE_ID_, prefix), __COUNTER__)
 
 /* As in the kernel, min() and max() evaluate each argument once. */
-#define __pick(is_least, a, b, first, second) ({				\
+#define __min(a, b, first, second) ({						\
 	typeof(1 ? (a) : (b)) first = (a), second = (b);			\
 										\
-	((is_least) ? first < second : first > second) ? first : second;	\
+	first < second ? first : second;					\
 })
-#define min(a, b)		__pick(1, a, b, __UNIQUE_ID(a_), __UNIQUE_ID(b_))
-#define max(a, b)		__pick(0, a, b, __UNIQUE_ID(a_), __UNIQUE_ID(b_))
+#define __max(a, b, first, second) ({						\
+	typeof(1 ? (a) : (b)) first = (a), second = (b);			\
+										\
+	first > second ? first : second;					\
+})
+#define min(a, b)		__min(a, b, __UNIQUE_ID(a_), __UNIQUE_ID(b_))
+#define max(a, b)		__max(a, b, __UNIQUE_ID(a_), __UNIQUE_ID(b_))
 #define cmp_int(a, b)		(((a) > (b)) - ((a) < (b)))
 
 /* `char *name __autofree = NULL;` is freed when it leaves its scope. */
