@@ -271,6 +271,25 @@ class Formats(EmbedCase):
             self.assertEqual(len(told), 1, told)
             self.assertRegex(told[0], f"perf.data: offset 0x.* {message}")
 
+    def inlined(self, **options):
+        function = (CODE, 16, at(1), "j", "j.js", 9)
+        self.recording(embedded.FEATURE, embedded.feature(
+            embedded.jit_source("/no/such/jit-5.dump", 5, [function], **options),
+            embedded.jit_owners((0, PID, "/no/such/jit-5.dump"))))
+
+    def test_inlined_calls_nest_as_deep_as_in_a_dump(self):
+        self.inlined(depth=256)
+        self.inject()
+        self.inlined(depth=257)
+        self.assertIn("the recording carries is damaged", self.inject(status=1).err)
+
+    def test_sites_come_before_what_was_inferred(self):
+        for depth in 2, 64:
+            self.inlined(depth=depth)
+            before = self.views()
+            self.inlined(depth=depth, inferred="guessed")
+            self.assertEqual(self.views(), before)
+
     def test_simpleperf_and_hiperf(self):
         library = ("/no/such/lib.so", 2, 0x13000, [(0x13100, 0x20, "_ZN1a1fEv")], 0x3000)
         kernel = ("[kernel.kallsyms]", 0, 0, [(KERNEL_BASE, 0x20, "k")], 0)

@@ -56,8 +56,9 @@ def file(path, start, size, name, place, lines, kind=0):
         listed([]), listed([])])
 
 
-def jit_source(path, pid, functions, is_map=False):
-    """functions: (address, size, time, name, file, line) each. Its second half is inlined."""
+def jit_source(path, pid, functions, is_map=False, depth=2, inferred=None):
+    """functions: (address, size, time, name, file, line) each. Its second half is inlined, in a
+    chain of depth sites. The row for that half names inferred as inlined by V8."""
     contents, entries, end, last_time, last_pid, last_offset = b"", [], 0, 0, 0, 0
     for index, (address, size, time, name, file, line) in enumerate(functions):
         entries.append(d(address - end) + n(size) + d(time - last_time) + d(pid - last_pid) + n(0) +
@@ -66,10 +67,10 @@ def jit_source(path, pid, functions, is_map=False):
         contents += b"".join([
             strings(name), n(index, address), sized(b"\x90" * size), sized(b""), n(0),
             listed([d(0) + d(line) + n(1) + strings(file, None),
-                    d(size // 2) + d(1) + n(1, 3) + strings(None)]),
+                    d(size // 2) + d(1) + n(1, 3) + strings(inferred)]),
             listed([d(-1) + strings(name, file) + n(line, 1),
-                    d(-1) + strings("inner", file) + n(line + 1, 1)]),
-            listed([d(0) + n(0), d(size // 2) + n(1)])])
+                    *[d(-1) + strings("inner", file) + n(line + 1, 1)] * (depth - 1)]),
+            listed([d(0) + n(0), d(size // 2) + n(depth - 1)])])
     return JIT_SOURCE, b"".join([strings(path), n(is_map, 0, 62, pid, 3 * is_map), d(0),
                                  n(0, 0, 0, 0), sized(contents), listed(entries)])
 

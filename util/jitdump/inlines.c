@@ -73,17 +73,23 @@ static int parse_ranges(struct parser *parser, const u8 *bytes)
 }
 
 /* The limit also catches a chain that runs in a circle. */
-static int check_depths(const struct pl_jit_inlines *inlines)
+static bool chain_ends(const struct pl_jit_inlines *inlines, const struct pl_jit_site *site)
 {
-	pl_vec_for_each(innermost, &inlines->sites) {
-		const struct pl_jit_site *site = innermost;
-
-		for (int depth = 0; site && depth < PL_MAX_JIT_INLINE_DEPTH; depth++)
-			site = pl_jit_site_caller(inlines, site);
-		if (site)
-			return -EBADMSG;
+	for (int depth = 1; site->caller >= 0; depth++) {
+		if (depth == PL_MAX_JIT_INLINE_DEPTH || (size_t)site->caller >= inlines->sites.nr)
+			return false;
+		site = pl_jit_site_caller(inlines, site);
 	}
-	return 0;
+	return true;
+}
+
+bool pl_jit_inlines_have_valid_callers(const struct pl_jit_inlines *inlines)
+{
+	pl_vec_for_each(site, &inlines->sites) {
+		if (!chain_ends(inlines, site))
+			return false;
+	}
+	return true;
 }
 
 int pl_jit_inlines_parse(struct pl_jit_inlines *inlines, const struct pl_jit_record *record,
@@ -101,7 +107,8 @@ int pl_jit_inlines_parse(struct pl_jit_inlines *inlines, const struct pl_jit_rec
 	err = ranges && sites ? parse_strings(&parser, &in, strings) : -EBADMSG;
 	err = err ?: parse_sites(&parser, sites);
 	err = err ?: parse_ranges(&parser, ranges);
-	err = err ?: check_depths(inlines);
+	if (!err && !pl_jit_inlines_have_valid_callers(inlines))
+		err = -EBADMSG;
 	pl_vec_free(&parser.strings);
 	if (err)
 		pl_jit_inlines_clear(inlines);

@@ -22,6 +22,9 @@ struct pl_jit_inlines {
 	PL_VEC(struct pl_jit_site) sites;
 };
 
+/* Whether every caller is a site, and no chain has more than PL_MAX_JIT_INLINE_DEPTH sites. */
+bool pl_jit_inlines_have_valid_callers(const struct pl_jit_inlines *inlines);
+
 /*
  * Replaces @inlines with the record's contents, whose strings go into @strings. Afterwards every
  * number of a site is valid, and every chain of callers ends. A record of which that cannot be

@@ -189,7 +189,7 @@ int pl_jit_positions(struct pl_jit_reader *reader, const struct pl_function *fun
 	positions->file = row->file;
 	positions->line = row->line;
 	positions->column = row->discrim;
-	if (!row->inlined || !(flags & PL_JIT_INFER_INLINED))
+	if (site || !row->inlined || !(flags & PL_JIT_INFER_INLINED))
 		return nr;
 	/* V8's tables do not tell from which line, or through which others, it was called. */
 	positions->function = row->inlined;

@@ -34,18 +34,6 @@ static void code_lines(struct pl_compact *codec, struct pl_jit_lines *lines, u32
 	}
 }
 
-static bool has_valid_callers(const struct pl_jit_inlines *inlines, const struct pl_jit_site *site)
-{
-	for (int depth = 0; depth <= PL_MAX_JIT_INLINE_DEPTH; depth++) {
-		if (site->caller < 0)
-			return true;
-		if ((size_t)site->caller >= inlines->sites.nr)
-			return false;
-		site = &inlines->sites.at[site->caller];
-	}
-	return false;
-}
-
 static void code_inlines(struct pl_compact *codec, struct pl_jit_inlines *inlines, u32 code_size)
 {
 	u64 last = 0;
@@ -58,8 +46,7 @@ static void code_inlines(struct pl_compact *codec, struct pl_jit_inlines *inline
 		pl_compact_number(codec, site->line);
 		pl_compact_number(codec, site->column);
 	}
-	pl_vec_for_each(site, &inlines->sites)
-		pl_compact_check(codec, codec->out || has_valid_callers(inlines, site));
+	pl_compact_check(codec, codec->out || pl_jit_inlines_have_valid_callers(inlines));
 
 	pl_compact_length(codec, &inlines->ranges);
 	pl_vec_for_each(range, &inlines->ranges) {
