@@ -5,6 +5,7 @@ from collections import Counter
 
 from lib.injecting import CODE, PID, UNKNOWN, InjectCase, at
 from lib.jitdump import DEBUG_INFO, LOAD
+from lib.perfdata import KERNEL
 from lib.views import read_folded
 
 
@@ -176,6 +177,14 @@ class Node(InjectCase):
         compiled, inferred = count("--no-inline"), count()
         self.assertGreater(compiled["outer"], 3 * compiled["mix"])
         self.assertGreater(inferred["mix"], 3 * inferred["outer"])
+
+
+class Kernel(WriterCase):
+    def test_its_mappings_are_never_packs(self):
+        recording, dump = self.start()
+        recording.mmap(at(1), -1, 2**64 - 0x10000, 0x1000, "/x/jitted-1-1.so", misc=KERNEL)
+        dump.load(at(1), CODE, "f")
+        self.assertEqual(self.show(recording, dump, [CODE]), (["f"], ""))
 
 
 class Orc(InjectCase):

@@ -331,6 +331,8 @@ static int apply_mapping(struct builder *builder, const struct change *change)
 	if (!process)
 		return -ENOMEM;
 	mapping->process = process;
+	if (mode == PERF_RECORD_MISC_KERNEL && mapping->kind == PL_MAPPING_INJECTED)
+		mapping->kind = PL_MAPPING_FILE;
 	if (process->family && pl_mapping_is_shared_memory(mapping))
 		process->family->has_shared_code = true;
 	if (mapping->kind == PL_MAPPING_INJECTED)

@@ -82,7 +82,7 @@ struct pl_jit_owner {
 struct pl_timeline {
 	const struct pl_recording *rec;
 	bool is_timed;			/* else a moment's time is its offset */
-	struct pl_process kernel;	/* with modules and ksymbols */
+	struct pl_process kernel;	/* with modules and ksymbols; it has no family */
 	PL_VEC(struct pl_process *) processes;	/* by birth */
 	PL_VEC(struct pl_process *) by_pid;	/* the same, by pid and then by birth */
 	PL_VEC(struct pl_mapping) mappings;	/* in file order */
