@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <kselftest_harness.h>
+#include <sched.h>
 
 #include "tests/lib/random.h"
 #include "util/base/codec.h"
@@ -194,6 +195,20 @@ TEST(workers_commit_in_order_up_to_the_first_failure)
 	EXPECT_STREQ("job 500", diag.error.text);
 	EXPECT_EQ(501, counting.nr_committed);
 	EXPECT_TRUE(counting.in_order);
+}
+
+TEST(workers_do_not_multiply_when_the_cpus_do)
+{
+	cpu_set_t all, one;
+
+	unsetenv("PERF_LITE_THREADS");
+	CPU_ZERO(&one);
+	CPU_SET(sched_getcpu(), &one);
+	ASSERT_EQ(0, sched_getaffinity(0, sizeof(all), &all));
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(one), &one));
+	EXPECT_EQ(1, pl_nr_workers());
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(all), &all));
+	EXPECT_EQ(1, pl_nr_workers());
 }
 
 static int compare_values(u32 left, u32 right, const void *context)

@@ -48,7 +48,7 @@ static long count_cores(void)
 	return CPU_COUNT(&cpus);
 }
 
-unsigned int pl_nr_workers(void)
+static unsigned int count_workers(void)
 {
 	const char *setting = getenv("PERF_LITE_THREADS");
 	long nr = setting ? strtol(setting, NULL, 10) : 0;
@@ -59,6 +59,18 @@ unsigned int pl_nr_workers(void)
 	if (!getrlimit(RLIMIT_AS, &addresses) && addresses.rlim_cur != RLIM_INFINITY)
 		nr = min(nr, (long)(1 + addresses.rlim_cur / ADDRESSES_PER_THREAD));
 	return min(nr, MOST_WORKERS);
+}
+
+unsigned int pl_nr_workers(void)
+{
+	/* Others can raise our CPUs and limits at any time, but allocated states cannot grow. */
+	static unsigned int first_count;
+	unsigned int unset = 0;
+
+	if (!__atomic_load_n(&first_count, __ATOMIC_RELAXED))
+		__atomic_compare_exchange_n(&first_count, &unset, count_workers(), false,
+					    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+	return __atomic_load_n(&first_count, __ATOMIC_RELAXED);
 }
 
 void *__pl_per_worker_alloc(size_t size, unsigned int *nr)

@@ -26,7 +26,10 @@ struct pl_work {
 	size_t max_workers;
 };
 
-/* The cores that we may use, or $PERF_LITE_THREADS; fewer if addresses are limited. */
+/*
+ * The cores that we may use, or $PERF_LITE_THREADS; fewer if addresses are limited. The first
+ * answer holds for the life of the process.
+ */
 unsigned int pl_nr_workers(void);
 
 #define PL_CACHE_LINE 64
