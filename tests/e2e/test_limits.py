@@ -123,3 +123,12 @@ class Growth(LimitCase):
             recording.mmap(1, PID, CODE + 4096 * i, 4096, f"{'/a' * 30000}/jitted-{i}/{DUMP}")
             recording.sample(2, PID, CODE + 4096 * i)
         self.assertEqual(self.run_on(recording, "script -F ip").out.count(f"{CODE:x}"[:6]), 50)
+
+    def test_long_cies_that_take_turns(self):
+        recording, dump = self.start(), Dump(PID)
+        dump.batch_tables(4, range(CODE, CODE + 5000), 1, paddings=(500_000, 500_008))
+        dump.load(4, CODE, "work", size=5000)
+        dump.write(self.dir)
+        recording.sample(5, PID, CODE)
+        self.assertIn("an unwind table cannot be read",
+                      self.run_on(recording, "inject -j --jit-unwind -i perf.data -o out.data").err)

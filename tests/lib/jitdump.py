@@ -61,6 +61,19 @@ class Dump:
         self.unwinding(time, b"".join(self.pack("I", len(entry)) + entry
                                       for entry in (cie, fde, b"")))
 
+    def batch_tables(self, time, addresses, size, paddings=(0,)):
+        """One table for the next loads, as LLVM's ORC writes it. The functions take turns among
+        the CIEs, of which there is one for each padding."""
+        table, cies = bytearray(), []
+        for padding in paddings:
+            cies.append(len(table))
+            table += self.pack("II", 12 + padding, 0) + b"\x01\0\x01\x78\x10\x0c\x07\x08"
+            table += bytes(padding)
+        for number, address in enumerate(addresses):
+            table += self.pack("IIQQ", 20, len(table) + 4 - cies[number % len(cies)], address, size)
+        body = b"\x01\x04\xff\xff" + self.pack("Q", 0x10000) + table + bytes(4)
+        self.add(UNWINDING, time, self.pack("3Q", len(body), 12, 0) + body)
+
     def close(self, time):
         self.add(CLOSE, time)
 

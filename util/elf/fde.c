@@ -5,6 +5,8 @@
 #include "util/elf/fde.h"
 
 #define MAX_AUGMENTATION 16
+/* A CIE is read, and may be copied, for each description. This leaves room for every register. */
+#define MAX_CIE_SIZE	 1024
 
 /* The frame around a CIE or a description. */
 struct entry {
@@ -107,7 +109,8 @@ static bool read_cie(const struct pl_frame_table *table, u64 offset, struct cie 
 	const char *letters;
 	u8 version;
 
-	if (read_entry(table, offset, &entry) <= 0 || !entry.is_cie)
+	if (read_entry(table, offset, &entry) <= 0 || !entry.is_cie ||
+	    pl_cursor_left(in) > MAX_CIE_SIZE)
 		return false;
 	version = pl_get8(in);
 	if (!memchr(in->pos, 0, min(pl_cursor_left(in), MAX_AUGMENTATION)))
