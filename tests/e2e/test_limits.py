@@ -2,6 +2,7 @@
 """What Documentation/limits.md promises, on either side of each limit."""
 import subprocess
 
+from lib import embedded
 from lib import perfdata as pd
 from lib import spe
 from lib.injecting import CODE, MARKER, PID
@@ -131,4 +132,11 @@ class Growth(LimitCase):
         dump.write(self.dir)
         recording.sample(5, PID, CODE)
         self.assertIn("an unwind table cannot be read",
-                      self.run_on(recording, "inject -j --jit-unwind -i perf.data -o out.data").err)
+                      self.run_on(recording, "inject -j -i perf.data -o out.data").err)
+
+    def test_an_embedded_list_that_is_longer_than_its_bytes_allow(self):
+        recording, length = self.start(), 8 << 20
+        recording.sample(5, PID, CODE)
+        recording.features[embedded.FEATURE] = embedded.feature((
+            embedded.JIT_SOURCE, embedded.strings("a") + bytes(11) + embedded.sized(bytes(length))))
+        self.assertIn("embedded names is damaged", self.run_on(recording, "report").err)

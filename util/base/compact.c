@@ -42,8 +42,8 @@ size_t __pl_compact_length(struct pl_compact *codec, size_t nr, void *at, size_t
 
 	if (codec->out)
 		return nr;
-	/* Every element takes at least a byte. */
-	pl_compact_check(codec, length <= pl_cursor_left(&codec->in));
+	pl_compact_check(codec, length <= (u64)pl_cursor_left(&codec->in) * PL_COMPACT_MAX_GROWTH /
+					  size);
 	if (codec->in.failed || !length)
 		return 0;
 	if (length > *capacity && __pl_vec_grow(at, capacity, length, size)) {

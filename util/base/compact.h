@@ -51,7 +51,12 @@ size_t __pl_compact_length(struct pl_compact *codec, size_t nr, void *at, size_t
 #define pl_compact_number(codec, field)		((field) = __pl_compact_number(codec, field))
 /* A field as its signed difference from @base. */
 #define pl_compact_delta(codec, field, base)	((field) = __pl_compact_delta(codec, field, base))
-/* The length of a PL_VEC. A decoder fills it with so many zeroed elements, to be coded next. */
+/*
+ * The length of a PL_VEC. A decoder fills it with so many zeroed elements, to be coded next. It
+ * refuses a length that the bytes left cannot back, so an element must never take more than
+ * PL_COMPACT_MAX_GROWTH times the size of its shortest encoding.
+ */
+#define PL_COMPACT_MAX_GROWTH 10
 #define pl_compact_length(codec, vec)							\
 	((vec)->nr = __pl_compact_length(codec, (vec)->nr, &(vec)->at, &(vec)->capacity,	\
 					 sizeof((vec)->at[0])))
