@@ -174,6 +174,24 @@ class Jit(EmbedCase):
                 self.library("helper", LIBRARY)
                 self.assertEqual(self.injected(), injected)
 
+    def test_the_unwind_table_of_a_batch_is_carried_once(self):
+        recording, dump = self.start()
+        for start in CODE, CODE + 0x10000:
+            addresses = range(start, start + 0x1000, 0x10)
+            dump.batch_tables(at(1), addresses, 0x10)
+            for address in addresses:
+                dump.load(at(1), address, f"f{address:x}", size=0x10)
+            for address in addresses[1:]:
+                recording.sample(at(2), PID, address)
+        recording.write(self.dir / "perf.data")
+        dump_size = dump.write(self.dir).stat().st_size
+        injected = self.injected()
+        self.embed()
+        self.assertLess(sum(embedded.section_sizes((self.dir / "perf.data").read_bytes())),
+                        dump_size)
+        self.hide("*.dump")
+        self.assertEqual(self.injected(), injected)
+
     def test_with_j_the_packs_are_not_needed_either(self):
         self.scene()
         self.embed("-j")

@@ -43,6 +43,19 @@ def feature(*sections, version=1):
         n(kind, 0, len(data)) + sized(data) for kind, data in sections)
 
 
+def section_sizes(data):
+    """The unpacked size of each section, in a recording that ends with the feature."""
+    at = data.rindex(b"PLNAMES\0") + 9
+    while at < len(data):
+        numbers = []
+        for _ in range(4):
+            end = next(i for i in range(at, len(data)) if data[i] < 128) + 1
+            numbers.append(sum((byte & 127) << 7 * i for i, byte in enumerate(data[at:end])))
+            at = end
+        yield numbers[2]
+        at += numbers[3]
+
+
 def file(path, start, size, name, place, lines, kind=0):
     """One symbol, and one place in it whose frame has a frame pointer. lines: (function, file,
     line) each."""
@@ -62,10 +75,10 @@ def jit_source(path, pid, functions, is_map=False, depth=2, inferred=None):
     contents, entries, end, last_time, last_pid, last_offset = b"", [], 0, 0, 0, 0
     for index, (address, size, time, name, file, line) in enumerate(functions):
         entries.append(d(address - end) + n(size) + d(time - last_time) + d(pid - last_pid) + n(0) +
-                       d(len(contents) - last_offset) + n(size + 60, 5))
+                       d(len(contents) - last_offset) + n(size + 60, 0, 3))
         end, last_time, last_pid, last_offset = address + size, time, pid, len(contents)
         contents += b"".join([
-            strings(name), n(index, address), sized(b"\x90" * size), sized(b""), n(0),
+            strings(name), n(index, address), sized(b"\x90" * size),
             listed([d(0) + d(line) + n(1) + strings(file, None),
                     d(size // 2) + d(1) + n(1, 3) + strings(inferred)]),
             listed([d(-1) + strings(name, file) + n(line, 1),

@@ -3,13 +3,26 @@
 #include "util/jitdump/internal.h"
 #include "util/jitdump/stored.h"
 
-#define ALL_PARTS (PL_JIT_CODE | PL_JIT_LINES | PL_JIT_EH_FRAME)
+#define CONTENTS (PL_JIT_CODE | PL_JIT_LINES)
 
 /* The contents of one load, which its moves share. */
 struct load {
 	u64 key;		/* the functions' ->load in their source */
 	u64 stored_at;		/* plus one; 0 until they are stored */
+	u32 unwinding;		/* how far before them their unwind table is stored; or 0 */
 	bool is_sampled;
+};
+
+/* An unwind table, which the loads of a batch share. */
+struct eh_frame {
+	u64 key;		/* its offset in the source */
+	u64 stored_at;
+};
+
+struct storing {
+	struct pl_table loads, eh_frames;
+	struct pl_jit_reader reader;
+	struct pl_buffer contents;
 };
 
 static int list_loads(struct pl_table *loads, const struct pl_jit_source *source,
@@ -25,24 +38,47 @@ static int list_loads(struct pl_table *loads, const struct pl_jit_source *source
 	return 0;
 }
 
-static int store_function(struct pl_jit_source *copy, const struct pl_function *function,
-			  struct load *load, struct pl_jit_reader *reader,
-			  struct pl_buffer *contents, struct pl_diag *diag)
+static int store_load(struct storing *self, const struct pl_function *function, struct load *load,
+		      struct pl_diag *diag)
 {
-	struct pl_compact codec = pl_compact_encoder(contents);
-	struct pl_function stored = *function;
-	int err = 0;
+	struct pl_compact codec = pl_compact_encoder(&self->contents);
+	unsigned int parts = load->is_sampled ? CONTENTS : 0;
+	size_t nr_eh_frames = self->eh_frames.nr;
+	struct eh_frame *eh_frame = NULL;
+	int err;
 
-	if (!load->stored_at) {
-		load->stored_at = contents->size + 1;
-		err = pl_jit_reader_read(reader, function, load->is_sampled ? ALL_PARTS : 0, diag);
-		err = err ?: pl_jit_code_contents(&codec, reader, function, ALL_PARTS);
+	if (load->is_sampled && function->unwinding) {
+		u64 offset = function->load - function->unwinding;
+
+		eh_frame = pl_table_add(&self->eh_frames, &offset);
+		if (!eh_frame)
+			return -ENOMEM;
+		if (self->eh_frames.nr > nr_eh_frames) {
+			eh_frame->stored_at = self->contents.size;
+			parts |= PL_JIT_EH_FRAME;
+		}
 	}
+	err = pl_jit_reader_read(&self->reader, function, parts, diag);
+	if (!err && (parts & PL_JIT_EH_FRAME))
+		err = pl_jit_code_eh_frame(&codec, &self->reader);
+	load->stored_at = self->contents.size + 1;
+	load->unwinding = eh_frame ? self->contents.size - eh_frame->stored_at : 0;
+	codec = pl_compact_encoder(&self->contents);
+	return err ?: pl_jit_code_contents(&codec, &self->reader, function, CONTENTS);
+}
+
+static int store_function(struct storing *self, struct pl_jit_source *copy,
+			  const struct pl_function *function, struct pl_diag *diag)
+{
+	struct load *load = pl_table_find(&self->loads, &function->load);
+	int err = load->stored_at ? 0 : store_load(self, function, load, diag);
+	struct pl_function stored = *function;
+
 	stored.load = load->stored_at - 1;
+	stored.unwinding = load->unwinding;
 	if (!load->is_sampled) {
 		stored.load_size = 0;
 		stored.debug_info = 0;
-		stored.unwinding = 0;
 		stored.inlines = 0;
 	}
 	return err ?: pl_vec_push(&copy->functions, stored);
@@ -51,25 +87,26 @@ static int store_function(struct pl_jit_source *copy, const struct pl_function *
 int pl_jit_source_store(const struct pl_jit_source *source, const bool *is_sampled,
 			struct pl_buffer *out, struct pl_diag *diag)
 {
+	struct storing self = {
+		.loads = PL_TABLE(struct load, key),
+		.eh_frames = PL_TABLE(struct eh_frame, key),
+	};
+	int err = list_loads(&self.loads, source, is_sampled);
 	struct pl_compact codec = pl_compact_encoder(out);
-	struct pl_table loads = PL_TABLE(struct load, key);
-	int err = list_loads(&loads, source, is_sampled);
 	struct pl_jit_source copy = *source;
 	const char *path = source->path;
-	PL_SCOPED_JIT_READER(reader);
-	PL_SCOPED_BUFFER(contents);
 
 	memset(&copy.functions, 0, sizeof(copy.functions));
-	pl_vec_for_each(function, &source->functions) {
-		struct load *load = pl_table_find(&loads, &function->load);
-
-		err = err ?: store_function(&copy, function, load, &reader, &contents, diag);
-	}
-	copy.stored_contents = pl_buffer_bytes(&contents);
+	pl_vec_for_each(function, &source->functions)
+		err = err ?: store_function(&self, &copy, function, diag);
+	copy.stored_contents = pl_buffer_bytes(&self.contents);
 	if (!err)
 		pl_jit_code_source(&codec, &copy, &path);
 	pl_vec_free(&copy.functions);
-	pl_table_free(&loads);
+	pl_table_free(&self.loads);
+	pl_table_free(&self.eh_frames);
+	pl_jit_reader_free(&self.reader);
+	pl_buffer_free(&self.contents);
 	return pl_compact_finish(&codec) ?: err;
 }
 

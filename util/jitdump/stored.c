@@ -3,8 +3,7 @@
 
 enum {
 	HAS_LINES	= 1 << 0,
-	HAS_EH_FRAME	= 1 << 1,
-	HAS_INLINES	= 1 << 2,
+	HAS_INLINES	= 1 << 1,
 };
 
 /* A decoder leaves @buffer as it is unless @is_wanted. */
@@ -67,14 +66,20 @@ int pl_jit_code_contents(struct pl_compact *codec, struct pl_jit_reader *reader,
 	if (parts) {
 		code_buffer(codec, &reader->code, parts & PL_JIT_CODE);
 		pl_compact_check(codec, !reader->code.size || reader->code.size == function->size);
-		code_buffer(codec, &reader->eh_frame, parts & PL_JIT_EH_FRAME);
-		pl_compact_number(codec, reader->eh_frame_addr);
 	}
 	if (parts & PL_JIT_LINES) {
 		code_lines(codec, &reader->lines, function->size);
 		code_inlines(codec, &reader->inlines, function->size);
 	}
-	codec->is_starved |= reader->code.failed || reader->eh_frame.failed;
+	codec->is_starved |= reader->code.failed;
+	return pl_compact_finish(codec);
+}
+
+int pl_jit_code_eh_frame(struct pl_compact *codec, struct pl_jit_reader *reader)
+{
+	code_buffer(codec, &reader->eh_frame, true);
+	pl_compact_number(codec, reader->eh_frame_addr);
+	codec->is_starved |= reader->eh_frame.failed;
 	return pl_compact_finish(codec);
 }
 
@@ -84,7 +89,6 @@ static void code_function(struct pl_compact *codec, struct pl_function *function
 	unsigned int has = 0;
 
 	has |= function->debug_info ? HAS_LINES : 0;
-	has |= function->unwinding ? HAS_EH_FRAME : 0;
 	has |= function->inlines ? HAS_INLINES : 0;
 	pl_compact_delta(codec, function->addr, last->addr + last->size);
 	pl_compact_number(codec, function->size);
@@ -93,9 +97,9 @@ static void code_function(struct pl_compact *codec, struct pl_function *function
 	pl_compact_number(codec, function->moved_from);
 	pl_compact_delta(codec, function->load, last->load);
 	pl_compact_number(codec, function->load_size);
+	pl_compact_number(codec, function->unwinding);
 	pl_compact_number(codec, has);
 	function->debug_info = !!(has & HAS_LINES);
-	function->unwinding = !!(has & HAS_EH_FRAME);
 	function->inlines = !!(has & HAS_INLINES);
 	pl_compact_check(codec, function->size && function->size <= PL_MAX_JIT_RECORD_SIZE &&
 			 max(function->addr, function->moved_from) <= UINT64_MAX - function->size);
@@ -123,18 +127,24 @@ void pl_jit_code_source(struct pl_compact *codec, struct pl_jit_source *source, 
 	pl_compact_length(codec, &source->functions);
 	pl_vec_for_each(function, &source->functions) {
 		code_function(codec, function, &last);
-		pl_compact_check(codec, function->load < source->stored_contents.size);
+		pl_compact_check(codec, function->load < source->stored_contents.size &&
+				 function->unwinding <= function->load);
 		last = *function;
 	}
 }
 
+static struct pl_compact decoder_at(const struct pl_jit_source *source, u64 offset)
+{
+	struct pl_bytes bytes = source->stored_contents;
+
+	bytes.data += offset;
+	bytes.size -= offset;
+	return pl_compact_decoder(bytes);
+}
+
 struct pl_compact pl_jit_stored_contents(const struct pl_function *function)
 {
-	struct pl_bytes bytes = function->source->stored_contents;
-
-	bytes.data += function->load;
-	bytes.size -= function->load;
-	return pl_compact_decoder(bytes);
+	return decoder_at(function->source, function->load);
 }
 
 /* A reader promises one pointer for each file name, across all the functions that it reads. */
@@ -160,6 +170,10 @@ int pl_jit_read_stored(struct pl_jit_reader *reader, const struct pl_function *f
 	struct pl_compact codec = pl_jit_stored_contents(function);
 	int err = pl_jit_code_contents(&codec, reader, function, parts);
 
+	if (!err && (parts & PL_JIT_EH_FRAME) && function->unwinding) {
+		codec = decoder_at(function->source, function->load - function->unwinding);
+		err = pl_jit_code_eh_frame(&codec, reader);
+	}
 	if (err == -EBADMSG)
 		return pl_fail_damage(diag,
 				      "the copy of %s that the recording carries is damaged; copy the recording again",

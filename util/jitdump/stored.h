@@ -23,6 +23,11 @@ int pl_jit_code_contents(struct pl_compact *codec, struct pl_jit_reader *reader,
 			 const struct pl_function *function, unsigned int parts);
 /* A decoder for those. */
 struct pl_compact pl_jit_stored_contents(const struct pl_function *function);
+/*
+ * The layout of an unwind table. As in a dump, it lies ->unwinding bytes before a function's
+ * contents, so that a batch of functions can share it. This finishes the codec.
+ */
+int pl_jit_code_eh_frame(struct pl_compact *codec, struct pl_jit_reader *reader);
 
 static inline bool pl_jit_source_is_stored(const struct pl_jit_source *source)
 {
