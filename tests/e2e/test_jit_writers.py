@@ -179,12 +179,23 @@ class Node(InjectCase):
         self.assertGreater(inferred["mix"], 3 * inferred["outer"])
 
 
+class Counts(WriterCase):
+    def test_a_bad_table_counts_once_however_often_it_is_read(self):
+        recording, dump = self.start()
+        dump.inlines(at(1), CODE, [(0, 7)], [(-1, "f", "a.js", 3)])
+        dump.move(at(3), CODE, CODE + 0x100, dump.load(at(1), CODE, "f"))
+        recording.sample(at(2), PID, CODE)
+        self.show(recording, dump, [CODE + 0x100])
+        self.assertIn("its inlined functions are not shown; ", self.inject("--jit-split").err)
+
+
 class Kernel(WriterCase):
     def test_its_mappings_are_never_packs(self):
         recording, dump = self.start()
         recording.mmap(at(1), -1, 2**64 - 0x10000, 0x1000, "/x/jitted-1-1.so", misc=KERNEL)
         dump.load(at(1), CODE, "f")
         self.assertEqual(self.show(recording, dump, [CODE]), (["f"], ""))
+        self.assertEqual(self.warnings(self.inject()), [])
 
 
 class Orc(InjectCase):

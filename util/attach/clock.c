@@ -252,8 +252,8 @@ int pl_relate_clocks(struct pl_attachment *attachment, struct pl_diag *diag)
 			unrelated = source;
 		} else if (kind != PL_CLOCK_COUNTER &&
 			   source->header.flags == JITDUMP_FLAG_ARCH_TIMESTAMP) {
-			pl_findings_add(&source->findings, PL_FINDING_FALSE_TSC,
-					offsetof(struct jitdump_wire_header, flags));
+			pl_findings_add_once(&source->findings, PL_FINDING_FALSE_TSC,
+					     offsetof(struct jitdump_wire_header, flags));
 		}
 		if (kind == PL_CLOCK_ESTIMATED)
 			estimated = source;

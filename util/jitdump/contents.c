@@ -3,7 +3,8 @@
 #include "util/jitdump/internal.h"
 #include "util/jitdump/v8.h"
 
-int pl_jit_read_mended(struct pl_jit_reader *reader, const struct pl_function *function,
+/* It may read the tables of other functions too. */
+static int read_mended(struct pl_jit_reader *reader, const struct pl_function *function,
 		       unsigned int parts, struct pl_findings *findings, struct pl_diag *diag)
 {
 	struct pl_v8_index *v8 = function->source->cache->v8;
@@ -14,19 +15,33 @@ int pl_jit_read_mended(struct pl_jit_reader *reader, const struct pl_function *f
 	return pl_v8_find_inlined(v8, reader->name, &reader->lines, diag);
 }
 
+/* A function's tables may be read many times, but what is wrong with them counts once. */
+static int count_findings(const struct pl_function *function, const struct pl_findings *findings)
+{
+	struct pl_jit_cache *cache = function->source->cache;
+	size_t nr_counted;
+	int err;
+
+	if (pl_findings_are_empty(findings))
+		return 0;
+	pthread_mutex_lock(&cache->lock);
+	nr_counted = cache->faulty.nr;
+	err = pl_table_add(&cache->faulty, &function->load) ? 0 : -ENOMEM;
+	if (cache->faulty.nr > nr_counted)
+		pl_findings_merge(&function->source->findings, findings);
+	pthread_mutex_unlock(&cache->lock);
+	return err;
+}
+
 int pl_jit_reader_read(struct pl_jit_reader *reader, const struct pl_function *function,
 		       unsigned int parts, struct pl_diag *diag)
 {
-	struct pl_jit_source *source = function->source;
 	struct pl_findings findings;
 	int err;
 
 	if (!(parts & PL_JIT_LINES))
 		return pl_jit_read_raw(reader, function, parts, NULL, diag);
 	findings = (struct pl_findings){};
-	err = pl_jit_read_mended(reader, function, parts, &findings, diag);
-	pthread_mutex_lock(&source->cache->lock);
-	pl_findings_merge(&source->findings, &findings);
-	pthread_mutex_unlock(&source->cache->lock);
-	return err;
+	err = read_mended(reader, function, parts, &findings, diag);
+	return err ?: count_findings(function, &findings);
 }

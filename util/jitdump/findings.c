@@ -116,6 +116,15 @@ const struct pl_finding_text pl_finding_texts[PL_NR_FINDING_KINDS] = {
 	},
 };
 
+bool pl_findings_are_empty(const struct pl_findings *findings)
+{
+	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++) {
+		if (findings->of[kind].count)
+			return false;
+	}
+	return true;
+}
+
 void pl_findings_merge(struct pl_findings *total, const struct pl_findings *part)
 {
 	for (int kind = 0; kind < PL_NR_FINDING_KINDS; kind++) {

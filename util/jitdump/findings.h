@@ -61,6 +61,14 @@ static inline void pl_findings_add(struct pl_findings *findings, enum pl_finding
 		finding->offset = offset;
 }
 
+/* For what is true of a whole file, and is found again in each epoch of a live pipe. */
+static inline void pl_findings_add_once(struct pl_findings *findings, enum pl_finding_kind kind,
+					u64 offset)
+{
+	findings->of[kind] = (struct pl_finding){ .count = 1, .offset = offset };
+}
+
+bool pl_findings_are_empty(const struct pl_findings *findings);
 /* Adds @part to @total. */
 void pl_findings_merge(struct pl_findings *total, const struct pl_findings *part);
 

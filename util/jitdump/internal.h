@@ -11,6 +11,7 @@
 struct pl_jit_cache {
 	pthread_mutex_t lock;	/* also guards the source's ->findings */
 	struct pl_table tables;	/* each function's parsed tables, by the offset of its load */
+	struct pl_table faulty;	/* the loads whose tables' findings the source has counted */
 	struct pl_pool strings;
 	struct pl_v8_index *v8;	/* NULL unless V8 wrote the dump; it has a lock of its own */
 	struct pl_jit_indexer *indexer;	/* NULL unless the dump is followed as it grows */
@@ -35,18 +36,13 @@ int pl_jit_source_index_map(struct pl_jit_source *source, const struct pl_file *
 void pl_jit_source_stop_indexing(struct pl_jit_source *source);
 
 /*
- * The steps of pl_jit_reader_read(). Each does what the one before it does, and more. They add
- * what is wrong with the tables to @findings.
- *
- * The first leaves the line table as it was written. The second settles it. The third puts right
- * the files of the lines that V8 inlined, for which it may read other functions' tables.
+ * The first steps of pl_jit_reader_read(). They add what is wrong with the tables to @findings.
+ * One leaves the line table as it was written, and the other also settles it.
  */
 int pl_jit_read_raw(struct pl_jit_reader *reader, const struct pl_function *function,
 		    unsigned int parts, struct pl_findings *findings, struct pl_diag *diag);
 int pl_jit_read_settled(struct pl_jit_reader *reader, const struct pl_function *function,
 			unsigned int parts, struct pl_findings *findings, struct pl_diag *diag);
-int pl_jit_read_mended(struct pl_jit_reader *reader, const struct pl_function *function,
-		       unsigned int parts, struct pl_findings *findings, struct pl_diag *diag);
 
 /* The load that @reader has just read, as its tables describe it. */
 static inline struct pl_jit_code pl_jit_reader_code(const struct pl_jit_reader *reader,

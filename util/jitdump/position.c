@@ -25,6 +25,7 @@ struct pl_jit_cache *pl_jit_cache_new(void)
 		*cache = (struct pl_jit_cache){
 			.lock = PTHREAD_MUTEX_INITIALIZER,
 			.tables = PL_TABLE(struct tables, load),
+			.faulty = { .key_size = sizeof(u64), .entry_size = sizeof(u64) },
 		};
 	return cache;
 }
@@ -34,6 +35,7 @@ void pl_jit_cache_forget(struct pl_jit_cache *cache)
 	pl_table_for_each(struct tables, tables, &cache->tables)
 		free_tables(tables);
 	pl_table_free(&cache->tables);
+	pl_table_free(&cache->faulty);
 	pl_pool_free(&cache->strings);
 	if (cache->v8)
 		pl_v8_index_reopen(cache->v8);
@@ -97,8 +99,7 @@ static int copy_tables(struct tables *tables, const struct pl_jit_reader *reader
 
 /* Keeps what @reader has just read, unless another thread was quicker. The lock is held. */
 static const struct tables *keep_tables(const struct pl_jit_reader *reader,
-					const struct pl_function *function,
-					const struct pl_findings *findings)
+					const struct pl_function *function)
 {
 	struct pl_jit_cache *cache = function->source->cache;
 	struct tables *kept = pl_table_find(&cache->tables, &function->load);
@@ -113,7 +114,6 @@ static const struct tables *keep_tables(const struct pl_jit_reader *reader,
 		return NULL;
 	}
 	*kept = tables;
-	pl_findings_merge(&function->source->findings, findings);
 	return kept;
 }
 
@@ -122,7 +122,6 @@ static int get_tables(struct pl_jit_reader *reader, const struct pl_function *fu
 		      struct tables *tables, struct pl_diag *diag)
 {
 	struct pl_jit_cache *cache = function->source->cache;
-	struct pl_findings findings;
 	const struct tables *kept;
 	int err;
 
@@ -135,12 +134,11 @@ static int get_tables(struct pl_jit_reader *reader, const struct pl_function *fu
 		return 0;
 
 	/* Parsing takes no lock, so that threads parse different functions in parallel. */
-	findings = (struct pl_findings){};
-	err = pl_jit_read_mended(reader, function, PL_JIT_LINES, &findings, diag);
+	err = pl_jit_reader_read(reader, function, PL_JIT_LINES, diag);
 	if (err)
 		return err;
 	pthread_mutex_lock(&cache->lock);
-	kept = keep_tables(reader, function, &findings);
+	kept = keep_tables(reader, function);
 	if (kept)
 		*tables = *kept;
 	pthread_mutex_unlock(&cache->lock);

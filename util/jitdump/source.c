@@ -86,6 +86,6 @@ int pl_jit_source_detect_bias(struct pl_jit_source *source, struct pl_diag *diag
 	}
 	source->line_bias = pl_bias_elected(&votes);
 	if (source->line_bias)
-		pl_findings_add(&source->findings, PL_FINDING_LINE_BIAS, first_table);
+		pl_findings_add_once(&source->findings, PL_FINDING_LINE_BIAS, first_table);
 	return 0;
 }
