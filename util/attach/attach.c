@@ -19,20 +19,12 @@ static int set_line_bias(struct pl_jit_source *source, const struct pl_jit_optio
 /* No runtime that logs late goes on in a fork, so the mappings of workers need no search. */
 static void set_lateness(struct pl_jit_owner *owner)
 {
+	const struct pl_runtime *runtime;
+
 	if (owner->source->is_map || owner->process->is_fork)
 		return;
-	pl_vec_for_each(region, &owner->process->mappings.regions) {
-		const struct pl_mapping *mapping = region->value;
-		const struct pl_runtime *runtime;
-
-		if (mapping->kind != PL_MAPPING_FILE || !mapping->is_executable)
-			continue;
-		runtime = pl_runtime_of_file(mapping->name);
-		if (runtime) {
-			owner->lateness = runtime->lateness;
-			return;
-		}
-	}
+	runtime = pl_runtime_of_process(owner->process);
+	owner->lateness = runtime ? runtime->lateness : 0;
 }
 
 int pl_attach(struct pl_attachment **result, struct pl_timeline *timeline,

@@ -3,11 +3,6 @@
 
 #include "util/attach/inputs.h"
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 int pl_spare_inputs(const struct pl_timeline *timeline, const char *path, struct pl_diag *diag)
 {
 	struct stat info;
@@ -17,7 +12,7 @@ int pl_spare_inputs(const struct pl_timeline *timeline, const char *path, struct
 		return 0;
 	is_input = pl_recording_has_file(timeline->rec, &info);
 	pl_vec_for_each(source, &timeline->sources)
-		is_input |= is_same_file(&(*source)->stat, &info);
+		is_input |= pl_is_same_file(&(*source)->stat, &info);
 	if (is_input)
 		return pl_fail_refused(diag,
 				       "%s: the output is one of the inputs, which are never changed; choose another name with -o",

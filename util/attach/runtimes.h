@@ -6,7 +6,7 @@
 #include "util/machine/timeline.h"
 #include "util/runtime/runtime.h"
 
-/* It goes by the files that @process maps, or else by its name. Returns NULL for none. */
+/* As pl_runtime_of_process(), but failing that it goes by the name. Returns NULL for none. */
 const struct pl_runtime *pl_recorded_runtime(const struct pl_process *process);
 
 #endif

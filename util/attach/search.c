@@ -203,7 +203,7 @@ int pl_search_container(struct pl_search *search, const struct pl_process *proce
 	if (!path || stat(path, &inner))
 		return err;
 	/* Outside a container, the listing of /tmp has it under its plain name. */
-	if (!stat(name, &outer) && inner.st_dev == outer.st_dev && inner.st_ino == outer.st_ino)
+	if (!stat(name, &outer) && pl_is_same_file(&inner, &outer))
 		return 0;
 	return propose(candidates, path);
 }

@@ -35,6 +35,11 @@ static inline bool pl_file_is_pipe(const struct pl_file *file)
 	return S_ISFIFO(file->stat.st_mode) || S_ISSOCK(file->stat.st_mode);
 }
 
+static inline bool pl_is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* perf's rule: trust only files that belong to this user or to root. */
 int pl_file_check_owner(const struct pl_file *file, struct pl_diag *diag);
 

@@ -178,21 +178,16 @@ int pl_recording_check(const struct pl_recording *rec, struct pl_diag *diag)
 	return damage ? pl_fail_damage(diag, "%s", damage) : 0;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 bool pl_recording_has_file(const struct pl_recording *rec, const struct stat *info)
 {
 	for (size_t i = 0; rec->copy && i < rec->copy->paths.items.nr; i++) {
 		const char *path = (const char *)rec->copy->paths.items.at[i].data;
 		struct stat part;
 
-		if (!stat(path, &part) && is_same_file(&part, info))
+		if (!stat(path, &part) && pl_is_same_file(&part, info))
 			return true;
 	}
-	return is_same_file(&rec->file.stat, info);
+	return pl_is_same_file(&rec->file.stat, info);
 }
 
 struct pl_origin pl_recording_origin(const struct pl_recording *rec, u64 offset)
