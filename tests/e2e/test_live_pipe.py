@@ -69,6 +69,40 @@ class Rounds(LiveCase):
         self.assertEqual(self.err, "")
         self.assertEqual(self.out, self.lite("script", input=recording.as_pipe()).out)
 
+    def test_a_dump_and_a_map_that_are_deleted_while_they_grow(self):
+        recording, dump = self.start()
+        self.follow()
+        with open(dump.write(self.dir), "ab", buffering=0) as dump_file, \
+                open(self.dir / f"perf-{PID}.map", "ab", buffering=0) as map_file:
+            for step in 1, 2, 3:
+                address = CODE + 0x1000 * step
+                dump.load(at(10 * step), address, f"dumped{step}")
+                dump_file.write(dump.parts[-1])
+                map_file.write(f"{address + 0x800:x} 10 mapped{step}\n".encode())
+                for earlier in range(CODE + 0x1000, address + 1, 0x1000):
+                    recording.sample(at(10 * step + 1), PID, earlier)
+                    recording.sample(at(10 * step + 1), PID, earlier + 0x800)
+                recording.mmap(at(10 * step), PID, CODE + (step << 20), 4096)
+                self.send(recording, f"{address + 0x800:x}")
+                if step == 1:
+                    os.unlink(dump_file.name)
+                    os.unlink(map_file.name)
+            self.finish()
+        self.assertEqual(re.findall(r" (?:dumped|mapped)(\d)", self.out), list("111122112233"))
+        self.assertEqual(self.err, "")
+
+    def test_a_map_that_is_written_afresh(self):
+        recording, _ = self.start(marker=False)
+        path = self.dir / f"perf-{PID}.map"
+        self.follow()
+        for step, name in enumerate(["first", "equal", "less"], 1):
+            path.write_text(f"{CODE:x} 10 {name}\n")
+            os.utime(path, (step, step))
+            recording.sample(at(step), PID, CODE + step)
+            self.send(recording, f"+{step:#x}")
+        self.finish()
+        self.assertEqual(re.findall(r"(\w+)\+0x", self.out), ["first", "equal", "less"])
+
     def test_narrowing_holds_from_one_timeline_to_the_next(self):
         recording, dump = self.start()
         options = ["--lang", "--ignore", "idle", "--hide", "glue"]

@@ -13,6 +13,12 @@
 #include "util/attach/file-names.h"
 #include "util/machine/timeline.h"
 
+/* A file that an earlier timeline used for @pid. It is held, so it can serve on once deleted. */
+struct pl_held_source {
+	s32 pid;
+	const struct pl_jit_source *source;
+};
+
 struct pl_jit_options {
 	const char *const *dirs, *const *dumps;
 	size_t nr_dirs, nr_dumps;
@@ -23,6 +29,8 @@ struct pl_jit_options {
 	int (*open)(void *context, const char *path, const struct stat *info,
 		    struct pl_jit_source **result, struct pl_diag *diag);
 	void *open_context;
+	const struct pl_held_source *held;	/* which ->open must know by their paths */
+	size_t nr_held;
 	/* Warn of missing and cut dumps and of inexact clocks, whether or not samples suffer. */
 	bool is_exhaustive;
 };

@@ -6,7 +6,6 @@
 
 /* A dump or a map that some epoch has opened. */
 struct kept_file {
-	u64 device, inode;
 	struct pl_jit_source *source;
 	size_t nr_searched;	/* of its functions, for unwind tables */
 	bool has_tables;
@@ -20,6 +19,7 @@ struct pl_epochs {
 	PL_VEC(struct pl_record) records;	/* each owns its ->data */
 	size_t nr_built;			/* how many of them the timeline has */
 	PL_VEC(struct kept_file) files;
+	PL_VEC(struct pl_held_source) held;	/* of the latest timeline's owners */
 	struct pl_timeline *timeline, own_timeline;
 	struct pl_attachment *attachment;
 };
@@ -48,7 +48,7 @@ static bool keeps_frame_pointers(const struct pl_epochs *epochs, const char *dum
 static int open_kept(void *context, const char *path, const struct stat *info,
 		     struct pl_jit_source **result, struct pl_diag *diag)
 {
-	struct kept_file opened = { .device = info->st_dev, .inode = info->st_ino }, *file = NULL;
+	struct kept_file opened = {}, *file = NULL;
 	struct pl_epochs *epochs = context;
 
 	if (epochs->need == PL_EPOCHS_UNWINDING && pl_ends_with(path, ".map"))
@@ -56,8 +56,7 @@ static int open_kept(void *context, const char *path, const struct stat *info,
 	if (epochs->need == PL_EPOCHS_UNWINDING && keeps_frame_pointers(epochs, path))
 		return pl_fail_refused(diag, "%s: its code needs no unwind tables", path);
 	pl_vec_for_each(kept, &epochs->files) {
-		if (kept->device == opened.device && kept->inode == opened.inode &&
-		    !strcmp(kept->source->path, path))
+		if (pl_is_same_file(&kept->source->stat, info) && !strcmp(kept->source->path, path))
 			file = kept;
 	}
 	if (!file) {
@@ -116,6 +115,7 @@ void pl_epochs_free(struct pl_epochs *epochs)
 		pl_jit_source_free(file->source);
 	pl_vec_free(&epochs->records);
 	pl_vec_free(&epochs->files);
+	pl_vec_free(&epochs->held);
 	free(epochs);
 }
 
@@ -346,40 +346,62 @@ static int forget_past(struct pl_epochs *epochs, u64 settled)
 	return err;
 }
 
-static int grow_file(const struct pl_epochs *epochs, struct kept_file *file, struct pl_diag *diag)
+static bool has_changed(const struct pl_epochs *epochs, struct kept_file *file,
+			const struct stat *now)
 {
-	/* A dump that is of no use will hardly become so, and is read only as its size doubles. */
-	off_t known = file->source->stat.st_size * (is_of_use(epochs, file) ? 1 : 2);
-	struct pl_jit_source *source;
-	struct stat info;
-	int ret;
+	const struct stat *known = &file->source->stat;
 
-	if (stat(file->source->path, &info) || info.st_size <= known)
+	/* A dump that is of no use will hardly become so, and is read only as its size doubles. */
+	if (!file->source->is_map)
+		return now->st_size > known->st_size * (is_of_use(epochs, file) ? 1 : 2);
+	/* Some runtimes write a map afresh, and it is empty for a moment while they do. */
+	return now->st_size && (now->st_size != known->st_size || !pl_is_same_file(now, known) ||
+				now->st_mtim.tv_sec != known->st_mtim.tv_sec ||
+				now->st_mtim.tv_nsec != known->st_mtim.tv_nsec);
+}
+
+/* Returns whether the file was read again, or an error. */
+static int update_file(struct pl_epochs *epochs, struct kept_file *file, struct pl_diag *diag)
+{
+	struct pl_jit_source *source = file->source;
+	char *path = source->path;
+	struct stat info;
+	int err;
+
+	/* A process writes on to a file that has been deleted. */
+	if (stat(path, &info)) {
+		path = source->held_path;
+		if (stat(path, &info))
+			return 0;
+	}
+	if (!has_changed(epochs, file, &info))
 		return 0;
-	ret = pl_jit_source_index_more(file->source);
-	ret = ret ?: pl_jit_source_follow(&source, file->source->path, diag);
-	if (ret)
-		return ret;
-	pl_jit_source_free(file->source);
-	file->source = source;
+	err = pl_jit_source_update(&file->source, path, diag);
+	if (err || file->source == source)
+		return err ?: 1;
+	file->nr_searched = 0;
+	pl_vec_for_each(held, &epochs->held) {
+		if (held->source == source)
+			held->source = file->source;
+	}
 	return 1;
 }
 
-/* Returns whether a file that is of use has more functions, or an error. */
-static int grow_files(struct pl_epochs *epochs)
+/* Returns whether a file that is of use has changed, or an error. */
+static int update_files(struct pl_epochs *epochs)
 {
-	bool has_grown = false;
+	bool any_changed = false;
 
 	pl_vec_for_each(file, &epochs->files) {
 		struct pl_diag unused = {};
-		int status = grow_file(epochs, file, &unused);
+		int status = update_file(epochs, file, &unused);
 
 		/* A file that can no longer be read keeps the functions that it had. */
 		if (status == -ENOMEM)
 			return status;
-		has_grown |= status > 0 && is_of_use(epochs, file);
+		any_changed |= status > 0 && is_of_use(epochs, file);
 	}
-	return has_grown;
+	return any_changed;
 }
 
 /* No record announces a perf map, and a dump's header may be written after its record. */
@@ -412,13 +434,32 @@ static void drop_unwanted_files(struct pl_epochs *epochs)
 	epochs->files.nr = nr_kept;
 }
 
+static int list_held(struct pl_epochs *epochs)
+{
+	int err = 0;
+
+	epochs->held.nr = 0;
+	pl_vec_for_each(owner, &epochs->timeline->owners) {
+		struct pl_held_source held = {
+			.pid = owner->process->pid,
+			.source = owner->source,
+		};
+
+		if (!err && *held.source->held_path)
+			err = pl_vec_push(&epochs->held, held);
+	}
+	epochs->options.held = epochs->held.at;
+	epochs->options.nr_held = epochs->held.nr;
+	return err;
+}
+
 int pl_epochs_advance(struct pl_epochs *epochs, u64 settled, struct pl_diag *diag)
 {
-	int has_grown = grow_files(epochs), err;
+	int any_changed = update_files(epochs), err;
 
-	if (has_grown < 0)
-		return has_grown;
-	if (epochs->attachment && !has_grown && epochs->records.nr == epochs->nr_built &&
+	if (any_changed < 0)
+		return any_changed;
+	if (epochs->attachment && !any_changed && epochs->records.nr == epochs->nr_built &&
 	    !awaits_a_file(epochs))
 		return 0;
 	err = forget_past(epochs, settled);
@@ -428,6 +469,8 @@ int pl_epochs_advance(struct pl_epochs *epochs, u64 settled, struct pl_diag *dia
 					    epochs->records.nr, diag);
 	err = err ?: pl_attach(&epochs->attachment, epochs->timeline, &epochs->options, diag);
 	drop_unwanted_files(epochs);
+	if (list_held(epochs))
+		return -ENOMEM;
 	return err ?: 1;
 }
 

@@ -5,9 +5,9 @@
  * A timeline never changes, so the stream is cut into epochs, and each gets a timeline of its own.
  * That is built from the epoch's new records, and from the earlier ones that still matter: those of
  * processes that are alive, and of mappings that still show. Memory therefore follows what is
- * running, and not the length of the stream. Dumps and maps outlast the epochs. Of a dump that
- * has grown, only the new records are read; a map that has grown is read again. Either way, each
- * new timeline indexes the addresses of all the functions.
+ * running, and not the length of the stream. Dumps and maps outlast the epochs, even if they are
+ * deleted. Of a dump that has grown, only the new records are read; a map that has changed is read
+ * again. Either way, each new timeline indexes the addresses of all the functions.
  *
  * For each epoch, note its records, advance, and then ask the timeline about its samples.
  */

@@ -3,6 +3,8 @@
  * Choosing each process's dumps and its map. Every file that the search proposes is opened once
  * and judged by how well it fits. If two processes choose one file, the better fit keeps it.
  */
+#include <unistd.h>
+
 #include "util/attach/internal.h"
 #include "util/attach/search.h"
 #include "util/base/text.h"
@@ -51,24 +53,38 @@ static struct opened *opened_at(const struct locator *locator, size_t number)
 	return pl_table_at(&locator->opened, number);
 }
 
+/* As stat(), but it also finds a held file that has been deleted. Returns 0 or an error. */
+static int stat_or_recall(const struct pl_jit_options *options, const char *path, struct stat *info)
+{
+	int err = stat(path, info) ? -errno : 0;
+
+	for (size_t i = 0; err && i < options->nr_held; i++) {
+		if (!strcmp(options->held[i].source->path, path)) {
+			*info = options->held[i].source->stat;
+			return 0;
+		}
+	}
+	return err;
+}
+
 /* Returns the file's number, -ENOMEM, or another error if nothing is there. */
 static long open_once(struct locator *locator, const char *path)
 {
+	const struct pl_jit_options *options = locator->search.options;
 	size_t nr = locator->opened.nr;
 	struct pl_diag diag = {};
 	struct opened *opened;
 	struct stat info;
 	int err;
 
-	if (stat(path, &info))
-		return -errno;
+	err = stat_or_recall(options, path, &info);
+	if (err)
+		return err;
 	opened = pl_table_add(&locator->opened, &(struct file_key){ .device = info.st_dev,
 								    .inode = info.st_ino });
 	if (!opened)
 		return -ENOMEM;
 	if (locator->opened.nr > nr) {
-		const struct pl_jit_options *options = locator->search.options;
-
 		if (options->open)
 			err = options->open(options->open_context, path, &info, &opened->source,
 					    &diag);
@@ -152,6 +168,25 @@ static void consider(struct locator *locator, struct choice *choice, size_t numb
 	}
 }
 
+/* No folder lists a deleted file, so the search cannot propose it. */
+static int consider_deleted(struct locator *locator, struct choice *choice)
+{
+	const struct pl_jit_options *options = locator->search.options;
+
+	for (size_t i = 0; i < options->nr_held; i++) {
+		const struct pl_held_source *held = &options->held[i];
+		long number;
+
+		if (held->pid != choice->owner.process->pid || !access(held->source->path, F_OK))
+			continue;
+		number = open_once(locator, held->source->path);
+		if (number < 0)
+			return number;
+		consider(locator, choice, number);
+	}
+	return 0;
+}
+
 /* Takes over @choice. */
 static int choose(struct locator *locator, struct choice *choice,
 		  const struct pl_candidates *candidates)
@@ -176,6 +211,8 @@ static int choose(struct locator *locator, struct choice *choice,
 		else
 			consider(locator, choice, number);
 	}
+	if (!err && !choice->owner.source)
+		err = consider_deleted(locator, choice);
 	err = err ?: pl_buffer_status(&choice->reasons);
 	if (!err && (choice->owner.source || choice->owner.marker || choice->any_rejected)) {
 		err = pl_vec_push(&locator->choices, *choice);

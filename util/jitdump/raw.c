@@ -30,6 +30,7 @@ static int open_dump(struct pl_jit_reader *reader, const struct pl_function *fun
 		     struct pl_diag *diag)
 {
 	const struct pl_jit_source *source = function->source;
+	const char *path = *source->held_path ? source->held_path : source->path;
 	struct pl_jit_reader_state *state;
 	int err;
 
@@ -41,7 +42,7 @@ static int open_dump(struct pl_jit_reader *reader, const struct pl_function *fun
 		return 0;
 	state->source = NULL;
 	pl_jitdump_close(&state->dump);
-	err = pl_jitdump_open(&state->dump, source->path, diag);
+	err = pl_jitdump_open(&state->dump, path, diag);
 	if (err)
 		return err;
 	if (memcmp(&state->dump.header, &source->header, sizeof(source->header)))

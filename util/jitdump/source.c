@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opening a dump or a map. */
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "util/jitdump/follow.h"
 #include "util/jitdump/internal.h"
 
@@ -27,7 +31,7 @@ static int fill_source(struct pl_jit_source *source, const char *path, struct pl
 	return pl_jit_source_index_dump(source, diag);
 }
 
-int pl_jit_source_follow(struct pl_jit_source **result, const char *path, struct pl_diag *diag)
+static int new_source(struct pl_jit_source **result, const char *path, struct pl_diag *diag)
 {
 	struct pl_jit_source *source = calloc(1, sizeof(*source));
 	int err = source ? fill_source(source, path, diag) : -ENOMEM;
@@ -40,11 +44,57 @@ int pl_jit_source_follow(struct pl_jit_source **result, const char *path, struct
 
 int pl_jit_source_open(struct pl_jit_source **result, const char *path, struct pl_diag *diag)
 {
-	int err = pl_jit_source_follow(result, path, diag);
+	int err = new_source(result, path, diag);
 
 	if (!err)
 		pl_jit_source_stop_indexing(*result);
 	return err;
+}
+
+/* A stream may have any number of processes, so half of the descriptors are left for others. */
+static void hold_file(struct pl_jit_source *source)
+{
+	struct rlimit files;
+	struct stat info;
+
+	source->held_fd = open(source->path, O_PATH | O_CLOEXEC);
+	if (source->held_fd < 0)
+		return;
+	snprintf(source->held_path, sizeof(source->held_path), "/proc/self/fd/%d", source->held_fd);
+	if (getrlimit(RLIMIT_NOFILE, &files) || (rlim_t)source->held_fd >= files.rlim_cur / 2 ||
+	    stat(source->held_path, &info) || !pl_is_same_file(&info, &source->stat)) {
+		close(source->held_fd);
+		*source->held_path = 0;
+	}
+}
+
+int pl_jit_source_follow(struct pl_jit_source **result, const char *path, struct pl_diag *diag)
+{
+	int err = new_source(result, path, diag);
+
+	if (!err)
+		hold_file(*result);
+	return err;
+}
+
+int pl_jit_source_update(struct pl_jit_source **source, char *path, struct pl_diag *diag)
+{
+	struct pl_jit_source *old = *source, *new;
+	char *name = old->path;
+	int ret;
+
+	/* The indexer opens ->path, which otherwise stays the name that the user knows. */
+	old->path = path;
+	ret = pl_jit_source_index_more(old);
+	old->path = name;
+	ret = ret ?: pl_jit_source_follow(&new, path, diag);
+	if (ret)
+		return min(ret, 0);
+	old->path = new->path;
+	new->path = name;
+	pl_jit_source_free(old);
+	*source = new;
+	return 0;
 }
 
 void pl_jit_source_free(struct pl_jit_source *source)
@@ -56,6 +106,8 @@ void pl_jit_source_free(struct pl_jit_source *source)
 	pl_pool_free(&source->names);
 	pl_jit_cache_free(source->cache);
 	pl_buffer_free(&source->stored);
+	if (*source->held_path)
+		close(source->held_fd);
 	free(source->path);
 	free(source);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A jitdump or a perf map, as a list of functions. Only the addresses and times of the functions
- * are held in memory, and no file stays open: a pl_jit_reader reads the rest on demand.
+ * are held in memory, and a pl_jit_reader reads the rest from the file on demand.
  */
 #ifndef PL_JITDUMP_SOURCE_H
 #define PL_JITDUMP_SOURCE_H
@@ -37,6 +37,9 @@ struct pl_jit_clock {
 struct pl_jit_source {
 	char *path;
 	struct stat stat;
+	/* If the file is held, a path to it that outlasts its name; else empty. See follow.h. */
+	char held_path[32];
+	int held_fd;
 	bool is_map;
 	bool swap;
 	struct jitdump_wire_header header;	/* zeroes for a map */
