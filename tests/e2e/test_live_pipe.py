@@ -14,6 +14,7 @@ from lib.profiled import ProfileCase
 
 PATIENCE = 30
 DEFERRED, CONTEXT_DEFERRED = 22, 2**64 - 640
+KSYMBOL, BPF = 17, 0xffff_ffff_c000_0000
 
 
 class LiveCase(ProfileCase):
@@ -224,6 +225,30 @@ class Bounds(LiveCase):
             if pid % 100 == 99:
                 recording.round()
         return recording.as_pipe()
+
+    def bpf_stream(self, nr_rounds):
+        """One BPF program stays, and each round loads and unloads 500 others."""
+        def ksymbol(time, address, name, is_unload=False):
+            body = recording.pack("QIHH", address, 16, 1, is_unload) + perfdata.padded(name)
+            recording.side_band(KSYMBOL, body, at(time), 1)
+
+        recording = perfdata.Recording([perfdata.Event(perfdata.USUAL | perfdata.RAW)])
+        ksymbol(0, BPF, "bpf_prog_stays")
+        for number in range(1, 500 * nr_rounds + 1):
+            for is_unload in False, True:
+                ksymbol(number, BPF + 16 * number, "bpf_prog_goes", is_unload)
+            if number % 25 == 0:
+                recording.sample(at(number), 1, BPF, misc=perfdata.KERNEL, raw=bytes(50004))
+            if number % 500 == 0:
+                recording.round()
+        return recording.as_pipe()
+
+    def test_unloaded_bpf_programs_are_forgotten(self):
+        streams = [self.bpf_stream(nr_rounds) for nr_rounds in (30, 90)]
+        short, long = (self.peak_memory("script", input=stream) for stream in streams)
+        self.assertLess(long, short + 3)
+        out = self.lite("script", "-G", "-F", "ip,sym", input=streams[0]).out
+        self.assertEqual(set(out.split()[1::2]), {"bpf_prog_stays"})
 
     def test_memory_and_disk_do_not_follow_the_length_of_the_stream(self):
         def limit_files():

@@ -226,8 +226,12 @@ static bool mapping_matters(const struct survey *survey, const struct pl_mapping
 	const struct pl_process *process = mapping->process;
 	const struct use *use;
 
-	if (!process || process == &survey->timeline->kernel ||
-	    !is_long_past(survey, mapping->moment.time))
+	if (!process || !is_long_past(survey, mapping->moment.time))
+		return true;
+	/* Only ksymbols come and go in the kernel. An unload hides its load, so both go. */
+	if (mapping->kind == PL_MAPPING_KSYMBOL)
+		return !mapping->is_unload && !is_hidden(survey, mapping);
+	if (process == &survey->timeline->kernel)
 		return true;
 	use = &survey->uses[process->index];
 	if (!use->is_needed)

@@ -10,6 +10,8 @@
 /* Looking for an address walks back through every fork and exec. */
 #define MAX_ANCESTORS 1000
 
+#define KSYMBOL_UNREGISTER 1
+
 /* A record that the timeline needs, until all are known and can be put in order. */
 struct change {
 	u32 type;
@@ -105,6 +107,7 @@ static int add_ksymbol(struct pl_timeline *timeline, const struct pl_ksymbol *ks
 		.name = pl_pool_string(&timeline->names, ksymbol->name.data, ksymbol->name.size),
 		.kind = PL_MAPPING_KSYMBOL,
 		.is_executable = true,
+		.is_unload = ksymbol->flags & KSYMBOL_UNREGISTER,
 	};
 
 	change->misc = PERF_RECORD_MISC_KERNEL;

@@ -30,6 +30,7 @@ struct pl_mapping {
 	enum pl_mapping_kind kind;
 	bool is_executable, is_shared;
 	bool is_forgotten;	/* it was of an injected file, and counts as anonymous */
+	bool is_unload;		/* of a ksymbol: the record tells that it is gone */
 	u32 maj, min;
 	u64 ino, ino_generation;
 	struct pl_moment moment;	/* its offset is the record's */
