@@ -192,6 +192,17 @@ class Layouts(ReadingCase):
 
 
 class Outputs(Case):
+    def test_a_link_is_followed_even_if_its_target_is_missing(self):
+        with_samples(1).write(self.dir / "perf.data")
+        (self.dir / "sub").mkdir()
+        links = {"link": "sub/next", "sub/next": "target", "loop": "loop", "astray": "no/folder"}
+        for name, target in links.items():
+            (self.dir / name).symlink_to(target)
+        for name, status in ("link", 0), ("loop", 1), ("astray", 1):
+            self.lite("export", "--format", "folded", "-o", name, status=status)
+            self.assertTrue((self.dir / name).is_symlink())
+        self.assertRegex((self.dir / "sub/target").read_text(), "^app;")
+
     def test_an_open_descriptor_is_written_where_it_stands(self):
         with_samples(1).write(self.dir / "perf.data")
         (self.dir / "link").symlink_to("/dev/stdout")

@@ -80,26 +80,29 @@ static int number_in_own_fds(const char *path)
 }
 
 /*
- * The descriptor of ours that @path leads to through links, as /dev/stdout does; or -1. Whoever
- * opened it chose where writes go, so the file behind it must not be replaced or opened anew.
+ * Returns the path at which the links from @path end, which need not exist; or NULL without
+ * memory. If they lead to a descriptor of ours, as /dev/stdout does, *@fd is that; else it is -1.
  */
-static int descriptor_behind(const char *path)
+static char *follow_links(const char *path, int *fd)
 {
-	char *link __autofree = strdup(path);
+	char *link = strdup(path);
 
+	*fd = -1;
 	for (int hops = 0; link && hops < MAX_LINKS; hops++) {
 		char *dir __autofree = pl_dirname(link);
 		char target[PATH_MAX];
 		ssize_t size = readlink(link, target, sizeof(target) - 1);
-		int fd = size > 0 ? number_in_own_fds(link) : -1;
 
-		if (fd >= 0 || size <= 0 || !dir)
-			return fd;
+		*fd = size > 0 ? number_in_own_fds(link) : -1;
+		if (*fd >= 0 || size <= 0)
+			break;
 		target[size] = 0;
 		free(link);
+		if (!dir)
+			return NULL;
 		link = *target == '/' ? strdup(target) : pl_format("%s/%s", dir, target);
 	}
-	return -1;
+	return link;
 }
 
 /* Writes to a copy of @fd or, if that is -1, opens @path. */
@@ -115,14 +118,25 @@ static int open_direct(struct pl_outfile *out, const char *path, int fd, struct 
 int pl_outfile_open(struct pl_outfile *out, const char *path, mode_t mode, struct pl_diag *diag)
 {
 	char *target __autofree = NULL;
+	char *end __autofree = NULL;
+	bool is_dangling;
 	struct stat info;
 	int fd;
 
 	if (!strcmp(path, "-"))
 		return open_direct(out, "<stdout>", STDOUT_FILENO, diag);
-	if (lstat(path, &info) || S_ISREG(info.st_mode) || stat(path, &info))
+	if (lstat(path, &info) || S_ISREG(info.st_mode))
 		return pl_outfile_create(out, path, mode, diag);
-	fd = descriptor_behind(path);
+	/* The kernel refuses to follow a stranger's link in a folder such as /tmp, and so do we. */
+	is_dangling = stat(path, &info);
+	if (is_dangling && errno != ENOENT)
+		return pl_fail_errno(diag, path, "follow the link");
+	end = follow_links(path, &fd);
+	if (!end)
+		return -ENOMEM;
+	if (is_dangling)
+		return pl_outfile_create(out, end, mode, diag);
+	/* Whoever opened a descriptor chose where writes go, so its file is not opened anew. */
 	if (fd >= 0 || !S_ISREG(info.st_mode))
 		return open_direct(out, path, fd, diag);
 	target = realpath(path, NULL);

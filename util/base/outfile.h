@@ -24,7 +24,7 @@ struct pl_outfile {
 /* Whatever the umask allows. Any other mode, such as an input's st_mode, is set as it is. */
 #define PL_USUAL_MODE 0
 
-/* For a path that the user gave: a symbolic link is followed. */
+/* For a path that the user gave: a symbolic link is followed, even if its target is missing. */
 int pl_outfile_open(struct pl_outfile *out, const char *path, mode_t mode, struct pl_diag *diag);
 /* For a path that we made up: whatever has that name is replaced, never written through. */
 int pl_outfile_create(struct pl_outfile *out, const char *path, mode_t mode, struct pl_diag *diag);
