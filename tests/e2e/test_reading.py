@@ -228,4 +228,4 @@ class Tracepoints(Case):
         done = self.call(PLAIN, "evlist", "--trace-fields",
                          status=1,
                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (5, 5)))
-        self.assertIn("cannot start the process that checks the tracepoint formats", done.err)
+        self.assertIn("cannot start the process that checks the input", done.err)

@@ -16,7 +16,11 @@ struct bounds {
 
 struct evidence {
 	const struct pl_timeline *timeline;
-	struct pl_code *code;			/* with every estimated offset still 0 */
+	/*
+	 * It is built with the offsets so far: 0, or the last epoch's. The bounds do not build on
+	 * those, since they come from the dump's own times.
+	 */
+	struct pl_code *code;
 	PL_PER_WORKER(struct pl_table) bounds;
 };
 

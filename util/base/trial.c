@@ -35,7 +35,7 @@ static void run_child(const struct trial *trial, int report)
 static int fail_to_start(struct pl_diag *diag)
 {
 	return pl_fail_io(diag,
-			  "cannot start the process that checks the tracepoint formats: %s; raise the limit on processes or open files",
+			  "cannot start the process that checks the input: %s; raise the limit on processes or open files",
 			  strerror(errno));
 }
 

@@ -55,7 +55,7 @@ struct pl_layer {
 	struct pl_layer_index *index;		/* NULL until it is sealed, or if it is empty */
 };
 
-/* Extents may be added in any order. Of those with one moment, the last one added wins. */
+/* Regions may be added in any order. Of those with one moment, the last one added wins. */
 static inline int pl_layer_add(struct pl_layer *layer, u64 start, u64 end,
 			       struct pl_moment moment, const void *value)
 {

@@ -149,7 +149,6 @@ static int note_body(struct builder *builder, const struct pl_record *record,
 		change.ptid = body->task.ptid;
 		break;
 	case PERF_RECORD_LOST:
-		timeline->nr_lost_records++;
 		timeline->lost_events += body->lost.lost;
 		return 0;
 	case PERF_RECORD_LOST_SAMPLES:

@@ -90,8 +90,7 @@ struct pl_timeline {
 	PL_VEC(struct pl_thread) threads;	/* by tid, then by time */
 
 	struct pl_time_conv time_conv;	/* ->mult is 0 without one */
-	u64 nr_lost_records;		/* LOST records, and what they and LOST_SAMPLES count */
-	u64 lost_events, lost_samples;
+	u64 lost_events, lost_samples;	/* what the LOST and LOST_SAMPLES records count */
 
 	PL_VEC(struct pl_jit_source *) sources;	/* the owners', by number */
 	PL_VEC(struct pl_jit_owner) owners;

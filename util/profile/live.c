@@ -19,7 +19,7 @@ struct pl_live_session {
 	struct pl_live *reader;
 	struct pl_epochs *epochs;
 	u64 samples_before;		/* the tally when the timeline was built */
-	u64 nr_lost_records, lost_events, lost_samples;
+	u64 lost_events, lost_samples;
 	u64 lost_when_told;
 	bool has_deferred_chains;
 };
@@ -53,7 +53,6 @@ static int note_loss(struct pl_live_session *live, const struct pl_record *recor
 
 	if (err || (record->misc & PERF_RECORD_MISC_LOST_SAMPLES_BPF))
 		return err;
-	live->nr_lost_records += record->type == PERF_RECORD_LOST;
 	*sum = pl_add_saturating(*sum, body.lost.lost);
 	return 0;
 }
@@ -81,7 +80,6 @@ static int update_timeline(struct pl_live_session *live, struct pl_diag *diag)
 	session->attachment = pl_epochs_attachment(live->epochs);
 	if (is_new < 0)
 		return is_new;
-	session->timeline.nr_lost_records = live->nr_lost_records;
 	session->timeline.lost_events = live->lost_events;
 	session->timeline.lost_samples = live->lost_samples;
 	if (is_new)
