@@ -5,7 +5,7 @@ from collections import Counter
 
 from lib.injecting import CODE, PID, UNKNOWN, InjectCase, at
 from lib.jitdump import DEBUG_INFO, LOAD
-from lib.perfdata import KERNEL
+from lib.perfdata import KERNEL, REGS_USER, STACK_USER, USUAL, Event, Recording
 from lib.views import read_folded
 
 
@@ -181,12 +181,14 @@ class Node(InjectCase):
 
 class Counts(WriterCase):
     def test_a_bad_table_counts_once_however_often_it_is_read(self):
-        recording, dump = self.start()
+        """With stack dumps, a function that has moved is packed at both addresses."""
+        recording, dump = self.start(recording=Recording([Event(USUAL | REGS_USER | STACK_USER)]))
+        dump.frame_pointer_tables(at(1), 0x100)
         dump.inlines(at(1), CODE, [(0, 7)], [(-1, "f", "a.js", 3)])
         dump.move(at(3), CODE, CODE + 0x100, dump.load(at(1), CODE, "f"))
         recording.sample(at(2), PID, CODE)
         self.show(recording, dump, [CODE + 0x100])
-        self.assertIn("its inlined functions are not shown; ", self.inject("--jit-split").err)
+        self.assertIn("its inlined functions are not shown; ", self.inject().err)
 
 
 class Kernel(WriterCase):
