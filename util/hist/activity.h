@@ -2,7 +2,7 @@
 /*
  * When, and in which thread, the samples of a stack were taken. The recording's time is cut into a
  * fixed number of equal *slots*, and a sort key that is never shown keeps stacks apart by slot and
- * thread. So there are never more stacks than that many times the distinct ones.
+ * thread. So each of a thread's distinct stacks is kept at most once for each slot.
  */
 #ifndef PL_HIST_ACTIVITY_H
 #define PL_HIST_ACTIVITY_H

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/hist/branch-keys.h"
+#include "util/hist/key-parts.h"
 #include "util/profile/branches.h"
-
-#define ADDRESS_WIDTH	16
-#define LEVEL_WIDTH	4	/* "[.] " */
 
 /*
  * The value of an end of a branch has its symbol, or else its address. The number has the letter of
@@ -24,16 +22,6 @@ static int dso_of(struct pl_key_reader *reader, struct pl_value *value, struct p
 {
 	value->pointer = pl_link_frame(reader->resolver, end_of(reader))->object->name;
 	return 0;
-}
-
-static int compare_texts(const struct pl_cell *a, const struct pl_cell *b)
-{
-	return strcmp(a->value.pointer, b->value.pointer);
-}
-
-static void put_dso(struct pl_buffer *out, const struct pl_cell *cell)
-{
-	pl_puts_safe(out, cell->value.pointer);
 }
 
 static u64 with_offset(u64 offset)
@@ -71,17 +59,12 @@ static const char *name_of(const struct pl_cell *cell)
 	return cell->value.number & END_IS_NAMED ? symbol->name : NULL;
 }
 
-static int compare_numbers(const struct pl_cell *a, const struct pl_cell *b)
-{
-	return cmp_int(a->value.number, b->value.number);
-}
-
 static int compare_places(const struct pl_cell *a, const struct pl_cell *b)
 {
 	const char *x = name_of(a), *y = name_of(b);
 
 	if (x && y)
-		return strcmp(x, y) ?: compare_numbers(a, b);
+		return strcmp(x, y) ?: pl_compare_numbers(a, b);
 	return cmp_int(!x, !y) ?: cmp_int(a->value.bits, b->value.bits);
 }
 
@@ -91,12 +74,9 @@ static void put_place(struct pl_buffer *out, const struct pl_cell *cell)
 	u64 offset = cell->value.number >> END_OFFSET_SHIFT;
 	u64 address = has_offset ? offset : cell->value.bits;
 
-	pl_putc(out, '[');
-	pl_putc(out, cell->value.number & END_LEVEL);
-	pl_puts(out, "] ");
+	pl_put_level_mark(out, cell->value.number & END_LEVEL);
 	if (!name_of(cell)) {
-		pl_puts(out, address ? "0x" : "");
-		pl_put_hex(out, address, ADDRESS_WIDTH, '0');
+		pl_put_unnamed(out, address);
 		return;
 	}
 	pl_puts_safe(out, name_of(cell));
@@ -107,7 +87,7 @@ static void put_place(struct pl_buffer *out, const struct pl_cell *cell)
 static size_t symbol_width(const struct pl_cell *cell, const struct pl_key_options *options,
 			   const struct pl_filter *filter)
 {
-	return LEVEL_WIDTH + (name_of(cell) ? strlen(name_of(cell)) : strlen("0x") + ADDRESS_WIDTH);
+	return name_of(cell) ? PL_LEVEL_WIDTH + strlen(name_of(cell)) : PL_UNNAMED_WIDTH;
 }
 
 static int line_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
@@ -121,11 +101,6 @@ static int line_of(struct pl_key_reader *reader, struct pl_value *value, struct 
 	err = pl_branch_line(reader->branches, end_of(reader), flags, &line, diag);
 	value->pointer = line;
 	return err;
-}
-
-static void put_text(struct pl_buffer *out, const struct pl_cell *cell)
-{
-	pl_puts(out, cell->value.pointer);
 }
 
 static int mispredict_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
@@ -180,10 +155,10 @@ static void put_cycles(struct pl_buffer *out, const struct pl_cell *cell)
 const struct pl_sort_key pl_branch_sort_keys[] = {
 	{
 		.name = "dso_from", .title = "Source Shared Object", .flags = SOURCE,
-		.of_sample = dso_of, .compare = compare_texts, .put = put_dso,
+		.of_sample = dso_of, .compare = pl_compare_texts, .put = pl_put_raw_cell,
 	}, {
 		.name = "dso_to", .title = "Target Shared Object", .flags = TARGET,
-		.of_sample = dso_of, .compare = compare_texts, .put = put_dso,
+		.of_sample = dso_of, .compare = pl_compare_texts, .put = pl_put_raw_cell,
 	}, {
 		.name = "symbol_from", .title = "Source Symbol", .flags = SOURCE | PLACE,
 		.of_sample = place_of, .compare = compare_places,
@@ -194,24 +169,24 @@ const struct pl_sort_key pl_branch_sort_keys[] = {
 		.put = put_place, .width = symbol_width,
 	}, {
 		.name = "mispredict", .title = "Branch Mispredicted", .flags = PL_KEY_BRANCH,
-		.of_sample = mispredict_of, .compare = compare_numbers, .put = put_letter,
+		.of_sample = mispredict_of, .compare = pl_compare_numbers, .put = put_letter,
 	}, {
 		.name = "in_tx", .title = "Branch in transaction", .flags = PL_KEY_BRANCH,
-		.of_sample = in_tx_of, .compare = compare_numbers, .put = put_letter,
+		.of_sample = in_tx_of, .compare = pl_compare_numbers, .put = put_letter,
 	}, {
 		.name = "abort", .title = "Transaction abort", .flags = PL_KEY_BRANCH,
-		.of_sample = abort_of, .compare = compare_numbers, .put = put_letter,
+		.of_sample = abort_of, .compare = pl_compare_numbers, .put = put_letter,
 	}, {
 		.name = "cycles", .title = "Basic Block Cycles", .flags = PL_KEY_BRANCH,
-		.of_sample = cycles_of, .compare = compare_numbers, .put = put_cycles,
+		.of_sample = cycles_of, .compare = pl_compare_numbers, .put = put_cycles,
 	}, {
 		.name = "srcline_from", .title = "From Source:Line",
 		.flags = SOURCE | PL_KEY_RAGGED | PL_KEY_BY_OFFSET,
-		.of_sample = line_of, .compare = compare_texts, .put = put_text,
+		.of_sample = line_of, .compare = pl_compare_texts, .put = pl_put_safe_cell,
 	}, {
 		.name = "srcline_to", .title = "To Source:Line",
 		.flags = TARGET | PL_KEY_RAGGED | PL_KEY_BY_OFFSET,
-		.of_sample = line_of, .compare = compare_texts, .put = put_text,
+		.of_sample = line_of, .compare = pl_compare_texts, .put = pl_put_safe_cell,
 	}, {
 		.name = "addr_from", .title = "Source Address",
 		.flags = SOURCE | PLACE | PL_KEY_BY_OFFSET,

@@ -2,6 +2,7 @@
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 #include "util/hist/diff.h"
+#include "util/hist/key-parts.h"
 
 #define MIN_REGRESSION_PERCENT 1.0
 
@@ -114,9 +115,9 @@ static void put_cell(struct builder *builder, const struct pl_sort_key *key,
 	const struct pl_hists *hists = &builder->hists[match->side];
 	struct pl_buffer *text = &builder->text;
 
-	if (!strcmp(key->name, "symbol"))
-		pl_printf(text, "[%c] ", pl_frame_level(match->frame));
-	if (!strcmp(key->name, "dso"))
+	if (key->flags & PL_KEY_LEVEL)
+		pl_put_level_mark(text, pl_frame_level(match->frame));
+	if (key->flags & PL_KEY_OBJECT)
 		pl_puts_safe(text, builder->by_function ? match->object :
 							  pl_steady_object_name(cell->frame));
 	else if (key->flags & PL_KEY_LOCATIONS)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/hist/fields.h"
-#include "util/hist/more-keys.h"
 
 #define DELIMITERS ", {}"
 
@@ -205,8 +204,7 @@ int pl_fields_choose(struct pl_fields *fields, const struct pl_field_choice *cho
 		if (field->numbers && !field->numbers->value)
 			fields->details |= 1U << field->numbers->detail;
 	}
-	err = pl_more_keys_check(&fields->keys, session, diag);
-	return err ?: check_details(fields, session, diag);
+	return check_details(fields, session, diag);
 }
 
 void pl_fields_free(struct pl_fields *fields)

@@ -37,12 +37,15 @@ struct pl_fields {
 	struct pl_trace_keys trace_keys;
 };
 
-/* Also fails if the samples lack what a field shows. Free @fields in any case. */
+/* Also fails if the samples lack what a column of numbers shows. Free @fields in any case. */
 int pl_fields_choose(struct pl_fields *fields, const struct pl_field_choice *choice,
 		     struct pl_session *session, struct pl_diag *diag);
 void pl_fields_free(struct pl_fields *fields);
 
-/* Whether @sort names nothing but keys that every recording has. */
+/*
+ * Whether @sort, after any leading "overhead", has only keys from the fixed tables. A column of
+ * numbers, a tracepoint's field and "parent" make it false.
+ */
 bool pl_fields_are_plain_keys(const char *sort);
 /* Whether the @text of --sort or --fields has a key that looks at branches. */
 bool pl_fields_name_branch_key(const char *text);

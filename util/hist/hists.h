@@ -65,7 +65,7 @@ struct pl_hists {
 	u32 nr_nodes;
 	const char **line_of_frame;	/* safe text for a named frame's node; or NULL */
 	struct pl_run *runs;		/* of all rows */
-	/* Its place among its context's or class's values. */
+	/* For each sort key, the place of its value among those of a row's context or class. */
 	u8 value_of_key[PL_MAX_SORT_KEYS];
 	int comm_key;			/* the place of "comm" among the keys; or -1 */
 };

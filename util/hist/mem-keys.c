@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/hist/key-parts.h"
 #include "util/hist/mem-keys.h"
 #include "util/hist/mem-lines.h"
 #include "util/sample/data-src.h"
-
-#define ADDRESS_WIDTH	16
-#define UNNAMED_WIDTH	(strlen("[.] 0x") + ADDRESS_WIDTH)
 
 /* Defines NAME_width(), for a column that perf makes this wide whatever it holds. */
 #define FIXED_WIDTH(name, width)							\
@@ -28,16 +26,9 @@ static void put_##name(struct pl_buffer *out, const struct pl_cell *cell)		\
 	printer(out, cell->value.number);						\
 }
 
-static const struct pl_sample *sample_with(const struct pl_key_reader *reader, u64 field)
-{
-	const struct pl_sampled *sampled = reader->resolver->sampled;
-
-	return sampled->event->attr.sample_type & field ? sampled->sample : NULL;
-}
-
 static u64 data_src_of(const struct pl_key_reader *reader)
 {
-	const struct pl_sample *sample = sample_with(reader, PERF_SAMPLE_DATA_SRC);
+	const struct pl_sample *sample = pl_sample_with(reader, PERF_SAMPLE_DATA_SRC);
 
 	return sample ? sample->data_src : 0;
 }
@@ -54,21 +45,11 @@ FIXED_WIDTH(blocked, 10)
 FIXED_WIDTH(page_size, 22)
 FIXED_WIDTH(weight, 12)
 
-static int compare_numbers(const struct pl_cell *a, const struct pl_cell *b)
-{
-	return cmp_int(a->value.number, b->value.number);
-}
-
-/* As in perf, the kernel's addresses count as negative. */
-static int compare_addresses(const struct pl_cell *a, const struct pl_cell *b)
-{
-	return cmp_int((s64)a->value.number, (s64)b->value.number);
-}
-
 /* perf's order goes by the @older bits of the word alone. */
 static int compare_older_bits(const struct pl_cell *a, const struct pl_cell *b, u64 older)
 {
-	return cmp_int(a->value.number & older, b->value.number & older) ?: compare_numbers(a, b);
+	return cmp_int(a->value.number & older, b->value.number & older) ?:
+	       pl_compare_numbers(a, b);
 }
 
 static int compare_levels(const struct pl_cell *a, const struct pl_cell *b)
@@ -97,19 +78,6 @@ static int find_data(struct pl_key_reader *reader, struct pl_data *data)
 	return pl_resolve_data(reader->resolver, reader->resolver->sampled->sample->addr, data);
 }
 
-static void put_letter(struct pl_buffer *out, char letter)
-{
-	pl_putc(out, '[');
-	pl_putc(out, letter);
-	pl_puts(out, "] ");
-}
-
-static void put_address(struct pl_buffer *out, u64 address)
-{
-	pl_puts(out, address ? "0x" : "");
-	pl_put_hex(out, address, ADDRESS_WIDTH, '0');
-}
-
 static int data_symbol_of(struct pl_key_reader *reader, struct pl_value *value,
 			  struct pl_diag *diag)
 {
@@ -124,9 +92,9 @@ static int data_symbol_of(struct pl_key_reader *reader, struct pl_value *value,
 
 static void put_data_symbol(struct pl_buffer *out, const struct pl_cell *cell)
 {
-	put_letter(out, pl_frame_level(cell->frame));
+	pl_put_level_mark(out, pl_frame_level(cell->frame));
 	if (!pl_put_data_variable(out, cell->value.pointer, cell->value.number))
-		put_address(out, cell->value.number);
+		pl_put_unnamed(out, cell->value.number);
 }
 
 /* perf leaves room for an address besides the name. */
@@ -134,7 +102,7 @@ static size_t width_of_variable(const struct pl_data_image *image, u64 address)
 {
 	u64 offset;
 
-	return UNNAMED_WIDTH + strlen(pl_data_variable(image, address, &offset) ?: "");
+	return PL_UNNAMED_WIDTH + strlen(pl_data_variable(image, address, &offset) ?: "");
 }
 
 static size_t data_symbol_width(const struct pl_cell *cell, const struct pl_key_options *options,
@@ -157,18 +125,13 @@ static int data_object_of(struct pl_key_reader *reader, struct pl_value *value,
 
 static int compare_objects(const struct pl_cell *a, const struct pl_cell *b)
 {
-	return compare_numbers(a, b) ?: strcmp(a->value.pointer, b->value.pointer);
-}
-
-static void put_data_object(struct pl_buffer *out, const struct pl_cell *cell)
-{
-	pl_puts_safe(out, cell->value.pointer);
+	return pl_compare_numbers(a, b) ?: pl_compare_texts(a, b);
 }
 
 static size_t data_object_width(const struct pl_cell *cell, const struct pl_key_options *options,
 				const struct pl_filter *filter)
 {
-	return cell->value.number ? ADDRESS_WIDTH : strlen(cell->value.pointer);
+	return cell->value.number ? PL_ADDRESS_DIGITS : strlen(cell->value.pointer);
 }
 
 static int line_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
@@ -217,11 +180,11 @@ static void put_line(struct pl_buffer *out, const struct pl_cell *cell)
 	const struct pl_data_space *space = cell->value.pointer;
 
 	if (space->ino)
-		put_letter(out, 's');
+		pl_put_level_mark(out, 's');
 	else
-		put_letter(out, is_line_mapped(cell) ? pl_frame_level(cell->frame) : 'X');
+		pl_put_level_mark(out, is_line_mapped(cell) ? pl_frame_level(cell->frame) : 'X');
 	if (!pl_put_data_variable(out, space->image, cell->value.number))
-		put_address(out, shown_position(cell));
+		pl_put_unnamed(out, shown_position(cell));
 }
 
 static size_t line_width(const struct pl_cell *cell, const struct pl_key_options *options,
@@ -230,12 +193,12 @@ static size_t line_width(const struct pl_cell *cell, const struct pl_key_options
 	const struct pl_data_space *space = cell->value.pointer;
 	size_t width = width_of_variable(space->image, cell->value.number);
 
-	return width + (width > UNNAMED_WIDTH);
+	return width + (width > PL_UNNAMED_WIDTH);
 }
 
 static int physical_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
 {
-	const struct pl_sample *sample = sample_with(reader, PERF_SAMPLE_PHYS_ADDR);
+	const struct pl_sample *sample = pl_sample_with(reader, PERF_SAMPLE_PHYS_ADDR);
 
 	value->number = sample ? sample->phys_addr : 0;
 	return 0;
@@ -243,21 +206,16 @@ static int physical_of(struct pl_key_reader *reader, struct pl_value *value, str
 
 static void put_physical(struct pl_buffer *out, const struct pl_cell *cell)
 {
-	put_letter(out, pl_frame_level(cell->frame));
-	put_address(out, cell->value.number);
+	pl_put_level_mark(out, pl_frame_level(cell->frame));
+	pl_put_unnamed(out, cell->value.number);
 }
 
 static int page_size_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
 {
-	const struct pl_sample *sample = sample_with(reader, PERF_SAMPLE_DATA_PAGE_SIZE);
+	const struct pl_sample *sample = pl_sample_with(reader, PERF_SAMPLE_DATA_PAGE_SIZE);
 
 	value->number = sample ? sample->data_page_size : 0;
 	return 0;
-}
-
-static void put_page_size(struct pl_buffer *out, const struct pl_cell *cell)
-{
-	pl_put_page_size(out, cell->value.number);
 }
 
 static int code_symbol_of(struct pl_key_reader *reader, const struct pl_frame *frame,
@@ -269,17 +227,17 @@ static int code_symbol_of(struct pl_key_reader *reader, const struct pl_frame *f
 
 static void put_code_symbol(struct pl_buffer *out, const struct pl_cell *cell)
 {
-	put_letter(out, pl_frame_level(cell->frame));
+	pl_put_level_mark(out, pl_frame_level(cell->frame));
 	if (cell->frame->symbol)
 		pl_puts_safe(out, cell->frame->symbol->name);
 	else
-		put_address(out, cell->value.number);
+		pl_put_unnamed(out, cell->value.number);
 }
 
 static size_t code_symbol_width(const struct pl_cell *cell, const struct pl_key_options *options,
 				const struct pl_filter *filter)
 {
-	return UNNAMED_WIDTH + (cell->frame->symbol ? strlen(cell->frame->symbol->name) : 0);
+	return PL_UNNAMED_WIDTH + (cell->frame->symbol ? strlen(cell->frame->symbol->name) : 0);
 }
 
 /* A weight of three parts has the latency in its low half, and two more in 16 bits each. */
@@ -301,7 +259,7 @@ static int weight_of(struct pl_key_reader *reader, struct pl_value *value, struc
 static int second_weight_of(struct pl_key_reader *reader, struct pl_value *value,
 			    struct pl_diag *diag)
 {
-	const struct pl_sample *sample = sample_with(reader, PERF_SAMPLE_WEIGHT_STRUCT);
+	const struct pl_sample *sample = pl_sample_with(reader, PERF_SAMPLE_WEIGHT_STRUCT);
 
 	value->number = sample ? (u16)(sample->weight >> 32) : 0;
 	return 0;
@@ -310,15 +268,10 @@ static int second_weight_of(struct pl_key_reader *reader, struct pl_value *value
 static int third_weight_of(struct pl_key_reader *reader, struct pl_value *value,
 			   struct pl_diag *diag)
 {
-	const struct pl_sample *sample = sample_with(reader, PERF_SAMPLE_WEIGHT_STRUCT);
+	const struct pl_sample *sample = pl_sample_with(reader, PERF_SAMPLE_WEIGHT_STRUCT);
 
 	value->number = sample ? sample->weight >> 48 : 0;
 	return 0;
-}
-
-static int heaviest_first(const struct pl_cell *a, const struct pl_cell *b)
-{
-	return cmp_int(b->value.number, a->value.number);
 }
 
 static void put_weight(struct pl_buffer *out, const struct pl_cell *cell)
@@ -336,23 +289,25 @@ static void put_total_weight(struct pl_buffer *out, const struct pl_cell *cell)
 	.of_sample = part##_of, .compare = order, .put = put_##part
 #define WEIGHT_KEY(key, text, reader, printer)					\
 	.name = key, .title = text, .needs = PERF_SAMPLE_WEIGHT,		\
-	.of_sample = reader, .compare = heaviest_first, .put = printer
+	.of_sample = reader, .compare = pl_largest_first, .put = printer
 
 const struct pl_sort_key pl_mem_sort_keys[] = {
 	{
-		DATA_KEY("symbol_daddr", "Data Symbol", ADDR, data_symbol, compare_addresses),
+		/* As in perf, the kernel's addresses count as negative in these two. */
+		DATA_KEY("symbol_daddr", "Data Symbol", ADDR, data_symbol, pl_compare_signed),
 		.width = data_symbol_width,
 	}, {
 		.name = "symbol_iaddr", .title = "Code Symbol", .flags = PL_KEY_BY_ADDRESS,
-		.of_frame = code_symbol_of, .compare = compare_addresses,
+		.of_frame = code_symbol_of, .compare = pl_compare_signed,
 		.put = put_code_symbol, .width = code_symbol_width,
 	}, {
-		DATA_KEY("dso_daddr", "Data Object", ADDR, data_object, compare_objects),
-		.width = data_object_width,
+		.name = "dso_daddr", .title = "Data Object", .needs = PERF_SAMPLE_ADDR,
+		.of_sample = data_object_of, .compare = compare_objects,
+		.put = pl_put_raw_cell, .width = data_object_width,
 	}, {
-		DATA_KEY("locked", "Locked", DATA_SRC, locked, compare_numbers),
+		DATA_KEY("locked", "Locked", DATA_SRC, locked, pl_compare_numbers),
 	}, {
-		DATA_KEY("tlb", "TLB access", DATA_SRC, tlb, compare_numbers),
+		DATA_KEY("tlb", "TLB access", DATA_SRC, tlb, pl_compare_numbers),
 		.width = tlb_width,
 	}, {
 		DATA_KEY("mem", "Memory access", DATA_SRC, level, compare_levels),
@@ -365,13 +320,14 @@ const struct pl_sort_key pl_mem_sort_keys[] = {
 		.width = line_width,
 	}, {
 		DATA_KEY("phys_daddr", "Data Physical Address", PHYS_ADDR, physical,
-			 compare_numbers),
+			 pl_compare_numbers),
 	}, {
-		DATA_KEY("data_page_size", "Data Page Size", DATA_PAGE_SIZE, page_size,
-			 compare_numbers),
-		.width = page_size_width,
+		.name = "data_page_size", .title = "Data Page Size",
+		.needs = PERF_SAMPLE_DATA_PAGE_SIZE,
+		.of_sample = page_size_of, .compare = pl_compare_numbers,
+		.put = pl_put_page_size_cell, .width = page_size_width,
 	}, {
-		DATA_KEY("blocked", "Blocked", DATA_SRC, blocked, compare_numbers),
+		DATA_KEY("blocked", "Blocked", DATA_SRC, blocked, pl_compare_numbers),
 		.width = blocked_width,
 	}, {
 		WEIGHT_KEY("local_weight", "Local Weight", weight_of, put_weight),
@@ -395,44 +351,13 @@ const struct pl_sort_key pl_mem_sort_keys[] = {
 	{}
 };
 
-struct need {
-	u64 fields;		/* any of these will do */
-	const char *what, *option;
-};
-
-/* Without --mem-mode, which stands for all of the first three, a key asks for its own field. */
-static const struct need *need_of(const struct pl_sort_key *key, bool mem_mode)
-{
-	static const struct need needs[] = {
-		{ PERF_SAMPLE_ADDR, "data addresses", "" },
-		{ PERF_SAMPLE_DATA_SRC, "data sources", "" },
-		{ PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT, "weights", "" },
-		{ PERF_SAMPLE_PHYS_ADDR, "physical addresses", " --phys-data" },
-		{ PERF_SAMPLE_DATA_PAGE_SIZE, "page sizes", " --data-page-size" },
-	};
-
-	for (size_t i = mem_mode ? 3 : 0; i < ARRAY_SIZE(needs); i++) {
-		if (key->needs & needs[i].fields)
-			return &needs[i];
-	}
-	return NULL;
-}
-
 int pl_mem_keys_check(const struct pl_sort_order *order, const struct pl_session *session,
 		      bool mem_mode, struct pl_diag *diag)
 {
-	u64 fields = pl_session_sample_types(session);
+	/* As in perf, --mem-mode shows its usual columns even if some of them are empty. */
+	u64 excused = mem_mode ? PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT : 0;
 
-	if (mem_mode && !(fields & PERF_SAMPLE_DATA_SRC))
+	if (mem_mode && !(pl_session_sample_types(session) & PERF_SAMPLE_DATA_SRC))
 		return pl_fail_no_operations(session, diag);
-	for (size_t i = 0; i < order->nr; i++) {
-		const struct need *need = need_of(order->keys[i], mem_mode);
-
-		if (need && !(fields & need->fields))
-			return pl_fail_refused(diag,
-					       "%s: the samples have no %s for the key '%s' to show; record with perf mem record%s -- COMMAND",
-					       session->rec.file.path, need->what,
-					       order->keys[i]->name, need->option);
-	}
-	return 0;
+	return pl_sort_order_check(order, session, excused, diag);
 }

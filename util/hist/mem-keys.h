@@ -12,8 +12,8 @@
 extern const struct pl_sort_key pl_mem_sort_keys[];
 
 /*
- * Fails if the samples lack what one of these keys in @order shows, or what perf's @mem_mode needs.
- * The message says how to record it.
+ * Checks all keys of a report, as pl_sort_order_check() does. With @mem_mode, the samples must have
+ * data sources, but may lack addresses and weights.
  */
 int pl_mem_keys_check(const struct pl_sort_order *order, const struct pl_session *session,
 		      bool mem_mode, struct pl_diag *diag);

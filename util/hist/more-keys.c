@@ -1,35 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/hist/key-parts.h"
 #include "util/hist/more-keys.h"
 #include "util/profile/cgroups.h"
-#include "util/sample/data-src.h"
 
 #define ONE_SECOND	1000000000ULL
 #define TIME_WIDTH	12
 #define NS_TIME_WIDTH	16
 #define ADDRESS_WIDTH	18
-
-static const struct pl_sample *sample_with(const struct pl_key_reader *reader, u64 field)
-{
-	const struct pl_sampled *sampled = reader->resolver->sampled;
-
-	return sampled->event->attr.sample_type & field ? sampled->sample : NULL;
-}
-
-static int compare_numbers(const struct pl_cell *a, const struct pl_cell *b)
-{
-	return cmp_int(a->value.number, b->value.number);
-}
-
-static int compare_texts(const struct pl_cell *a, const struct pl_cell *b)
-{
-	return strcmp(a->value.pointer, b->value.pointer) ?: compare_numbers(a, b);
-}
-
-static void put_text(struct pl_buffer *out, const struct pl_cell *cell)
-{
-	pl_puts_safe(out, cell->value.pointer);
-}
 
 static int set_text(struct pl_key_reader *reader, struct pl_value *value, const char *text)
 {
@@ -78,7 +56,7 @@ static int parent_of(struct pl_key_reader *reader, struct pl_value *value, struc
 static int compare_parents(const struct pl_cell *a, const struct pl_cell *b)
 {
 	if (a->value.pointer && b->value.pointer)
-		return compare_texts(a, b);
+		return pl_compare_texts(a, b);
 	return cmp_int(!a->value.pointer, !b->value.pointer);
 }
 
@@ -89,7 +67,7 @@ static void put_parent(struct pl_buffer *out, const struct pl_cell *cell)
 
 static int cgroup_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
 {
-	const struct pl_sample *sample = sample_with(reader, PERF_SAMPLE_CGROUP);
+	const struct pl_sample *sample = pl_sample_with(reader, PERF_SAMPLE_CGROUP);
 
 	value->number = sample ? sample->cgroup : 0;
 	value->pointer = pl_cgroup_name(reader->options->cgroups, value->number);
@@ -99,7 +77,7 @@ static int cgroup_of(struct pl_key_reader *reader, struct pl_value *value, struc
 static void put_cgroup(struct pl_buffer *out, const struct pl_cell *cell)
 {
 	if (cell->value.pointer)
-		put_text(out, cell);
+		pl_put_raw_cell(out, cell);
 	else
 		pl_puts(out, cell->value.number ? "unknown" : "N/A");
 }
@@ -125,15 +103,10 @@ static void put_socket(struct pl_buffer *out, const struct pl_cell *cell)
 
 static int page_size_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
 {
-	const struct pl_sample *sample = sample_with(reader, PERF_SAMPLE_CODE_PAGE_SIZE);
+	const struct pl_sample *sample = pl_sample_with(reader, PERF_SAMPLE_CODE_PAGE_SIZE);
 
 	value->number = sample ? sample->code_page_size : 0;
 	return 0;
-}
-
-static void put_page_size(struct pl_buffer *out, const struct pl_cell *cell)
-{
-	pl_put_page_size(out, cell->value.number);
 }
 
 static int srcfile_of(struct pl_key_reader *reader, const struct pl_frame *frame,
@@ -163,14 +136,14 @@ static int compare_symoffs(const struct pl_cell *a, const struct pl_cell *b)
 	const struct pl_frame_symbol *x = a->value.pointer, *y = b->value.pointer;
 	int order = x && y ? strcmp(x->name, y->name) : cmp_int(!x, !y);
 
-	return order ?: compare_numbers(b, a);
+	return order ?: pl_largest_first(a, b);
 }
 
 static void put_symoff(struct pl_buffer *out, const struct pl_cell *cell)
 {
 	const struct pl_frame_symbol *symbol = cell->value.pointer;
 
-	pl_printf(out, "[%c] ", pl_frame_level(cell->frame));
+	pl_put_level_mark(out, pl_frame_level(cell->frame));
 	if (!symbol) {
 		pl_printf(out, "%#.9" PRIx64, cell->value.number);
 		return;
@@ -214,11 +187,6 @@ static int dso_size_of(struct pl_key_reader *reader, const struct pl_frame *fram
 	return 0;
 }
 
-static int largest_first(const struct pl_cell *a, const struct pl_cell *b)
-{
-	return compare_numbers(b, a);
-}
-
 static void put_size(struct pl_buffer *out, const struct pl_cell *cell)
 {
 	if (cell->value.bits)
@@ -234,32 +202,33 @@ const struct pl_sort_key pl_more_sort_keys[] = {
 		.of_sample = parent_of, .compare = compare_parents, .put = put_parent,
 	}, {
 		.name = "socket", .title = "Socket", .needs = PERF_SAMPLE_CPU,
-		.of_sample = socket_of, .compare = compare_numbers, .put = put_socket,
+		.of_sample = socket_of, .compare = pl_compare_numbers, .put = put_socket,
 	}, {
 		.name = "srcfile", .title = "Source File",
 		.flags = PL_KEY_RAGGED | PL_KEY_BY_OFFSET,
-		.of_frame = srcfile_of, .compare = compare_texts, .put = put_text,
+		.of_frame = srcfile_of, .compare = pl_compare_texts, .put = pl_put_raw_cell,
 	}, {
 		.name = "symbol_size", .title = "Symbol size", .flags = PL_KEY_RIGHT,
-		.of_frame = symbol_size_of, .compare = largest_first, .put = put_size,
+		.of_frame = symbol_size_of, .compare = pl_largest_first, .put = put_size,
 	}, {
 		.name = "dso_size", .title = "DSO size", .flags = PL_KEY_RIGHT | PL_KEY_BY_ADDRESS,
-		.of_frame = dso_size_of, .compare = largest_first, .put = put_size,
+		.of_frame = dso_size_of, .compare = pl_largest_first, .put = put_size,
 	}, {
 		.name = "cgroup", .title = "Cgroup", .flags = PL_KEY_RAGGED,
 		.needs = PERF_SAMPLE_CGROUP,
-		.of_sample = cgroup_of, .compare = compare_numbers, .put = put_cgroup,
+		.of_sample = cgroup_of, .compare = pl_compare_numbers, .put = put_cgroup,
 	}, {
 		.name = "time", .title = "Time", .flags = PL_KEY_RAGGED, .needs = PERF_SAMPLE_TIME,
-		.of_sample = time_of, .compare = compare_numbers, .put = put_time,
+		.of_sample = time_of, .compare = pl_compare_numbers, .put = put_time,
 		.width = time_width,
 	}, {
 		.name = "code_page_size", .title = "Code Page Size",
 		.needs = PERF_SAMPLE_CODE_PAGE_SIZE,
-		.of_sample = page_size_of, .compare = compare_numbers, .put = put_page_size,
+		.of_sample = page_size_of, .compare = pl_compare_numbers,
+		.put = pl_put_page_size_cell,
 	}, {
 		.name = "addr", .title = "Address", .flags = PL_KEY_BY_ADDRESS | PL_KEY_BY_OFFSET,
-		.of_frame = address_of, .compare = compare_numbers, .put = put_address,
+		.of_frame = address_of, .compare = pl_compare_numbers, .put = put_address,
 		.width = address_width,
 	}, {
 		.name = "symoff", .title = "Symbol Offset",
@@ -268,30 +237,3 @@ const struct pl_sort_key pl_more_sort_keys[] = {
 	},
 	{}
 };
-
-int pl_more_keys_check(const struct pl_sort_order *order, const struct pl_session *session,
-		       struct pl_diag *diag)
-{
-	static const struct need {
-		u64 field;
-		const char *what, *option;
-	} needs[] = {
-		{ PERF_SAMPLE_CALLCHAIN, "call chains", "-g" },
-		{ PERF_SAMPLE_CPU, "CPUs", "--sample-cpu" },
-		{ PERF_SAMPLE_CGROUP, "cgroups", "--all-cgroups" },
-		{ PERF_SAMPLE_TIME, "times", "-T" },
-		{ PERF_SAMPLE_CODE_PAGE_SIZE, "code page sizes", "--code-page-size" },
-	};
-	u64 lacking = ~pl_session_sample_types(session);
-
-	for (size_t key = 0; key < order->nr; key++) {
-		for (const struct need *need = needs; need < needs + ARRAY_SIZE(needs); need++) {
-			if (order->keys[key]->needs & lacking & need->field)
-				return pl_fail_refused(diag,
-						       "%s: the samples have no %s for the key '%s' to show; record with perf record %s -- COMMAND",
-						       session->rec.file.path, need->what,
-						       order->keys[key]->name, need->option);
-		}
-	}
-	return 0;
-}

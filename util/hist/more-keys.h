@@ -8,10 +8,6 @@
 /* They continue the tables in sort-keys.c and mem-keys.c. The last has no name. */
 extern const struct pl_sort_key pl_more_sort_keys[];
 
-/* Fails if the samples lack what one of these keys in @order shows, and says how to record it. */
-int pl_more_keys_check(const struct pl_sort_order *order, const struct pl_session *session,
-		       struct pl_diag *diag);
-
 /* The socket of the CPU that took @sampled; or -1. */
 int pl_sampled_socket(const struct pl_session *session, const struct pl_sampled *sampled);
 

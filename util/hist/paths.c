@@ -101,7 +101,7 @@ static void put_root(struct pl_buffer *text, const struct pl_profile *profile,
 
 	pl_puts_safe(text, *comm ? comm : "[unknown]");
 	for (size_t i = 0; i < profile->keys.nr; i++) {
-		if (!strcmp(profile->keys.keys[i]->name, "comm"))
+		if (!(profile->keys.keys[i]->flags & PL_KEY_TASK_ID))
 			continue;
 		pl_printf(text, "%c%d", before, (int)values[i].number);
 		before = '/';

@@ -214,7 +214,10 @@ static int resolve_frames(const struct builder *builder, struct worker *worker,
 				    &worker->reader.parent);
 }
 
-/* The same, after the @verdict on its thread. */
+/*
+ * Returns as resolve_frames() does; @verdict is what pl_resolve_thread() said of the sample. With
+ * -U even a hidden sample is looked up, since it counts for the total only if it has a name.
+ */
 static int judge_sample(const struct builder *builder, struct worker *worker, int verdict,
 			struct pl_diag *diag)
 {

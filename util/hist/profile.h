@@ -22,7 +22,8 @@ enum pl_branch_use {
 };
 
 struct pl_profile_options {
-	struct pl_sort_order sort;	/* only the keys of samples count here */
+	/* Stacks hold the values of the keys of samples. Those of frames are left to the views. */
+	struct pl_sort_order sort;
 	struct pl_key_options key_options;
 	unsigned int sharing;	/* enum pl_sharing; the keys may take some of it back */
 	bool chains;		/* without this, every stack is empty but for its ->leaf */

@@ -3,35 +3,14 @@
 
 #include "util/base/text.h"
 #include "util/hist/branch-keys.h"
+#include "util/hist/key-parts.h"
 #include "util/hist/locations.h"
 #include "util/hist/mem-keys.h"
 #include "util/hist/more-keys.h"
 #include "util/profile/tracepoint.h"
 
-#define ADDRESS_WIDTH		16
-#define LEVEL_WIDTH		4	/* "[.] " */
 #define THREAD_NUMBER_WIDTH	8
 #define MAX_FUNCTION_WIDTH	64	/* a longer name pushes the next column along */
-
-static int compare_numbers(const struct pl_cell *a, const struct pl_cell *b)
-{
-	return cmp_int((s64)a->value.number, (s64)b->value.number);
-}
-
-static int compare_texts(const struct pl_cell *a, const struct pl_cell *b)
-{
-	return strcmp(a->value.pointer, b->value.pointer);
-}
-
-static void put_raw_text(struct pl_buffer *out, const struct pl_cell *cell)
-{
-	pl_puts_safe(out, cell->value.pointer);
-}
-
-static void put_safe_text(struct pl_buffer *out, const struct pl_cell *cell)
-{
-	pl_puts(out, cell->value.pointer);
-}
 
 static int take_text(struct pl_key_reader *reader, struct pl_value *value)
 {
@@ -84,7 +63,7 @@ static int tgid_of(struct pl_key_reader *reader, struct pl_value *value, struct 
 static void put_process(struct pl_buffer *out, const struct pl_cell *cell)
 {
 	pl_printf(out, "%7d:", (int)cell->value.number);
-	put_raw_text(out, cell);
+	pl_put_raw_cell(out, cell);
 }
 
 static int cpu_of(struct pl_key_reader *reader, struct pl_value *value, struct pl_diag *diag)
@@ -142,7 +121,7 @@ static bool is_unmapped(const struct pl_cell *cell)
 
 static int compare_dsos(const struct pl_cell *a, const struct pl_cell *b)
 {
-	return cmp_int(is_unmapped(a), is_unmapped(b)) ?: compare_texts(a, b);
+	return cmp_int(is_unmapped(a), is_unmapped(b)) ?: pl_compare_texts(a, b);
 }
 
 /* perf leaves room for an address here if the row has no symbol. */
@@ -153,7 +132,7 @@ static size_t dso_width(const struct pl_cell *cell, const struct pl_key_options 
 
 	if (cell->frame->symbol || !options->is_aligned || filter->dsos.nr)
 		return width;
-	return max(width, ADDRESS_WIDTH);
+	return max(width, PL_ADDRESS_DIGITS);
 }
 
 static const struct pl_names *dso_filter(const struct pl_filter *filter)
@@ -183,15 +162,12 @@ static void put_symbol(struct pl_buffer *out, const struct pl_cell *cell)
 {
 	const struct pl_frame_symbol *symbol = cell->value.pointer;
 
-	pl_putc(out, '[');
-	pl_putc(out, pl_frame_level(cell->frame));
-	pl_puts(out, "] ");
+	pl_put_level_mark(out, pl_frame_level(cell->frame));
 	if (symbol) {
 		pl_puts_safe(out, symbol->name);
 		pl_puts(out, symbol->host ? " (inlined)" : "");
 	} else {
-		pl_puts(out, cell->value.number ? "0x" : "");
-		pl_put_hex(out, cell->value.number, ADDRESS_WIDTH, '0');
+		pl_put_unnamed(out, cell->value.number);
 	}
 }
 
@@ -200,7 +176,7 @@ static size_t symbol_width(const struct pl_cell *cell, const struct pl_key_optio
 {
 	const struct pl_frame_symbol *symbol = cell->value.pointer;
 
-	return LEVEL_WIDTH + (symbol ? strlen(symbol->name) : strlen("0x") + ADDRESS_WIDTH);
+	return symbol ? PL_LEVEL_WIDTH + strlen(symbol->name) : PL_UNNAMED_WIDTH;
 }
 
 static const struct pl_names *symbol_filter(const struct pl_filter *filter)
@@ -267,25 +243,25 @@ static int source_of(struct pl_key_reader *reader, const struct pl_frame *frame,
 static const struct pl_sort_key sort_keys[] = {
 	{
 		.name = "comm", .title = "Command",
-		.of_sample = comm_of, .compare = compare_texts,
-		.put = put_raw_text, .width = comm_width, .filter = comm_filter,
+		.of_sample = comm_of, .compare = pl_compare_texts,
+		.put = pl_put_raw_cell, .width = comm_width, .filter = comm_filter,
 	}, {
 		/* As in perf, this one goes by thread too. */
-		.name = "pid", .title = "    Pid:Command",
-		.of_sample = tid_of, .compare = compare_numbers,
+		.name = "pid", .title = "    Pid:Command", .flags = PL_KEY_TASK_ID,
+		.of_sample = tid_of, .compare = pl_compare_signed,
 		.put = put_thread, .width = thread_width,
 	}, {
-		.name = "tid", .title = "    Tid:Command",
-		.of_sample = tid_of, .compare = compare_numbers,
+		.name = "tid", .title = "    Tid:Command", .flags = PL_KEY_TASK_ID,
+		.of_sample = tid_of, .compare = pl_compare_signed,
 		.put = put_thread, .width = thread_width,
 	}, {
 		.name = "cpu", .title = "CPU",
-		.of_sample = cpu_of, .compare = compare_numbers, .put = put_cpu,
+		.of_sample = cpu_of, .compare = pl_compare_signed, .put = put_cpu,
 		.width = title_width,
 	}, {
-		.name = "dso", .title = "Shared Object",
+		.name = "dso", .title = "Shared Object", .flags = PL_KEY_OBJECT,
 		.of_frame = dso_of, .compare = compare_dsos,
-		.put = put_raw_text, .width = dso_width, .filter = dso_filter,
+		.put = pl_put_raw_cell, .width = dso_width, .filter = dso_filter,
 	}, {
 		.name = "symbol", .title = "Symbol",
 		.flags = PL_KEY_RAGGED | PL_KEY_FUNCTION | PL_KEY_LEVEL,
@@ -294,14 +270,14 @@ static const struct pl_sort_key sort_keys[] = {
 	}, {
 		.name = "srcline", .title = "Source:Line",
 		.flags = PL_KEY_RAGGED | PL_KEY_BY_OFFSET,
-		.of_frame = srcline_of, .compare = compare_texts, .put = put_safe_text,
+		.of_frame = srcline_of, .compare = pl_compare_texts, .put = pl_put_safe_cell,
 	}, {
 		.name = "trace", .title = "Trace output",
 		.flags = PL_KEY_RAGGED | PL_KEY_TRACEPOINTS,
-		.of_sample = trace_of, .compare = compare_texts, .put = put_safe_text,
+		.of_sample = trace_of, .compare = pl_compare_texts, .put = pl_put_safe_cell,
 	}, {
-		.name = "tgid", .title = "   Tgid:Command",
-		.of_sample = tgid_of, .compare = compare_numbers, .put = put_process,
+		.name = "tgid", .title = "   Tgid:Command", .flags = PL_KEY_TASK_ID,
+		.of_sample = tgid_of, .compare = pl_compare_signed, .put = put_process,
 	}, {
 		.name = "function", .title = "Function", .flags = PL_KEY_RAGGED | PL_KEY_FUNCTION,
 		.of_frame = function_of, .compare = compare_functions,
@@ -309,7 +285,7 @@ static const struct pl_sort_key sort_keys[] = {
 	}, {
 		.name = "source", .title = "Source",
 		.flags = PL_KEY_RAGGED | PL_KEY_FUNCTION | PL_KEY_LOCATIONS,
-		.of_frame = source_of, .compare = compare_texts, .put = put_safe_text,
+		.of_frame = source_of, .compare = pl_compare_texts, .put = pl_put_safe_cell,
 	},
 };
 
@@ -424,6 +400,40 @@ unsigned int pl_sort_order_flags(const struct pl_sort_order *order)
 	for (size_t i = 0; i < order->nr; i++)
 		flags |= order->keys[i]->flags;
 	return flags;
+}
+
+int pl_sort_order_check(const struct pl_sort_order *order, const struct pl_session *session,
+			u64 excused, struct pl_diag *diag)
+{
+	static const struct need {
+		u64 field;
+		const char *what, *command;
+	} needs[] = {
+		{ PERF_SAMPLE_CALLCHAIN, "call chains", "record -g" },
+		{ PERF_SAMPLE_CPU, "CPUs", "record --sample-cpu" },
+		{ PERF_SAMPLE_CGROUP, "cgroups", "record --all-cgroups" },
+		{ PERF_SAMPLE_TIME, "times", "record -T" },
+		{ PERF_SAMPLE_CODE_PAGE_SIZE, "code page sizes", "record --code-page-size" },
+		{ PERF_SAMPLE_ADDR, "data addresses", "mem record" },
+		{ PERF_SAMPLE_DATA_SRC, "data sources", "mem record" },
+		{ PERF_SAMPLE_WEIGHT, "weights", "mem record" },
+		{ PERF_SAMPLE_PHYS_ADDR, "physical addresses", "mem record --phys-data" },
+		{ PERF_SAMPLE_DATA_PAGE_SIZE, "page sizes", "mem record --data-page-size" },
+	};
+	u64 fields = pl_session_sample_types(session) | excused;
+
+	if (fields & PERF_SAMPLE_WEIGHT_STRUCT)
+		fields |= PERF_SAMPLE_WEIGHT;
+	for (size_t key = 0; key < order->nr; key++) {
+		for (const struct need *need = needs; need < needs + ARRAY_SIZE(needs); need++) {
+			if (order->keys[key]->needs & need->field & ~fields)
+				return pl_fail_refused(diag,
+						       "%s: the samples have no %s for the key '%s' to show; record with perf %s -- COMMAND",
+						       session->rec.file.path, need->what,
+						       order->keys[key]->name, need->command);
+		}
+	}
+	return 0;
 }
 
 static struct pl_sort_order keys_of_kind(const struct pl_sort_order *order, bool of_sample)

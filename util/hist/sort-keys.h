@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The keys of --sort. A key takes a value from each sample, or from each frame. Samples with equal
- * values share a row. All that a key does is one row of the table in sort-keys.c.
+ * values share a row. All that a key does is one struct pl_sort_key. Those of sort-keys.c and
+ * mem-keys.c serve every command; more-keys.c, branch-keys.c and trace-keys.c have the ones that
+ * only report takes, and mem-row-keys.c those for tables of operations.
  */
 #ifndef PL_HIST_SORT_KEYS_H
 #define PL_HIST_SORT_KEYS_H
@@ -63,12 +65,14 @@ enum pl_key_flags {
 	PL_KEY_BY_ADDRESS	= 1 << 2,	/* it needs frames that no processes share */
 	PL_KEY_TRACEPOINTS	= 1 << 3,	/* it needs the reader's ->tracepoints */
 	PL_KEY_LOCATIONS	= 1 << 4,	/* it needs the reader's ->locations */
-	PL_KEY_FUNCTION		= 1 << 5,	/* it tells functions apart */
+	PL_KEY_FUNCTION		= 1 << 5,	/* each of its values lies in one function */
 	PL_KEY_PARENT		= 1 << 6,	/* it needs the reader's ->parent */
 	PL_KEY_RIGHT		= 1 << 7,	/* its cells align right */
 	PL_KEY_BRANCH		= 1 << 8,	/* it needs the reader's ->branches */
 	PL_KEY_TARGET		= 1 << 9,	/* it looks at where the branch went */
 	PL_KEY_LEVEL		= 1 << 10,	/* its text starts with a level, as in "[.] " */
+	PL_KEY_OBJECT		= 1 << 11,	/* it is the name of the frame's shared object */
+	PL_KEY_TASK_ID		= 1 << 12,	/* its value's ->number is a pid or a tid */
 };
 
 struct pl_key_heading {
@@ -125,6 +129,12 @@ int pl_sort_order_take(struct pl_sort_order *order, const struct pl_sort_key *ke
 int pl_sort_order_find(const struct pl_sort_order *order, const char *name);
 /* The union of the keys' flags. */
 unsigned int pl_sort_order_flags(const struct pl_sort_order *order);
+/*
+ * Fails if the samples lack what a key shows, and says how to record it. The PERF_SAMPLE_* fields
+ * in @excused may be missing.
+ */
+int pl_sort_order_check(const struct pl_sort_order *order, const struct pl_session *session,
+			u64 excused, struct pl_diag *diag);
 /* The keys that look at the sample, or those that look at the frame, in their order. */
 struct pl_sort_order pl_sample_keys(const struct pl_sort_order *order);
 struct pl_sort_order pl_frame_keys(const struct pl_sort_order *order);

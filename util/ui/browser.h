@@ -8,7 +8,8 @@
 
 struct pl_browser_options {
 	const struct pl_report_options *report;
-	const struct pl_warning_list *warnings;	/* which holds the diag's back */
+	/* It must be collecting the diag's warnings, so that the browser can show them. */
+	const struct pl_warning_list *warnings;
 	/* Loads the session, whose recording is open. It runs while the screen says so. */
 	int (*start)(struct pl_session *session, void *context, struct pl_diag *diag);
 	void *context;

@@ -11,9 +11,9 @@
 #define FAR			(INT_MAX / 4)
 
 /* Chains can be deeper than the stack would allow, so this does not recurse. */
-static void free_below(struct pl_line *top)
+static void free_below(struct pl_outline_line *top)
 {
-	struct pl_line *line = top;
+	struct pl_outline_line *line = top;
 
 	while (line != top || line->nr_below) {
 		if (line->nr_below) {
@@ -42,10 +42,10 @@ void pl_outline_clear(struct pl_outline *outline)
 int pl_outline_add_row(struct pl_outline *outline, u32 row)
 {
 	return pl_vec_push(&outline->rows,
-			   (struct pl_line){ .index = outline->rows.nr, .row = row });
+			   (struct pl_outline_line){ .index = outline->rows.nr, .row = row });
 }
 
-static struct pl_line *make_ready(struct pl_outline *outline, struct pl_line *line)
+static struct pl_outline_line *make_ready(struct pl_outline *outline, struct pl_outline_line *line)
 {
 	if (!line || line->is_ready)
 		return line;
@@ -57,12 +57,12 @@ static struct pl_line *make_ready(struct pl_outline *outline, struct pl_line *li
 	return line;
 }
 
-static void adopt(struct pl_line *line, u32 index, struct pl_call_node node)
+static void adopt(struct pl_outline_line *line, u32 index, struct pl_call_node node)
 {
-	struct pl_line *child = &line->below[index];
+	struct pl_outline_line *child = &line->below[index];
 	bool is_heavy = node.weight.period >= line->opening_period;
 
-	*child = (struct pl_line){
+	*child = (struct pl_outline_line){
 		.parent = line,
 		.index = index,
 		.row = line->row,
@@ -73,7 +73,7 @@ static void adopt(struct pl_line *line, u32 index, struct pl_call_node node)
 	child->is_open = child->opening_period || line->nr_below == 1;
 }
 
-static void split(struct pl_outline *outline, struct pl_line *line)
+static void split(struct pl_outline *outline, struct pl_outline_line *line)
 {
 	struct pl_call_nodes next __cleanup(pl_free_pointer) = {};
 	u64 least = min(outline->least_period, line->node.weight.period / LEAST_PART_OF_PARENT);
@@ -96,7 +96,7 @@ static void split(struct pl_outline *outline, struct pl_line *line)
 }
 
 /* How many lines are shown straight below @line. */
-static u32 count_below(struct pl_outline *outline, struct pl_line *line)
+static u32 count_below(struct pl_outline *outline, struct pl_outline_line *line)
 {
 	if (!line->is_open || pl_line_is_rest(line) || !make_ready(outline, line)->goes_on)
 		return 0;
@@ -105,7 +105,7 @@ static u32 count_below(struct pl_outline *outline, struct pl_line *line)
 	return min(line->nr_shown + 1, line->nr_below);
 }
 
-struct pl_line *pl_outline_next(struct pl_outline *outline, struct pl_line *line)
+struct pl_outline_line *pl_outline_next(struct pl_outline *outline, struct pl_outline_line *line)
 {
 	if (count_below(outline, line))
 		return make_ready(outline, line->below);
@@ -116,7 +116,7 @@ struct pl_line *pl_outline_next(struct pl_outline *outline, struct pl_line *line
 	return line->index + 1 < outline->rows.nr ? make_ready(outline, line + 1) : NULL;
 }
 
-static struct pl_line *last_within(struct pl_outline *outline, struct pl_line *line)
+static struct pl_outline_line *last_within(struct pl_outline *outline, struct pl_outline_line *line)
 {
 	u32 nr;
 
@@ -125,14 +125,14 @@ static struct pl_line *last_within(struct pl_outline *outline, struct pl_line *l
 	return line;
 }
 
-static struct pl_line *previous(struct pl_outline *outline, struct pl_line *line)
+static struct pl_outline_line *previous(struct pl_outline *outline, struct pl_outline_line *line)
 {
 	return line->index ? last_within(outline, line - 1) : line->parent;
 }
 
-struct pl_line *pl_outline_top(struct pl_outline *outline, int height)
+struct pl_outline_line *pl_outline_top(struct pl_outline *outline, int height)
 {
-	struct pl_line *top = outline->cursor, *other = top;
+	struct pl_outline_line *top = outline->cursor, *other = top;
 	int nr_after = 0, wanted;
 
 	if (!top)
@@ -168,13 +168,13 @@ void pl_outline_move(struct pl_outline *outline, long distance)
 		outline->cursor = previous(outline, outline->cursor) ?: outline->cursor;
 }
 
-struct pl_line *pl_outline_current(struct pl_outline *outline)
+struct pl_outline_line *pl_outline_current(struct pl_outline *outline)
 {
 	return make_ready(outline, outline->cursor);
 }
 
 /* Moves the cursor up to a line that it lies below, without moving the lines on the screen. */
-static void climb_to(struct pl_outline *outline, struct pl_line *line)
+static void climb_to(struct pl_outline *outline, struct pl_outline_line *line)
 {
 	while (outline->cursor != line && outline->cursor_y) {
 		outline->cursor = previous(outline, outline->cursor);
@@ -183,14 +183,14 @@ static void climb_to(struct pl_outline *outline, struct pl_line *line)
 	outline->cursor = line;
 }
 
-static struct pl_line *start_of_branch(struct pl_line *line)
+static struct pl_outline_line *start_of_branch(struct pl_outline_line *line)
 {
 	while (pl_line_continues(line))
 		line = line->parent;
 	return line;
 }
 
-static void set_open(struct pl_line *line, bool open, u64 opening_period)
+static void set_open(struct pl_outline_line *line, bool open, u64 opening_period)
 {
 	free_below(line);
 	line->is_open = open;
@@ -199,7 +199,7 @@ static void set_open(struct pl_line *line, bool open, u64 opening_period)
 
 bool pl_outline_toggle(struct pl_outline *outline, bool deep)
 {
-	struct pl_line *line = pl_outline_current(outline);
+	struct pl_outline_line *line = pl_outline_current(outline);
 	u64 least;
 
 	if (pl_line_is_rest(line)) {
@@ -220,7 +220,7 @@ bool pl_outline_toggle(struct pl_outline *outline, bool deep)
 
 void pl_outline_fold_branch(struct pl_outline *outline)
 {
-	struct pl_line *line = start_of_branch(outline->cursor);
+	struct pl_outline_line *line = start_of_branch(outline->cursor);
 
 	if (!count_below(outline, line) && line->parent)
 		line = start_of_branch(line->parent);

@@ -9,9 +9,9 @@
 
 #include "util/hist/call-nodes.h"
 
-struct pl_line {
-	struct pl_line *parent;		/* NULL for a row */
-	struct pl_line *below;		/* the lines one step on, once it is split */
+struct pl_outline_line {
+	struct pl_outline_line *parent;	/* NULL for a row */
+	struct pl_outline_line *below;	/* the lines one step on, once it is split */
 	/* Of those, and of the ones that are shown. The next one then stands for all the rest. */
 	u32 nr_below, nr_shown;
 	u32 index;			/* among its parent's, or among the rows */
@@ -27,8 +27,8 @@ struct pl_outline {
 	const struct pl_selection *selection;
 	enum pl_direction direction;
 	u64 least_period;	/* that a line needs to count as heavy */
-	PL_VEC(struct pl_line) rows;
-	struct pl_line *cursor;	/* NULL if there are no rows */
+	PL_VEC(struct pl_outline_line) rows;
+	struct pl_outline_line *cursor;	/* NULL if there are no rows */
 	int cursor_y;		/* how many lines are shown above it */
 	int err;		/* -ENOMEM, once any step has failed */
 };
@@ -39,12 +39,12 @@ void pl_outline_clear(struct pl_outline *outline);
 int pl_outline_add_row(struct pl_outline *outline, u32 row);
 
 /* The first line of a screen of @height lines. It and the next are ready, or NULL past the end. */
-struct pl_line *pl_outline_top(struct pl_outline *outline, int height);
-struct pl_line *pl_outline_next(struct pl_outline *outline, struct pl_line *line);
+struct pl_outline_line *pl_outline_top(struct pl_outline *outline, int height);
+struct pl_outline_line *pl_outline_next(struct pl_outline *outline, struct pl_outline_line *line);
 void pl_outline_move(struct pl_outline *outline, long distance);
 
 /* The line at the cursor, ready; or NULL. */
-struct pl_line *pl_outline_current(struct pl_outline *outline);
+struct pl_outline_line *pl_outline_current(struct pl_outline *outline);
 
 /* Unfolds the line at the cursor, or folds it. Returns false if nothing lies below it. */
 bool pl_outline_toggle(struct pl_outline *outline, bool deep);
@@ -53,18 +53,18 @@ void pl_outline_fold_branch(struct pl_outline *outline);
 void pl_outline_set_all(struct pl_outline *outline, bool open);
 
 /* Whether it stands for the light lines that are not shown. */
-static inline bool pl_line_is_rest(const struct pl_line *line)
+static inline bool pl_line_is_rest(const struct pl_outline_line *line)
 {
 	return line->parent && line->index == line->parent->nr_shown;
 }
 
 /* Whether it is its parent's only way on. The two are then one branch, and fold as one. */
-static inline bool pl_line_continues(const struct pl_line *line)
+static inline bool pl_line_continues(const struct pl_outline_line *line)
 {
 	return line->parent && line->parent->parent && line->parent->nr_below == 1;
 }
 
-static inline struct pl_line *pl_line_row(struct pl_line *line)
+static inline struct pl_outline_line *pl_line_row(struct pl_outline_line *line)
 {
 	while (line->parent)
 		line = line->parent;

@@ -44,7 +44,7 @@ static void draw_strip(struct pl_report_screen *screen)
 {
 	const struct pl_selection *selection = screen->selection;
 	const struct pl_zoom *span = pl_selection_find_zoom(selection, PL_ZOOM_TIME);
-	const struct pl_line *line = pl_outline_current(&screen->outline);
+	const struct pl_outline_line *line = pl_outline_current(&screen->outline);
 	struct pl_pen pen = pl_pen_at(screen->ui->terminal, 1);
 	struct pl_slot_sums of_line = {};
 

@@ -113,7 +113,7 @@ static void draw_share(struct pl_pen *pen, const struct layout *layout, u64 peri
 	pl_pen_printf(pen, pl_style_of_percent(percent), "%*.2f%% ", width - 1, percent);
 }
 
-static void draw_mark(struct pl_pen *pen, const struct pl_line *line)
+static void draw_mark(struct pl_pen *pen, const struct pl_outline_line *line)
 {
 	const char *mark = line->is_open ? "- " : "+ ";
 
@@ -173,7 +173,7 @@ static void draw_cell(struct pl_pen *pen, const struct pl_sort_key *key, const c
 	pl_pen_put_cell(pen, PL_STYLE_DIM, text, width);
 }
 
-static void draw_row(struct pl_pen *pen, struct layout *layout, const struct pl_line *line)
+static void draw_row(struct pl_pen *pen, struct layout *layout, const struct pl_outline_line *line)
 {
 	const struct pl_report_screen *screen = layout->screen;
 	struct pl_row row = *pl_view_row(screen->selection->view, line->row);
@@ -203,7 +203,8 @@ static void draw_row(struct pl_pen *pen, struct layout *layout, const struct pl_
 	}
 }
 
-static void draw_rest(struct pl_pen *pen, const struct layout *layout, const struct pl_line *line)
+static void draw_rest(struct pl_pen *pen, const struct layout *layout,
+		      const struct pl_outline_line *line)
 {
 	u32 nr = line->parent->nr_below - line->index;
 	u64 period = 0;
@@ -215,7 +216,8 @@ static void draw_rest(struct pl_pen *pen, const struct layout *layout, const str
 	pl_pen_printf(pen, PL_STYLE_DIM, "in %u lighter ones", nr);
 }
 
-static void draw_branch(struct pl_pen *pen, struct layout *layout, const struct pl_line *line)
+static void draw_branch(struct pl_pen *pen, struct layout *layout,
+			const struct pl_outline_line *line)
 {
 	const struct pl_frame_symbol *symbol = line->node.frame->symbol;
 	u64 period = line->node.weight.period;
@@ -249,7 +251,7 @@ static void draw_branch(struct pl_pen *pen, struct layout *layout, const struct 
 }
 
 /* Keeps the cursor's line in the left third of the screen. */
-static u32 levels_to_hide(const struct pl_line *cursor)
+static u32 levels_to_hide(const struct pl_outline_line *cursor)
 {
 	u32 most = max(pl_terminal_width() / 3 / INDENT, LEVELS_AT_ONCE + 1);
 
@@ -260,7 +262,7 @@ static void draw_lines(struct layout *layout, int y)
 {
 	struct pl_report_screen *screen = layout->screen;
 	int height = pl_report_screen_height(screen);
-	struct pl_line *line = pl_outline_top(&screen->outline, height);
+	struct pl_outline_line *line = pl_outline_top(&screen->outline, height);
 	struct pl_pen pen = pl_pen_at(screen->ui->terminal, y);
 
 	if (!line) {
@@ -293,7 +295,8 @@ static void put_whereabouts(struct pl_buffer *text, const struct pl_frame *frame
 }
 
 /* The columns may have cut these short. */
-static void put_detail(struct pl_buffer *detail, struct layout *layout, const struct pl_line *line)
+static void put_detail(struct pl_buffer *detail, struct layout *layout,
+		       const struct pl_outline_line *line)
 {
 	const struct pl_frame *frame = line->node.frame;
 
@@ -322,7 +325,7 @@ static void draw_footer(struct layout *layout)
 		"Left Right\tmove", "Up Down\twiden, narrow", "Enter\tkeep", "Esc\tcancel", NULL
 	};
 	struct pl_report_screen *screen = layout->screen;
-	struct pl_line *line = pl_outline_current(&screen->outline);
+	struct pl_outline_line *line = pl_outline_current(&screen->outline);
 	PL_SCOPED_BUFFER(position);
 	PL_SCOPED_BUFFER(detail);
 

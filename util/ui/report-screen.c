@@ -99,6 +99,12 @@ int pl_report_screen_add_up(struct pl_report_screen *screen)
 	return err ?: pl_report_screen_list(screen);
 }
 
+int pl_report_screen_restart(struct pl_report_screen *screen)
+{
+	screen->outline.cursor = NULL;
+	return pl_report_screen_add_up(screen);
+}
+
 void pl_put_function_name(struct pl_buffer *out, const struct pl_frame *frame)
 {
 	if (frame->symbol)

@@ -31,6 +31,8 @@ struct pl_report_screen {
  */
 int pl_report_screen_list(struct pl_report_screen *screen);
 int pl_report_screen_add_up(struct pl_report_screen *screen);
+/* Adds up and lists likewise, but puts the cursor on the first row. */
+int pl_report_screen_restart(struct pl_report_screen *screen);
 
 /* The key that a search goes by, and that gets most of the room. */
 size_t pl_name_key(const struct pl_sort_order *sort);

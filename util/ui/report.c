@@ -38,7 +38,7 @@ static int scroll(void *context, int key)
 static int annotate(void *context, int key)
 {
 	struct pl_report_screen *screen = context;
-	const struct pl_line *line = pl_outline_current(&screen->outline);
+	const struct pl_outline_line *line = pl_outline_current(&screen->outline);
 
 	if (!line || pl_line_is_rest(line))
 		return pl_say(screen->ui, "There is no function on this line.");
@@ -107,12 +107,6 @@ static enum pl_direction first_direction(const struct pl_report_screen *screen)
 	return order == PL_ORDER_CALLER ? PL_CALLEES : PL_CALLERS;
 }
 
-static int start_from_top(struct pl_report_screen *screen)
-{
-	screen->outline.cursor = NULL;
-	return pl_report_screen_add_up(screen);
-}
-
 static int toggle_children(void *context, int key)
 {
 	struct pl_report_screen *screen = context;
@@ -121,7 +115,7 @@ static int toggle_children(void *context, int key)
 		return refuse_without_chains(screen);
 	screen->selection->children = !screen->selection->children;
 	screen->outline.direction = first_direction(screen);
-	return start_from_top(screen);
+	return pl_report_screen_restart(screen);
 }
 
 static int toggle_lang(void *context, int key)
@@ -133,7 +127,7 @@ static int toggle_lang(void *context, int key)
 	if (!views->by_lang.facts)
 		return pl_say(screen->ui, "With --focus, --ignore or --hide, --lang stays on.");
 	selection->view = selection->view == &views->by_lang ? &views->recorded : &views->by_lang;
-	return start_from_top(screen);
+	return pl_report_screen_restart(screen);
 }
 
 static int show_time_split(void *context, int key)
@@ -167,7 +161,7 @@ static int switch_event(void *context, int key)
 
 		if (events->at[event].total.count) {
 			selection->event = event;
-			return start_from_top(screen);
+			return pl_report_screen_restart(screen);
 		}
 	}
 	return pl_say(screen->ui, "No other event has samples.");

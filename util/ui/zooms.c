@@ -24,7 +24,7 @@ static int zoom_in(struct pl_report_screen *screen, struct pl_zoom zoom)
 }
 
 /* Returns the thread's number plus one, 0 if none was chosen, or -ENOMEM. */
-static long choose_thread(struct pl_report_screen *screen, const struct pl_line *line)
+static long choose_thread(struct pl_report_screen *screen, const struct pl_outline_line *line)
 {
 	const struct pl_selection *selection = screen->selection;
 	struct pl_weight *weights __autofree = calloc(selection->views->threads.nr,
@@ -54,9 +54,9 @@ static long choose_thread(struct pl_report_screen *screen, const struct pl_line 
 }
 
 /* Says why, and returns NULL, if the line at the cursor is not that of one function. */
-static const struct pl_line *line_to_zoom_into(struct pl_report_screen *screen)
+static const struct pl_outline_line *line_to_zoom_into(struct pl_report_screen *screen)
 {
-	const struct pl_line *line = pl_outline_current(&screen->outline);
+	const struct pl_outline_line *line = pl_outline_current(&screen->outline);
 
 	if (line && !pl_line_is_rest(line))
 		return line;
@@ -68,7 +68,7 @@ int pl_zoom_into_thread(void *context, int key)
 {
 	struct pl_report_screen *screen = context;
 	struct pl_zoom *old = pl_selection_find_zoom(screen->selection, PL_ZOOM_THREAD);
-	const struct pl_line *line;
+	const struct pl_outline_line *line;
 	long chosen;
 
 	if (old)
@@ -96,7 +96,7 @@ int pl_zoom_into_dso(void *context, int key)
 {
 	struct pl_report_screen *screen = context;
 	struct pl_zoom *old = pl_selection_find_zoom(screen->selection, PL_ZOOM_DSO);
-	const struct pl_line *line;
+	const struct pl_outline_line *line;
 
 	if (old)
 		return zoom_out_of(screen, old);
@@ -124,7 +124,7 @@ int pl_zoom_into_kernel(void *context, int key)
 int pl_zoom_into_function(void *context, int key)
 {
 	struct pl_report_screen *screen = context;
-	const struct pl_line *line = line_to_zoom_into(screen);
+	const struct pl_outline_line *line = line_to_zoom_into(screen);
 
 	if (!line)
 		return 0;
@@ -158,16 +158,10 @@ static bool adjust_span(struct pl_zoom *span, int key)
 	return true;
 }
 
-static int add_up_from_top(struct pl_report_screen *screen)
-{
-	screen->outline.cursor = NULL;
-	return pl_report_screen_add_up(screen);
-}
-
 /* Returns 1 if the span is to be kept, 0 if not, or -ENOMEM. */
 static int steer_span(struct pl_report_screen *screen, struct pl_zoom *span)
 {
-	int err = add_up_from_top(screen);
+	int err = pl_report_screen_restart(screen);
 
 	while (!err) {
 		int key;
@@ -179,7 +173,7 @@ static int steer_span(struct pl_report_screen *screen, struct pl_zoom *span)
 		if (key == PL_PRESS_ESCAPE || key == 'q' || key == PL_PRESS_HANGUP)
 			return 0;
 		if (adjust_span(span, key))
-			err = add_up_from_top(screen);
+			err = pl_report_screen_restart(screen);
 	}
 	return err;
 }
