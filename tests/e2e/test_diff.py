@@ -3,8 +3,8 @@
 import random
 import re
 
-from lib.injecting import PID
-from lib.perfdata import Event
+from lib.injecting import CODE, PID
+from lib.perfdata import ID, USUAL, WEIGHT, Event, Recording
 from lib.stacks import Native, StackCase
 
 WORK = {"parse": 1000, "check": 1500, "emit": 700, "lex": 60}
@@ -69,6 +69,59 @@ class Matching(DiffCase):
     def test_native_clones(self):
         self.assert_matched([(Native("f.constprop.0"), Native("f.constprop.3")),
                              (Native("g"), Native("g"))])
+
+    def test_rows_by_source_do_not_go_by_their_first_function(self):
+        self.pair({"a": 3, "b": 4, "py::f:/x/t.py": 1, "py::g:/x/t.py": 8},
+                  {"a": 5, "b": 6, "py::f:/x/u.py": 2, "py::g:/x/t.py": 9})
+        self.assertEqual({row["source"]: (row["old"]["samples"], row["new"]["samples"])
+                          for row in self.rows("-s", "source")},
+                         {"": (7, 11), "x/u.py": (1, 2), "x/t.py": (8, 9)})
+
+    def test_rows_by_weight_do_not_go_by_their_sum(self):
+        for name, weights in ("perf.data.old", [10, 10, 20]), ("perf.data", [10, 10, 10, 20, 20]):
+            recording = Recording([Event(USUAL | WEIGHT)])
+            for weight in weights:
+                recording.sample(1, PID, CODE, weight=weight)
+            recording.write(self.dir / name)
+        self.assertEqual(self.counts("-s", "weight"), [(1, 2), (2, 3)])
+        self.assertIn("perf.data.old: the samples have no data sources for the key 'mem'",
+                      self.lite("diff", "-s", "mem", status=1).err)
+
+
+class Events(DiffCase):
+    def events(self, old, new):
+        """The Nth event of each side has N samples."""
+        excluded = {"u": [5, 6], "k": [4, 6]}
+        for path, names in ("perf.data.old", old), ("perf.data", new):
+            recording = Recording([
+                Event(USUAL | ID, [number], type=0, name=name, flag_bits=excluded.get(name[-1], []))
+                for number, name in enumerate(names.split(), 1)])
+            for number in range(len(recording.events)):
+                for _ in range(number + 1):
+                    recording.sample(1, PID, CODE, event=number)
+            recording.write(self.dir / path)
+
+    def test_the_best_pairs_come_first_and_each_event_is_used_once(self):
+        for old, new, pairs, warning in [
+                ("cycles:u", "cycles:k cycles:u", [(1, 2)], "samples of cycles:k are left out"),
+                ("cycles", "cycles:P cycles", [(1, 2)], "samples of cycles:P are left out"),
+                ("cycles:k cycles:u", "cycles:pu cycles:k", [(2, 1), (1, 2)], None),
+                ("cycles", "cycles:k cycles:u", [(1, 2)], "cycles:u counts only user code")]:
+            with self.subTest(old=old, new=new):
+                self.events(old, new)
+                result = self.json("diff")
+                self.assertEqual([(event["total"]["old"]["samples"],
+                                   event["total"]["new"]["samples"])
+                                  for event in result["events"]], pairs)
+                self.assertIn(warning or "", str(result["warnings"]))
+                self.assertEqual("event-not-compared" in str(result["warnings"]), bool(warning))
+
+    def test_privilege_levels(self):
+        for words in ["diff"], ["export", "--diff", "perf.data.old"]:
+            self.events("cycles:u", "cycles:k")
+            self.assertIn("cannot be compared", self.lite(*words, status=1).err)
+            self.events("cycles", "cycles:u")
+            self.assertIn("cycles counts user code and the kernel, but", self.lite(*words).err)
 
 
 class Significance(DiffCase):

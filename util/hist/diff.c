@@ -4,7 +4,9 @@
 #include "util/hist/diff.h"
 #include "util/hist/key-parts.h"
 
-#define MIN_REGRESSION_PERCENT 1.0
+#define MIN_REGRESSION_PERCENT	1.0
+#define IN_USER			BIT_ULL(PL_ATTR_EXCLUDE_USER)
+#define IN_KERNEL		BIT_ULL(PL_ATTR_EXCLUDE_KERNEL)
 
 /* The identity of a row. It ends after as many cells as there are keys. */
 struct row_key {
@@ -16,36 +18,84 @@ struct builder {
 	struct pl_diff *diff;
 	const struct pl_sort_order *sort;
 	bool by_function;
+	/* Copies that borrow all from the diff's profiles, but may have one more key. */
+	struct pl_profile profiles[PL_NR_SIDES];
 	struct pl_hists hists[PL_NR_SIDES];
 	struct pl_matching matching;
 	struct pl_buffer text;
 };
 
-static bool count_alike(const struct pl_profile_event *a, const struct pl_profile_event *b)
-{
-	const struct pl_attr *x = &a->event->attr, *y = &b->event->attr;
+/* How well the samples of two events compare. The later is the better. */
+enum likeness { UNLIKE, BOTH_IN_KERNEL, BOTH_IN_USER, SAME_LEVELS, SAME_NAME };
 
-	if (!strcmp(a->name, b->name))
-		return true;
-	if (pl_event_counts_cpu_time(a->event) && pl_event_counts_cpu_time(b->event))
+static bool count_alike(const struct pl_event *a, const struct pl_event *b)
+{
+	const struct pl_attr *x = &a->attr, *y = &b->attr;
+
+	if (pl_attr_has(x, PL_ATTR_EXCLUDE_HOST) != pl_attr_has(y, PL_ATTR_EXCLUDE_HOST))
+		return false;
+	if (pl_event_counts_cpu_time(a) && pl_event_counts_cpu_time(b))
 		return true;
 	/* Only these numbers mean the same on every machine and after every boot. */
 	return x->type == y->type && (u32)x->config == (u32)y->config &&
 	       (x->type == PERF_TYPE_HARDWARE || x->type == PERF_TYPE_HW_CACHE);
 }
 
-static const struct pl_profile_event *find_alike(const struct pl_profile *profile,
-						 const struct pl_profile_event *wanted)
+/* The privilege levels at which @event counts, as IN_USER and IN_KERNEL. */
+static u64 levels_of(const struct pl_profile_event *event)
 {
-	const struct pl_profile_event *found = NULL;
+	return ~event->event->attr.flags & (IN_USER | IN_KERNEL);
+}
 
-	pl_vec_for_each(event, &profile->events) {
-		if (event->total.count && !strcmp(event->name, wanted->name))
+static enum likeness likeness_of(const struct pl_profile_event *a, const struct pl_profile_event *b)
+{
+	u64 common = levels_of(a) & levels_of(b);
+
+	if (!a->total.count || !b->total.count)
+		return UNLIKE;
+	if (!strcmp(a->name, b->name))
+		return SAME_NAME;
+	if (!count_alike(a->event, b->event))
+		return UNLIKE;
+	if (levels_of(a) == levels_of(b))
+		return SAME_LEVELS;
+	if (common & IN_USER)
+		return BOTH_IN_USER;
+	return common ? BOTH_IN_KERNEL : UNLIKE;
+}
+
+/* Returns the first event of @profile that is as @alike to @wanted, and not @is_taken; or NULL. */
+static const struct pl_profile_event *find_alike(const struct pl_profile *profile,
+						 const struct pl_profile_event *wanted,
+						 enum likeness alike, const bool *is_taken)
+{
+	for (size_t i = 0; i < profile->events.nr; i++) {
+		const struct pl_profile_event *event = &profile->events.at[i];
+
+		if (!(is_taken && is_taken[i]) && likeness_of(event, wanted) == alike)
 			return event;
-		if (!found && event->total.count && count_alike(event, wanted))
-			found = event;
 	}
-	return found;
+	return NULL;
+}
+
+static const char *describe_levels(const struct pl_profile_event *event)
+{
+	if (levels_of(event) == IN_USER)
+		return "only user code";
+	if (levels_of(event) == IN_KERNEL)
+		return "only the kernel";
+	return levels_of(event) ? "user code and the kernel" : "only the hypervisor";
+}
+
+static void warn_of_levels(const struct pl_profile *old, const struct pl_profile_event *of_old,
+			   const struct pl_profile *new, const struct pl_profile_event *of_new,
+			   struct pl_diag *diag)
+{
+	if (levels_of(of_old) != levels_of(of_new))
+		pl_warn(diag, PL_WARN_EVENT_NOT_COMPARED,
+			"%s: %s counts %s, but in %s, %s counts %s, so some samples have none to compare them with; record both with the same -e, and as the same user",
+			old->session->rec.file.path, of_old->name, describe_levels(of_old),
+			new->session->rec.file.path, of_new->name, describe_levels(of_new));
 }
 
 static const char *list_events(struct pl_buffer *out, const struct pl_profile *profile)
@@ -73,38 +123,66 @@ int pl_find_same_event(const struct pl_profile *old, const struct pl_profile *ne
 		       const struct pl_profile_event *event, const struct pl_profile_event **same,
 		       struct pl_diag *diag)
 {
-	*same = find_alike(old, event);
-	return *same ? 0 : refuse_events(old, new, diag);
+	*same = NULL;
+	for (enum likeness alike = SAME_NAME; !*same && alike != UNLIKE; alike--)
+		*same = find_alike(old, event, alike, NULL);
+	if (!*same)
+		return refuse_events(old, new, diag);
+	warn_of_levels(old, *same, new, event, diag);
+	return 0;
 }
 
-static void warn_of_lone_events(const struct pl_profile *profile, const struct pl_profile *other,
-				struct pl_diag *diag)
+static void warn_of_lone_events(const struct pl_profile *profile, const bool *is_paired,
+				const struct pl_profile *other, struct pl_diag *diag)
 {
-	pl_vec_for_each(event, &profile->events) {
-		if (event->total.count && !find_alike(other, event))
+	for (size_t i = 0; i < profile->events.nr; i++) {
+		if (profile->events.at[i].total.count && !is_paired[i])
 			pl_warn(diag, PL_WARN_EVENT_NOT_COMPARED,
 				"%s: the samples of %s are left out, since %s has none to compare them with",
-				profile->session->rec.file.path, event->name,
+				profile->session->rec.file.path, profile->events.at[i].name,
 				other->session->rec.file.path);
 	}
 }
 
+static int in_recorded_order(const void *left, const void *right)
+{
+	const struct pl_diff_event *a = left, *b = right;
+
+	return cmp_int(a->sides[PL_NEW]->counts_as, b->sides[PL_NEW]->counts_as);
+}
+
+/* The best pairs are made first, and no event is in two. */
 static int pair_events(struct pl_diff *diff, struct pl_diag *diag)
 {
 	const struct pl_profile *old = diff->profiles[PL_OLD], *new = diff->profiles[PL_NEW];
+	bool *old_is_paired __autofree = calloc(old->events.nr + 1, sizeof(bool));
+	bool *new_is_paired __autofree = calloc(new->events.nr + 1, sizeof(bool));
 
-	pl_vec_for_each(event, &new->events) {
-		struct pl_diff_event pair = {};
+	if (!old_is_paired || !new_is_paired)
+		return -ENOMEM;
+	for (enum likeness alike = SAME_NAME; alike != UNLIKE; alike--) {
+		for (size_t i = 0; i < new->events.nr; i++) {
+			struct pl_diff_event pair = { .sides[PL_NEW] = &new->events.at[i] };
 
-		pair.sides[PL_NEW] = event;
-		pair.sides[PL_OLD] = event->total.count ? find_alike(old, event) : NULL;
-		if (pair.sides[PL_OLD] && pl_vec_push(&diff->events, pair))
-			return -ENOMEM;
+			if (new_is_paired[i])
+				continue;
+			pair.sides[PL_OLD] = find_alike(old, pair.sides[PL_NEW], alike,
+							old_is_paired);
+			if (!pair.sides[PL_OLD])
+				continue;
+			if (pl_vec_push(&diff->events, pair))
+				return -ENOMEM;
+			old_is_paired[pair.sides[PL_OLD] - old->events.at] = true;
+			new_is_paired[i] = true;
+		}
 	}
 	if (!diff->events.nr)
 		return refuse_events(old, new, diag);
-	warn_of_lone_events(old, new, diag);
-	warn_of_lone_events(new, old, diag);
+	pl_vec_sort(&diff->events, in_recorded_order);
+	pl_vec_for_each(pair, &diff->events)
+		warn_of_levels(old, pair->sides[PL_OLD], new, pair->sides[PL_NEW], diag);
+	warn_of_lone_events(old, old_is_paired, new, diag);
+	warn_of_lone_events(new, new_is_paired, old, diag);
 	return 0;
 }
 
@@ -141,6 +219,8 @@ static int find_key(struct builder *builder, enum pl_side side, const struct pl_
 		struct pl_cell cell = pl_row_cell(hists, row, i);
 		const char *text;
 
+		/* A key such as weight shows a sum, which would differ between the two runs. */
+		cell.nr_samples = 1;
 		builder->text.size = 0;
 		put_cell(builder, builder->sort->keys[i], &cell,
 			 &builder->matching.functions.at[function]);
@@ -218,10 +298,24 @@ static int add_rows(struct builder *builder, struct pl_diff_event *event)
 	return err;
 }
 
+static int gather_side(struct builder *builder, enum pl_side side, struct pl_diag *diag)
+{
+	struct pl_profile *profile = &builder->profiles[side];
+	const struct pl_hists_plan flat = {};
+	int err;
+
+	*profile = *builder->diff->profiles[side];
+	err = pl_sort_order_check(builder->sort, profile->session, 0, diag);
+	/* Functions may share a source, yet each is followed to its own place in the other run. */
+	if (!err && !builder->by_function &&
+	    (pl_sort_order_flags(builder->sort) & PL_KEY_LOCATIONS))
+		err = pl_sort_order_add(&profile->options.sort, "function", diag);
+	return err ?: pl_hists_build(&builder->hists[side], profile, &flat, diag);
+}
+
 int pl_diff_build(struct pl_diff *diff, const struct pl_profile *old, const struct pl_profile *new,
 		  struct pl_diag *diag)
 {
-	const struct pl_hists_plan flat = {};
 	struct builder builder = {
 		.diff = diff,
 		.sort = &new->options.sort,
@@ -232,8 +326,8 @@ int pl_diff_build(struct pl_diff *diff, const struct pl_profile *old, const stru
 	diff->profiles[PL_OLD] = old;
 	diff->profiles[PL_NEW] = new;
 	err = pair_events(diff, diag);
-	err = err ?: pl_hists_build(&builder.hists[PL_OLD], old, &flat, diag);
-	err = err ?: pl_hists_build(&builder.hists[PL_NEW], new, &flat, diag);
+	err = err ?: gather_side(&builder, PL_OLD, diag);
+	err = err ?: gather_side(&builder, PL_NEW, diag);
 	err = err ?: pl_match_functions(&builder.matching, old, new);
 	pl_vec_for_each(event, &diff->events)
 		err = err ?: add_rows(&builder, event);

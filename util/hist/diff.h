@@ -30,12 +30,15 @@ struct pl_diff {
 
 #define PL_SCOPED_DIFF(name) struct pl_diff name __cleanup(pl_diff_free) = {}
 
-/* The profiles must have the same sort keys, and merged tiers. It fails if they share no event. */
+/*
+ * The profiles must have the same sort keys, and merged tiers. It fails if they share no event, or
+ * if the samples of either lack what a key shows.
+ */
 int pl_diff_build(struct pl_diff *diff, const struct pl_profile *old, const struct pl_profile *new,
 		  struct pl_diag *diag);
 void pl_diff_free(struct pl_diff *diff);
 
-/* The event of @old that counts what @event of @new does. Without one, it fails. */
+/* The event of @old that is most like @event of @new. Without one, it fails. */
 int pl_find_same_event(const struct pl_profile *old, const struct pl_profile *new,
 		       const struct pl_profile_event *event, const struct pl_profile_event **same,
 		       struct pl_diag *diag);

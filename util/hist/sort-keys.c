@@ -284,7 +284,7 @@ static const struct pl_sort_key sort_keys[] = {
 		.put = put_function, .width = function_width,
 	}, {
 		.name = "source", .title = "Source",
-		.flags = PL_KEY_RAGGED | PL_KEY_FUNCTION | PL_KEY_LOCATIONS,
+		.flags = PL_KEY_RAGGED | PL_KEY_LOCATIONS,
 		.of_frame = source_of, .compare = pl_compare_texts, .put = pl_put_safe_cell,
 	},
 };

@@ -9,7 +9,7 @@
 size_t pl_name_key(const struct pl_sort_order *sort)
 {
 	for (size_t key = 0; key < sort->nr; key++) {
-		if (sort->keys[key]->flags & PL_KEY_FUNCTION)
+		if (sort->keys[key]->flags & (PL_KEY_FUNCTION | PL_KEY_LOCATIONS))
 			return key;
 	}
 	return sort->nr - 1;
