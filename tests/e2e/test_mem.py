@@ -287,6 +287,17 @@ class Spe(MemoryCase):
         self.assertEqual(self.names("-s", "mem,snoop", "-t", "load"),
                          [(800, "L1 hit", "None"), (30, "L2 hit", "Peer")])
 
+    def test_a_reused_tid_has_one_name_whichever_comes_first(self):
+        for names in ["aa", "zz"], ["zz", "aa"]:
+            recording = self.program.load(Samples(), threads=1)
+            for name in names:
+                recording.comm(recording.time + 1, PID, name, PID + 1, exec=False)
+                recording.access(self.at["f0"], HEAP, IN_L1, cpu=1)
+            # The last thread with this tid has no name that could stand for all.
+            recording.fork(recording.time + 1, PID + 1, 77)
+            self.save(recording)
+            self.assertIn(f"{PID + 1}:aa", self.lite("spe", "-s", "tid").out)
+
     def test_filters_by_operation_and_data(self):
         self.save(memory.false_sharing(self.program))
         first = self.at["counters"]

@@ -164,6 +164,8 @@ class Own(ProfileCase):
                 "trace_fields": [("2", "ALL", "a b", "/etc"), ("1", "0x10", "c", "/etc"),
                                  ("1", "0x3", "c", "N/A")]}.items():
             self.assertEqual(self.rows("-F", f"sample,{fields}"), rows)
+        self.assertEqual(self.rows("-s", "flags", "-F", "sample,flags"),
+                         self.rows("-s", "flags", "-F", "sample"))
         events = json.loads(self.lite("report", "--json", "--raw-trace").out)["events"]
         self.assertEqual(events[0]["rows"][0]["trace_fields"],
                          {"flags": "255", "comm": "a b", "path": "/etc"})

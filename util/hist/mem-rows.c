@@ -9,16 +9,17 @@
 /* In the table, this follows a row's values. */
 struct sums {
 	union pl_mem_tally tally;	/* first */
-	const char *thread_name;
-	u32 frame;		/* the id of one of its frames; one of user code, if there is any */
+	const char *thread_name;	/* NULL unless a key shows it */
+	u32 frame;		/* the id of one of its frames */
 	u8 lowest;		/* the first byte of its cache line that was touched */
-	bool has_user_frame;
+	char level;		/* that frame's letter */
 };
 
 /* What the keys say of a frame. If no key looks at the sample, that decides the row. */
 struct known_frame {
 	u32 values;		/* their place in the worker's list plus one, or 0 */
 	u32 row;		/* its number plus one, or 0 */
+	char level;
 };
 
 /* An operation that waits while the slot of its row is fetched. A table by data is large. */
@@ -42,7 +43,7 @@ struct builder {
 	const struct pl_sort_order *sort;
 	struct pl_session *session;
 	int line_key;		/* the place of the named cache line among the keys, or -1 */
-	bool has_sample_keys;
+	bool has_sample_keys, shows_threads;
 	PL_PER_WORKER(struct worker) workers;
 };
 
@@ -71,20 +72,27 @@ static int learn_frame(const struct builder *builder, struct worker *worker, str
 	while (worker->frames.nr <= frame->id)
 		worker->frames.at[worker->frames.nr++] = (struct known_frame){};
 	worker->frames.at[frame->id].values = first + 1;
+	worker->frames.at[frame->id].level = pl_frame_level(frame);
 	return 0;
 }
 
+/*
+ * Workers meet a row's operations in any order, so the least of each part is kept. A tid that was
+ * reused may have several names. Of the levels, user code has the least letter.
+ */
 static void note_example(struct sums *sums, const struct sums *example)
 {
 	bool is_new = !sums->tally.few.nr;
 
 	if (is_new || example->lowest < sums->lowest)
 		sums->lowest = example->lowest;
-	if (is_new || (example->has_user_frame && !sums->has_user_frame)) {
-		sums->thread_name = example->thread_name;
+	if (is_new || example->level < sums->level) {
 		sums->frame = example->frame;
-		sums->has_user_frame = example->has_user_frame;
+		sums->level = example->level;
 	}
+	if (is_new || (example->thread_name != sums->thread_name &&
+		       strcmp(example->thread_name, sums->thread_name) < 0))
+		sums->thread_name = example->thread_name;
 }
 
 static int count_op(struct sums *sums, const struct queued *queued)
@@ -141,10 +149,10 @@ static int take_named(const struct builder *builder, struct worker *worker,
 		err = learn_frame(builder, worker, diag);
 	if (err)
 		return err;
-	queued->example.thread_name = visit->resolver->last_comm;
-	queued->example.frame = id;
-	queued->example.has_user_frame = !(visit->resolver->leaf.flags & PL_LINK_KERNEL);
 	known = &worker->frames.at[id];
+	queued->example.thread_name = builder->shows_threads ? visit->resolver->last_comm : NULL;
+	queued->example.frame = id;
+	queued->example.level = known->level;
 	if (!builder->has_sample_keys)
 		return count_by_frame(worker, known, queued);
 	for (size_t i = 0; !err && i < builder->sort->nr; i++) {
@@ -375,6 +383,7 @@ int pl_mem_rows_build(struct pl_mem_rows *rows, struct pl_mem_input *input,
 		.session = input->session,
 		.line_key = pl_sort_order_find(&plan->sort, PL_KEY_NAMED_LINE),
 		.has_sample_keys = pl_sample_keys(&plan->sort).nr,
+		.shows_threads = pl_sort_order_flags(&plan->sort) & PL_KEY_TASK_ID,
 	};
 	int err;
 

@@ -167,6 +167,19 @@ static struct pl_trace_key *new_key(struct pl_trace_keys *keys, size_t nr_events
 	return key->fields && key->headings ? key : NULL;
 }
 
+/* A field that is named twice, as in --sort and in --fields, must be one key. */
+static const struct pl_trace_key *first_equal(const struct pl_trace_keys *keys,
+					      const struct pl_trace_key *key, size_t nr_events)
+{
+	pl_vec_for_each(known, &keys->made) {
+		if ((*known)->is_raw == key->is_raw &&
+		    !memcmp((*known)->fields, key->fields,
+			    nr_events * sizeof(struct tep_format_field *)))
+			return *known;
+	}
+	return key;
+}
+
 /* Returns 1 with the key for the field at @place, 0 if no event has that field, or -ENOMEM. */
 static int make_key(struct pl_trace_keys *keys, struct pl_session *session,
 		    const struct request *request, size_t place, const struct pl_sort_key **made)
@@ -188,7 +201,7 @@ static int make_key(struct pl_trace_keys *keys, struct pl_session *session,
 	}
 	/* No other code must take it for a usual key, such as comm. */
 	key->key.name = "trace_fields";
-	*made = &key->key;
+	*made = &first_equal(keys, key, session->events.nr)->key;
 	return !!key->key.title;
 }
 
