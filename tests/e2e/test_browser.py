@@ -110,6 +110,23 @@ class Sums(BrowserCase):
         self.assert_as_text(*options[:-2])
         self.terminal.quit()
 
+    def test_a_zoom_into_a_callee_that_a_filter_hides(self):
+        keys = "-s", "symbol", "-d", "libone.so"
+        terminal = self.start_browser(*keys).press("F", "Enter", "Down")
+        terminal.is_at(r"% two_\d").press("f").shows(r"Zoom: function two_\d")
+        callee = re.search(r"Zoom: function (\w+)", terminal.screen())[1]
+        self.assert_as_text(*keys, "--focus", callee)
+        terminal.press("Escape", "Enter", "Down", "d").shows("Zoom: dso libtwo.so")
+        self.assert_as_text(*keys, "--focus", "two_")
+        terminal.quit()
+
+    def test_keys_that_need_functions_or_dsos_say_so(self):
+        for keys in "srcfile", "srcline", "source", "comm":
+            terminal = self.start_browser("-s", keys)
+            terminal.press("a").shows("These rows are not functions")
+            terminal.press("f").shows("needs symbol among").press("k").shows("needs dso among")
+            terminal.quit()
+
     def test_no_run_of_keys_breaks_it(self):
         keys = [*"+e-ECagclit/dkfTFLmw?HSsz<>nNpo[]1x", "Enter", "Enter", "Tab", "BTab", "Left",
                 "Right", "Up", "Down", "Down", "NPage", "PPage", "Home", "End", "BSpace"]
@@ -152,6 +169,12 @@ class Trees(BrowserCase):
         terminal.press("/", "main", "Enter", "Enter").shows(r"\+ +0.19% in 3 lighter ones")
         terminal.press("End", "Enter").shows("light0", "light2").is_at("light0")
         terminal.press("/", "TOP", "Enter", "e", *["Down"] * 58).is_at(r"% deep57\b").quit()
+
+    def test_max_stack_cuts_what_lang_leaves(self):
+        self.profile({("JS:*main a.js:1:1", "JS:*f a.js:5:1", "Builtin:ArrayMap"): 3})
+        options = "--lang", "--max-stack", "2"
+        terminal = self.browse(*options).until(rows, self.text_rows(*options)).shows("main")
+        terminal.press("l").shows("--lang stays on").quit()
 
     def test_searching(self):
         self.profile(CALLS)
@@ -234,6 +257,19 @@ class Annotation(BrowserCase):
         terminal.press(">").shows(r"^ JS:\^outer").is_at("100.00 +0: ← ret")
         terminal.press("S").shows("all 2 compilations").is_at("16.67 +.instructions that have no")
         terminal.press("H").is_at("58.33 +3  line 3 of").quit(2)
+
+    def test_a_compilation_without_code_is_skipped(self):
+        recording, dump = self.start()
+        dump.load(at(1), CODE, "JS:*outer a.js:1:1", code=RET)
+        dump.load(at(1), CODE + 0x100, "JS:^outer a.js:1:1", code=RET)
+        (self.dir / f"perf-{PID}.map").write_text(f"{CODE + 0x200:x} 10 JS:~outer a.js:1:1\n")
+        for offset, count in (0x200, 3), (0, 2), (0x100, 1):
+            for _ in range(count):
+                recording.sample(at(5), PID, CODE + offset)
+        dump.write(self.dir)
+        recording.write(self.dir / "perf.data")
+        terminal = self.browse("--lang").press("a").shows(r"^ JS:\*outer", "Skipped JS:~outer")
+        terminal.press("<").shows(r"^ JS:\^outer").press(">").shows(r"^ JS:\*outer").quit(2)
 
     def test_a_missing_source_file_leaves_its_hot_lines(self):
         (self.dir / "a.js").unlink()

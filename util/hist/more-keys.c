@@ -232,7 +232,7 @@ const struct pl_sort_key pl_more_sort_keys[] = {
 		.width = address_width,
 	}, {
 		.name = "symoff", .title = "Symbol Offset",
-		.flags = PL_KEY_RAGGED | PL_KEY_BY_OFFSET,
+		.flags = PL_KEY_RAGGED | PL_KEY_BY_OFFSET | PL_KEY_FUNCTION,
 		.of_frame = symoff_of, .compare = compare_symoffs, .put = put_symoff,
 	},
 	{}

@@ -39,11 +39,11 @@ bool pl_zoom_holds(const struct pl_zoom *zoom, const struct pl_frame *frame)
 	       (zoom->kind == PL_ZOOM_DSO || (!frame->symbol && frame->place == chosen->place));
 }
 
-/* A zoom into a dso hides the rows of all others. */
 static bool is_listed(const struct pl_selection *selection, const struct pl_zoom *dso, u32 row)
 {
 	return row != PL_NO_ROW &&
-	       (!dso || pl_zoom_holds(dso, pl_view_row_frame(selection->view, row)));
+	       (!dso || !dso->hides_rows ||
+		pl_zoom_holds(dso, pl_view_row_frame(selection->view, row)));
 }
 
 static bool passes_zooms(const struct pl_selection *selection, const struct pl_stack_facts *facts,
@@ -164,14 +164,13 @@ int pl_selection_add_up(struct pl_selection *selection)
 }
 
 /* Runs may lie within each other, so each start only notes how far the longest from there goes. */
-static u8 *find_stacks_through(const struct pl_view *view, const struct pl_zoom *zoom)
+static int keep_by_rows(const struct pl_view *view, struct pl_zoom *zoom)
 {
 	const struct pl_stack_tree *tree = &view->hists.tree;
 	u32 *ends __autofree = calloc(tree->nr + 1, sizeof(*ends));
-	u8 *keeps = ends ? calloc(tree->nr + 1, 1) : NULL;
 
-	if (!keeps)
-		return NULL;
+	if (!ends)
+		return -ENOMEM;
 	for (u32 number = 0; number < view->hists.all.nr; number++) {
 		const struct pl_row *row = pl_view_row(view, number);
 
@@ -182,19 +181,56 @@ static u8 *find_stacks_through(const struct pl_view *view, const struct pl_zoom 
 	}
 	for (u32 position = 0, end = 0; position < tree->nr; position++) {
 		end = max(end, ends[position]);
-		keeps[tree->numbers[position]] = position < end;
+		zoom->keeps[tree->numbers[position]] = position < end;
 	}
-	return keeps;
+	return 0;
+}
+
+static bool passes_through(const struct pl_profile *profile, const struct pl_stack *stack,
+			   const struct pl_zoom *zoom)
+{
+	for (u32 i = 0; i < stack->depth; i++) {
+		if (pl_zoom_holds(zoom, pl_profile_frame(profile, stack->chain[i])))
+			return true;
+	}
+	return pl_zoom_holds(zoom, pl_profile_frame(profile, stack->leaf));
+}
+
+/* Rows are much quicker than stacks to go through, but a filter or the keys may hide the frames. */
+static int find_keeps(const struct pl_view *view, struct pl_zoom *zoom)
+{
+	const struct pl_profile *profile = view->hists.profile;
+
+	if (!pl_filter_needs_frame(profile->session->options.filter) &&
+	    (zoom->kind == PL_ZOOM_DSO || pl_view_tells_functions(view)))
+		return keep_by_rows(view, zoom);
+	for (size_t i = 0; i < profile->stacks.nr; i++)
+		zoom->keeps[i] = passes_through(profile, profile->stacks.at[i], zoom);
+	return 0;
+}
+
+static bool has_rows_in(const struct pl_view *view, const struct pl_zoom *zoom)
+{
+	pl_vec_for_each(frame, &view->hists.classes.firsts) {
+		if (pl_zoom_holds(zoom, *frame))
+			return true;
+	}
+	return false;
 }
 
 int pl_selection_zoom_in(struct pl_selection *selection, struct pl_zoom zoom)
 {
+	const struct pl_view *view = selection->view;
+
 	if (pl_vec_reserve(&selection->zooms, selection->zooms.nr + 1))
 		return -ENOMEM;
 	if (zoom.kind == PL_ZOOM_DSO || zoom.kind == PL_ZOOM_FUNCTION) {
-		zoom.keeps = find_stacks_through(selection->view, &zoom);
-		if (!zoom.keeps)
+		zoom.hides_rows = zoom.kind == PL_ZOOM_DSO && has_rows_in(view, &zoom);
+		zoom.keeps = calloc(view->hists.profile->stacks.nr + 1, 1);
+		if (!zoom.keeps || find_keeps(view, &zoom)) {
+			free(zoom.keeps);
 			return -ENOMEM;
+		}
 	}
 	selection->zooms.at[selection->zooms.nr++] = zoom;
 	return 0;

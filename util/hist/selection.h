@@ -20,6 +20,8 @@ struct pl_zoom {
 	const struct pl_frame *frame;	/* one in the dso or the function */
 	u32 first_slot, end_slot;
 	u8 *keeps;	/* by a stack's number: whether it passes through the dso or the function */
+	/* A zoom into a dso hides the rows of all others, unless the filters left it none. */
+	bool hides_rows;
 };
 
 struct pl_row_weights {
@@ -51,7 +53,7 @@ void pl_selection_free(struct pl_selection *selection);
 
 /* These two return 0 or -ENOMEM. */
 int pl_selection_add_up(struct pl_selection *selection);
-/* Adds @zoom, and finds its ->keeps. */
+/* Adds @zoom, and finds its ->keeps and ->hides_rows. For a dso, the view must tell dsos apart. */
 int pl_selection_zoom_in(struct pl_selection *selection, struct pl_zoom zoom);
 /* @zoom is one of the selection's. */
 void pl_selection_zoom_out(struct pl_selection *selection, struct pl_zoom *zoom);

@@ -64,7 +64,13 @@ static inline const struct pl_sort_order *pl_view_sort(const struct pl_view *vie
 /* Whether all the frames of each row lie in one function. */
 static inline bool pl_view_tells_functions(const struct pl_view *view)
 {
-	return pl_sort_order_flags(pl_view_sort(view)) & (PL_KEY_FUNCTION | PL_KEY_BY_OFFSET);
+	return pl_sort_order_flags(pl_view_sort(view)) & PL_KEY_FUNCTION;
+}
+
+/* Whether they lie in one dso. */
+static inline bool pl_view_tells_dsos(const struct pl_view *view)
+{
+	return pl_sort_order_flags(pl_view_sort(view)) & (PL_KEY_FUNCTION | PL_KEY_OBJECT);
 }
 
 static inline const struct pl_row *pl_view_row(const struct pl_view *view, u32 number)

@@ -133,13 +133,22 @@ static bool has_source(const struct pl_listing *listing)
 	return false;
 }
 
-/* Returns as pl_load_compilation() does. */
-static int show_compilation(struct pl_annotation_screen *screen, size_t index)
+/*
+ * Shows the first compilation that has code, among @nr that lie @step apart from @index on. Returns
+ * 1, or 0 after telling the user why none has, or -ENOMEM.
+ */
+static int show_compilation(struct pl_annotation_screen *screen, size_t index, size_t step,
+			    size_t nr)
 {
-	int ret = pl_load_compilation(screen, &screen->compilations.at[index]);
+	PL_SCOPED_BUFFER(obstacle);
+	int ret = 0;
 
+	for (; !ret && nr; nr--, index += step) {
+		index %= screen->compilations.nr;
+		ret = pl_load_compilation(screen, &screen->compilations.at[index], &obstacle);
+	}
 	if (ret <= 0)
-		return ret;
+		return ret ?: pl_show_text(screen->ui, "No code", &obstacle);
 	screen->is_source_alone = false;
 	screen->jumps.nr = 0;
 	screen->cursor = 0;
@@ -148,6 +157,8 @@ static int show_compilation(struct pl_annotation_screen *screen, size_t index)
 	if (list_lines(screen) || go_to_hot_spot(screen, 'H'))
 		return -ENOMEM;
 	screen->ui->message.size = 0;
+	if (obstacle.size)
+		pl_say(screen->ui, "Skipped %s", pl_buffer_string(&obstacle));
 	return 1;
 }
 
@@ -155,11 +166,11 @@ static int switch_compilation(void *context, int key)
 {
 	struct pl_annotation_screen *screen = context;
 	size_t nr = screen->compilations.nr, index = screen->shown - screen->compilations.at;
+	size_t step = key == '>' ? 1 : nr - 1;
 
 	if (nr == 1)
 		return pl_say(screen->ui, "No other compilation of this function has samples.");
-	index += key == '>' ? 1 : nr - 1;
-	return min(show_compilation(screen, index % nr), 0);
+	return min(show_compilation(screen, index + step, step, nr - 1), 0);
 }
 
 static int move(void *context, int key)
@@ -432,7 +443,7 @@ static int open_function(struct pl_annotation_screen *screen, const struct pl_fr
 		return ret;
 	if (!screen->compilations.nr)
 		return pl_say(screen->ui, "%s has no samples here.", frame->symbol->name);
-	ret = show_compilation(screen, 0);
+	ret = show_compilation(screen, 0, 1, screen->compilations.nr);
 	return ret > 0 ? pl_run_screen(screen->ui, painter, bindings) : ret;
 }
 

@@ -15,7 +15,8 @@ struct browser {
 
 /*
  * The samples are read without --lang, which is then derived from them. Patterns may depend on it,
- * though, as one for "[compiling]" does; with those it stays on, and there is only that one view.
+ * though, as one for "[compiling]" does, and --max-stack must cut only what --lang leaves. With
+ * those it stays on, and there is only that one view.
  */
 static int load_views(struct browser *browser)
 {
@@ -23,6 +24,7 @@ static int load_views(struct browser *browser)
 	struct pl_session *session = browser->session;
 	struct pl_narrowing *narrowing = &session->options.filter->narrowing;
 	struct pl_profile_options recorded = {}, by_lang = {};
+	bool is_cut = session->options.max_stack != UINT32_MAX;
 	struct pl_diag *diag = browser->diag;
 	int err;
 
@@ -30,7 +32,7 @@ static int load_views(struct browser *browser)
 	narrowing->lang = true;
 	err = pl_report_choose_keys(&by_lang, session, options, diag);
 	narrowing->lang = false;
-	if (browser->by_lang && pl_narrows(narrowing)) {
+	if (browser->by_lang && (pl_narrows(narrowing) || is_cut)) {
 		narrowing->lang = true;
 		return err ?: pl_views_load(&browser->views, session, &by_lang, NULL, diag);
 	}

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/ui/compilations.h"
-#include "util/ui/dialogs.h"
 #include "util/ui/footer.h"
 
 /* Below this size, a function is ready before anybody could read that it is being prepared. */
@@ -107,18 +106,18 @@ static int merge_sites(struct pl_annotation_screen *screen)
 	return 0;
 }
 
-static int explain(struct pl_ui *ui, const struct pl_frame *frame, const char *reason)
+static int explain(struct pl_buffer *text, const struct pl_frame *frame, const char *reason)
 {
-	PL_SCOPED_BUFFER(text);
-
-	pl_puts_safe(&text, frame->symbol->name);
-	pl_puts(&text, ": ");
-	pl_puts_safe(&text, reason);
-	return pl_show_text(ui, "No code", &text);
+	if (text->size)
+		return 0;
+	pl_puts_safe(text, frame->symbol->name);
+	pl_puts(text, ": ");
+	pl_puts_safe(text, reason);
+	return pl_buffer_status(text);
 }
 
 int pl_load_compilation(struct pl_annotation_screen *screen,
-			const struct pl_compilation *compilation)
+			const struct pl_compilation *compilation, struct pl_buffer *obstacle)
 {
 	const struct pl_frame *frame = compilation->frame;
 	struct pl_ui *ui = screen->ui;
@@ -137,7 +136,7 @@ int pl_load_compilation(struct pl_annotation_screen *screen,
 	if (err == -ENOMEM)
 		return err;
 	if (err || listing.obstacle)
-		return explain(ui, frame, err ? diag.error.text : listing.obstacle);
+		return explain(obstacle, frame, err ? diag.error.text : listing.obstacle);
 	main_calls = calloc(listing.instructions.nr, sizeof(*main_calls));
 	if (!main_calls)
 		return -ENOMEM;

@@ -9,11 +9,11 @@
 int pl_find_compilations(struct pl_annotation_screen *screen, const struct pl_frame *frame);
 
 /*
- * Makes @compilation the one that is shown, and returns 1. If
- * it has no code, this changes nothing, tells the user why and returns 0. Or it returns -ENOMEM.
+ * Makes @compilation the one that is shown, and returns 1. If it has no code, the screen stays as
+ * it is, an empty @obstacle gets the reason, and this returns 0. Or it returns -ENOMEM.
  */
 int pl_load_compilation(struct pl_annotation_screen *screen,
-			const struct pl_compilation *compilation);
+			const struct pl_compilation *compilation, struct pl_buffer *obstacle);
 
 /* The instruction of @site; or NULL if that lies in another compilation than the one shown. */
 struct pl_listed *pl_instruction_of_site(const struct pl_annotation_screen *screen,

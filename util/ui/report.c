@@ -125,7 +125,8 @@ static int toggle_lang(void *context, int key)
 	const struct pl_views *views = selection->views;
 
 	if (!views->by_lang.facts)
-		return pl_say(screen->ui, "With --focus, --ignore or --hide, --lang stays on.");
+		return pl_say(screen->ui,
+			      "With --focus, --ignore, --hide or --max-stack, --lang stays on.");
 	selection->view = selection->view == &views->by_lang ? &views->recorded : &views->by_lang;
 	return pl_report_screen_restart(screen);
 }

@@ -80,15 +80,14 @@ int pl_zoom_into_thread(void *context, int key)
 	return zoom_in(screen, (struct pl_zoom){ .kind = PL_ZOOM_THREAD, .thread = chosen - 1 });
 }
 
-/* A zoom takes the stacks of rows, so the rows must tell functions, or at least dsos, apart. */
+static int refuse_without_key(struct pl_report_screen *screen, const char *key)
+{
+	return pl_say(screen->ui, "This zoom needs %s among the keys of --sort.", key);
+}
+
 static int zoom_into_frame(struct pl_report_screen *screen, enum pl_zoom_kind kind,
 			   const struct pl_frame *frame)
 {
-	const struct pl_view *view = screen->selection->view;
-	const char *needed = kind == PL_ZOOM_DSO ? "dso" : "symbol";
-
-	if (!pl_view_tells_functions(view) && pl_sort_order_find(pl_view_sort(view), needed) < 0)
-		return pl_say(screen->ui, "This zoom needs %s among the keys of --sort.", needed);
 	return zoom_in(screen, (struct pl_zoom){ .kind = kind, .frame = frame });
 }
 
@@ -100,6 +99,8 @@ int pl_zoom_into_dso(void *context, int key)
 
 	if (old)
 		return zoom_out_of(screen, old);
+	if (!pl_view_tells_dsos(screen->selection->view))
+		return refuse_without_key(screen, "dso");
 	line = line_to_zoom_into(screen);
 	return line ? zoom_into_frame(screen, PL_ZOOM_DSO, line->node.frame) : 0;
 }
@@ -111,6 +112,8 @@ int pl_zoom_into_kernel(void *context, int key)
 
 	if (old && !strcmp(old->frame->object->name, PL_KERNEL_NAME))
 		return zoom_out_of(screen, old);
+	if (!pl_view_tells_dsos(screen->selection->view))
+		return refuse_without_key(screen, "dso");
 	pl_vec_for_each(frame, &screen->selection->view->hists.classes.firsts) {
 		if (strcmp((*frame)->object->name, PL_KERNEL_NAME))
 			continue;
@@ -128,6 +131,8 @@ int pl_zoom_into_function(void *context, int key)
 
 	if (!line)
 		return 0;
+	if (!line->parent && !pl_view_tells_functions(screen->selection->view))
+		return refuse_without_key(screen, "symbol");
 	pl_vec_for_each(zoom, &screen->selection->zooms) {
 		if (zoom->kind == PL_ZOOM_FUNCTION && pl_zoom_holds(zoom, line->node.frame))
 			return zoom_out_of(screen, zoom);
