@@ -229,6 +229,18 @@ class C2c(MemoryCase):
         self.save(recording)
         self.assertEqual(self.lines(), [(0x10040, 2), (HEAP, 1), (HEAP, 1)])
 
+    def test_a_kernel_that_is_mapped_from_0_takes_no_user_data(self):
+        for with_data in (True, False):
+            recording = Samples()
+            recording.mmap(1, -1, 0, KERNEL + 0x3000, "[kernel.kallsyms]_text", KERNEL,
+                           misc=perfdata.KERNEL)
+            for pid in (PID, PID + 9):
+                self.program.load(recording, pid, with_data)
+                recording.access(self.at["f0"], self.at["counters"], SNOOPED, 100, pid=pid)
+            self.save(recording)
+            self.assertIn("counters+0x0", self.lite("mem", "report", "-s", "symbol_daddr").out)
+            self.assertEqual(self.lines(), [(self.at["counters"], 1)] * 2)
+
     def test_rare_lines_and_hitms_in_l2(self):
         recording = self.program.load(Samples())
         for address, word in [(HEAP, LOAD | HIT | L2 | HITM)] * 1001 + [

@@ -86,10 +86,32 @@ static int find_user_image(struct pl_resolver *resolver, const struct pl_mapping
 	return min(found, 0);
 }
 
-static int find_answer(struct pl_resolver *resolver, u64 address, struct answer *answer)
+/*
+ * Sets the mapping and the cpumode of @frame. Old versions of perf map the kernel from 0 on, so the
+ * process is asked first, and such a mapping says nothing about what a user's code touched.
+ */
+static void find_mapping(const struct pl_resolver *resolver, struct answer *answer,
+			 struct pl_frame *frame)
 {
 	const struct pl_process *kernel = &resolver->session->timeline.kernel;
 	struct pl_moment moment = resolver->sampled->moment;
+	struct pl_span *span = &answer->span;
+	const struct pl_mapping *mapping;
+	bool is_high = frame->ip >> 63;
+
+	if (!is_high)
+		frame->mapping = pl_process_mapping(resolver->process, frame->ip, moment, span);
+	if (frame->mapping)
+		return;
+	mapping = pl_process_mapping(kernel, frame->ip, moment, span);
+	if (mapping && (mapping->start || is_high || answer->in_kernel_mode)) {
+		frame->mapping = mapping;
+		frame->cpumode = PERF_RECORD_MISC_KERNEL;
+	}
+}
+
+static int find_answer(struct pl_resolver *resolver, u64 address, struct answer *answer)
+{
 	struct pl_frames *frames = resolver->namer.frames;
 	struct pl_data_space space = { .pid = -1 };
 	struct pl_span *span = &answer->span;
@@ -101,14 +123,10 @@ static int find_answer(struct pl_resolver *resolver, u64 address, struct answer 
 	/* Addresses with the top bit set are the kernel's, whether or not a mapping says so. */
 	span->start = address >> 63 << 63;
 	span->end = address >> 63 ? UINT64_MAX : BIT_ULL(63);
-	mapping = pl_process_mapping(kernel, address, moment, span);
-	if (mapping) {
-		frame.cpumode = PERF_RECORD_MISC_KERNEL;
-	} else if (!(address >> 63)) {
-		mapping = pl_process_mapping(resolver->process, address, moment, span);
+	find_mapping(resolver, answer, &frame);
+	mapping = frame.mapping;
+	if (frame.cpumode == PERF_RECORD_MISC_USER && !(address >> 63))
 		space.pid = answer->pid;
-	}
-	frame.mapping = mapping;
 	err = pl_find_object(&resolver->namer, resolver->process, &frame);
 	if (err)
 		return err;
