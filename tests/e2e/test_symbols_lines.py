@@ -79,6 +79,15 @@ class Lines(Symbols):
             file.write(b"oops")
         self.assertIn("the section .debug_info of", self.script(fields="ip,sym").err)
 
+    def test_a_debug_file_with_the_name_of_its_program(self):
+        path = self.build()
+        (self.dir / ".debug").mkdir()
+        self.call("objcopy", "--only-keep-debug", path, ".debug/program")
+        self.call("strip", "-g", path)
+        self.call("objcopy", "--add-gnu-debuglink=.debug/program", path)
+        self.recording(path, [self.offset_of(path, self.address(path, "first"))])
+        self.assertIn("<stdin>:1", self.script(fields="ip,srcline").out)
+
     def test_split_dwarf(self):
         for compiler, version, packer in (("gcc", 4, "dwp"), ("gcc", 5, None),
                                           ("clang", 5, "llvm-dwp")):

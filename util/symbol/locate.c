@@ -22,6 +22,7 @@ struct search {
 	struct pl_image *image;
 	/* An optional test of the open candidate. It may say in *@why what is wrong. */
 	bool (*fits)(const struct search *search, struct pl_refusal *why);
+	const struct pl_image *code;	/* for which a debug file is sought */
 	u32 link_checksum;		/* of a debug file */
 	struct pl_bytes sup_checksum;	/* of a supplementary file */
 	struct pl_refusal *refusal;	/* gets the first candidate that is there; may be NULL */
@@ -282,13 +283,27 @@ static bool has_checksum(const struct pl_image *image, u32 wanted)
 	       pl_image_checksum(image, 0, image->file.size) == wanted;
 }
 
+static u64 size_of_symbols(const struct pl_image *image)
+{
+	struct pl_section symbols;
+
+	return pl_image_section(image, ".symtab", &symbols) ? symbols.header.sh_size : 0;
+}
+
+/* A debug link often has the program's own name, so the program itself may be a candidate. */
+static bool tells_more(const struct pl_image *image, const struct pl_image *code)
+{
+	return (pl_image_has_dwarf(image) && !pl_image_has_dwarf(code)) ||
+	       size_of_symbols(image) > size_of_symbols(code);
+}
+
 static bool is_debug_file(const struct search *search, struct pl_refusal *why)
 {
 	const struct pl_image *image = search->image;
 
 	if (search->dso->kind == PL_DSO_MODULE && !pl_image_has_dwarf(image))
 		return false;
-	return (pl_image_has_dwarf(image) || pl_image_has(image, ".symtab")) &&
+	return tells_more(image, search->code) &&
 	       (search->id->size || has_checksum(image, search->link_checksum));
 }
 
@@ -323,6 +338,7 @@ static int locate_debug(const struct pl_dso *dso, struct pl_binary_files *files)
 		.id = &code->id,
 		.image = &files->debug,
 		.fits = is_debug_file,
+		.code = code,
 	};
 	const char *path = dso->file.path, *compressed = strstr(pl_basename(path), ".ko.");
 	int length = compressed ? compressed + strlen(".ko") - path : path_length(dso);
