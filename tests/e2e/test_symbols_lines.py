@@ -5,7 +5,7 @@ import re
 import resource
 import shutil
 
-from lib.harness import PLAIN
+from lib.harness import FIXED_LAYOUT, PLAIN
 from lib.symbols import SOURCE, UNWOUND, Symbols
 
 INLINED = """extern volatile long sink;
@@ -152,3 +152,35 @@ class Lines(Symbols):
                          status=1, preexec_fn=lambda: resource.setrlimit(
                              resource.RLIMIT_DATA, (40 << 20, 40 << 20)))
         self.assertIn("out of memory", done.err)
+
+
+class SharedLists(Symbols):
+    """DWARF in which many units refer to one long list."""
+
+    def look_up(self, abbreviations, ranges, unit, nr_units):
+        """Each unit is the assembler text of what follows its version."""
+        (self.dir / "a.s").write_text(f"""
+            .text; first: .skip 16
+            .section .debug_abbrev; {abbreviations}; .byte 0
+            .section .debug_ranges; {ranges}; .quad 0, 0
+            .section .debug_info; .set number, 0
+            .rept {nr_units}; .long 2f - 1f; 1: .short 4; {unit}; 2:
+            .set number, number + 1; .endr
+            """)
+        self.call(self.need("gcc"), "-shared", *FIXED_LAYOUT, "-o", "lib", "a.s")
+        self.recording(self.dir / "lib", [self.offset_of("lib", 0x1008)])
+        return self.call(PLAIN, "script", "-F", "ip,srcline", env={"PERF_LITE_THREADS": "1"},
+                         preexec_fn=lambda: resource.setrlimit(
+                             resource.RLIMIT_DATA, (128 << 20, 128 << 20))).err
+
+    def test_ranges(self):
+        with_ranges = ".byte 1, 0x11, 0, 0x55, 0x17, 0, 0"
+        self.assertIn("past the limit", self.look_up(
+            with_ranges, ".rept 20000; .quad 0x1000, 0x1001; .endr",
+            ".long 0; .byte 8, 1; .long 0", 1000))
+
+    def test_abbreviations(self):
+        table = ".rept 20000; .byte 1, 0x11, 0, 0, 0; .endr"
+        self.assertEqual(self.look_up(table, "", ".long 0; .byte 8, 1", 2000), "")
+        self.assertIn("past the limit",
+                      self.look_up(table, "", ".long 5 * number; .byte 8, 1", 2000))

@@ -9,6 +9,9 @@
 
 /* Below this size, starting a thread or clearing a huge page costs more than it saves. */
 #define LARGE_SECTION	(4 << 20)
+/* A file's budget. Reading all that a compiler wrote takes less than a tenth of it. */
+#define STEPS_PER_BYTE	2
+#define FREE_STEPS	(1 << 16)
 
 static const char *const section_names[PL_NR_DEBUG_SECTIONS] = {
 	[PL_DEBUG_INFO]		= "debug_info",
@@ -110,6 +113,9 @@ struct pl_dwarf_file *pl_dwarf_file_new(const struct pl_image *image,
 	file->swap = pl_image_swap(image);
 	pl_image_for_each_section(section, image)
 		add_section(file, image, &section, is_unlinked);
+	file->budget = FREE_STEPS;
+	for (size_t id = 0; id < PL_NR_DEBUG_SECTIONS; id++)
+		file->budget += STEPS_PER_BYTE * pl_dwarf_size(file, id);
 	return file;
 }
 
@@ -127,6 +133,16 @@ void pl_dwarf_file_free(struct pl_dwarf_file *file)
 	}
 	free(file->path);
 	free(file);
+}
+
+bool pl_dwarf_spend(struct pl_dwarf_file *file, u64 steps)
+{
+	file->budget = pl_sub_saturating(file->budget, steps);
+	if (!file->budget)
+		pl_dwarf_complain(file->status,
+				  "the DWARF of %s is past the limit of %d ranges and abbreviations for each of its bytes, so some lines and inlined functions are missing; build the file again",
+				  file->path, STEPS_PER_BYTE);
+	return file->budget;
 }
 
 /* Returns 1, or the state for a section that needs the file and finds it gone or changed. */

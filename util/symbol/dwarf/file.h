@@ -56,10 +56,12 @@ struct pl_dwarf_file {
 	struct stat stat;
 	bool swap;
 	struct pl_dwarf_section sections[PL_NR_DEBUG_SECTIONS];
+	u64 budget;				/* see pl_dwarf_spend() */
 
 	/* These belong to unit.c. */
 	struct pl_dwarf_file *shared;		/* what dwz moved out of this file; or NULL */
 	struct pl_table units;			/* those that were opened, by offset */
+	struct pl_table abbrevs;		/* the tables that those use, by offset */
 	PL_VEC(u64) unit_offsets;		/* of all units up to ->listed_end */
 	u64 listed_end;
 };
@@ -79,6 +81,13 @@ struct pl_dwarf_file *pl_dwarf_file_new(const struct pl_image *image,
 					struct pl_dwarf_status *status);
 /* The file's units must be freed first. */
 void pl_dwarf_file_free(struct pl_dwarf_file *file);
+
+/*
+ * Any number of entries can refer to one list of ranges or abbreviations, so the size of a file
+ * does not bound the work of reading those. Each range and each attribute of an abbreviation is
+ * therefore a step, paid from one budget. Returns false, and complains, once that is spent.
+ */
+bool pl_dwarf_spend(struct pl_dwarf_file *file, u64 steps);
 
 /* Unpacks the compressed sections that a lookup of functions needs, on two threads. */
 void pl_dwarf_unpack_ahead(struct pl_dwarf_file *file, bool with_lines);

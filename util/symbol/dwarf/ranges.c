@@ -4,8 +4,6 @@
 #include "util/symbol/dwarf/ranges.h"
 
 #define MAX_ENTRY_SIZE	24
-/* Many entries can share one list, so a list's length is not bounded by the size of a file. */
-#define MAX_LIST_LENGTH	(1 << 20)
 
 /* The state of a walk over one entry's list. */
 struct walk {
@@ -126,20 +124,16 @@ static u64 list_offset(const struct pl_dwarf_unit *unit, const struct pl_dwarf_v
 static void add_list(struct walk *walk, const struct pl_dwarf_value *value)
 {
 	const struct pl_dwarf_unit *unit = walk->unit, *linked = linked_unit(unit);
+	bool has_pairs = unit->format.version < 5, goes_on = true;
+	struct pl_dwarf_file *file = has_pairs ? linked->file : unit->file;
+	enum pl_dwarf_section_id section = has_pairs ? PL_DEBUG_RANGES : PL_DEBUG_RNGLISTS;
 	u64 offset = list_offset(unit, value);
-	bool goes_on = true;
 
 	walk->base = address_of(linked, pl_die_value(&linked->root, PL_AT_LOW_PC));
-	for (int i = 0; goes_on && i < MAX_LIST_LENGTH; i++) {
-		struct pl_cursor in;
+	while (goes_on && pl_dwarf_spend(file, 1)) {
+		struct pl_cursor in = pl_dwarf_view(file, section, offset, MAX_ENTRY_SIZE);
 
-		if (unit->format.version >= 5) {
-			in = pl_dwarf_view(unit->file, PL_DEBUG_RNGLISTS, offset, MAX_ENTRY_SIZE);
-			goes_on = read_entry(walk, &in);
-		} else {
-			in = pl_dwarf_view(linked->file, PL_DEBUG_RANGES, offset, MAX_ENTRY_SIZE);
-			goes_on = read_pair(walk, &in);
-		}
+		goes_on = has_pairs ? read_pair(walk, &in) : read_entry(walk, &in);
 		goes_on &= !in.failed;
 		offset += pl_cursor_offset(&in);
 	}

@@ -18,6 +18,11 @@ struct pl_dwarf_abbrev {
 	bool has_children;
 };
 
+struct known_abbrevs {
+	u64 offset;
+	struct pl_dwarf_abbrevs list;
+};
+
 struct known_unit {
 	u64 offset;
 	struct pl_dwarf_unit *unit;	/* NULL if it cannot be used */
@@ -82,13 +87,14 @@ static bool skip_attributes(struct pl_cursor *in)
 	return false;
 }
 
-/* Returns whether @in holds the whole table. */
-static bool parse_abbrevs(struct pl_dwarf_unit *unit, struct pl_cursor in)
+/* Returns false if the table may go on past the end of @in. */
+static bool parse_abbrevs(struct pl_dwarf_file *file, struct pl_dwarf_abbrevs *list,
+			  struct pl_cursor in)
 {
 	bool is_sorted = true;
 	u32 code;
 
-	unit->abbrevs.nr = 0;
+	list->nr = 0;
 	while ((code = pl_dwarf_get_uleb(&in))) {
 		struct pl_dwarf_abbrev abbrev = { .code = code };
 		u64 tag = pl_dwarf_get_uleb(&in);
@@ -99,25 +105,44 @@ static bool parse_abbrevs(struct pl_dwarf_unit *unit, struct pl_cursor in)
 		if (!skip_attributes(&in))
 			return false;
 		abbrev.size = in.pos - abbrev.attributes;
-		is_sorted &= !unit->abbrevs.nr || pl_vec_last(&unit->abbrevs)->code < code;
-		if (!pl_dwarf_allocated(unit->file->status, pl_vec_push(&unit->abbrevs, abbrev)))
+		is_sorted &= !list->nr || pl_vec_last(list)->code < code;
+		if (!pl_dwarf_spend(file, abbrev.size / 2) ||
+		    !pl_dwarf_allocated(file->status, pl_vec_push(list, abbrev)))
 			return true;
 	}
 	if (!is_sorted)
-		pl_vec_sort(&unit->abbrevs, compare_codes);
+		pl_vec_sort(list, compare_codes);
 	return !in.failed;
 }
 
 /* The table does not state its size, so ever larger views are tried. */
-static void read_abbrevs(struct pl_dwarf_unit *unit)
+static void read_abbrevs(struct pl_dwarf_file *file, struct known_abbrevs *known)
 {
 	for (u64 size = USUAL_ABBREVS_SIZE;; size *= 4) {
-		struct pl_cursor in = pl_dwarf_view(unit->file, PL_DEBUG_ABBREV, unit->bases.abbrev,
-						    size);
+		struct pl_cursor in = pl_dwarf_view(file, PL_DEBUG_ABBREV, known->offset, size);
 
-		if (parse_abbrevs(unit, in) || pl_cursor_left(&in) < size)
+		if (parse_abbrevs(file, &known->list, in) || pl_cursor_left(&in) < size)
 			return;
 	}
+}
+
+/* Many units may use one table, as after dwz. Returns an empty one without memory. */
+static struct pl_dwarf_abbrevs abbrevs_at(struct pl_dwarf_file *file, u64 offset)
+{
+	struct known_abbrevs *known;
+
+	if (!file->abbrevs.key_size)
+		file->abbrevs = PL_TABLE(struct known_abbrevs, offset);
+	known = pl_table_find(&file->abbrevs, &offset);
+	if (known)
+		return known->list;
+	known = pl_table_add(&file->abbrevs, &offset);
+	if (!known) {
+		file->status->out_of_memory = true;
+		return (struct pl_dwarf_abbrevs){};
+	}
+	read_abbrevs(file, known);
+	return known->list;
 }
 
 static const struct pl_dwarf_abbrev *find_abbrev(const struct pl_dwarf_unit *unit, u64 code)
@@ -238,7 +263,7 @@ static bool read_unit(struct pl_dwarf_unit *unit)
 
 	if (!read_header(unit))
 		return false;
-	read_abbrevs(unit);
+	unit->abbrevs = abbrevs_at(unit->file, bases->abbrev);
 	if (!read_die_at(unit, unit->root_offset, &unit->root))
 		return false;
 	if (unit->format.version < 5)
@@ -253,13 +278,6 @@ static bool read_unit(struct pl_dwarf_unit *unit)
 		bases->rnglists += unit->format.offset_size == 8 ? 20 : 12;
 	}
 	return true;
-}
-
-static void free_unit(struct pl_dwarf_unit *unit)
-{
-	if (unit)
-		pl_vec_free(&unit->abbrevs);
-	free(unit);
 }
 
 struct pl_dwarf_unit *pl_dwarf_split_unit_at(struct pl_dwarf_file *file, u64 offset,
@@ -289,7 +307,7 @@ struct pl_dwarf_unit *pl_dwarf_split_unit_at(struct pl_dwarf_file *file, u64 off
 	if (read_unit(unit))
 		known->unit = unit;
 	else
-		free_unit(unit);
+		free(unit);
 	return known->unit;
 }
 
@@ -313,8 +331,11 @@ void pl_dwarf_free_units(struct pl_dwarf_file *file)
 	if (!file)
 		return;
 	pl_table_for_each(struct known_unit, known, &file->units)
-		free_unit(known->unit);
+		free(known->unit);
+	pl_table_for_each(struct known_abbrevs, known, &file->abbrevs)
+		pl_vec_free(&known->list);
 	pl_table_free(&file->units);
+	pl_table_free(&file->abbrevs);
 	pl_vec_free(&file->unit_offsets);
 	pl_dwarf_file_free(file);
 }

@@ -37,7 +37,11 @@ struct pl_die {
 	struct pl_dwarf_value values[PL_NR_ATTRIBUTES];
 };
 
-struct pl_dwarf_abbrev;
+/* By code. */
+struct pl_dwarf_abbrevs {
+	struct pl_dwarf_abbrev *at;
+	size_t nr, capacity;
+};
 
 /* Where a unit's parts of other sections begin. */
 struct pl_dwarf_bases {
@@ -53,7 +57,7 @@ struct pl_dwarf_unit {
 	struct pl_die root;
 	/* Of a unit in a .dwo or .dwp file: the unit that stands for it in the program. */
 	const struct pl_dwarf_unit *skeleton;
-	PL_VEC(struct pl_dwarf_abbrev) abbrevs;
+	struct pl_dwarf_abbrevs abbrevs;	/* they belong to the file */
 };
 
 /* The unit at @offset, which lives as long as @file; NULL if it is damaged or holds a type. */
