@@ -8,7 +8,7 @@ import signal
 import subprocess
 
 from lib import perfdata
-from lib.harness import PLAIN, UNDER_TEST, remove_leavings
+from lib.harness import FIXED_LAYOUT, PLAIN, UNDER_TEST, remove_leavings
 from lib.injecting import CODE, PID, at
 from lib.profiled import ProfileCase
 
@@ -132,6 +132,28 @@ class Rounds(LiveCase):
         self.send(recording, "libone.so")
         self.finish()
         self.assertIn(" one_0+", self.out)
+
+    def test_a_file_that_changes_between_two_of_its_tables(self):
+        def build(callee):
+            self.call(self.need("gcc"), "-shared", "-fPIC", "-Wl,--build-id=none", *FIXED_LAYOUT,
+                      "-o", "lib", "-xc", "-",
+                      input=f"void {callee}(void); void first(void) {{ {callee}(); }}".encode())
+
+        for change in (lambda: build("mango")), (self.dir / "lib").unlink:
+            build("apple")
+            listing = self.call(self.need("objdump"), "-dF", "lib").out
+            recording, _ = self.start(marker=False)
+            recording.mmap(at(1), PID, CODE << 1, 1 << 20, self.dir / "lib")
+            self.follow()
+            for time, name in (2, "first"), (3, "apple@plt"):
+                offset = re.search(rf"<{name}> \(File Offset: (\w+)\):", listing)[1]
+                recording.sample(at(time), PID, (CODE << 1) + int(offset, 16))
+                self.send(recording, "/lib)")
+                if name == "first":
+                    change()
+            self.finish()
+            self.assertNotIn("mango", self.out)
+            self.assertIn("/lib changed or went away", self.err)
 
     def test_the_same_text_as_from_a_file(self):
         """The stream pauses inside records, with and without compression, in either byte order."""

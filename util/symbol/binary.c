@@ -12,6 +12,8 @@
 struct member {
 	char *path;		/* NULL if there is none */
 	struct pl_build_id id;
+	struct stat stat;
+	_Atomic bool was_lost;	/* it could not be opened again, or had changed */
 	struct pl_file copy;	/* keeps a file in memory alive, such as the vDSO */
 };
 
@@ -58,6 +60,7 @@ static int adopt(struct member *member, struct pl_image *image)
 	if (!image->elf)
 		return 0;
 	member->id = image->id;
+	member->stat = image->file.stat;
 	member->path = strdup(image->file.path);
 	if (image->is_copy) {
 		member->copy = image->file;
@@ -66,9 +69,26 @@ static int adopt(struct member *member, struct pl_image *image)
 	return member->path ? 0 : -ENOMEM;
 }
 
-static int open_member(struct pl_image *image, const struct member *member)
+/* A copy of the same build will do, as after a package is installed again; a stripped one not. */
+static bool is_still_member(const struct pl_image *image, const struct member *member)
 {
-	return pl_image_open(image, member->path, &member->id);
+	if (member->id.size)
+		return image->file.stat.st_size == member->stat.st_size;
+	return pl_file_is_unchanged(&image->file, &member->stat);
+}
+
+/* Returns 1; 0 if there is no such member, or it is lost; or -ENOMEM. */
+static int open_member(struct pl_image *image, struct member *member)
+{
+	int found = pl_image_open(image, member->path, &member->id);
+
+	if (found > 0 && !is_still_member(image, member)) {
+		pl_image_close(image);
+		found = 0;
+	}
+	if (!found && member->path)
+		member->was_lost = true;
+	return found;
 }
 
 static void free_member(struct member *member)
@@ -143,6 +163,17 @@ const char *pl_binary_path(const struct pl_binary *binary)
 const char *pl_binary_debug_path(const struct pl_binary *binary)
 {
 	return binary->debug.path;
+}
+
+const char *pl_binary_lost_path(const struct pl_binary *binary)
+{
+	const struct member *members[] = { &binary->code, &binary->debug, &binary->shared };
+
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
+		if (members[i]->was_lost)
+			return members[i]->path;
+	}
+	return NULL;
 }
 
 const struct pl_build_id *pl_binary_id(const struct pl_binary *binary)
@@ -244,7 +275,7 @@ int pl_binary_has_all_symbols(struct pl_binary *binary)
 /* From the code's own file or, failing that, from its debug file. */
 static int read_frames(struct pl_binary *binary, struct frame_section *frames)
 {
-	const struct member *members[] = { &binary->code, &binary->debug };
+	struct member *members[] = { &binary->code, &binary->debug };
 	bool is_debug_frame = frames == &binary->debug_frame;
 	const char *name = is_debug_frame ? ".debug_frame" : ".eh_frame";
 	const char *packed_name = is_debug_frame ? ".zdebug_frame" : name;

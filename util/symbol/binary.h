@@ -37,6 +37,8 @@ void pl_binary_free(struct pl_binary *binary);
 const char *pl_binary_path(const struct pl_binary *binary);
 /* NULL if it has no separate debug file. */
 const char *pl_binary_debug_path(const struct pl_binary *binary);
+/* One of its files that had changed or gone when a lookup needed it again; or NULL. */
+const char *pl_binary_lost_path(const struct pl_binary *binary);
 const struct pl_build_id *pl_binary_id(const struct pl_binary *binary);
 const struct pl_layout *pl_binary_layout(const struct pl_binary *binary);
 

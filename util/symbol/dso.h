@@ -86,7 +86,7 @@ struct pl_dso *pl_dsos_get_module(struct pl_dsos *dsos, const char *path,
 				  const struct pl_build_id *id, u64 start);
 void pl_dsos_free(struct pl_dsos *dsos);
 
-/* Warns of a --vmlinux, and of debug information, that lookups needed and could not use. */
+/* Warns of what lookups could not use: a --vmlinux, debug information, and files that changed. */
 void pl_dsos_warn(struct pl_dsos *dsos, struct pl_diag *diag);
 /*
  * After pl_dso_symbol() found nothing: appends one sentence that names the file and the cause,

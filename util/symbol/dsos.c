@@ -23,7 +23,7 @@ struct known_dso {
 struct known_binary {
 	struct binary_key {
 		u8 id[ID_KEY_SIZE];
-		u64 device, inode;	/* stand in for an id that is missing */
+		u64 device, inode, modified;	/* stand in for an id that is missing */
 		u64 code_size, debug_size, shared_size;
 		u32 code_names, debug_names;	/* checksums */
 		u32 demangle, is_jitted;
@@ -162,6 +162,7 @@ static struct binary_key key_of(const struct pl_binary_files *files,
 	} else {
 		key.device = code->file.stat.st_dev;
 		key.inode = code->file.stat.st_ino;
+		key.modified = pl_timespec_ns(&code->file.stat.st_mtim);
 	}
 	return key;
 }

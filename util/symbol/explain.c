@@ -180,8 +180,21 @@ static bool put_lack(struct pl_buffer *out, const struct pl_dso *dso)
 	return true;
 }
 
+static bool put_loss(struct pl_buffer *out, const struct pl_dso *dso)
+{
+	const char *lost = dso->binary ? pl_binary_lost_path(dso->binary) : NULL;
+
+	if (lost)
+		pl_printf(out,
+			  "%s changed or went away while it was in use, so names, lines or callers in %s may be missing; " GIVE_SYMFS,
+			  lost, pl_basename(dso->file.path));
+	return lost;
+}
+
 enum pl_warning pl_dso_put_why_unnamed(struct pl_dso *dso, struct pl_buffer *out)
 {
+	if (put_loss(out, dso))
+		return PL_WARN_FILE_UNUSABLE;
 	if (dso->kind != PL_DSO_USER) {
 		put_kernel_problem(out, dso);
 		return PL_WARN_KERNEL_UNNAMED;
@@ -259,9 +272,16 @@ void pl_dsos_warn(struct pl_dsos *dsos, struct pl_diag *diag)
 		.before_each = "",
 		.before_count = "the debug information of ",
 	};
+	static const struct topic losses = {
+		.warning = PL_WARN_FILE_UNUSABLE,
+		.put = put_loss,
+		.before_each = "",
+		.before_count = "",
+	};
 
 	pl_vec_for_each(dso, &dsos->all)
 		warn_of_vmlinux(*dso, diag);
+	warn_of_each(dsos, &losses, diag);
 	warn_of_each(dsos, &lines, diag);
 }
 

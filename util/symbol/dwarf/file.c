@@ -5,6 +5,7 @@
 #include "util/base/text.h"
 #include "util/base/workers.h"
 #include "util/symbol/dwarf/chunks.h"
+#include "util/symbol/inode.h"
 #include "util/symbol/module.h"
 
 /* Below this size, starting a thread or clearing a huge page costs more than it saves. */
@@ -153,11 +154,7 @@ static int reopen(const struct pl_dwarf_file *file, struct pl_file *from)
 
 	if (err == -ENOMEM)
 		return err;
-	if (err || from->stat.st_ino != file->stat.st_ino ||
-	    from->stat.st_size != file->stat.st_size ||
-	    memcmp(&from->stat.st_mtim, &file->stat.st_mtim, sizeof(file->stat.st_mtim)))
-		return -EINVAL;
-	return 1;
+	return !err && pl_file_is_unchanged(from, &file->stat) ? 1 : -EINVAL;
 }
 
 static int reserve_pages(struct pl_dwarf_section *section)
