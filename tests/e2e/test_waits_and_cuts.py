@@ -80,6 +80,14 @@ class Waits(Generated):
         self.assertIn("0.003 of 0.113 seconds of waiting are shown by thread",
                       self.run_on(rec, "report", "--off-cpu").err)
 
+    def test_an_exec_by_a_thread_that_is_not_the_leader(self):
+        rec = self.switches()
+        rec.fork(3, 70, 70, 71)
+        rec.exit(MS, 70)
+        rec.comm(2 * MS, 70, "next")
+        self.wait(rec, 10 * MS, 5 * MS)
+        self.assertEqual(self.waited(rec), {"next;[thread 70]": 5})
+
     def test_perfs_own_off_cpu_samples(self):
         rec = Recording([Event(pd.USUAL | pd.ID, [1]),
                          Event(pd.USUAL | pd.ID, [2], config=10, name="offcpu-time")])

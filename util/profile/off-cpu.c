@@ -146,10 +146,13 @@ static int take_switch(struct feed *feed, unsigned int worker, const struct pl_b
 	return err;
 }
 
-/* A thread is switched out once more after its end, and its number may be used again. */
-static int take_task(struct feed *feed, const struct pl_body *body)
+/*
+ * A thread is switched out once more after its end, and its number may be used again: by a new
+ * thread or, if it was the leader, by the one whose exec ended it.
+ */
+static int take_task(struct feed *feed, const struct pl_body *body, s32 tid)
 {
-	struct thread *thread = thread_of(feed, body->task.tid);
+	struct thread *thread = thread_of(feed, tid);
 
 	if (!thread)
 		return -ENOMEM;
@@ -171,7 +174,9 @@ static int take_record(struct feed *feed, unsigned int worker, const struct pl_r
 		return err;
 	feed->last_time = max(feed->last_time, body.id.time);
 	if (body.type == PERF_RECORD_FORK || body.type == PERF_RECORD_EXIT)
-		return take_task(feed, &body);
+		return take_task(feed, &body, body.task.tid);
+	if (body.type == PERF_RECORD_COMM && (body.misc & PERF_RECORD_MISC_COMM_EXEC))
+		return take_task(feed, &body, body.comm.tid);
 	/* Thread 0 stands for an idle CPU, and -1 for a thread that has ended. */
 	if (body.type == PERF_RECORD_COMM || body.id.tid <= 0)
 		return 0;
