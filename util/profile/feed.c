@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The samples that a recording holds as records. */
 #include "util/data/pass.h"
+#include "util/profile/held.h"
 #include "util/profile/session.h"
 
 /* A counter's last reading. An inherited one counts for each thread apart. */
@@ -27,7 +28,7 @@ struct queue {
 
 struct worker {
 	struct queue queue;
-	struct pl_buffer held;	/* each record's offset, then its bytes */
+	struct pl_held held;
 };
 
 struct feed {
@@ -163,28 +164,20 @@ static int hold(void *context, unsigned int worker, const struct pl_record *reco
 		struct pl_diag *diag)
 {
 	struct feed *feed = context;
-	struct pl_buffer *held = &pl_per_worker(&feed->workers, worker)->held;
 
-	pl_put64(held, record->offset);
-	pl_put_bytes(held, record->data, record->size);
-	return pl_buffer_status(held);
+	return pl_hold_record(&pl_per_worker(&feed->workers, worker)->held, record);
 }
 
 static int deliver_held(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct feed *feed = context;
-	struct pl_buffer *held = &pl_per_worker(&feed->workers, worker)->held;
-	int err = pl_buffer_status(held);
+	struct pl_held *held = &pl_per_worker(&feed->workers, worker)->held;
+	struct pl_record record;
+	int err = pl_held_status(held);
 
-	for (size_t at = 0; !err && at < held->size;) {
-		struct pl_record record = pl_record_at(held->data + at + sizeof(u64),
-						       pl_load64(held->data + at, false),
-						       feed->session->rec.header.swap);
-
+	while (!err && pl_next_held(held, &feed->session->rec, &record))
 		err = deliver(feed, worker, &record, diag);
-		at += sizeof(u64) + record.size;
-	}
-	held->size = 0;
+	pl_held_clear(held);
 	return commit(feed, worker, diag) ?: err;
 }
 
@@ -230,9 +223,17 @@ int pl_feed_recorded(struct pl_session *session, const struct pl_sink *sink, voi
 	else
 		err = pl_pass_in_file_order(&session->rec, &pass, &feed, diag);
 	pl_for_each_worker(worker, &feed.workers)
-		pl_buffer_free(&worker->held);
+		pl_held_free(&worker->held);
 	pl_per_worker_free(&feed.workers);
 	return err;
+}
+
+int pl_feed_record(const struct pl_session *session, const struct pl_sink *sink, void *context,
+		   unsigned int worker, const struct pl_record *record, struct pl_diag *diag)
+{
+	struct feed feed = { .session = session, .sink = sink, .context = context };
+
+	return deliver(&feed, worker, record, diag);
 }
 
 int pl_session_feed(struct pl_session *session, const struct pl_sink *sink, void *context,

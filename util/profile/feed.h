@@ -45,5 +45,8 @@ int pl_session_feed(struct pl_session *session, const struct pl_sink *sink, void
 /* The sample records alone; one that reads a group gives a sample for each counter that moved. */
 int pl_feed_recorded(struct pl_session *session, const struct pl_sink *sink, void *context,
 		     struct pl_diag *diag);
+/* One record, for a source that makes its own pass. No event of the session may read counters. */
+int pl_feed_record(const struct pl_session *session, const struct pl_sink *sink, void *context,
+		   unsigned int worker, const struct pl_record *record, struct pl_diag *diag);
 
 #endif

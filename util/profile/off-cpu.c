@@ -2,6 +2,7 @@
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 #include "util/data/pass.h"
+#include "util/profile/held.h"
 #include "util/profile/off-cpu.h"
 #include "util/profile/unwind.h"
 
@@ -28,7 +29,7 @@ struct feed {
 	void *context;
 	struct pl_table threads;
 	u64 last_time;
-	PL_PER_WORKER(struct pl_buffer) held;	/* each record's offset, and then its bytes */
+	PL_PER_WORKER(struct pl_held) held;
 };
 
 static bool find_user_pc(const struct off_cpu_source *source, const struct pl_sample *sample,
@@ -188,7 +189,6 @@ static int hold(void *context, unsigned int worker, const struct pl_record *reco
 		struct pl_diag *diag)
 {
 	struct feed *feed = context;
-	struct pl_buffer *held = pl_per_worker(&feed->held, worker);
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
@@ -197,9 +197,7 @@ static int hold(void *context, unsigned int worker, const struct pl_record *reco
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_COMM:
-		pl_put64(held, record->offset);
-		pl_put_bytes(held, record->data, record->size);
-		return pl_buffer_status(held);
+		return pl_hold_record(pl_per_worker(&feed->held, worker), record);
 	default:
 		return 0;
 	}
@@ -213,18 +211,13 @@ static int commit(const struct feed *feed, unsigned int worker, struct pl_diag *
 static int take_held(void *context, unsigned int worker, struct pl_diag *diag)
 {
 	struct feed *feed = context;
-	struct pl_buffer *held = pl_per_worker(&feed->held, worker);
-	int err = pl_buffer_status(held);
+	struct pl_held *held = pl_per_worker(&feed->held, worker);
+	struct pl_record record;
+	int err = pl_held_status(held);
 
-	for (size_t at = 0; !err && at < held->size;) {
-		struct pl_record record = pl_record_at(held->data + at + sizeof(u64),
-						       pl_load64(held->data + at, false),
-						       feed->source->rec->header.swap);
-
+	while (!err && pl_next_held(held, feed->source->rec, &record))
 		err = take_record(feed, worker, &record, diag);
-		at += sizeof(u64) + record.size;
-	}
-	held->size = 0;
+	pl_held_clear(held);
 	return err ?: commit(feed, worker, diag);
 }
 
@@ -252,7 +245,7 @@ static int feed_waits(struct pl_sample_source *base, struct pl_session *session,
 	err = err ?: commit(&feed, 0, diag);
 	pl_table_free(&feed.threads);
 	pl_for_each_worker(held, &feed.held)
-		pl_buffer_free(held);
+		pl_held_free(held);
 	pl_per_worker_free(&feed.held);
 	return err;
 }

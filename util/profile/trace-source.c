@@ -71,21 +71,8 @@ static int pass_on_record(void *context, unsigned int worker, const struct pl_re
 			  struct pl_diag *diag)
 {
 	const struct feed *feed = context;
-	const struct pl_sink *sink = feed->sink;
-	struct pl_sample sample;
-	struct pl_sampled sampled = {
-		.sample = &sample, .cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK,
-	};
-	int err;
 
-	if (record->type != PERF_RECORD_SAMPLE)
-		return sink->record ? sink->record(feed->context, worker, record, diag) : 0;
-	err = pl_recording_sample(&feed->session->rec, record, &sampled.event, &sample, diag);
-	if (err)
-		return err;
-	sampled.moment = pl_timeline_moment(&feed->session->timeline, sample.id.time,
-					    record->offset);
-	return sink->sample(feed->context, worker, &sampled, diag);
+	return pl_feed_record(feed->session, feed->sink, feed->context, worker, record, diag);
 }
 
 static int pass_on_commit(void *context, unsigned int worker, struct pl_diag *diag)
