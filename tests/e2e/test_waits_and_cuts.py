@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Waits, and stacks that are cut short, in recordings as perf makes them."""
+"""Waits, spans of time, and stacks that are cut short, in recordings as perf makes them."""
 from lib import perfdata as pd
 from lib.harness import Case
 from lib.perfdata import Event, Recording
@@ -125,3 +125,13 @@ class DumpSize(RecorderCase):
         self.assertRegex(self.lite("report").err, r"\d\d of \d\d stacks are cut short.*"
                          "stack dump of 8192 bytes.*dwarf,65528")
         self.assertNotIn("cut short", self.lite("report", "--max-stack", 3).err)
+
+
+class RelativeTimes(Generated):
+    def test_offsets_and_seconds_both_count_from_the_first_sample(self):
+        rec = self.recording()
+        for second in range(6):
+            rec.sample((100 + second) * 1000 * MS, 70, FUNCTIONS["slow"], period=10 + second)
+        for span, periods in ("+2s,+4s", "12 13 14"), ("3,+4s", "13 14"), ("0,+1s 5,", "10 11 15"):
+            self.assertEqual(self.run_on(rec, "script", "--reltime", "--time", span, "-F",
+                                         "period").out.split(), periods.split())

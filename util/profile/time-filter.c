@@ -44,16 +44,27 @@ static bool take_offset(const char **text, u64 *offset)
 	return true;
 }
 
-/* Leaves *@time as it is if no time comes. */
-static bool take_time(const char **text, u64 start, u64 *time)
+/* What the two ways to write a time count from. */
+struct origins {
+	u64 of_offsets, of_seconds;
+};
+
+/* Leaves *@time as it is if no time comes, or if it is a plain 0, which leaves that end open. */
+static bool take_time(const char **text, struct origins origins, u64 *time)
 {
+	u64 given = 0;
+
 	if (pl_take_char(text, '+')) {
-		if (!take_offset(text, time))
+		if (!take_offset(text, &given))
 			return false;
-		*time = pl_add_saturating(start, *time);
+		*time = pl_add_saturating(origins.of_offsets, given);
 		return true;
 	}
-	return (!isdigit((u8)**text) && **text != '.') || take_seconds(text, time);
+	if ((isdigit((u8)**text) || **text == '.') && !take_seconds(text, &given))
+		return false;
+	if (given)
+		*time = pl_add_saturating(origins.of_seconds, given);
+	return true;
 }
 
 /* "1, 2" is one span, but in "1, 2,3" the space parts two. */
@@ -65,16 +76,16 @@ static void skip_space_before_stop(const char **text)
 		*text = next;
 }
 
-static bool take_times(const char **text, const struct pl_range *all, struct pl_range *range)
+static bool take_times(const char **text, struct origins origins, struct pl_range *range)
 {
 	const char *start = *text;
 
-	*range = (struct pl_range){};
-	if (!take_time(text, all->first, &range->first))
+	*range = (struct pl_range){ .first = origins.of_seconds };
+	if (!take_time(text, origins, &range->first))
 		return false;
 	if (pl_take_char(text, ',')) {
 		skip_space_before_stop(text);
-		if (!take_time(text, all->first, &range->last))
+		if (!take_time(text, origins, &range->last))
 			return false;
 	}
 	range->last = range->last ?: UINT64_MAX;
@@ -156,18 +167,18 @@ int pl_session_find_times(struct pl_session *session, struct pl_diag *diag)
 	return err;
 }
 
-static int bind_times(struct pl_session *session, struct pl_filter *filter, struct pl_diag *diag)
+int pl_session_read_times(struct pl_session *session, u64 origin, struct pl_diag *diag)
 {
+	struct pl_filter *filter = session->options.filter;
 	const char *text = filter->time_text + strspn(filter->time_text, " ");
-	bool in_percent = strchr(text, '%');
 	struct pl_range range, *all = &session->sample_times;
-	int err = pl_time_is_relative(text) ? pl_session_find_times(session, diag) : 0;
+	struct origins origins = { .of_offsets = all->first, .of_seconds = origin };
+	bool in_percent = strchr(text, '%');
 
-	if (err)
-		return err;
+	filter->times.nr = 0;
 	do {
 		if (!(in_percent ? take_slice(&text, all, &range) :
-				   take_times(&text, all, &range)))
+				   take_times(&text, origins, &range)))
 			return pl_fail_refused(diag,
 					       "option '--time': cannot read '%s'; give START,STOP in seconds, offsets from the start such as +2s,+4s, or a slice such as 10%%/2 or 0%%-10%%",
 					       filter->time_text);
@@ -183,6 +194,7 @@ int pl_session_bind_filter(struct pl_session *session, struct pl_diag *diag)
 	struct pl_filter *filter = session->options.filter;
 	u64 sample_types = pl_session_sample_types(session);
 	const char *path = session->rec.file.path;
+	int err;
 
 	if (filter->cpus.nr && !(sample_types & PERF_SAMPLE_CPU))
 		return pl_fail_refused(diag,
@@ -192,5 +204,8 @@ int pl_session_bind_filter(struct pl_session *session, struct pl_diag *diag)
 		return pl_fail_refused(diag,
 				       "%s: the samples have no time for --time to choose by; record with -T",
 				       path);
-	return filter->time_text ? bind_times(session, filter, diag) : 0;
+	if (!filter->time_text)
+		return 0;
+	err = pl_time_is_relative(filter->time_text) ? pl_session_find_times(session, diag) : 0;
+	return err ?: pl_session_read_times(session, 0, diag);
 }

@@ -10,6 +10,8 @@ int pl_session_find_times(struct pl_session *session, struct pl_diag *diag);
 
 /* Fills the ->times of the session's filter, and refuses a filter on what the samples lack. */
 int pl_session_bind_filter(struct pl_session *session, struct pl_diag *diag);
+/* Fills those ->times again, with plain seconds counting from @origin. --time must be given. */
+int pl_session_read_times(struct pl_session *session, u64 origin, struct pl_diag *diag);
 
 /* Whether @text, which may be NULL, needs the times of the first and the last sample. */
 static inline bool pl_time_is_relative(const char *text)

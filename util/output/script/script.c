@@ -2,6 +2,7 @@
 #include "util/output/script/internal.h"
 #include "util/profile/live.h"
 #include "util/profile/tracepoint.h"
+#include "util/profile/time-filter.h"
 
 #define MAX_EVENT_WIDTH ((size_t)1024)
 
@@ -275,19 +276,17 @@ static int print_samples(struct pl_script *script, struct pl_diag *diag)
 static int shift_time_filter(struct pl_session *session, struct pl_diag *diag)
 {
 	u64 first = session->rec.header.env.sample_time.first;
-	struct pl_filter *filter = session->options.filter;
+	const char *text = session->options.filter->time_text;
 
-	if (!filter->time_text || strchr(filter->time_text, '%'))
+	if (!text)
 		return 0;
-	if (!first)
+	if (pl_time_is_relative(text))
+		first = session->sample_times.first;
+	else if (!first)
 		return pl_fail_refused(diag,
 				       "%s: the header lacks the time of the first sample, from which --time would count; leave out --reltime",
 				       session->rec.file.path);
-	pl_vec_for_each(range, &filter->times) {
-		range->first = pl_add_saturating(range->first, first);
-		range->last = pl_add_saturating(range->last, first);
-	}
-	return 0;
+	return pl_session_read_times(session, first, diag);
 }
 
 int pl_script_run(struct pl_script *script, struct pl_outfile *out, struct pl_diag *diag)
