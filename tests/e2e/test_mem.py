@@ -241,6 +241,15 @@ class C2c(MemoryCase):
             self.assertIn("counters+0x0", self.lite("mem", "report", "-s", "symbol_daddr").out)
             self.assertEqual(self.lines(), [(self.at["counters"], 1)] * 2)
 
+    def test_several_passes_count_a_lost_caller_once(self):
+        recording = self.program.load(Samples(more=perfdata.CALLCHAIN))
+        recording.mmap(4, PID, 0x10000, 0x1000, "/absent.so")
+        for cpu in range(4):
+            recording.access(self.at["f0"], HEAP, SNOOPED, 100, cpu, callers=[0x10010])
+        self.save(recording)
+        for options in ["--focus", "f0"], ["-g"]:
+            self.assertIn("4 of 4 samples lack a name", self.lite("c2c", "report", *options).err)
+
     def test_rare_lines_and_hitms_in_l2(self):
         recording = self.program.load(Samples())
         for address, word in [(HEAP, LOAD | HIT | L2 | HITM)] * 1001 + [

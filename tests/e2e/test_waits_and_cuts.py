@@ -117,6 +117,34 @@ class KernelDepth(Generated):
         self.assertIn("1 of 201 stacks are cut short", self.warning([127] + [3] * 200, "-v"))
 
 
+class Unwinding(Generated):
+    def deep(self):
+        """One stack dump, with 200 frame pointers between slow() and main()."""
+        stack, frames = 0x7000_0000, [FUNCTIONS["quick"]] * 199 + [FUNCTIONS["main"]]
+        rec = self.recording(sample_type=pd.USUAL | pd.REGS_USER | pd.STACK_USER,
+                             regs_user=7 << 6, stack_user=4096)
+        words = [word for number, caller in enumerate(frames, 1)
+                 for word in (stack + 16 * number, caller)]
+        rec.sample(10, 70, FUNCTIONS["slow"], chain=[], regs=[stack, stack, FUNCTIONS["slow"]],
+                   stack=rec.words(words).ljust(4096, b"\0"))
+        return rec
+
+    def test_a_cut_that_hides_frames_from_focus(self):
+        def run(*options):
+            return self.run_on(self.deep(), "report", "--max-stack", *options)
+
+        self.assertEqual(run(5).err, "")
+        self.assertIn("only for 127 frames", run(5, "--focus", "main").err)
+        self.assertIn("only for 150 frames", run(150, "--focus", "main").err)
+        self.assertEqual(run(300, "--focus", "main").err, "")
+
+    def test_a_32_bit_process(self):
+        rec = self.deep()
+        stack = 0x7000_0000
+        rec.records[-1] = rec.records[-1].replace(rec.words([2, stack]), rec.words([1, stack]))
+        self.assertIn("1 sample has no user call chain", self.run_on(rec, "report").err)
+
+
 class DumpSize(RecorderCase):
     def test_each_cause_has_its_cure(self):
         self.need_recording()

@@ -342,15 +342,16 @@ static int append_branches(struct pl_resolver *resolver, struct pl_diag *diag)
 	return err;
 }
 
-static void count_unwound(struct pl_resolver *resolver)
+/* A cut at --max-stack is what the user asked for, unless the whole stack had to be judged. */
+static void count_unwound(struct pl_resolver *resolver, u32 depth)
 {
 	enum pl_stack_end end = pl_sample_unwind_details(resolver->unwinder)->end;
 
 	if (end == PL_STACK_DUMP_ENDED)
 		pl_count_cut(&resolver->tally.cuts, PL_CUT_BY_DUMP,
 			     resolver->sampled->event->attr.sample_stack_user);
-	else if (end == PL_STACK_TOO_DEEP && resolver->session->options.max_stack == UINT32_MAX)
-		pl_count_cut(&resolver->tally.cuts, PL_CUT_BY_UNWINDING, DEFAULT_UNWIND_DEPTH);
+	else if (end == PL_STACK_TOO_DEEP && most_recorded_frames(resolver) == UINT32_MAX)
+		pl_count_cut(&resolver->tally.cuts, PL_CUT_BY_UNWINDING, depth);
 }
 
 static int append_unwound(struct pl_resolver *resolver, struct pl_diag *diag)
@@ -369,10 +370,11 @@ static int append_unwound(struct pl_resolver *resolver, struct pl_diag *diag)
 		return -ENOMEM;
 	nr = pl_sample_unwind(resolver->unwinder, sampled->event, sampled->sample, sampled->moment,
 			      resolver->addresses.at, depth, diag);
-	if (!nr && !pl_can_unwind(&session->rec))
+	if ((sampled->sample->user_regs.abi & PERF_SAMPLE_REGS_ABI_32) ||
+	    (!nr && !pl_can_unwind(&session->rec)))
 		resolver->tally.not_unwound++;
 	if (nr > 0)
-		count_unwound(resolver);
+		count_unwound(resolver, depth);
 	for (int i = 0; !err && i < nr; i++)
 		err = append(resolver, &space, resolver->addresses.at[i], diag);
 	return err ?: min(nr, 0);
@@ -454,7 +456,8 @@ int pl_resolve_chain(struct pl_resolver *resolver, struct pl_diag *diag)
 	if (resolver->is_narrowed)
 		return 0;
 	err = append_chain(resolver, diag);
-	if (!err)
+	/* If the samples are narrowed, then the first pass has seen every chain. */
+	if (!err && !(resolver->session->tally.is_closed && is_cut_later(resolver)))
 		count_lost_callers(resolver);
 	return err;
 }

@@ -12,7 +12,7 @@
 enum pl_cut_cause {
 	PL_CUT_BY_DUMP,		/* the stack is larger than what the kernel copied of it */
 	PL_CUT_BY_KERNEL,	/* the kernel followed no more frame pointers */
-	PL_CUT_BY_UNWINDING,	/* we stopped at the depth that applies without --max-stack */
+	PL_CUT_BY_UNWINDING,	/* we stopped, though the whole stack was wanted */
 	PL_CUT_BY_RECORDER,	/* 'perf-lite record' gave it the root [truncated] */
 	PL_NR_CUT_CAUSES
 };
