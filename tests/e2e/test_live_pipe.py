@@ -201,6 +201,19 @@ class Rounds(LiveCase):
         self.assertEqual(re.findall(r"lost (\d+)", self.err), ["5", "10"])
         self.assertEqual(self.err.count("JIT"), 1, self.err)
 
+    def test_each_missing_dump_has_its_warning_up_to_a_limit(self):
+        recording, _ = self.start(marker=False)
+        self.follow()
+        for step in range(1, 25):
+            self.start(PID + step, recording=recording, time=at(1000 * step))
+            recording.sample(at(1000 * step + 1), PID + step, CODE + step)
+            self.send(recording, f"{CODE + step:x}")
+        self.finish()
+        for step in 1, 2:
+            self.assertIn(f"jit-{PID + step}.dump", self.err)
+        self.assertNotIn(f"jit-{PID + 24}.dump", self.err)
+        self.assertIn("further warnings of the kind", self.err)
+
 
 class Ends(LiveCase):
     def begin(self):

@@ -9,11 +9,14 @@
 
 /* Frames are kept while the timeline is, but wild addresses could add to them for ever. */
 #define MAX_KEPT_FRAMES (1 << 18)
+/* A stream may run for days, and meet ever new files. */
+#define MAX_TOLD_OF_KIND 20
 
 struct pl_live_session {
 	struct pl_warning_sink sink;	/* first */
 	struct pl_diag heard;		/* where the sink passes warnings on to */
 	struct pl_pool told;		/* those so far, without their numbers */
+	u8 nr_told[PL_NR_WARNINGS];
 
 	struct pl_session *session;
 	struct pl_live *reader;
@@ -24,24 +27,57 @@ struct pl_live_session {
 	bool has_deferred_chains;
 };
 
-/* Each epoch repeats the warnings. One that differs from an earlier only in numbers is dropped. */
-static void take_warning(struct pl_warning_sink *sink, enum pl_warning warning, const char *text)
+/* A path, or the name of a file such as "jit-123.dump". */
+static bool is_file_name(const char *word, size_t size)
 {
-	struct pl_live_session *live = (struct pl_live_session *)sink;
+	const char *dot = memchr(word, '.', size);
+
+	return memchr(word, '/', size) || (dot && isalpha((u8)dot[1]));
+}
+
+/* The letter s goes too, as it comes and goes with the numbers. */
+static void put_without_numbers(struct pl_buffer *out, const char *word, size_t size)
+{
+	for (const char *at = word; at < word + size; at++) {
+		if (pl_starts_with(at, "0x"))
+			at += 1 + strspn(at + 2, "0123456789abcdef");
+		else if (!isdigit((u8)*at) && *at != 's')
+			pl_putc(out, *at);
+	}
+}
+
+/* Each epoch repeats the warnings, with other numbers. Those in a file's name do tell two apart. */
+static bool is_news(struct pl_live_session *live, const char *text)
+{
 	size_t nr_told = live->told.items.nr;
 	PL_SCOPED_BUFFER(words);
 	long number;
 
-	/* The letter s goes too, as it comes and goes with the numbers. */
-	for (const char *at = text; *at; at++) {
-		if (pl_starts_with(at, "0x"))
-			at += 1 + strspn(at + 2, "0123456789abcdef");
-		else if (!isdigit((u8)*at) && *at != 's')
-			pl_putc(&words, *at);
+	while (*text) {
+		size_t size = strcspn(text, " ") ?: 1;
+
+		if (is_file_name(text, size))
+			pl_put_bytes(&words, text, size);
+		else
+			put_without_numbers(&words, text, size);
+		text += size;
 	}
 	number = pl_pool_add(&live->told, pl_buffer_string(&words), words.size);
-	if (number < 0 || (size_t)number == nr_told)
+	return number < 0 || (size_t)number == nr_told;
+}
+
+static void take_warning(struct pl_warning_sink *sink, enum pl_warning warning, const char *text)
+{
+	struct pl_live_session *live = (struct pl_live_session *)sink;
+
+	if (live->nr_told[warning] > MAX_TOLD_OF_KIND || !is_news(live, text))
+		return;
+	if (live->nr_told[warning]++ < MAX_TOLD_OF_KIND)
 		pl_warn(&live->heard, warning, "%s", text);
+	else
+		pl_warn(&live->heard, warning,
+			"further warnings of the kind '%s' are left out; record to a file to have them summed up",
+			pl_warning_id(warning));
 }
 
 static int note_loss(struct pl_live_session *live, const struct pl_record *record,
