@@ -225,7 +225,7 @@ class OtherRecorders(SpeCase):
             recording.auxtrace(b"\x02\x82" * 8 + random.Random(1).randbytes(2000))
             self.save(recording)
             err = self.lite("script", "--itrace=i100us").err
-            self.assertIn("trace is not decoded", err)
+            self.assertIn(f"{'Intel PT' if kind else 'hardware'} trace is not decoded", err)
             self.assertNotIn("SPE", err)
 
 

@@ -212,6 +212,23 @@ void fuzz_inlines(struct pl_bytes input)
 	pl_pack_free(pack);
 }
 
+static void dump_spe(struct pl_buffer *text, struct pl_bytes trace, u64 origin)
+{
+	PL_SCOPED_OUTFILE(out);
+	struct pl_diag diag = {};
+	PL_SCOPED_FILE(printed);
+	PL_SCOPED_FILE(file);
+
+	require(!pl_file_open_temporary(&file, "trace", &diag));
+	require(!pl_file_append(&file, trace.data, trace.size, &diag));
+	require(!pl_outfile_create(&out, FUZZ_OUTPUT, PL_USUAL_MODE, &diag));
+	require(!pl_spe_dump_file(&out, &file, 0, trace.size, origin, &diag));
+	require(!pl_outfile_commit(&out, &diag));
+	require(!pl_file_open(&printed, FUZZ_OUTPUT, &diag));
+	require(!pl_file_read_into(&printed, text, printed.size, 0, &diag));
+	require(!unlink(FUZZ_OUTPUT));
+}
+
 /* Flags, and a buffer, which is also tried as the words of an AUXTRACE_INFO. */
 void fuzz_spe_buffer(struct pl_bytes input)
 {
@@ -228,7 +245,7 @@ void fuzz_spe_buffer(struct pl_bytes input)
 	while (pl_spe_decode(&decoder, &record))
 		require((record.has & PL_SPE_HAS_PC) && record.size <= decoder.pos - decoder.start);
 	require(pl_spe_find_boundary(trace.data, trace.size, address) <= trace.size);
-	pl_spe_dump(&text, trace.data, trace.size, address);
+	dump_spe(&text, trace, address);
 	words = (struct pl_words){ .data = trace.data, .nr = trace.size / 8, .swap = flags & SWAP };
 	if (!pl_spe_info_parse(&info, words))
 		pl_spe_info_dump(&text, &info);

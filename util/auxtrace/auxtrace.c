@@ -37,7 +37,7 @@ static bool has_aux_data(const struct pl_recording *rec)
 
 void pl_trace_warn_undecoded(const struct pl_recording *rec, struct pl_diag *diag)
 {
-	if (has_aux_data(rec) && !pl_trace_ops_of(rec))
+	if (has_aux_data(rec))
 		pl_warn(diag, PL_WARN_TRACE_NOT_DECODED,
 			"%s: its %s trace is not decoded, so only the other samples are shown; use perf for it",
 			rec->file.path, kind_of_trace(rec->aux_type));

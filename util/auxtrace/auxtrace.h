@@ -33,7 +33,6 @@ struct pl_trace {
 	const struct pl_timeline *timeline;	/* NULL for a bare buffer */
 	const struct pl_event *event;		/* that recorded it, or NULL if that is missing */
 	bool is_timed;
-	u64 nr_ops;				/* that the last pass decoded */
 };
 
 struct pl_trace_pass {
@@ -93,7 +92,7 @@ struct pl_trace_ops {
 /* Returns NULL if the scanned recording has no trace that we can decode. */
 const struct pl_trace_ops *pl_trace_ops_of(const struct pl_recording *rec);
 
-/* Warns if a scanned recording has a trace that we cannot decode, and names its kind. */
+/* For a reader that decodes no trace: warns if a scanned recording has one, and names its kind. */
 void pl_trace_warn_undecoded(const struct pl_recording *rec, struct pl_diag *diag);
 /* The error of a command that needs a trace, for a recording without one that we can decode. */
 int pl_trace_fail_missing(const struct pl_recording *rec, struct pl_diag *diag);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "util/auxtrace/auxtrace.h"
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 #include "util/profile/session.h"
@@ -176,18 +177,6 @@ const char *pl_session_kernel_function(void *session, u64 *address)
 	return symbol.name;
 }
 
-static void warn_of_trace(const struct pl_session *session, struct pl_diag *diag)
-{
-	pl_vec_for_each(landmark, &session->rec.landmarks) {
-		if (landmark->type != PERF_RECORD_AUXTRACE)
-			continue;
-		pl_warn(diag, PL_WARN_TRACE_NOT_DECODED,
-			"%s: its hardware trace is not decoded, so only the other samples are shown; use perf for it",
-			session->rec.file.path);
-		return;
-	}
-}
-
 void pl_session_warn_of_input(struct pl_session *session, struct pl_diag *diag)
 {
 	if (session->has_warned_of_input)
@@ -196,7 +185,7 @@ void pl_session_warn_of_input(struct pl_session *session, struct pl_diag *diag)
 	pl_attachment_warn(session->attachment, false, diag);
 	pl_warn_of_lost_records(&session->timeline, diag);
 	if (!session->source)
-		warn_of_trace(session, diag);
+		pl_trace_warn_undecoded(&session->rec, diag);
 }
 
 void pl_session_warn(struct pl_session *session, struct pl_diag *diag)

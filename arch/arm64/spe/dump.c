@@ -89,14 +89,6 @@ static void put_heading(struct pl_buffer *out, u64 size)
 	pl_printf(out, ".\n. ... ARM SPE data: size %#" PRIx64 " bytes\n", size);
 }
 
-void pl_spe_dump(struct pl_buffer *out, const u8 *data, size_t size, u64 origin)
-{
-	put_heading(out, size);
-	put_lines(out, (struct piece){
-		.data = data, .size = size, .readable = size, .origin = origin,
-	});
-}
-
 /* Where a piece ends is known only by stepping over its packets. */
 static int claim_piece(void *context, unsigned int worker, struct pl_diag *diag)
 {

@@ -11,10 +11,7 @@
 
 #include "util/base/outfile.h"
 
-/* For a buffer that is in memory. */
-void pl_spe_dump(struct pl_buffer *out, const u8 *data, size_t size, u64 origin);
-
-/* For one of any size, at @offset of @file: in pieces, on all cores, straight to @out. */
+/* Prints the buffer at @offset of @file: in pieces, on all cores, straight to @out. */
 int pl_spe_dump_file(struct pl_outfile *out, const struct pl_file *file, u64 offset, u64 size,
 		     u64 origin, struct pl_diag *diag);
 

@@ -67,15 +67,11 @@ static int run(struct pl_trace *base, const struct pl_trace_pass *pass, void *co
 	       struct pl_diag *diag)
 {
 	struct pl_spe_trace *trace = (struct pl_spe_trace *)base;
-	int err;
 
 	trace->counts = (struct pl_spe_counts){};
 	if (pass->in_time_order)
-		err = pl_spe_pass_in_time_order(trace, pass, context, diag);
-	else
-		err = pl_spe_pass_in_file_order(trace, pass, context, diag);
-	base->nr_ops = trace->counts.records;
-	return err;
+		return pl_spe_pass_in_time_order(trace, pass, context, diag);
+	return pl_spe_pass_in_file_order(trace, pass, context, diag);
 }
 
 static void warn_of_flag(const char *path, u64 count, const char *what, struct pl_diag *diag)
