@@ -182,7 +182,8 @@ class Unmatched(StackCase):
                 (["--tid", "7"], "no sample is from a thread"),
                 (["--focus", "cpoy"], "--focus 'cpoy' matches no function; did you mean 'copy'?"),
                 (["--hide", "mian"], "--hide 'mian' matches no function; did you mean 'main'?"),
-                (["--ignore", "main"], "leave no sample")):
+                (["--ignore", "main"], ": --ignore leaves no sample"),
+                (["--ignore", "main", "--focus", "copy"], "--focus and --ignore leave no sample")):
             for command in ("report", "script"):
                 with self.subTest((command, words)):
                     error = self.lite(command, *words).err

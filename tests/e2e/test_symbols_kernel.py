@@ -61,6 +61,17 @@ class Kernel(Symbols):
         self.assertEqual(done.names, ["[unknown]"])
         self.assertIn(self.build_id(path), done.err)
 
+    def test_kallsyms_names_what_lies_outside_of_vmlinux(self):
+        path = self.build("image", "-nostdlib", f"-Wl,-Ttext={KERNEL_BASE:#x}",
+                          code="void _text(void) {}\nvoid schedule(void) {}")
+        program = MODULE_BASE + 0x10000
+        cached = self.home / ".debug/[kernel.kallsyms]" / self.build_id(path) / "kallsyms"
+        cached.parent.mkdir(parents=True)
+        cached.write_text(f"{self.KALLSYMS}\n{program:x} t bpf_prog_1\t[bpf]\n")
+        self.kernel_recording([self.address(path, "schedule"), program + 1],
+                              build_id=self.build_id(path))
+        self.assertEqual(self.script("--vmlinux", path).names, ["schedule", "bpf_prog_1"])
+
     def test_a_module_file(self):
         self.call(self.need("gcc"), "-r", "-nostdlib", "-Wl,--build-id", "-o", "a.ko", "-xc", "-",
                   input=b'__attribute__((section(".init.text"))) void init(void) {}'

@@ -173,8 +173,10 @@ static void explain_filters(struct pl_buffer *out, const struct pl_session *sess
 		explain_threads(out, session);
 	else if (!tally->samples || lacks_focus)
 		return;
+	else if (tally->narrowed_out == tally->samples && filter->narrowing.focus.nr)
+		pl_puts(out, "--focus and --ignore leave no sample, since each that --focus takes has a function that --ignore matches");
 	else if (tally->narrowed_out == tally->samples)
-		pl_puts(out, "--focus and --ignore leave no sample, since each has a function that --ignore matches");
+		pl_puts(out, "--ignore leaves no sample, since it matches a function in each");
 	else if (pl_filter_needs_frame(filter) && (!tally->kept || !session->live))
 		explain_frames(out, session);
 }

@@ -80,6 +80,20 @@ static int find_elf_symbol(struct pl_dso *dso, u64 place, struct pl_symbol *symb
 	return found;
 }
 
+/*
+ * Returns 1, 0 or -ENOMEM. kallsyms stands in for a file of the kernel's that is missing or
+ * stripped, and it alone knows code that lies outside of vmlinux, such as BPF programs.
+ */
+static int file_has_last_word(struct pl_dso *dso, u64 place)
+{
+	if (!dso->binary)
+		return 0;
+	if (dso->kind == PL_DSO_KERNEL &&
+	    !pl_layout_at_address(pl_binary_layout(dso->binary), place - dso->bias))
+		return 0;
+	return pl_binary_has_all_symbols(dso->binary);
+}
+
 int pl_dso_symbol(struct pl_dso *dso, u64 place, struct pl_symbol *symbol)
 {
 	int found = pl_dso_note_question(dso, place, PL_ASKED_NAME);
@@ -93,8 +107,7 @@ int pl_dso_symbol(struct pl_dso *dso, u64 place, struct pl_symbol *symbol)
 	found = find_elf_symbol(dso, place, symbol);
 	if (found || dso->kind == PL_DSO_USER)
 		return found;
-	/* kallsyms stands in for a file of the kernel's that is missing or stripped. */
-	found = dso->binary ? pl_binary_has_all_symbols(dso->binary) : 0;
+	found = file_has_last_word(dso, place);
 	return found ? min(found, 0) : pl_kernel_symbol(dso, place, symbol);
 }
 

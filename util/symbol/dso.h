@@ -6,8 +6,8 @@
  * and its modules it is the address itself. Nothing is read until a lookup
  * needs it, and dsos that turn out to be one file share what is read. Any
  * thread may make any call but those that warn, explain or free; different
- * files load in parallel. No file stays open, and strings live as long as the
- * set does.
+ * files load in parallel. No file on a disk stays open; a copy in memory, as of
+ * the vDSO or of an unpacked module, does. Strings live as long as the set does.
  *
  * A file that is missing, damaged or of another build is no error: lookups
  * find nothing in it, and a warning says why. The only error is -ENOMEM.
@@ -77,7 +77,7 @@ struct pl_source_frame {
 
 /* This and the three below return NULL without memory. */
 struct pl_dsos *pl_dsos_new(const struct pl_dsos_options *options);
-/* Files that differ only from ->recorded_by on give one dso. */
+/* Equal files give one dso. ->recorded_by, ->pid, ->start and ->end are not compared. */
 struct pl_dso *pl_dsos_get(struct pl_dsos *dsos, const struct pl_mapped_file *file);
 /* This dso also names what kallsyms lists outside the kernel's own mapping. */
 struct pl_dso *pl_dsos_get_kernel(struct pl_dsos *dsos);
