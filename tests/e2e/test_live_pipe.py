@@ -8,7 +8,7 @@ import signal
 import subprocess
 
 from lib import perfdata
-from lib.harness import FIXED_LAYOUT, PLAIN, UNDER_TEST, remove_leavings
+from lib.harness import PLAIN, UNDER_TEST, remove_leavings
 from lib.injecting import CODE, PID, at
 from lib.profiled import ProfileCase
 
@@ -135,8 +135,8 @@ class Rounds(LiveCase):
 
     def test_a_file_that_changes_between_two_of_its_tables(self):
         def build(callee):
-            self.call(self.need("gcc"), "-shared", "-fPIC", "-Wl,--build-id=none", *FIXED_LAYOUT,
-                      "-o", "lib", "-xc", "-",
+            self.call(self.need("gcc"), "-shared", "-fPIC", "-Wl,--build-id=none", "-o", "lib",
+                      "-xc", "-",
                       input=f"void {callee}(void); void first(void) {{ {callee}(); }}".encode())
 
         for change in (lambda: build("mango")), (self.dir / "lib").unlink:

@@ -10,7 +10,7 @@
 
 /* Below this size, starting a thread or clearing a huge page costs more than it saves. */
 #define LARGE_SECTION	(4 << 20)
-/* A file's budget. Reading all that a compiler wrote takes less than a tenth of it. */
+/* A file's budget. Reading all that a compiler wrote takes a small part of it. */
 #define STEPS_PER_BYTE	2
 #define FREE_STEPS	(1 << 16)
 
