@@ -186,8 +186,8 @@ static bool put_loss(struct pl_buffer *out, const struct pl_dso *dso)
 
 	if (lost)
 		pl_printf(out,
-			  "%s changed or went away while it was in use, so names, lines or callers in %s may be missing; " GIVE_SYMFS,
-			  lost, pl_basename(dso->file.path));
+			  "%s changed or went away while it was in use, so names, lines or callers in %s may be missing; %s",
+			  lost, pl_basename(dso->file.path), GIVE_SYMFS);
 	return lost;
 }
 
