@@ -2,9 +2,9 @@
 #include "builtin.h"
 #include "util/cli/pager.h"
 #include "util/cli/session.h"
+#include "util/cli/values.h"
 #include "util/hist/events.h"
 #include "util/output/annotate/listing.h"
-#include "util/output/percent.h"
 
 struct settings {
 	struct pl_session_settings session;
@@ -13,26 +13,12 @@ struct settings {
 	bool ignored;
 };
 
-static int parse_limit(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	return pl_percent_parse(value, text, strlen(text), diag);
-}
-
 static int parse_count(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
 	s64 count = 0;
 	int err = pl_parse_integer(text, 1, INT32_MAX, &count, diag);
 
 	*(size_t *)value = count;
-	return err;
-}
-
-static int parse_strip(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	s64 count = 0;
-	int err = pl_parse_integer(text, 0, INT32_MAX, &count, diag);
-
-	*(int *)value = count;
 	return err;
 }
 
@@ -75,7 +61,7 @@ static const struct pl_option options[] = {
 	OPT_CALLBACK(0, "max-functions", annotate.max_functions, "n",
 		     "show the n hottest functions (default: 10)", parse_count),
 	OPT_CALLBACK(0, "percent-limit", annotate.min_percent, "percent",
-		     "show the functions that have at least this share", parse_limit),
+		     "show the functions that have at least this share", pl_parse_percent),
 	OPT_STRING('e', "event", annotate.event, "name", "the event to show (default: the first)"),
 	OPT_FLAG(0, "group", annotate.group, "show the events of a group side by side"),
 	OPT_ITRACE(session.itrace),
@@ -86,7 +72,7 @@ static const struct pl_option options[] = {
 	OPT_FLAG(0, "source", annotate.source, "show source lines too (default)"),
 	OPT_STRING(0, "prefix", annotate.prefix, "dir", "look for source files under this folder"),
 	OPT_CALLBACK(0, "prefix-strip", annotate.prefix_strip, "n",
-		     "first drop n folders from their paths", parse_strip),
+		     "first drop n folders from their paths", pl_parse_count),
 	OPT_STRING(0, "addr2line", ignored_path, "path", "ignored: perf-lite reads lines itself"),
 	OPT_FLAG('l', "print-line", annotate.summary, "list the hottest source lines first"),
 	OPT_CALLBACK(0, "fold", annotate.fold, "n",

@@ -9,7 +9,7 @@
 #include "util/base/file.h"
 #include "util/base/text.h"
 #include "util/cli/hottest.h"
-#include "util/cli/options.h"
+#include "util/cli/values.h"
 #include "util/output/export/export.h"
 #include "util/record/record.h"
 
@@ -32,15 +32,6 @@ static int parse_frequency(void *value, const char *text, bool negated, struct p
 static int parse_period(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
 	return pl_parse_integer(text, 1, INT64_MAX, value, diag);
-}
-
-static int parse_delay(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	s64 delay = 0;
-	int err = pl_parse_integer(text, 0, INT32_MAX, &delay, diag);
-
-	*(u32 *)value = delay;
-	return err;
 }
 
 static int parse_level(void *value, const char *text, bool negated, struct pl_diag *diag)
@@ -188,7 +179,7 @@ static const struct pl_option options[] = {
 	OPT_FLAG('d', "data", record.data_addresses, "record the data address of each sample"),
 	OPT_FLAG(0, "sample-cpu", record.sample_cpu, "record the CPU of each sample"),
 	OPT_CALLBACK('D', "delay", record.delay_ms, "ms", "start to sample only after this long",
-		     parse_delay),
+		     pl_parse_count),
 	OPT_CALLBACK('i', "no-inherit", record.inherit, NULL,
 		     "leave out new threads and child processes", parse_no_inherit),
 	OPT_FLAG(0, "jit", record.jit, "make runtimes name their JIT code (default)"),

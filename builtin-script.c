@@ -20,15 +20,6 @@ static int parse_fields(void *value, const char *text, bool negated, struct pl_d
 	return pl_fields_parse(value, text, diag);
 }
 
-static int parse_count(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	s64 count;
-	int err = pl_parse_integer(text, 0, INT32_MAX, &count, diag);
-
-	*(u32 *)value = count;
-	return err;
-}
-
 #define PL_SETTINGS struct settings
 
 static const struct pl_option options[] = {
@@ -43,7 +34,7 @@ static const struct pl_option options[] = {
 	OPT_CALLBACK(0, "stop-bt", script.chain_stops.symbols, "symbol,...",
 		     "end call chains at these functions", pl_parse_names),
 	OPT_CALLBACK(0, "max-blocks", script.max_blocks, "n",
-		     "in brstackinsn, print only the last n blocks", parse_count),
+		     "in brstackinsn, print only the last n blocks", pl_parse_count),
 	OPT_FLAG('L', "Latency", script.is_narrow, "print the name and the CPU in narrow columns"),
 	OPT_FLAG(0, "per-event-dump", script.has_file_per_event,
 		 "write each event's samples to a file beside the input"),

@@ -4,9 +4,9 @@
 #include "util/cli/mem.h"
 #include "util/cli/pager.h"
 #include "util/cli/session.h"
+#include "util/cli/values.h"
 #include "util/hist/mem-row-keys.h"
 #include "util/output/mem/table.h"
-#include "util/output/percent.h"
 #include "util/output/spe/csv.h"
 
 struct settings {
@@ -33,11 +33,6 @@ static int parse_order(void *value, const char *text, bool negated, struct pl_di
 	return 0;
 }
 
-static int parse_limit(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	return pl_percent_parse(value, text, strlen(text), diag);
-}
-
 static int parse_midr(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
 	return pl_parse_integer(text, 1, UINT32_MAX, value, diag);
@@ -53,7 +48,7 @@ static const struct pl_option options[] = {
 		     "records (default), or total latency, which also shows who shares cache lines",
 		     parse_order),
 	OPT_CALLBACK(0, "percent-limit", plan.min_percent, "percent", "leave out rows below this",
-		     parse_limit),
+		     pl_parse_percent),
 	OPT_GROUP(input.filter, pl_mem_filter_options),
 	OPT_FLAG(0, "csv", csv, "print a row for each record instead"),
 	OPT_FLAG(0, "full-source-path", plan.key_options.full_source_path,

@@ -9,15 +9,6 @@
 #include "util/profile/time-filter.h"
 #include "util/profile/trace-source.h"
 
-static int parse_depth(void *value, const char *text, bool negated, struct pl_diag *diag)
-{
-	s64 depth;
-	int err = pl_parse_integer(text, 0, INT32_MAX, &depth, diag);
-
-	*(u32 *)value = depth;
-	return err;
-}
-
 #define PL_SETTINGS struct pl_session_settings
 
 const struct pl_option pl_session_option_table[] = {
@@ -59,7 +50,7 @@ const struct pl_option pl_sample_option_table[] = {
 
 const struct pl_option pl_chain_option_table[] = {
 	OPT_CALLBACK(0, "max-stack", options.max_stack, "n", "cut call chains after n frames",
-		     parse_depth),
+		     pl_parse_count),
 	OPT_FLAG(0, "off-cpu", off_cpu, "weigh stacks by the time for which they waited"),
 	OPT_FLAG(0, "inline", options.inlines,
 		 "show inlined functions in DWARF call chains (default)"),

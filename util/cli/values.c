@@ -18,6 +18,15 @@ int pl_parse_pattern(void *value, const char *text, bool negated, struct pl_diag
 	return pl_patterns_add(value, text, diag);
 }
 
+int pl_parse_count(void *value, const char *text, bool negated, struct pl_diag *diag)
+{
+	s64 count;
+	int err = pl_parse_integer(text, 0, INT32_MAX, &count, diag);
+
+	*(u32 *)value = count;
+	return err;
+}
+
 int pl_parse_percent(void *value, const char *text, bool negated, struct pl_diag *diag)
 {
 	return pl_percent_parse(value, text, strlen(text), diag);

@@ -9,6 +9,8 @@
 int pl_parse_names(void *value, const char *text, bool negated, struct pl_diag *diag);
 int pl_parse_ranges(void *value, const char *text, bool negated, struct pl_diag *diag);
 int pl_parse_pattern(void *value, const char *text, bool negated, struct pl_diag *diag);
+/* A u32 or an int, from 0 to INT32_MAX. */
+int pl_parse_count(void *value, const char *text, bool negated, struct pl_diag *diag);
 /* A double from 0 to 100. */
 int pl_parse_percent(void *value, const char *text, bool negated, struct pl_diag *diag);
 /* The string of --field-separator. */
