@@ -7,7 +7,7 @@
 #include "util/base/file.h"
 #include "util/cli/options.h"
 
-#define PERF_LITE_VERSION "0.1.0"
+#define PERF_LITE_VERSION "0.2.0"
 
 static int cmd_help(int argc, const char **argv);
 static int cmd_version(int argc, const char **argv);

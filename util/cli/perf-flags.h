@@ -13,7 +13,10 @@ struct pl_perf_flag {
 	char letter;	/* or 0 */
 };
 
-/* The list ends with a NULL name. It is empty for a command that perf does not have. */
+/*
+ * The list ends with a NULL name. It is empty for a command that perf does not have, and for one
+ * of which we take every flag, such as evlist and archive.
+ */
 const struct pl_perf_flag *pl_perf_flags(const char *command);
 
 #endif

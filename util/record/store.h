@@ -16,7 +16,7 @@ struct pl_record_store {
 	struct pl_writers *writers;
 	struct pl_held_files *files;
 
-	struct pl_chain_maker *chains;	/* NULL until a sample has a stack dump */
+	struct pl_chain_maker *chains;	/* made for the first batch, if an event dumps stacks */
 	u64 nr_lost, nr_throttled;
 	u64 first_time, last_time;	/* of the samples */
 	u64 epoch_cost;			/* the CPU time that the last timeline took, in ns */
