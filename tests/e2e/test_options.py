@@ -55,3 +55,20 @@ class Options(ProfileCase):
             self.assertEqual(self.lite(command, *undone.split()).out, self.lite(command).out)
         self.assertEqual(self.lite("script", "--pid", "20", "--no-pid", "--pid", "10").out,
                          self.lite("script", "--pid", "10").out)
+
+    def test_every_negation(self):
+        """None crashes, and that of an option that needs a value leaves the default."""
+        self.story(10)
+        lines = {"c2c": "c2c report", "data": "data convert", "mem": "mem report"}
+        for name in re.findall(r"(?m)^   ([a-z][\w-]+) ", self.lite("help").out):
+            command = lines.get(name, name).split()
+            operands = {"diff": ["perf.data"] * 2, "jitdump": ["absent"]}.get(name, [])
+            plain = self.lite(*command, *operands, status=None)
+            usage = self.lite(*command, "-h").out
+            for option, value in re.findall(r"(?m)^ {4}(?:-\w, | {4})--([\w-]+)( <)?", usage):
+                flag = f"--no-{option}".replace("no-no-", "")
+                with self.subTest(command=name, flag=flag):
+                    done = self.lite(*command, flag, *operands, status=None)
+                    if value:
+                        self.assertEqual((done.returncode, done.stdout, done.err),
+                                         (plain.returncode, plain.stdout, plain.err))

@@ -113,8 +113,6 @@ static int store(struct parser *parser, const struct use *use)
 		*(const char **)value = use->text;
 	else if (option->kind == PL_OPTION_CALLBACK)
 		err = option->parse(value, use->text, use->negated, &parser->diag);
-	else if (use->negated)
-		list->nr = 0;
 	else
 		err = pl_vec_push(list, use->text);
 	if (err == -EINVAL)
@@ -123,10 +121,10 @@ static int store(struct parser *parser, const struct use *use)
 	return err;
 }
 
-/* Whether its callback has no meaning for a negation, which then restores the default. */
+/* Whether it has no meaning without a value, so that a negation restores the default. */
 static bool needs_text(const struct pl_option *option)
 {
-	return option->parse && option->value_name && option->argument == PL_ARGUMENT_REQUIRED &&
+	return option->value_name && option->argument == PL_ARGUMENT_REQUIRED &&
 	       !option->takes_negation;
 }
 
