@@ -120,7 +120,7 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	PL_SCOPED_BASELINE(old);
 	PL_SCOPED_PROFILE(profile);
 	PL_SCOPED_DIFF(diff);
-	int err = choose_profile(settings, &wanted, diag);
+	int err = choose_profile(settings, &wanted, diag), verdict;
 
 	settings->diff.quiet = settings->session.input.quiet;
 	settings->session.options.merge_tiers = true;
@@ -134,10 +134,13 @@ static int run(struct settings *settings, struct pl_session *session, struct pl_
 	err = err ?: pl_diff_build(&diff, &old.profile, &profile, diag);
 	err = err ?: pl_diff_order_rows(&diff, &settings->diff);
 	err = err ?: print(settings, &diff, session, diag);
-	err = err ?: pl_session_check_names(&old.session, &settings->session, diag);
-	if (!err && settings->fail_over >= 0)
-		err = pl_diff_check(&diff, settings->fail_over, diag);
-	return err;
+	/* The limits hold even if the reader has left before the end of the table. */
+	if (err && err != -EPIPE)
+		return err;
+	verdict = pl_session_check_names(&old.session, &settings->session, diag);
+	if (!verdict && settings->fail_over >= 0)
+		verdict = pl_diff_check(&diff, settings->fail_over, diag);
+	return verdict ?: err;
 }
 
 int cmd_diff(int argc, const char **argv)

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """diff, and export --diff."""
+import os
 import random
 import re
 
 from lib.injecting import CODE, PID
 from lib.perfdata import ID, USUAL, WEIGHT, Event, Recording
-from lib.stacks import Native, StackCase
+from lib.stacks import UNNAMED_JIT, Native, StackCase
 
 WORK = {"parse": 1000, "check": 1500, "emit": 700, "lex": 60}
 
@@ -159,6 +160,19 @@ class Significance(DiffCase):
         self.lite("diff", "--fail-over", "31%")
         self.lite("diff", "--fail-over", "0", "perf.data", "perf.data.old")
         self.lite("diff", "--fail-over", "-1", status=129)
+
+    def test_the_limits_hold_without_a_reader(self):
+        self.pair(WORK, {**WORK, "emit": 910, UNNAMED_JIT: 100})
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        for words in ("diff --fail-over 10", "diff --max-unnamed 0", "report --max-unnamed 0",
+                      "diff --max-unnamed 0 perf.data perf.data.old", "script --max-unnamed 0"):
+            for has_sigpipe in True, False:
+                with self.subTest(words, has_sigpipe=has_sigpipe):
+                    done = self.lite(*words.split(), status=1,
+                                     stdout=writer, restore_signals=has_sigpipe)
+                    self.assertIn(words.split()[1], done.err)
 
     def test_a_row_that_is_not_shown_is_still_judged(self):
         self.pair(WORK, {**WORK, "added": 200})

@@ -163,15 +163,15 @@ int pl_session_finish(struct pl_session *session, struct pl_session_settings *se
 		pl_session_warn(session, diag);
 	if (session->dsos && !err)
 		err = pl_recording_check(&session->rec, diag);
-	if (session->dsos && !err)
-		err = pl_session_check_names(session, settings, diag);
+	if (session->dsos && (!err || has_lost_reader))
+		err = pl_session_check_names(session, settings, diag) ?: err;
 	pl_session_end_live(session, diag);
 	pl_session_free(session);
 	pl_session_settings_free(settings);
 	status = pl_diag_finish(diag, err == -EPIPE ? 0 : err);
 	swap_sigpipe_handler(survive_sigpipe, SIG_DFL);
 	/* On a terminal the reader was our own pager, and quitting that is an ordinary end. */
-	if (has_lost_reader && !isatty(STDOUT_FILENO))
+	if (err == -EPIPE && !isatty(STDOUT_FILENO))
 		raise(SIGPIPE);
 	return status;
 }

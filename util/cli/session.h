@@ -48,7 +48,8 @@ int pl_session_check_names(const struct pl_session *session,
 /*
  * Gives the warnings, reports damage to the recording or else @err, and frees the session
  * and the settings. Returns the exit status. Call it even if the session never started.
- * If standard output has lost its reader, the warnings come all the same, and then SIGPIPE does.
+ * If standard output has lost its reader, the warnings come all the same, and then SIGPIPE does,
+ * unless the samples so far exceed --max-unnamed.
  */
 int pl_session_finish(struct pl_session *session, struct pl_session_settings *settings, int err,
 		      struct pl_diag *diag);
