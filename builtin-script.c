@@ -79,6 +79,8 @@ static int print_header(struct settings *settings, struct pl_session *session, s
 {
 	int err = pl_input_open(&settings->session.input, &session->rec, diag);
 
+	/* -q takes the header out of a report, as in perf, but never out of a script. */
+	diag->quiet = false;
 	return err ?: pl_dump_run(&settings->header, &session->rec, diag);
 }
 

@@ -218,6 +218,10 @@ class Forms(ProfileCase):
             self.assertRegex(process.stderr.read(), r"lost 5 .*\n.*JIT")
         self.assertEqual(process.returncode, -signal.SIGPIPE)
 
+    def test_quiet_keeps_the_header(self):
+        self.story(10)
+        self.assertIn("# header version", self.lite("script", "--header-only", "-q").out)
+
     def test_either_byte_order_and_a_pipe(self):
         self.story(50)
         expected = self.lite("script").out
