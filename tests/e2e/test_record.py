@@ -172,6 +172,13 @@ class Options(RecorderCase):
                       self.lite("record", "-a", "--", "sleep", 1, status=1).err)
 
 
+class Scheduling(RecorderCase):
+    def test_a_chosen_policy_stays(self):
+        done = self.call(self.need("chrt"), "--batch", 0, *UNDER_TEST, "record", "sh", "-c",
+                         "sleep 0.2; cut -d ' ' -f 41 /proc/$PPID/task/*/stat")
+        self.assertEqual(set(done.out.split()), {str(os.SCHED_BATCH)})
+
+
 class OtherReaders(RecorderCase):
     def test_stock_perf(self):
         for options in ([], ["-z", "-e", "cpu-clock,faults", "--switch-events"]):

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <pthread.h>
+#include <sched.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
@@ -123,7 +124,8 @@ static void ask_to_run_first(void)
 		u64 slice_ns, deadline, period;
 	} attr = { .size = sizeof(attr), .nice = -20, .slice_ns = 500000 };
 
-	if (!syscall(SYS_sched_setattr, 0, &attr, 0))
+	/* The request also sets the policy, and any other than the usual is the user's choice. */
+	if (sched_getscheduler(0) != SCHED_OTHER || !syscall(SYS_sched_setattr, 0, &attr, 0))
 		return;
 	attr.nice = nice(0);
 	syscall(SYS_sched_setattr, 0, &attr, 0);
