@@ -69,6 +69,12 @@ class Obstacles(AttachCase):
                       self.lite("record", "-p", jvm.pid, "sleep", "0.05").err)
         self.assert_unharmed(jvm)
 
+    def test_one_visit_for_threads_in_any_order(self):
+        jvm, other = (self.start("-XX:+DisableAttachMechanism", "Hot", "60000") for _ in range(2))
+        first, second = sorted(map(int, os.listdir(f"/proc/{jvm.pid}/task")))[:2]
+        done = self.lite("record", "-t", f"{first},{other.pid},{second}", "true")
+        self.assertEqual(done.err.count("it runs with -XX:+DisableAttachMechanism"), 2)
+
     def test_a_jvm_that_would_die_of_the_signal(self):
         jvm = self.start("-Xrs", *INTERPRETED_CALLERS, "Hot", "60000")
         self.record_for_a_while(jvm.pid)

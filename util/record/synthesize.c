@@ -24,6 +24,7 @@ static int add_thread(struct pl_id_list *threads, s32 tid)
 int pl_list_threads(const struct pl_record_options *options, struct pl_id_list *threads,
 		    struct pl_diag *diag)
 {
+	PL_SCOPED_VEC(struct pl_keyed, by_pid);
 	PL_SCOPED_LISTING(names);
 	int err = 0;
 
@@ -35,10 +36,15 @@ int pl_list_threads(const struct pl_record_options *options, struct pl_id_list *
 			err = err ?: add_thread(threads, strtol(*name, NULL, 10));
 	}
 	pl_vec_for_each(tid, &options->tids) {
-		if (!err && !pl_pid_of_thread(*tid))
+		struct pl_keyed entry = { .key = pl_pid_of_thread(*tid), .value = *tid };
+
+		if (!err && !entry.key)
 			return pl_fail_refused(diag, "there is no thread %d", *tid);
-		err = err ?: add_thread(threads, *tid);
+		err = err ?: pl_vec_push(&by_pid, entry);
 	}
+	err = err ?: pl_sort_keyed(by_pid.at, by_pid.nr);
+	pl_vec_for_each(entry, &by_pid)
+		err = err ?: add_thread(threads, entry->value);
 	return err;
 }
 

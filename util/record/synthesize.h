@@ -11,7 +11,7 @@
 /* Returns 0 if there is no such thread. */
 s32 pl_pid_of_thread(s32 tid);
 
-/* Fills @threads with those that -p and -t name. */
+/* Fills @threads with those that -p and -t name. Those of one process lie together. */
 int pl_list_threads(const struct pl_record_options *options, struct pl_id_list *threads,
 		    struct pl_diag *diag);
 

@@ -15,7 +15,10 @@ struct pl_visits {
 	PL_VEC(struct pl_runtime_visit) list;
 };
 
-/* Visits the process of each of @threads once. A failure is only a warning: 0 or -ENOMEM. */
+/*
+ * Visits each process once, if @threads are from pl_list_threads(). A failure is only a warning:
+ * 0 or -ENOMEM.
+ */
 int pl_visits_start(struct pl_visits *visits, const struct pl_id_list *threads,
 		    struct pl_diag *diag);
 void pl_visits_end(struct pl_visits *visits, bool keep_dumps);
