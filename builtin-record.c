@@ -320,12 +320,11 @@ static int run(struct settings *settings, const char **words, size_t nr_words, s
 	if (result.wants_hardware_trace)
 		return refer_to_perf("hardware traces", "", words + 1, nr_options, diag);
 	/* A script that reads our messages has no use for a table among them. */
-	if (!err && result.is_file && !diag->quiet && isatty(STDERR_FILENO))
+	if (result.is_file && !diag->quiet && isatty(STDERR_FILENO))
 		pl_show_hottest(record->output, record->off_cpu, diag);
 	if (result.is_file && export && run_export(settings, export, diag) && !*status)
 		*status = W_EXITCODE(EXIT_FAILURE, 0);
-	/* Whoever reads the pipe has seen enough. */
-	return err == -EPIPE ? 0 : err;
+	return err;
 }
 
 int cmd_record(int argc, const char **argv)

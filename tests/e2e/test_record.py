@@ -153,6 +153,13 @@ class Options(RecorderCase):
         for perf in self.perfs():
             self.assertIn(" outer", self.perf(perf, "script", "-i", "-", input=done.stdout).out)
 
+    def test_standard_output_by_another_name(self):
+        done = self.record_user("-o", "/dev/stdout", "echo", "what it said")
+        self.assertNotIn(b"what it said\n", done.stdout)
+        self.assertIn("what it said\n", done.err)
+        with open(os.devnull, "w") as nowhere:
+            self.assertEqual(self.record_user("-qo", os.devnull, "echo", stdout=nowhere).err, "")
+
     def test_refusals(self):
         for words, status, message in [
             ([], 129, "give a command"),
@@ -367,6 +374,17 @@ class Faults(RecorderCase):
                          {"perf.data": "first", "perf.data.old": "older"})
         self.record_user("true")
         self.assertEqual((self.dir / "perf.data.old").read_text(), "first")
+        self.record_user("-o", "new", "no-such-program", status=127)
+        self.assertEqual(sorted(os.listdir(self.dir)),
+                         ["home", "perf.data", "perf.data.old", "plain"])
+
+    def test_no_command_runs_for_a_recording_that_cannot_begin(self):
+        (self.dir / "perf.data").write_text("first")
+        (self.dir / "perf.data.old").mkdir()
+        self.assertIn("is a folder", self.record_user("touch", "ran", status=1).err)
+        self.assertIn("No space", self.record_user("-o", "/dev/full", "touch", "ran", status=1).err)
+        self.assertEqual(sorted(os.listdir(self.dir)), ["home", "perf.data", "perf.data.old"])
+        self.assertEqual((self.dir / "perf.data").read_text(), "first")
 
     def test_lost_samples_are_counted(self):
         """The recorder is stopped while 5,000 samples come, and its buffers hold far fewer."""

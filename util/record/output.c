@@ -26,6 +26,16 @@ int pl_record_output_open(struct pl_record_output *output, const char *path, str
 	return output->fd < 0 ? pl_fail_errno(diag, path, "open") : 0;
 }
 
+bool pl_record_output_is_stdout(const struct pl_record_output *output)
+{
+	struct stat ours, standard;
+
+	/* Two writers can share a device such as /dev/null. */
+	return !fstat(output->fd, &ours) && !fstat(STDOUT_FILENO, &standard) &&
+	       ours.st_dev == standard.st_dev && ours.st_ino == standard.st_ino &&
+	       !S_ISCHR(ours.st_mode);
+}
+
 static int append(struct pl_record_output *output, const struct pl_buffer *bytes,
 		  struct pl_diag *diag)
 {
@@ -62,16 +72,74 @@ static int start_compressor(struct pl_record_output *output, int level)
 	return describe_compression(output, level, 0);
 }
 
-static int take_name(struct pl_outfile *file, struct pl_diag *diag)
+/* Moves the file at @path, if there is one, to where it can be brought back from. */
+static int displace(struct pl_record_output *output, const char *path, struct pl_diag *diag)
 {
-	char *old __autofree = pl_format("%s.old", file->path);
+	char *folder __autofree = pl_dirname(path);
+	char *aside = folder ? pl_format("%s/.perf-lite.%d.old", folder, getpid()) : NULL;
 	struct stat info;
+	int err = 0;
 
-	if (!old)
+	if (!aside)
 		return -ENOMEM;
-	if (!stat(file->path, &info) && info.st_size && rename(file->path, old))
-		return pl_fail_errno(diag, old, "keep the earlier recording under this name");
-	return pl_outfile_commit(file, diag);
+	if (!lstat(path, &info) && S_ISDIR(info.st_mode)) {
+		err = pl_fail_refused(diag, "%s is a folder, so the earlier recording cannot take that name; move it away, or give another -o",
+				      path);
+	} else if (!rename(path, aside)) {
+		output->displaced = aside;
+		return 0;
+	} else if (errno != ENOENT) {
+		err = pl_fail_errno(diag, path, "replace it");
+	}
+	free(aside);
+	return err;
+}
+
+static void bring_back(const struct pl_record_output *output)
+{
+	if (output->displaced)
+		rename(output->displaced, output->old ?: output->file.path);
+}
+
+void pl_record_output_confirm(const struct pl_record_output *output)
+{
+	if (output->displaced)
+		unlink(output->displaced);
+}
+
+void pl_record_output_revoke(const struct pl_record_output *output)
+{
+	if (pl_record_output_is_pipe(output))
+		return;
+	if (output->old)
+		rename(output->old, output->file.path);
+	else
+		unlink(output->file.path);
+	bring_back(output);
+}
+
+static int take_name(struct pl_record_output *output, struct pl_diag *diag)
+{
+	const char *path = output->file.path;
+	struct stat info;
+	int err;
+
+	if (!stat(path, &info) && info.st_size) {
+		output->old = pl_format("%s.old", path);
+		if (!output->old)
+			return -ENOMEM;
+	}
+	err = displace(output, output->old ?: path, diag);
+	if (!err && output->old && rename(path, output->old))
+		err = pl_fail_errno(diag, output->old, "keep the earlier recording under this name");
+	if (err) {
+		bring_back(output);
+		return err;
+	}
+	err = pl_outfile_commit(&output->file, diag);
+	if (err)
+		pl_record_output_revoke(output);
+	return err;
 }
 
 int pl_record_output_begin(struct pl_record_output *output, struct pl_header *header,
@@ -91,7 +159,7 @@ int pl_record_output_begin(struct pl_record_output *output, struct pl_header *he
 	output->data_start = output->size;
 	if (err || pl_record_output_is_pipe(output))
 		return err;
-	return take_name(&output->file, diag);
+	return take_name(output, diag);
 }
 
 static int compress_records(struct pl_record_output *output, const struct pl_buffer *records,
@@ -169,5 +237,7 @@ void pl_record_output_close(struct pl_record_output *output)
 	pl_outfile_close(&output->file);
 	ZSTD_freeCCtx(output->compressor);
 	pl_buffer_free(&output->compressed);
+	free(output->old);
+	free(output->displaced);
 	*output = (struct pl_record_output){};
 }

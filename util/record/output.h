@@ -18,6 +18,8 @@ struct pl_record_output {
 	u64 data_start, size;		/* of the file, as far as its records are whole */
 	u64 plain_size;			/* of the records before compression */
 	bool has_open_round;
+	char *old;			/* PATH.old, if there was an earlier recording; or NULL */
+	char *displaced;		/* where a file that is to be replaced waits; or NULL */
 };
 
 static inline bool pl_record_output_is_pipe(const struct pl_record_output *output)
@@ -27,9 +29,18 @@ static inline bool pl_record_output_is_pipe(const struct pl_record_output *outpu
 
 /* Only checks that @path can be written. Nothing has that name, or is replaced, until later. */
 int pl_record_output_open(struct pl_record_output *output, const char *path, struct pl_diag *diag);
-/* Moves an earlier file to PATH.old and writes the header, which must outlive the output. */
+/* Whether it is the pipe or file that standard output leads to, by whatever name. */
+bool pl_record_output_is_stdout(const struct pl_record_output *output);
+/*
+ * Writes the header, which must outlive the output, and moves an earlier file to PATH.old. If this
+ * succeeds, one of the next two must follow.
+ */
 int pl_record_output_begin(struct pl_record_output *output, struct pl_header *header,
 			   int compression_level, struct pl_diag *diag);
+/* Removes the file that the new one, or PATH.old, has displaced. */
+void pl_record_output_confirm(const struct pl_record_output *output);
+/* Removes the new file, and gives the earlier ones their names back. */
+void pl_record_output_revoke(const struct pl_record_output *output);
 /* Writes whole records as one round, and empties the buffer. */
 int pl_record_output_write(struct pl_record_output *output, struct pl_buffer *records,
 			   struct pl_diag *diag);

@@ -36,6 +36,7 @@ struct recorder {
 	struct pl_record_store store;
 	struct pl_writers writers;
 	struct pl_held_files files;
+	bool has_started;		/* the output has begun, and the command, if any, runs */
 	bool has_names;			/* they are stored in the recording */
 	struct pl_stored_files stored;
 };
@@ -45,7 +46,7 @@ static const struct pl_event *tracker_of(const struct recorder *self)
 	return self->counters.evlist.events.at[self->plan.tracker];
 }
 
-/* All that can fail comes before the command starts, and before any file is replaced. */
+/* Nothing here starts the command, or replaces a file. */
 static int prepare(struct recorder *self)
 {
 	const struct pl_record_options *options = self->options;
@@ -54,13 +55,14 @@ static int prepare(struct recorder *self)
 	int err = pl_record_plan_make(&self->plan, options, diag);
 
 	err = err ?: pl_list_threads(options, &self->threads, diag);
+	err = err ?: pl_record_output_open(&self->output, options->output, diag);
 	err = err ?: pl_environment_make(&self->environment, options->jit && !attaches, diag);
 	err = err ?: pl_workload_prepare(&self->workload, options->command,
 					 self->environment.entries.at,
-					 !strcmp(options->output, "-"), diag);
+					 !strcmp(options->output, "-") ||
+					 pl_record_output_is_stdout(&self->output), diag);
 	if (!err && !attaches)
 		err = pl_vec_push(&self->threads, self->workload.pid);
-	err = err ?: pl_record_output_open(&self->output, options->output, diag);
 	err = err ?: pl_counters_open(&self->counters, &self->plan, &self->threads, diag);
 	err = err ?: pl_record_describe(&self->rec.header, &self->plan, &self->counters, diag);
 	if (err)
@@ -117,6 +119,7 @@ static int attach(struct recorder *self)
 	return err ?: pl_synthesize_threads(self->held.at, tracker_of(self), &self->threads);
 }
 
+/* The command starts last, so that it never runs for a recording that could not begin. */
 static int start(struct recorder *self)
 {
 	const struct pl_record_options *options = self->options;
@@ -127,9 +130,17 @@ static int start(struct recorder *self)
 		err = pl_synthesize_kernel(first, tracker_of(self));
 	if (!err && pl_record_attaches(options))
 		err = attach(self);
-	err = err ?: pl_workload_start(&self->workload, self->diag);
-	return err ?: pl_record_output_begin(&self->output, &self->rec.header,
-					     options->compression_level, self->diag);
+	err = err ?: pl_record_output_begin(&self->output, &self->rec.header,
+					    options->compression_level, self->diag);
+	if (err)
+		return err;
+	err = pl_workload_start(&self->workload, self->diag);
+	self->has_started = !err;
+	if (err)
+		pl_record_output_revoke(&self->output);
+	else
+		pl_record_output_confirm(&self->output);
+	return err;
 }
 
 static int take_waiting(struct recorder *self)
@@ -324,9 +335,8 @@ static void store_names(struct recorder *self)
 static void clean_up(struct recorder *self, int err)
 {
 	const struct pl_record_options *options = self->options;
-	bool has_started = self->workload.socket < 0;
 
-	if (err && err != -EPIPE && self->workload.pid && has_started)
+	if (err && err != -EPIPE && self->workload.pid && self->has_started)
 		pl_note(self->diag, "recording has failed, but %s runs on: %s", options->command[0],
 			self->diag->error.text);
 	if (!err && pl_record_attaches(options) && self->workload.pid)
@@ -366,5 +376,6 @@ int pl_record_run(const struct pl_record_options *options, struct pl_record_resu
 	pl_header_free(&self.rec.header);
 	pl_record_plan_free(&self.plan);
 	pl_vec_free(&self.threads);
-	return err;
+	/* Whoever reads the pipe has seen enough. */
+	return err == -EPIPE && self.has_started ? 0 : err;
 }
