@@ -340,6 +340,15 @@ class Faults(RecorderCase):
         for perf in self.perfs():
             self.assertIn("outer", self.perf(perf, "report", "--stdio").out)
 
+    def test_an_export_can_be_interrupted(self):
+        """Nobody reads the export, so it would never end."""
+        os.mkfifo(self.dir / "flame.svg")
+        recorder = self.start(*UNDER_TEST, "record", "-o", "flame.svg", recorded(), "spin", 30)
+        next(line for line in recorder.stderr if b"wrote" in line)
+        recorder.terminate()
+        self.assertEqual(recorder.wait(20), -signal.SIGTERM)
+        self.assertNotIn("killed", self.lite("report").err)
+
     def test_after_sigkill_the_file_is_readable_and_the_program_runs_on(self):
         recorder = self.start(*UNDER_TEST, "record", "sh", "-c",
                               f"{recorded()} serve 60000; echo ended")

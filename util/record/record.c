@@ -347,6 +347,7 @@ static void clean_up(struct recorder *self, int err)
 		pl_remove_leftovers(&self->writers, self->has_names ? &self->stored : NULL,
 				    self->diag);
 	pl_environment_free(&self->environment);
+	pl_workload_free(&self->workload);
 }
 
 int pl_record_run(const struct pl_record_options *options, struct pl_record_result *result,

@@ -20,7 +20,10 @@ struct pl_record_result {
 	bool wants_hardware_trace;	/* why it failed, if it did */
 };
 
-/* Returns when the command has ended, even if recording failed before. Leaves signals blocked. */
+/*
+ * Returns when the command has ended, even if recording failed before. Signals such as SIGINT wait
+ * until the recording is whole. SIGPIPE, SIGCHLD, SIGALRM and the user's two stay blocked.
+ */
 int pl_record_run(const struct pl_record_options *options, struct pl_record_result *result,
 		  struct pl_diag *diag);
 

@@ -205,6 +205,23 @@ void pl_workload_finish(struct pl_workload *workload)
 		waitpid(workload->witness, NULL, 0);
 	}
 	close(workload->witness_socket);
+}
+
+void pl_workload_free(struct pl_workload *workload)
+{
+	sigset_t set;
+
+	if (!workload->argv)
+		return;
+	/* A wrapper such as npm or timeout repeats the signal that has ended the recording. */
+	if (workload->is_interrupted)
+		pl_workload_take_signals(workload);
 	close(workload->signal_fd);
 	workload->argv = NULL;
+	sigemptyset(&set);
+	for (size_t i = 0; i < ARRAY_SIZE(ending_signals); i++) {
+		if (!sigismember(&workload->old_mask, ending_signals[i]))
+			sigaddset(&set, ending_signals[i]);
+	}
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
 }

@@ -26,7 +26,7 @@ struct pl_workload {
 };
 
 /*
- * Blocks the signals that would end us, for good, so call this before any thread is started. If
+ * Blocks the signals that would end us, so call this before any thread is started. If
  * @argv is not empty, forks a child that waits to run it. Should we die first, the child just
  * ends. With @stdout_is_taken, its output goes to standard error.
  */
@@ -37,7 +37,9 @@ int pl_workload_start(struct pl_workload *workload, struct pl_diag *diag);
 
 /* Notices the command's end, and passes on the signals that were sent to us alone. */
 void pl_workload_take_signals(struct pl_workload *workload);
-/* Waits for the command to end, or makes it end if it never started. Then frees all. */
+/* Waits for the command to end, or makes it end if it never started. */
 void pl_workload_finish(struct pl_workload *workload);
+/* Call this after that. Ctrl-C and the like then end us again, even one that has come since. */
+void pl_workload_free(struct pl_workload *workload);
 
 #endif
