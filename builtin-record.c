@@ -181,7 +181,7 @@ static const struct pl_option options[] = {
 	OPT_CALLBACK('D', "delay", record.delay_ms, "ms", "start to sample only after this long",
 		     pl_parse_count),
 	OPT_CALLBACK('i', "no-inherit", record.inherit, NULL,
-		     "leave out new threads and child processes", parse_no_inherit),
+		     "sample no new threads or child processes", parse_no_inherit),
 	OPT_FLAG(0, "jit", record.jit, "make runtimes name their JIT code (default)"),
 	OPT_FLAG(0, "keep-dumps", record.keep_dumps,
 		 "keep the files in which runtimes name their JIT code"),

@@ -6,10 +6,11 @@ import signal
 from pathlib import Path
 
 from lib.harness import CACHE, UNDER_TEST, remove_leavings
-from lib.recorder import WORKLOADS, RecorderCase, wait_for_size, weight
+from lib.recorder import WORKLOADS, RecorderCase, recorded, wait_for_size, weight
 
 PYTHON = CACHE / "python/bin/python"
 RUBY = CACHE / "ruby/bin/ruby"
+DAEMON = "exec 3<&0; (read x <&3; test -f ${RUBYOPT#*-r}; echo $?) &"
 PYTHON_LIBRARY = """
 import ast, time
 def main():
@@ -148,11 +149,20 @@ class Settings(RuntimeCase):
         self.assertIn("for node: NODE_OPTIONS=--no-warnings --perf-prof", done.err)
 
     def test_files_stay_for_a_child_that_outlives_the_command(self):
-        recorder = self.start(*UNDER_TEST, "record", "sh", "-c",
-                              "exec 3<&0; (read x <&3; test -f ${RUBYOPT#*-r}; echo $?) &")
-        self.assertEqual(recorder.wait(60), 0)
+        for options in [], ["--no-inherit"]:
+            recorder = self.start(*UNDER_TEST, "record", *options, "sh", "-c", DAEMON)
+            self.assertEqual(recorder.wait(60), 0)
+            recorder.stdin.close()
+            self.assertEqual(self.read_line(recorder), "0")
+
+    def test_and_after_the_recording_has_failed(self):
+        """The header fits the limit on file size, and the first records do not."""
+        script = f"{recorded()} spin 1500; {DAEMON}"
+        recorder = self.start("prlimit", "--fsize=2000", *UNDER_TEST, "record", "sh", "-c", script)
+        self.assertEqual(recorder.wait(60), 1)
         recorder.stdin.close()
         self.assertEqual(self.read_line(recorder), "0")
+        self.assertIn(b"sh ran on unrecorded, so the dumps", recorder.stderr.read())
 
 
 class Leftovers(RuntimeCase):
@@ -183,6 +193,13 @@ class Leftovers(RuntimeCase):
             node --perf-prof {self.node[1]} 500""")
         self.record_user("sh", "run")
         self.assertEqual(self.kinds(), ["isolate-N-N-v8.log"] * 2 + ["jit-N.dump"] * 3)
+
+    def test_children_that_are_not_sampled(self):
+        self.record_user("--no-inherit", "--switch-events", "sh", "-c", '"$@"; :', "-", *self.node)
+        self.assertEqual((self.kinds(), os.listdir(self.temporary)), ([], []))
+        shown = self.lite("script", "-G", "-F", "comm", "--show-switch-events").out
+        self.assertIn("SWITCH", shown)
+        self.assertNotIn("node", shown)
 
     def test_ctrl_c_loses_no_names(self):
         recorder = self.start(*UNDER_TEST, "record", *self.node[:2], 60000)

@@ -16,6 +16,7 @@
 #define SMALLEST_DUMP		8192
 
 #define PARANOID		"/proc/sys/kernel/perf_event_paranoid"
+#define DUMMY_EVENT		"dummy/period=1,name=dummy:u/u"
 #define PRECISION_MASK		(3ULL << PL_ATTR_PRECISE_IP)
 
 /* The sizes of the attr up to aux_sample_size and sig_data, which perf 6.1 still reads. */
@@ -98,13 +99,24 @@ static void set_rate(struct pl_attr *attr, const struct pl_record_options *optio
 			highest, wanted);
 }
 
+/*
+ * Children get the runtimes' settings even if they are not sampled. The tracker then follows them
+ * alone, since we must know which files they write, and whether they still need ours.
+ */
+static bool tracks_unsampled(const struct pl_record_options *options)
+{
+	return !options->inherit && options->jit && !pl_record_attaches(options);
+}
+
 static void set_tracking(struct pl_attr *attr, const struct pl_record_options *options)
 {
 	attr->flags |= BIT_ULL(PL_ATTR_MMAP) | BIT_ULL(PL_ATTR_MMAP2) | BIT_ULL(PL_ATTR_BUILD_ID) |
 		       BIT_ULL(PL_ATTR_COMM) | BIT_ULL(PL_ATTR_COMM_EXEC) | BIT_ULL(PL_ATTR_TASK);
 	if (options->data_addresses)
 		attr->flags |= BIT_ULL(PL_ATTR_MMAP_DATA);
-	if (options->switch_events && !options->off_cpu)
+	if (tracks_unsampled(options))
+		attr->flags |= BIT_ULL(PL_ATTR_INHERIT);
+	else if (options->switch_events && !options->off_cpu)
 		attr->flags |= BIT_ULL(PL_ATTR_CONTEXT_SWITCH);
 }
 
@@ -177,6 +189,7 @@ static void configure(struct pl_record_plan *plan, struct pl_diag *diag)
 static int choose_events(struct pl_record_plan *plan, struct pl_diag *diag)
 {
 	const struct pl_record_options *options = plan->options;
+	bool switches_apart = options->switch_events && tracks_unsampled(options);
 	struct pl_record_events *events = &plan->events;
 	int err = 0;
 
@@ -186,15 +199,18 @@ static int choose_events(struct pl_record_plan *plan, struct pl_diag *diag)
 		err = pl_record_events_parse(events, "cycles", diag);
 	if (!err && options->off_cpu)
 		err = pl_record_events_parse(events, "cs/period=1,name=context-switches/", diag);
+	else if (!err && switches_apart)
+		err = pl_record_events_parse(events, DUMMY_EVENT, diag);
 	if (err)
 		return err;
-	if (options->off_cpu)
+	if (options->off_cpu || switches_apart)
 		pl_vec_last(&events->list)->attr.flags |= BIT_ULL(PL_ATTR_CONTEXT_SWITCH);
 	/* Mappings must be seen from the start, and on every kind of core. */
-	if (!options->delay_ms && (!events->list.at[0].pmu || !events->list.at[0].pmu->cpu_list))
+	if (!options->delay_ms && !tracks_unsampled(options) &&
+	    (!events->list.at[0].pmu || !events->list.at[0].pmu->cpu_list))
 		return 0;
 	plan->tracker = events->list.nr;
-	return pl_record_events_parse(events, "dummy/period=1,name=dummy:u/u", diag);
+	return pl_record_events_parse(events, DUMMY_EVENT, diag);
 }
 
 static u64 choose_ring_size(const struct pl_record_plan *plan)

@@ -288,18 +288,25 @@ static int record_until_end(struct recorder *self)
 	int err = follow(self);
 
 	err = err ?: stop(self);
-	if (!self->workload.pid)
-		self->environment.is_in_use = pl_counters_are_in_use(&self->counters);
 	if (err) {
 		give_up(self);
 		return err;
 	}
 	pl_record_warn(&self->store, self->options, self->diag);
 	/* The kernel tells us the times only of processes that have ended. */
-	if (!pl_record_attaches(self->options) && !self->environment.is_in_use)
+	if (!pl_record_attaches(self->options) && !pl_counters_are_in_use(&self->counters))
 		pl_record_note_unseen_time(&self->workload, self->options, samples_kernel(self),
 					   self->diag);
 	return 0;
+}
+
+/* Only the counters can tell whether the command leaves a process behind, so they outlast it. */
+static void close_counters(struct recorder *self)
+{
+	if (self->workload.pid)
+		return;
+	self->environment.is_in_use |= pl_counters_are_in_use(&self->counters);
+	pl_counters_close(&self->counters);
 }
 
 static void release(struct recorder *self)
@@ -309,7 +316,7 @@ static void release(struct recorder *self)
 		pl_batch_free(batch);
 	pl_vec_free(&self->held);
 	pl_record_store_free(&self->store);
-	pl_counters_close(&self->counters);
+	close_counters(self);
 	self->drain = NULL;
 }
 
@@ -335,17 +342,23 @@ static void store_names(struct recorder *self)
 static void clean_up(struct recorder *self, int err)
 {
 	const struct pl_record_options *options = self->options;
+	bool outlives = err && self->has_started && self->workload.pid;
 
-	if (err && err != -EPIPE && self->workload.pid && self->has_started)
+	if (outlives && err != -EPIPE)
 		pl_note(self->diag, "recording has failed, but %s runs on: %s", options->command[0],
 			self->diag->error.text);
 	if (!err && pl_record_attaches(options) && self->workload.pid)
 		kill(self->workload.pid, SIGTERM);
 	pl_visits_end(&self->visits, options->keep_dumps || !self->has_names);
 	pl_workload_finish(&self->workload);
+	close_counters(self);
 	if (!options->keep_dumps)
 		pl_remove_leftovers(&self->writers, self->has_names ? &self->stored : NULL,
 				    self->diag);
+	if (!options->keep_dumps && outlives && self->environment.turned_on.nr)
+		pl_note(self->diag,
+			"%s ran on unrecorded, so the dumps, maps and logs of any runtime that it started since are not removed",
+			options->command[0]);
 	pl_environment_free(&self->environment);
 	pl_workload_free(&self->workload);
 }
