@@ -126,6 +126,18 @@ class Runtimes(RuntimeCase):
         self.assertEqual(self.lite("record", "-q", RUBY, "--yjit", "--disable-gems", "-e",
                                    "abort 'wrong'", status=1).err, "wrong\n")
 
+    def test_ruby_runs_no_file_twice(self):
+        (self.dir / "bundler").mkdir()
+        (self.dir / "bundler/setup.rb").write_text("")
+        (self.dir / "seed.rb").write_text("warn 'seeded'")
+        ruby = [self.need(str(RUBY)), "--yjit", "--disable-gems"]
+        is_named = "p File.read('/proc/self/cmdline').include?('yjit-' + 'perf')"
+        for words, in_variable, expected in [("-r./seed", "", "false"), ("-wr ./seed", "", "false"),
+                                             ("-r./bundler/setup", "-r./seed", "true")]:
+            done = self.record_user("-q", *ruby, *words.split(), "-e", is_named,
+                                    env={"RUBYOPT": in_variable})
+            self.assertEqual((done.err.count("seeded"), done.out.strip()), (1, expected))
+
     def test_qemu(self):
         self.need("ld.lld")
         self.call(self.need("clang"), "--target=aarch64-linux-gnu", "-DGUEST", "-O1", "-g",

@@ -74,7 +74,7 @@ static int apply(struct pl_environment *environment, const struct pl_runtime *ru
 		 const struct pl_runtime_setting *setting, struct pl_diag *diag)
 {
 	char **old = find_entry(environment, setting->variable), *entry;
-	const char *users = old ? value_in(*old, setting->variable) : "";
+	const char *users = old ? value_in(*old, setting->variable) : "", *ours;
 	bool is_added = *users || (!old && setting->has_default);
 	int err = setting->file || setting->put_value ? make_folder(environment, diag) : 0;
 	PL_SCOPED_BUFFER(value);
@@ -89,8 +89,9 @@ static int apply(struct pl_environment *environment, const struct pl_runtime *ru
 		pl_puts(&value, setting->file ? environment->folder : setting->value);
 	else if (!setting->put_value(&value, environment->folder))
 		return 0;
-	entry = pl_format("%s=%s%s%s", setting->variable, users, is_added ? setting->separator : "",
-			  pl_buffer_string(&value));
+	ours = pl_buffer_string(&value);
+	entry = pl_format("%s=%s%s%s", setting->variable, setting->goes_first ? ours : users,
+			  is_added ? setting->separator : "", setting->goes_first ? users : ours);
 	if (!entry || value.failed) {
 		free(entry);
 		return -ENOMEM;

@@ -4,9 +4,12 @@
 /*
  * --yjit-perf cannot go into RUBYOPT, as it turns YJIT on, and stops a Ruby before 3.3. This is
  * loaded before the program instead. If a JIT runs already, it starts Ruby anew with the flag. It
- * does nothing where that could show: with a script that can be read only once, or with an option
- * that prints or changes folder. The "=" tells our flag from one that the user gave. YJIT announces
- * its map on standard output, so that is put aside until this file is loaded again.
+ * does nothing where that could show: with a script that can be read only once, with an option
+ * that prints or changes folder, or if -r has run another file already. Only Bundler's setup, which
+ * "bundle exec" puts first, is known to bear running twice.
+ *
+ * The "=" tells our flag from one that the user gave. YJIT announces its map on standard output, so
+ * that is put aside until this file is loaded again.
  */
 static const char preload[] =
 	"begin\n"
@@ -20,7 +23,9 @@ static const char preload[] =
 	"    ruby = File.readlink('/proc/self/exe')\n"
 	"    name, *words = File.binread('/proc/self/cmdline').split(\"\\0\", -1)[0..-2]\n"
 	"    options = words[0, words.size - ARGV.size].grep(/\\A-/n) + ENV['RUBYOPT'].split\n"
+	"    earlier = options.take_while { |word| !word.end_with?('/perf-lite.rb') }\n"
 	"    if File.basename(ruby).start_with?('ruby') && ($0 == '-e' || File.file?($0)) &&\n"
+	"       earlier.grep(/\\A-?[wW\\d]*r/n).grep_v(/bundler\\/setup\\z/n).empty? &&\n"
 	"       options.grep(/jit-perf|jit-stats/).empty? &&\n"
 	"       options.all?(/\\A(?:--[yz]?jit|--disable|--enable|--\\z|-[wWIreE])/)\n"
 	"      saved = STDOUT.flush.dup\n"
@@ -67,6 +72,7 @@ const struct pl_runtime pl_runtime_ruby = {
 		.variable = "RUBYOPT",
 		.value = "-r",
 		.separator = " ",
+		.goes_first = true,
 		.file = "perf-lite.rb",
 		.file_text = preload,
 	}),

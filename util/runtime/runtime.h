@@ -30,6 +30,7 @@ struct pl_runtime_setting {
 	 * @folder is for dumps, and may be NULL.
 	 */
 	bool (*put_value)(struct pl_buffer *out, const char *folder);
+	bool goes_first;	/* the value is put before the user's, and not after it */
 	bool has_default;	/* an empty element stands for the list that applies when unset */
 	/*
 	 * A file to write into a temporary folder. Its path then follows the value or, if there is
