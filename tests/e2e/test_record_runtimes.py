@@ -204,7 +204,17 @@ class Leftovers(RuntimeCase):
             node --prof -e 1
             node --perf-prof {self.node[1]} 500""")
         self.record_user("sh", "run")
-        self.assertEqual(self.kinds(), ["isolate-N-N-v8.log"] * 2 + ["jit-N.dump"] * 3)
+        self.assertEqual(self.kinds(), ["isolate-N-N-v8.log"] * 3 + ["jit-N.dump"] * 3)
+
+    def test_a_log_that_the_user_asked_for_stays(self):
+        runs = [[flag, "-e", 1] for flag in ("--log", "--log-function-events", "--log_ic",
+                                             "--log-source-code", "--log_deopt")]
+        (self.dir / "run").write_text("v8.setFlagsFromString('--log-function-events')\n"
+                                      "eval('(() => 1)()')")
+        runs.append(["-e", "eval(fs.readFileSync('run', 'utf8'))"])
+        for number, words in enumerate(runs, 1):
+            self.record_user("-o", "run.data", self.node[0], *words)
+            self.assertEqual(len(list(self.dir.glob("isolate-*"))), number, words)
 
     def test_children_that_are_not_sampled(self):
         self.record_user("--no-inherit", "--switch-events", "sh", "-c", '"$@"; :', "-", *self.node)

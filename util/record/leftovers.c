@@ -37,12 +37,7 @@ static bool is_new(const struct sweep *sweep, const char *path, mode_t type, str
 	return made->tv_nsec >= start->tv_nsec;
 }
 
-static bool has_text(const char *start, size_t size, const char *text)
-{
-	return text && memmem(start, size, text, strlen(text));
-}
-
-static bool has_signature(const char *path, const struct pl_runtime_output *output)
+static bool has_signature(const char *path, const char *signature)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	char start[SIGNATURE_RANGE];
@@ -54,8 +49,37 @@ static bool has_signature(const char *path, const struct pl_runtime_output *outp
 	close(fd);
 	if (size <= 0)
 		return !size;
-	return has_text(start, size, output->signature) &&
-	       !has_text(start, size, output->users_signature);
+	return memmem(start, size, signature, strlen(signature));
+}
+
+static bool starts_with_any(const char *line, const char *const *starts)
+{
+	while (*starts && !pl_starts_with(line, *starts))
+		starts++;
+	return *starts;
+}
+
+static bool has_only_lines(const char *path, const char *const *starts)
+{
+	FILE *file = fopen(path, "re");
+	char *line __autofree = NULL;
+	size_t capacity = 0;
+	bool is_at_end;
+
+	if (!file)
+		return false;
+	/* A killed writer may leave a part of a last line, which reaches the end too. */
+	while (getline(&line, &capacity, file) > 0 && starts_with_any(line, starts))
+		;
+	is_at_end = feof(file);
+	fclose(file);
+	return is_at_end;
+}
+
+static bool looks_like_ours(const char *path, const struct pl_runtime_output *output)
+{
+	return (!output->signature || has_signature(path, output->signature)) &&
+	       (!output->own_lines || has_only_lines(path, output->own_lines));
 }
 
 static bool is_needed(const struct sweep *sweep, const struct statx *info)
@@ -79,7 +103,7 @@ static int remove_file(struct sweep *sweep, const char *path, u64 inode)
 	struct statx info;
 
 	if (!is_new(sweep, path, S_IFREG, &info) || (inode && info.stx_ino != inode) ||
-	    (sweep->output->signature && !has_signature(path, sweep->output)))
+	    !looks_like_ours(path, sweep->output))
 		return 0;
 	if (is_needed(sweep, &info))
 		return pl_pool_string(&sweep->kept, path, strlen(path)) ? 0 : -ENOMEM;

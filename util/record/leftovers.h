@@ -4,7 +4,8 @@
  *
  * A file counts as one of those if all of this holds: a recorded process ran a runtime that we
  * turned on; that runtime writes a file of this name for this pid; the user did not ask for it by
- * a flag of their own; and it was made after the recording began.
+ * a flag of their own; it was made after the recording began; and, if it is a log, it holds nothing
+ * that our settings do not bring.
  */
 #ifndef PL_RECORD_LEFTOVERS_H
 #define PL_RECORD_LEFTOVERS_H

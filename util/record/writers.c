@@ -30,7 +30,10 @@ void pl_writers_free(struct pl_writers *self)
 	pl_pool_free(&self->paths);
 }
 
-/* All that the user has told process @pid, as far as it can still be seen, in one text. */
+/*
+ * All that the user has told process @pid, as far as it can still be seen, in one text. Each '_'
+ * becomes a '-', as V8 takes either.
+ */
 static void put_users_words(const struct pl_writers *self, s32 pid, struct pl_buffer *out)
 {
 	PL_SCOPED_BUFFER(text);
@@ -47,6 +50,11 @@ static void put_users_words(const struct pl_writers *self, s32 pid, struct pl_bu
 		pl_printf(out, " %s", *argument);
 	for (char **entry = environ; *entry; entry++)
 		pl_printf(out, " %s", *entry);
+	pl_putc(out, ' ');
+	for (size_t i = 0; i < out->size; i++) {
+		if (out->data[i] == '_')
+			out->data[i] = '-';
+	}
 }
 
 static int add_writer(struct pl_writers *self, struct process *process, struct pl_writer writer)

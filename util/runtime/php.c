@@ -43,7 +43,7 @@ const struct pl_runtime pl_runtime_php = {
 		.file = "perf-lite.ini",
 		.file_text = "opcache.jit_debug=48\n",
 	}),
-	.outputs = PL_OUTPUTS(PL_DUMP_OUTPUT(.flags = PL_PATTERNS("jit_debug")),
-			      PL_MAP_OUTPUT(.flags = PL_PATTERNS("jit_debug"))),
+	.outputs = PL_OUTPUTS(PL_DUMP_OUTPUT(.flags = PL_PATTERNS("jit-debug")),
+			      PL_MAP_OUTPUT(.flags = PL_PATTERNS("jit-debug"))),
 	.language = &language,
 };

@@ -62,8 +62,9 @@ struct pl_runtime_output {
 	/* A pattern in which PID stands for the pid. Without a folder, it lies beside the dump. */
 	const char *name;
 	const char *signature;		/* text near its start, if others write such files too */
-	const char *users_signature;	/* text there that only a flag of the user's brings */
-	const char *const *flags;	/* text by which users ask for this file themselves */
+	const char *const *own_lines;	/* if set, how each line starts unless users ask for more */
+	/* Text by which users ask for this file themselves. A '-' in it also stands for a '_'. */
+	const char *const *flags;
 	unsigned int nr_own_folders;	/* how many levels of folders are made for it */
 };
 

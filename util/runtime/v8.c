@@ -6,15 +6,20 @@
 #include "util/runtime/stack.h"
 
 const struct pl_runtime_output pl_v8_outputs[] = {
-	PL_DUMP_OUTPUT(.flags = PL_PATTERNS("--perf-prof", "--perf_prof")),
-	PL_MAP_OUTPUT(.flags = PL_PATTERNS("--perf-basic-prof", "--perf_basic_prof")),
+	PL_DUMP_OUTPUT(.flags = PL_PATTERNS("--perf-prof")),
+	PL_MAP_OUTPUT(.flags = PL_PATTERNS("--perf-basic-prof")),
 	{
 		.kind = PL_OUTPUT_LOG,
 		.name = "isolate-*-PID-v8.log",
 		.signature = "v8-version,",
-		.users_signature = "shared-library,",
-		.flags = PL_PATTERNS("--prof ", "--prof,", "--log-code", "--log-all", "--log-deopt",
-				     "--log-ic", "--log-maps"),
+		/* A process may end before its flags are read, or set them while it runs. */
+		.own_lines = PL_PATTERNS("v8-version,", "v8-platform,", "new,", "delete,",
+					 "heap-capacity,", "heap-available,"),
+		.flags = PL_PATTERNS("--prof ", "--prof,", "--prof-cpp", "--ll-prof", "--perf-prof",
+				     "--perf-basic-prof", "--log ", "--log,", "--log-all",
+				     "--log-code", "--log-deopt", "--log-feedback-vector",
+				     "--log-function-events", "--log-ic", "--log-internal-timer",
+				     "--log-maps", "--log-source-", "--log-timer-events"),
 	},
 	{}
 };
