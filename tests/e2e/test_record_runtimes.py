@@ -169,8 +169,10 @@ class Settings(RuntimeCase):
 
     def test_and_after_the_recording_has_failed(self):
         """The header fits the limit on file size, and the first records do not."""
-        script = f"{recorded()} spin 1500; {DAEMON}"
+        script = f"until [ -e failed ]; do {recorded()} spin 20; done; {DAEMON}"
         recorder = self.start("prlimit", "--fsize=2000", *UNDER_TEST, "record", "sh", "-c", script)
+        next(line for line in recorder.stderr if b"recording has failed" in line)
+        (self.dir / "failed").touch()
         self.assertEqual(recorder.wait(60), 1)
         recorder.stdin.close()
         self.assertEqual(self.read_line(recorder), "0")
