@@ -125,6 +125,31 @@ void pl_pad(struct pl_buffer *out, size_t start, int width)
 	}
 }
 
+size_t pl_utf8_fit(const void *text, size_t size, size_t most)
+{
+	const u8 *bytes = text;
+
+	if (size <= most)
+		return size;
+	while (most && (bytes[most] & 0xc0) == 0x80)
+		most--;
+	return most;
+}
+
+void pl_cut(struct pl_buffer *out, size_t start, size_t most)
+{
+	if (out->size - start > most)
+		out->size = start + pl_utf8_fit(out->data + start, out->size - start, most);
+}
+
+void pl_hide_separator(struct pl_buffer *out, size_t start, const char *separator)
+{
+	for (size_t at = start; separator && at < out->size; at++) {
+		if (out->data[at] == (u8)*separator)
+			out->data[at] = '.';
+	}
+}
+
 /* The length of the printable multi-byte character at @text, or 0. */
 static size_t printable_utf8(const u8 *text, size_t left)
 {

@@ -29,6 +29,16 @@ void pl_put_int(struct pl_buffer *out, s64 value, int width);
 /* Pads what was written since offset @start, as "%*s" would: a negative width aligns left. */
 void pl_pad(struct pl_buffer *out, size_t start, int width);
 
+/* The length of the longest start of @text that has at most @most bytes, in whole characters. */
+size_t pl_utf8_fit(const void *text, size_t size, size_t most);
+/* Cuts what was written since offset @start to at most @most bytes, in whole characters. */
+void pl_cut(struct pl_buffer *out, size_t start, size_t most);
+/*
+ * In what was written since offset @start, the first byte of @separator becomes a dot, as in perf,
+ * so that a cell stays one field. @separator may be NULL.
+ */
+void pl_hide_separator(struct pl_buffer *out, size_t start, const char *separator);
+
 /*
  * Text from an input, up to @size bytes or its NUL. Control characters and
  * broken UTF-8 come out as \xNN, so that nothing can steer a terminal or

@@ -3,7 +3,6 @@
 
 /* It changes only if a member goes or changes its meaning. New ones may come at any time. */
 #define JSON_VERSION	1
-#define FLUSH_SIZE	65536
 
 void pl_json_open_document(struct pl_json *json, const struct pl_warning_list *warnings)
 {
@@ -27,11 +26,6 @@ int pl_json_close_document(struct pl_json *json, int err, struct pl_outfile *out
 	err = err ?: pl_outfile_flush(out, &json->text, diag);
 	pl_buffer_free(&json->text);
 	return err;
-}
-
-int pl_json_flush_some(struct pl_json *json, struct pl_outfile *out, struct pl_diag *diag)
-{
-	return json->text.size < FLUSH_SIZE ? 0 : pl_outfile_flush(out, &json->text, diag);
 }
 
 void pl_json_open_event(struct pl_json *json, const struct pl_profile_event *event,

@@ -13,8 +13,6 @@ void pl_json_open_document(struct pl_json *json, const struct pl_warning_list *w
 /* Closes the array of events and that object. Unless there is an @err, it writes the rest. */
 int pl_json_close_document(struct pl_json *json, int err, struct pl_outfile *out,
 			   struct pl_diag *diag);
-/* Writes the text so far, if there is enough of it. */
-int pl_json_flush_some(struct pl_json *json, struct pl_outfile *out, struct pl_diag *diag);
 
 /* Opens an event's object, with its name, its unit and the keys of its rows. */
 void pl_json_open_event(struct pl_json *json, const struct pl_profile_event *event,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/output/diff/json.h"
 #include "util/output/diff/verdict.h"
+#include "util/output/flush.h"
 #include "util/output/json-parts.h"
 
 static void put_change(struct pl_json *json, const struct pl_diff_event *event,
@@ -37,7 +38,7 @@ static int print_event(struct pl_json *json, const struct pl_diff *diff,
 			pl_json_cell(json, sort->keys[key], event->rows.at[i].cells[key]);
 		put_change(json, event, &event->rows.at[i]);
 		pl_json_close(json, '}');
-		err = pl_json_flush_some(json, out, diag);
+		err = pl_flush_if_full(out, &json->text, diag);
 	}
 	pl_json_close(json, ']');
 	pl_json_close(json, '}');

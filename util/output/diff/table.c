@@ -3,10 +3,10 @@
 #include "util/output/diff/order.h"
 #include "util/output/diff/table.h"
 #include "util/output/diff/verdict.h"
+#include "util/output/flush.h"
 #include "util/output/percent.h"
 
 #define MAX_KEY_WIDTH	60	/* one long name would otherwise widen every row */
-#define FLUSH_SIZE	65536
 #define SLOWER_COLOUR	"\033[31m"
 #define FASTER_COLOUR	"\033[32m"
 
@@ -149,10 +149,7 @@ static void end_cell(struct table *table, const struct column *column, size_t st
 	bool is_last = column == pl_vec_last(&table->columns);
 	struct pl_buffer *text = &table->text;
 
-	for (size_t at = start; separator && at < text->size; at++) {
-		if (text->data[at] == (u8)*separator)
-			text->data[at] = '.';
-	}
+	pl_hide_separator(text, start, separator);
 	if (!separator && !is_last)
 		pl_pad(text, start, column->put ? (int)column->width : -(int)column->width);
 	if (!is_last)
@@ -227,7 +224,7 @@ static int print_event(struct table *table, const struct pl_diff *diff, struct p
 		put_heading(table, diff);
 	for (size_t i = 0; i < table->event->nr_shown; i++) {
 		put_row(table, &table->event->rows.at[i]);
-		err = table->text.size < FLUSH_SIZE ? 0 : pl_outfile_flush(out, &table->text, diag);
+		err = pl_flush_if_full(out, &table->text, diag);
 		if (err)
 			return err;
 	}

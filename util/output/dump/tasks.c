@@ -2,10 +2,10 @@
 #include "util/base/text.h"
 #include "util/output/dump/object.h"
 #include "util/output/dump/tasks.h"
+#include "util/output/flush.h"
 
 #define NO_PARENT	(-1)
 #define MAX_INDENT	1000
-#define FLUSH_SIZE	(64 * 1024)
 
 struct task {
 	s32 tid, pid;
@@ -225,8 +225,7 @@ static int print_subtree(struct tree *tree, struct place root, struct pl_diag *d
 			place.task = all[--end];
 			err = pl_vec_push(&tree->pending, place);
 		}
-		if (!err && tree->text.size > FLUSH_SIZE)
-			err = pl_outfile_flush(tree->out, &tree->text, diag);
+		err = err ?: pl_flush_if_full(tree->out, &tree->text, diag);
 	}
 	return err;
 }

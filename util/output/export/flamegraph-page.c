@@ -7,6 +7,7 @@
 #include "util/base/text.h"
 #include "util/hist/events.h"
 #include "util/output/export/flamegraph.h"
+#include "util/output/flush.h"
 
 /* The still picture, in pixels. */
 #define WIDTH		1200
@@ -103,10 +104,8 @@ static void put_caption(struct pl_buffer *out, const char *text, double width)
 {
 	size_t room = width / LETTER_WIDTH, size = strnlen(text, room + 1);
 
-	if (size > room) {
-		for (size = room - 1; size && (text[size] & 0xc0) == 0x80;)
-			size--;
-	}
+	if (size > room)
+		size = pl_utf8_fit(text, size, room - 1);
 	put_escaped(out, text, size, false);
 	pl_puts(out, text[size] ? "&#8230;" : "");
 }
@@ -392,8 +391,7 @@ int pl_flamegraph_write_page(const struct pl_flamegraph *graph, struct pl_outfil
 				 box->self.new.period };
 
 		put_fields(&text, i, fields, ARRAY_SIZE(fields));
-		if (text.size >= PL_EXPORT_FLUSH_SIZE)
-			err = pl_outfile_flush(out, &text, diag);
+		err = pl_flush_if_full(out, &text, diag);
 	}
 	pl_printf(&text,
 		  "]}</metadata>\n<style><![CDATA[\n%s]]></style>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",

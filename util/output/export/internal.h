@@ -5,8 +5,6 @@
 
 #include "util/output/export/export.h"
 
-#define PL_EXPORT_FLUSH_SIZE ((size_t)256 * 1024)
-
 static inline u64 pl_export_value(const struct pl_export_options *options, struct pl_weight weight)
 {
 	return options->by_count ? weight.count : weight.period;

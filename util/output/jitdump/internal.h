@@ -6,8 +6,6 @@
 #include "util/jitdump/findings.h"
 #include "util/output/jitdump/print.h"
 
-#define PL_JITDUMP_FLUSH_SIZE (64 << 10)
-
 /* "load"; "unknown" for an id that the format lacks. */
 const char *pl_jitdump_record_name(u32 id);
 /* Warns of the findings because of which a view lacks something, or rests on a guess. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/jitdump/walk.h"
+#include "util/output/flush.h"
 #include "util/output/jitdump/internal.h"
 
 #define OFFSET_COLUMNS	10
@@ -149,27 +150,22 @@ static void put_range(struct pl_buffer *out, const struct pl_jit_walk *walk,
 	}
 }
 
-static int flush_if_full(struct pl_outfile *out, struct pl_buffer *text, struct pl_diag *diag)
-{
-	return text->size < PL_JITDUMP_FLUSH_SIZE ? 0 : pl_outfile_flush(out, text, diag);
-}
-
 static int print_record(const struct pl_jit_walk *walk, struct pl_outfile *out,
 			struct pl_buffer *text, struct pl_diag *diag)
 {
 	int err;
 
 	put_record(text, walk);
-	err = flush_if_full(out, text, diag);
+	err = pl_flush_if_full(out, text, diag);
 	if (!diag->verbose)
 		return err;
 	for (size_t i = 0; !err && i < walk->lines.rows.nr; i++) {
 		put_row(text, &walk->lines.rows.at[i]);
-		err = flush_if_full(out, text, diag);
+		err = pl_flush_if_full(out, text, diag);
 	}
 	for (size_t i = 0; !err && i < walk->inlines.ranges.nr; i++) {
 		put_range(text, walk, &walk->inlines.ranges.at[i]);
-		err = flush_if_full(out, text, diag);
+		err = pl_flush_if_full(out, text, diag);
 	}
 	return err;
 }

@@ -2,6 +2,7 @@
 #include "util/base/text.h"
 #include "util/base/warnings.h"
 #include "util/jitdump/source.h"
+#include "util/output/flush.h"
 #include "util/output/jitdump/internal.h"
 
 /* A map has no times, so whoever reads it must guess between functions that shared memory. */
@@ -36,8 +37,7 @@ static int print_functions(const struct pl_jit_source *source, struct pl_outfile
 	pl_vec_for_each(function, &source->functions) {
 		int err = pl_jit_reader_read(&reader, function, 0, diag);
 
-		if (!err && text.size >= PL_JITDUMP_FLUSH_SIZE)
-			err = pl_outfile_flush(out, &text, diag);
+		err = err ?: pl_flush_if_full(out, &text, diag);
 		if (err)
 			return err;
 		pl_put_hex(&text, function->addr, 0, ' ');

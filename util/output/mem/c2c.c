@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/output/flush.h"
 #include "util/output/mem/c2c-columns.h"
 #include "util/output/mem/c2c-totals.h"
 #include "util/output/report/call-graph.h"
 
 #define MAX_COLUMNS	32
 #define MAX_NAME_WIDTH	30
-#define FLUSH_SIZE	((size_t)64 * 1024)
 #define RULE		"  ----------------------------------------------------------------------\n"
 
 /* The columns that the options leave. */
@@ -102,23 +102,12 @@ static void put_titles(struct pl_buffer *out, const struct table *table)
 static size_t put_cell(struct printer *printer, const struct pl_c2c_column *column)
 {
 	struct pl_buffer *text = &printer->text;
-	size_t start = text->size, end = start + MAX_NAME_WIDTH;
+	size_t start = text->size;
 
 	column->put(text, &printer->row, column->argument);
-	if (column->is_cut && !printer->row.view->full_symbols && text->size > end) {
-		/* A cut must not leave half a UTF-8 character. */
-		while ((text->data[end] & 0xc0) == 0x80)
-			end--;
-		text->size = end;
-	}
+	if (column->is_cut && !printer->row.view->full_symbols)
+		pl_cut(text, start, MAX_NAME_WIDTH);
 	return start;
-}
-
-static int flush_if_full(struct printer *printer)
-{
-	if (printer->text.size < FLUSH_SIZE)
-		return 0;
-	return pl_outfile_flush(printer->out, &printer->text, printer->row.diag);
 }
 
 static int put_row(struct printer *printer, const struct table *table)
@@ -131,25 +120,19 @@ static int put_row(struct printer *printer, const struct table *table)
 		       table->columns[i].is_name ? -width : width);
 	}
 	pl_putc(&printer->text, '\n');
-	return printer->row.err ?: flush_if_full(printer);
+	return printer->row.err ?:
+	       pl_flush_if_full(printer->out, &printer->text, printer->row.diag);
 }
 
 /* @access is a place in the lines' accesses. */
 static int put_graph(struct printer *printer, size_t access)
 {
 	const struct pl_row *row = printer->graph ? printer->row.c2c->graphs.rows[access] : NULL;
-	int ret;
 
 	if (!row || !row->nr_runs)
 		return 0;
-	ret = pl_graph_printer_start(printer->graph, row);
-	while (!ret) {
-		ret = pl_graph_printer_put(printer->graph, &printer->text);
-		if (ret <= 0)
-			break;
-		ret = flush_if_full(printer);
-	}
-	return ret;
+	return pl_graph_printer_print(printer->graph, row, &printer->text, printer->out,
+				      printer->row.diag);
 }
 
 /* Makes @access the row at hand. As in perf, it is shown only if it stores or snoops. */

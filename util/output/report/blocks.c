@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/output/flush.h"
 #include "util/output/percent.h"
 #include "util/output/report/blocks.h"
-
-#define FLUSH_SIZE 65536
 
 enum { SHARE, CYCLES, AVERAGE_SHARE, AVERAGE, RANGE, OBJECT, NR_COLUMNS };
 
@@ -125,10 +124,8 @@ static int put_row(struct printer *printer, const struct pl_block *block, struct
 			pl_puts(text, separator ?: "  ");
 		start = text->size;
 		err = put_cell(printer, block, i, diag);
-		for (size_t at = start; separator && i >= RANGE && at < text->size; at++) {
-			if (text->data[at] == (u8)*separator)
-				text->data[at] = '.';
-		}
+		if (i >= RANGE)
+			pl_hide_separator(text, start, separator);
 		pl_pad(text, start, columns[i].width);
 	}
 	pl_putc(text, '\n');
@@ -150,8 +147,7 @@ static int print_event(struct printer *printer, u32 event, struct pl_outfile *ou
 		    printer->options->min_percent)
 			break;
 		err = put_row(printer, &sorted[next], diag);
-		if (!err && printer->text.size >= FLUSH_SIZE)
-			err = pl_outfile_flush(out, &printer->text, diag);
+		err = err ?: pl_flush_if_full(out, &printer->text, diag);
 	}
 	pl_putc(&printer->text, '\n');
 	return err;

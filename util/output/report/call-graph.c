@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/output/flush.h"
 #include "util/output/percent.h"
 #include "util/output/report/call-graph.h"
 #include "util/output/report/branches.h"
@@ -212,6 +213,20 @@ int pl_graph_printer_start(struct pl_graph_printer *printer, const struct pl_row
 	if (pl_vec_push(&printer->prefix_sizes, printer->prefix.size))
 		return -ENOMEM;
 	return pl_call_graph_start(printer->graph, row);
+}
+
+int pl_graph_printer_print(struct pl_graph_printer *printer, const struct pl_row *row,
+			   struct pl_buffer *text, struct pl_outfile *out, struct pl_diag *diag)
+{
+	int ret = pl_graph_printer_start(printer, row);
+
+	while (!ret) {
+		ret = pl_graph_printer_put(printer, text);
+		if (ret <= 0)
+			break;
+		ret = pl_flush_if_full(out, text, diag);
+	}
+	return ret;
 }
 
 struct pl_graph_printer *pl_graph_printer_new(const struct pl_hists *hists,

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/output/flush.h"
 #include "util/output/report/call-graph.h"
 #include "util/output/report/hierarchy.h"
 
-#define INDENT		3
-#define MAX_TEXT_SIZE	((size_t)1 << 16)
+#define INDENT 3
 
 struct printer {
 	const struct pl_hierarchy *hierarchy;
@@ -139,24 +139,12 @@ static void put_no_entry(struct printer *printer, size_t depth)
 		  printer->options->min_percent);
 }
 
-static int flush_some(struct printer *printer)
-{
-	if (printer->text.size < MAX_TEXT_SIZE)
-		return 0;
-	return pl_outfile_flush(printer->out, &printer->text, printer->diag);
-}
-
 static int print_graph(struct printer *printer, const struct pl_row *row)
 {
-	int ret = pl_graph_printer_start(printer->graph, row);
-
-	while (!ret) {
-		ret = pl_graph_printer_put(printer->graph, &printer->text);
-		if (ret <= 0)
-			break;
-		ret = flush_some(printer);
-	}
-	return ret;
+	if (!row->nr_runs)
+		return 0;
+	return pl_graph_printer_print(printer->graph, row, &printer->text, printer->out,
+				      printer->diag);
 }
 
 /* Prints the row at @position of @level, and all below it. It recurses once for each level. */
@@ -168,9 +156,9 @@ static int print_row(struct printer *printer, size_t level, u32 position, size_t
 
 	if (is_visible(&printer->tables[level]))
 		put_line(printer, &printer->tables[level], row, depth++);
-	err = flush_some(printer);
+	err = pl_flush_if_full(printer->out, &printer->text, printer->diag);
 	if (err || level + 1 == printer->hierarchy->nr)
-		return err || !row->nr_runs ? err : print_graph(printer, row);
+		return err ?: print_graph(printer, row);
 	position = own->first_child[pl_row_number(&own->hists, row)];
 	if (position == PL_NO_POSITION)
 		put_no_entry(printer, depth);

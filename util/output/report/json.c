@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
+#include "util/output/flush.h"
 #include "util/output/json-parts.h"
 #include "util/output/report/json.h"
 
@@ -115,7 +116,7 @@ static int print_rows(struct printer *printer, const struct pl_report_part *part
 		if (pl_row_event(hists, pl_shown_row(hists, next)) != event)
 			break;
 		put_row(printer, hists, pl_shown_row(hists, next));
-		err = pl_json_flush_some(&printer->json, printer->out, diag);
+		err = pl_flush_if_full(printer->out, &printer->json.text, diag);
 	}
 	pl_json_close(&printer->json, ']');
 	return err;

@@ -302,31 +302,17 @@ static void put_number(struct pl_buffer *text, const struct pl_report_table *tab
 		pl_put_dec(text, value, width, ' ');
 }
 
-/* Cuts what was written since @start, but not within a character. */
-static void cut_text(struct pl_buffer *text, size_t start, size_t width)
-{
-	if (text->size <= start + width)
-		return;
-	text->size = start + width;
-	while (text->size > start && (text->data[text->size] & 0xc0) == 0x80)
-		text->size--;
-}
-
 static void put_key(struct pl_buffer *text, const struct pl_report_table *table,
 		    const struct pl_table_column *column, const struct pl_row *row)
 {
 	struct pl_cell cell = pl_row_cell(table->hists, row, column->key_index);
-	const char *separator = table->options->separator;
 	size_t start = text->size;
 
 	column->key->put(text, &cell);
 	/* The start of an address would pass for another address. */
 	if (column->asked_width && (cell.frame->symbol || strcmp(column->key->name, "symbol")))
-		cut_text(text, start, column->width);
-	for (size_t at = start; separator && at < text->size; at++) {
-		if (text->data[at] == (u8)*separator)
-			text->data[at] = '.';
-	}
+		pl_cut(text, start, column->width);
+	pl_hide_separator(text, start, table->options->separator);
 	if (aligns_right(column))
 		pl_pad(text, start, column->width);
 }

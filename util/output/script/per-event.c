@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --per-event-dump: the samples of each event go to a file of their own. */
 #include "util/attach/inputs.h"
+#include "util/output/flush.h"
 #include "util/output/script/internal.h"
 
 struct event_file {
@@ -77,9 +78,7 @@ int pl_script_divert_sample(struct pl_script *script, u64 event_index, size_t st
 	file->nr_samples++;
 	file->nr_bytes += text->size - start;
 	text->size = start;
-	if (file->text.size < 64 * 1024)
-		return 0;
-	return pl_outfile_flush(&file->out, &file->text, diag);
+	return pl_flush_if_full(&file->out, &file->text, diag);
 }
 
 int pl_script_commit_event_files(struct pl_script *script, struct pl_diag *diag)
