@@ -3,6 +3,7 @@
 
 #include "util/output/dump/hex.h"
 #include "util/output/dump/sample.h"
+#include "util/sample/data-src.h"
 #include "util/sample/describe.h"
 
 void pl_sample_style_init(struct pl_sample_style *style, const struct pl_header *header)
@@ -162,9 +163,8 @@ static void put_registers(struct pl_buffer *out, const struct pl_sample_style *s
 static void put_page_size(struct pl_buffer *out, const char *kind, u64 size)
 {
 	pl_printf(out, " .. %s page size: ", kind);
-	if (size)
-		pl_put_size(out, size);
-	pl_puts(out, size ? "\n" : "N/A\n");
+	pl_put_page_size(out, size);
+	pl_putc(out, '\n');
 }
 
 static void put_memory_fields(struct pl_buffer *out, u64 type, const struct pl_sample *sample)

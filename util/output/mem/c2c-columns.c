@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/output/mem/c2c-columns.h"
-#include "util/output/mem/sharing.h"
+#include "util/sample/describe.h"
 
 /* With one level of detail, each node has a column of this width, used or not. */
 #define NODE_WIDTH 21
@@ -9,11 +9,6 @@
 static const struct pl_access_sums *sums_of(const struct pl_c2c_row *row)
 {
 	return row->access ? &row->access->sums : &row->line->sums;
-}
-
-static double percent_of(u64 part, u64 whole)
-{
-	return whole ? 100.0 * part / whole : 0;
 }
 
 static void put_hex(struct pl_buffer *out, u64 value)
@@ -39,7 +34,7 @@ static void put_share(struct pl_buffer *out, struct pl_c2c_row *row, u32 set)
 
 	set = set ?: row->c2c->lines.snoops;
 	pl_printf(out, "%.2f%%",
-		  percent_of(pl_level_sum(&sums_of(row)->counts, set), pl_level_sum(whole, set)));
+		  pl_percent(pl_level_sum(&sums_of(row)->counts, set), pl_level_sum(whole, set)));
 }
 
 static void put_mean(struct pl_buffer *out, struct pl_c2c_row *row, u32 class)
@@ -62,12 +57,12 @@ static void put_address(struct pl_buffer *out, struct pl_c2c_row *row, u32 unuse
 static void put_memory_nodes(struct pl_buffer *out, struct pl_c2c_row *row, u32 unused)
 {
 	u64 nodes = sums_of(row)->memory_nodes;
-	struct pl_number_list list = {};
+	struct pl_range_list list = { .out = out };
 
 	pl_puts(out, nodes ? "" : "N/A");
 	for (; nodes; nodes &= nodes - 1)
-		pl_number_list_add(out, &list, __builtin_ctzll(nodes));
-	pl_number_list_end(out, &list);
+		pl_range_list_add(&list, __builtin_ctzll(nodes), __builtin_ctzll(nodes));
+	pl_range_list_end(&list);
 }
 
 static void put_nr_physical(struct pl_buffer *out, struct pl_c2c_row *row, u32 unused)
@@ -126,7 +121,7 @@ static void put_source(struct pl_buffer *out, struct pl_c2c_row *row, u32 unused
 static void put_node_share(struct pl_buffer *out, u64 part, u64 whole)
 {
 	if (whole)
-		pl_printf(out, "%5.1f%%", percent_of(part, whole));
+		pl_printf(out, "%5.1f%%", pl_percent(part, whole));
 	else
 		pl_printf(out, "%6s", "n/a");
 }
@@ -139,7 +134,7 @@ static bool put_cpu_node(struct pl_buffer *out, const struct pl_c2c_row *row,
 	const struct pl_access_cpu *cpus = cpus_of(row);
 	int detail = row->view->node_detail;
 	u64 nr = 0, snoops = 0, stores = 0;
-	struct pl_number_list list = {};
+	struct pl_range_list list = { .out = out };
 
 	for (const struct pl_access_cpu *cpu = cpus; cpu < cpus + row->access->nr_cpus; cpu++) {
 		if (cpu->key.cpu < 0 || !pl_ranges_hold(&node->cpus, cpu->key.cpu))
@@ -147,13 +142,13 @@ static bool put_cpu_node(struct pl_buffer *out, const struct pl_c2c_row *row,
 		if (!nr++)
 			pl_printf(out, "%s%2u%s", gap, node->number, detail ? "{" : "");
 		if (detail > 1)
-			pl_number_list_add(out, &list, cpu->key.cpu);
+			pl_range_list_add(&list, cpu->key.cpu, cpu->key.cpu);
 		snoops += cpu->snoops;
 		stores += cpu->stores;
 	}
 	if (!nr || !detail)
 		return nr;
-	pl_number_list_end(out, &list);
+	pl_range_list_end(&list);
 	if (detail == 1) {
 		pl_printf(out, "%2" PRIu64 " ", nr);
 		put_node_share(out, snoops, pl_level_sum(counts, row->c2c->lines.snoops));

@@ -1,36 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/output/mem/sharing.h"
+#include "util/sample/describe.h"
 
 /* A line has at most this many rows, which are those with the most cycles. */
 #define MAX_ROWS	16
 #define INDENT		"#         "
 
 enum { DATA, CPUS, THREAD, CODE, NR_NAMES };
-
-void pl_number_list_end(struct pl_buffer *out, struct pl_number_list *list)
-{
-	if (!list->has_any)
-		return;
-	pl_put_int(out, list->first, 0);
-	if (list->last != list->first) {
-		pl_putc(out, '-');
-		pl_put_int(out, list->last, 0);
-	}
-	list->has_any = false;
-}
-
-void pl_number_list_add(struct pl_buffer *out, struct pl_number_list *list, s64 number)
-{
-	if (list->has_any && number != list->last + 1) {
-		pl_number_list_end(out, list);
-		pl_putc(out, ',');
-	}
-	if (!list->has_any)
-		list->first = number;
-	list->last = number;
-	list->has_any = true;
-}
 
 static bool is_shared(const struct pl_lines *lines, const struct pl_line *line)
 {
@@ -60,7 +37,7 @@ static void put_name(struct pl_buffer *out, const struct pl_lines *lines,
 	const struct pl_line *line = pl_table_at(&lines->lines, access->key.line);
 	const struct pl_frame *frame = access->frame;
 	u64 address = line->address + access->key.offset;
-	struct pl_number_list list = {};
+	struct pl_range_list list = { .out = out };
 
 	switch (column) {
 	case DATA:
@@ -69,11 +46,13 @@ static void put_name(struct pl_buffer *out, const struct pl_lines *lines,
 		break;
 	case CPUS:
 		for (u32 i = access->first_cpu; i < access->first_cpu + access->nr_cpus; i++) {
-			if (lines->cpus.at[i].key.cpu >= 0)
-				pl_number_list_add(out, &list, lines->cpus.at[i].key.cpu);
+			s32 cpu = lines->cpus.at[i].key.cpu;
+
+			if (cpu >= 0)
+				pl_range_list_add(&list, cpu, cpu);
 		}
-		pl_puts(out, list.has_any ? "" : "-");
-		pl_number_list_end(out, &list);
+		pl_puts(out, list.open ? "" : "-");
+		pl_range_list_end(&list);
 		break;
 	case THREAD:
 		pl_printf(out, "%d:", access->key.tid);

@@ -13,6 +13,7 @@
 #include "util/base/text.h"
 #include "util/output/dump/dumper.h"
 #include "util/output/script/script.h"
+#include "util/profile/cgroups.h"
 #include "util/profile/chain.h"
 
 #define FRAME_FIELDS \
@@ -110,18 +111,12 @@ struct pl_script {
 	struct pl_outfile *out;
 	struct pl_tracepoints *tracepoints;
 	PL_VEC(struct layout) layouts;		/* by event index */
-	struct pl_table cgroups;
-	struct pl_pool cgroup_names;
+	struct pl_cgroups cgroups;
 	bool has_counts;			/* perf stat record wrote the file */
 	struct pl_dumper dumper;
 	struct event_files *event_files;	/* or NULL */
 	struct history history;
 	PL_PER_WORKER(struct worker) workers;
-};
-
-struct cgroup {
-	u64 id;
-	const char *name;
 };
 
 /* Notes the text since @start as a fixup. A failure shows in the batch's buffer. */

@@ -5,6 +5,7 @@
 #include "util/output/script/data-source.h"
 #include "util/output/script/internal.h"
 #include "util/profile/tracepoint.h"
+#include "util/sample/data-src.h"
 #include "util/sample/describe.h"
 
 /* Only the decoders of instruction traces fill this column. */
@@ -63,12 +64,12 @@ static int put_memory_fields(struct worker *worker, u64 fields, struct pl_diag *
 
 static void put_cgroup(struct worker *worker, const struct pl_sampled *sampled)
 {
-	const struct cgroup *cgroup = NULL;
+	const char *name = NULL;
 
 	if (pl_event_sample_types(sampled->event) & PERF_SAMPLE_CGROUP)
-		cgroup = pl_table_find(&worker->script->cgroups, &sampled->sample->cgroup);
+		name = pl_cgroup_name(&worker->script->cgroups, sampled->sample->cgroup);
 	pl_putc(&worker->text, ' ');
-	pl_puts_safe(&worker->text, cgroup ? cgroup->name : "unknown");
+	pl_puts_safe(&worker->text, name ?: "unknown");
 }
 
 static void put_registers(struct worker *worker, u64 mask, const struct pl_regs *regs)
@@ -127,10 +128,7 @@ static void put_bpf_output(struct pl_buffer *out, struct pl_bytes data)
 static void put_page_size(struct pl_buffer *out, u64 size)
 {
 	pl_putc(out, ' ');
-	if (size)
-		pl_put_size(out, size);
-	else
-		pl_puts(out, "N/A");
+	pl_put_page_size(out, size);
 }
 
 static void put_page_fields(struct pl_buffer *out, u64 fields, const struct pl_sampled *sampled)

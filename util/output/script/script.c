@@ -14,7 +14,6 @@ struct pl_script *pl_script_new(const struct pl_script_options *options, struct 
 		return NULL;
 	script->options = options;
 	script->session = session;
-	script->cgroups = PL_TABLE(struct cgroup, id);
 	return script;
 }
 
@@ -35,32 +34,16 @@ void pl_script_free(struct pl_script *script)
 	pl_script_free_history(&script->history);
 	pl_script_free_event_files(script->event_files);
 	pl_dumper_free(&script->dumper);
-	pl_table_free(&script->cgroups);
-	pl_pool_free(&script->cgroup_names);
+	pl_cgroups_free(&script->cgroups);
 	free(script);
 }
 
 int pl_script_note(void *context, const struct pl_record *record, struct pl_diag *diag)
 {
 	struct pl_script *script = context;
-	const char *name, *text;
-	struct cgroup *cgroup;
-	struct pl_body body;
-	int err;
 
 	script->has_counts |= record->type == PERF_RECORD_STAT_ROUND;
-	if (record->type != PERF_RECORD_CGROUP)
-		return 0;
-	err = pl_recording_body(&script->session->rec, record, NULL, &body, diag);
-	if (err)
-		return err;
-	text = (const char *)body.named.name.data;
-	name = pl_pool_string(&script->cgroup_names, text, strnlen(text, body.named.name.size));
-	cgroup = name ? pl_table_add(&script->cgroups, &body.named.id) : NULL;
-	if (!cgroup)
-		return -ENOMEM;
-	cgroup->name = name;
-	return 0;
+	return pl_cgroups_note(&script->cgroups, &script->session->rec, record, diag);
 }
 
 static u64 all_fields(const struct pl_script *script)
