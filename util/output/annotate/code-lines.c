@@ -7,6 +7,13 @@
 /* How many lines without code are shown on each side of one that has some. */
 #define SOURCE_CONTEXT 4
 
+struct source_list {
+	struct pl_code_lines *lines;
+	const struct pl_listing *listing;
+	struct pl_lister *lister;
+	struct pl_code_line last;	/* of those that have code */
+};
+
 int pl_list_instructions(struct pl_code_lines *lines, const struct pl_listing *listing,
 			 bool with_source)
 {
@@ -51,65 +58,83 @@ static int add_plain_source(struct pl_code_lines *lines, const char *file, u64 f
 	return 0;
 }
 
-/* Adds what lies between @line and @before, which is the last line that has code. */
-static int add_source_before(struct pl_code_lines *lines, const struct pl_code_line *before,
-			     const struct pl_code_line *line)
+/* Adds the context after the last line that has code, as far as its file goes. */
+static int add_source_after(struct source_list *list)
 {
-	bool is_same_file = before->file == line->file;
+	const struct pl_code_line *last = &list->last;
+	u32 next = last->number + 1, end = next;
+
+	for (; !last->is_missing && end - next < SOURCE_CONTEXT; end++) {
+		int ret = pl_has_source_line(list->lister, list->listing, last->file, end);
+
+		if (ret < 0)
+			return ret;
+		if (!ret)
+			break;
+	}
+	return add_plain_source(list->lines, last->file, next, end);
+}
+
+/* Adds what lies between the last line that has code and @line. */
+static int add_source_before(struct source_list *list, const struct pl_code_line *line)
+{
+	bool is_same_file = list->last.file == line->file;
 	u64 first = max(pl_sub_saturating(line->number, SOURCE_CONTEXT), 1);
-	u64 next = (u64)before->number + 1;
+	u64 next = (u64)list->last.number + 1;
 	struct pl_code_line mark = {
 		.kind = is_same_file ? PL_LINE_GAP : PL_LINE_FILE,
 		.file = line->file,
 	};
-	int err = 0;
+	int err;
 
 	if (is_same_file && line->is_missing)
-		return 0;
+		return add_source_after(list);
 	if (is_same_file && first <= next + SOURCE_CONTEXT + 1)
-		return add_plain_source(lines, line->file, next, line->number);
-	if (!before->is_missing)
-		err = add_plain_source(lines, before->file, next, next + SOURCE_CONTEXT);
+		return add_plain_source(list->lines, line->file, next, line->number);
+	err = add_source_after(list);
 	if (line->file)
-		err = err ?: pl_vec_push(lines, mark);
+		err = err ?: pl_vec_push(list->lines, mark);
 	if (err || line->is_missing)
 		return err;
-	return add_plain_source(lines, line->file, first, line->number);
+	return add_plain_source(list->lines, line->file, first, line->number);
 }
 
 int pl_list_source(struct pl_code_lines *lines, const struct pl_listing *listing,
 		   struct pl_lister *lister)
 {
 	struct pl_source_sums sums __cleanup(pl_free_pointer) = {};
-	struct pl_code_line before = { .is_missing = true };
-	PL_SCOPED_BUFFER(text);
+	struct source_list list = {
+		.lines = lines,
+		.listing = listing,
+		.lister = lister,
+		.last.is_missing = true,
+	};
 
 	lines->nr = 0;
 	if (pl_source_sums_add_up(&sums, listing))
 		return -ENOMEM;
 	pl_vec_for_each(sum, &sums) {
+		int ret = sum->file ? pl_has_source_line(lister, listing, sum->file, sum->line) : 0;
 		struct pl_code_line line = {
 			.kind = PL_LINE_SOURCE,
 			.listed = sum->hottest,
 			.file = sum->file,
 			.number = sum->line,
+			.is_missing = !ret,
 			.self = sum->self,
 			.calls = sum->calls,
 		};
 
-		text.size = 0;
-		if (sum->file &&
-		    pl_put_source_line(&text, lister, listing, sum->file, sum->line, true))
-			return -ENOMEM;
-		line.is_missing = !text.size;
+		if (ret < 0)
+			return ret;
 		/* A line that has neither text nor samples would say nothing. */
 		if (line.is_missing && !sum->self.count && !sum->calls.count)
 			continue;
-		if (add_source_before(lines, &before, &line) || pl_vec_push(lines, line))
+		if (add_source_before(&list, &line) || pl_vec_push(lines, line))
 			return -ENOMEM;
-		before = line;
+		list.last = line;
 	}
-	return 0;
+	return add_source_after(&list);
 }
 
 size_t pl_find_code_line(const struct pl_code_lines *lines, const struct pl_listed *listed)
@@ -146,11 +171,12 @@ int pl_put_code_line(struct pl_buffer *out, const struct pl_code_line *line,
 		if (!line->is_missing)
 			return pl_put_source_line(out, lister, listing, line->file, line->number,
 						  true);
-		if (line->file)
-			pl_printf(out, "%s was not found, or lacks this line",
-				  pl_basename(line->file));
-		else
+		if (line->file) {
+			pl_puts_safe(out, pl_basename(line->file));
+			pl_puts(out, " was not found, or lacks this line");
+		} else {
 			pl_puts(out, "(instructions that have no source line)");
+		}
 		break;
 	case PL_LINE_FOLD:
 		pl_printf(out, "... %u instructions without samples", line->number);

@@ -6,8 +6,6 @@
 #include "util/runtime/tiers.h"
 
 #define TAB_WIDTH	8
-/* A minified script is all one line. */
-#define MAX_SOURCE_SIZE	200
 /* The line that stands for a fold would save nothing in place of fewer instructions. */
 #define MIN_FOLDED	3
 
@@ -255,22 +253,33 @@ void pl_put_expanded(struct pl_buffer *out, const void *text, size_t size)
 	pl_put_safe(out, rest, size);
 }
 
+/* The name that the runtime gave may hold the whole path of the file. */
+static const char *runtime_name(const struct pl_listing *listing)
+{
+	return (listing->frame->origin ?: listing->frame)->symbol->name;
+}
+
+int pl_has_source_line(struct pl_lister *lister, const struct pl_listing *listing, const char *file,
+		       u32 line)
+{
+	struct pl_bytes text;
+	int err = pl_source_whole_line(lister->sources, file, line, runtime_name(listing), &text);
+
+	return err ?: !!text.data;
+}
+
 int pl_put_source_line(struct pl_buffer *out, struct pl_lister *lister,
 		       const struct pl_listing *listing, const char *file, u32 line, bool indented)
 {
-	/* The name that the runtime gave may hold the whole path of the file. */
-	const char *function = (listing->frame->origin ?: listing->frame)->symbol->name;
+	const char *function = runtime_name(listing), *mark;
 	struct pl_bytes text;
-	size_t size;
 	int err = indented ? pl_source_whole_line(lister->sources, file, line, function, &text) :
 			     pl_source_line(lister->sources, file, line, function, &text);
 
 	if (err)
 		return err;
-	size = min(text.size, MAX_SOURCE_SIZE);
-	while (size && size < text.size && (text.data[size] & 0xc0) == 0x80)
-		size--;
-	pl_put_expanded(out, text.data, size);
-	pl_puts(out, size < text.size ? "..." : "");
+	mark = pl_source_shorten(&text);
+	pl_put_expanded(out, text.data, text.size);
+	pl_puts(out, mark);
 	return pl_buffer_status(out);
 }

@@ -77,6 +77,9 @@ void pl_listing_fold(struct pl_listing *listing, size_t context);
 /* How many instructions in a row are folded, from the one at @index on. */
 size_t pl_listing_count_folded(const struct pl_listing *listing, size_t index);
 
+/* Returns 1 if that line of a source file of the listing can be read, 0 if not, or -ENOMEM. */
+int pl_has_source_line(struct pl_lister *lister, const struct pl_listing *listing, const char *file,
+		       u32 line);
 /*
  * Appends a line of one of the listing's source files, safe to print and cut if it is very long.
  * It appends nothing if the file or the line is missing. Returns 0 or -ENOMEM.

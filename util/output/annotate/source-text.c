@@ -8,6 +8,8 @@
 #include "util/output/annotate/source-text.h"
 
 #define MAX_FILE_SIZE	(64 << 20)
+/* A minified script is all one line. */
+#define MAX_SHOWN_SIZE	200
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 /* node names ECMAScript modules by their URLs. */
 #define URL_PREFIX	"file://"
@@ -43,7 +45,10 @@ static int index_lines(struct source_text *text)
 		if (bytes[i] == '\n' || (bytes[i] == '\r' && bytes[i + 1] != '\n'))
 			err = pl_vec_push(&text->starts, i + 1);
 	}
-	return err ?: pl_vec_push(&text->starts, text->bytes.size);
+	/* The break at the end of a file starts no further line. */
+	if (err || *pl_vec_last(&text->starts) == text->bytes.size)
+		return err;
+	return pl_vec_push(&text->starts, text->bytes.size);
 }
 
 /* Returns the path in a name such as "JS:*fib /app/w.js:2:13", which is empty if there is none. */
@@ -183,6 +188,14 @@ int pl_source_line(struct pl_source_texts *texts, const char *path, u32 line, co
 	while (text->size && isspace(text->data[text->size - 1]))
 		text->size--;
 	return err;
+}
+
+const char *pl_source_shorten(struct pl_bytes *text)
+{
+	if (text->size <= MAX_SHOWN_SIZE)
+		return "";
+	text->size = pl_utf8_fit(text->data, text->size, MAX_SHOWN_SIZE);
+	return "...";
 }
 
 void pl_source_texts_free(struct pl_source_texts *texts)

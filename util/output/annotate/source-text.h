@@ -23,5 +23,7 @@ int pl_source_line(struct pl_source_texts *texts, const char *path, u32 line, co
 /* The same, but all of the line up to its end. ->data is NULL only if the line is missing. */
 int pl_source_whole_line(struct pl_source_texts *texts, const char *path, u32 line,
 			 const char *function, struct pl_bytes *text);
+/* Cuts a line that is too long to show. Returns the mark to print after it, which may be empty. */
+const char *pl_source_shorten(struct pl_bytes *text);
 
 #endif

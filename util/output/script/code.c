@@ -167,6 +167,7 @@ static int find_source(struct worker *worker, const struct pl_frame *frame, stru
 	struct pl_buffer *texts = &worker->texts;
 	struct pl_source_frame source;
 	struct pl_bytes text;
+	const char *mark;
 	int ret = pl_frame_source(&worker->resolver->namer, frame, &source, 1, diag);
 
 	code->has_source = true;
@@ -179,7 +180,9 @@ static int find_source(struct worker *worker, const struct pl_frame *frame, stru
 	code->line = pl_hash(source.file, strlen(source.file), source.line) | 1;
 	code->source.start = texts->size;
 	pl_printf(texts, "|%-8u ", source.line);
+	mark = pl_source_shorten(&text);
 	put_indented(texts, text);
+	pl_puts(texts, mark);
 	pl_putc(texts, '\n');
 	code->source.size = texts->size - code->source.start;
 	return pl_buffer_status(texts);
