@@ -140,3 +140,14 @@ class Growth(LimitCase):
         recording.features[embedded.FEATURE] = embedded.feature((
             embedded.JIT_SOURCE, embedded.strings("a") + bytes(11) + embedded.sized(bytes(length))))
         self.assertIn("embedded names is damaged", self.run_on(recording, "report").err)
+
+    def test_events_that_take_turns_to_print_a_frame_with_other_fields(self):
+        layout = pd.USUAL | pd.IDENTIFIER
+        recording = self.start("n" * 2000, events=[
+            pd.Event(layout, [1]), pd.Event(layout, [2], type=0, name="cycles")])
+        for i in range(60000):
+            recording.sample(5 + i, PID, CODE, event=i % 2)
+            if i % 100 == 0:
+                recording.round()
+        self.run_on(recording, "script -F sw:ip,sym -F hw:ip,sym,dso", megabytes=64,
+                    stdout=subprocess.DEVNULL)

@@ -50,9 +50,10 @@ struct fixup {
 	u64 value;
 };
 
-/* A frame as it was first formatted with these fields, in which events seldom differ. */
+/* A frame as it was first formatted with these ->fields and this ->is_past_end. */
 struct frame_text {
-	u64 fields;
+	u32 fields;
+	u32 older;		/* where another text of the frame lies, in words; or 0 */
 	u32 size;		/* of ->text */
 	bool is_past_end;
 	/* Processes share frames, so the address and any pid in the path may have to change. */
@@ -88,7 +89,7 @@ struct worker {
 
 	/* Text that is formatted once and copied often lies in ->texts. */
 	struct pl_buffer texts;
-	PL_VEC(u32) frames;	/* by id: where its struct frame_text lies, in words; or 0 */
+	PL_VEC(u32) frames;	/* by id: where its newest frame_text lies, in words; or 0 */
 	struct pl_table data_sources;
 	struct code_cache *code;
 };

@@ -7,6 +7,8 @@
 /* Copying this much, which holds most frames, is quicker than a call that copies just enough. */
 #define USUAL_TEXT_SIZE	128
 
+_Static_assert((FRAME_FIELDS | PL_FIELD_IP) <= UINT32_MAX, "a frame_text has 32 bits for fields");
+
 /* A return address that lies just past its function counts from that function's start. */
 static void put_symbol(struct pl_buffer *out, const struct pl_frame *frame, bool with_offset,
 		       bool is_past_end)
@@ -98,9 +100,10 @@ static int cache_frame(struct worker *worker, const struct pl_link *link, u64 fi
 	err = format_frame(worker, pl_link_frame(worker->resolver, link), &cached, diag);
 	if (err)
 		return err;
-	memcpy(texts->data + word * sizeof(u64), &cached, sizeof(cached));
 	while (worker->frames.nr <= link->id)
 		worker->frames.at[worker->frames.nr++] = 0;
+	cached.older = worker->frames.at[link->id];
+	memcpy(texts->data + word * sizeof(u64), &cached, sizeof(cached));
 	worker->frames.at[link->id] = word;
 	return 0;
 }
@@ -119,13 +122,16 @@ static void put_shared_frame(struct worker *worker, const struct frame_text *cac
 	pl_put_bytes(&worker->text, cached->text + at, cached->size - at);
 }
 
-/* Returns NULL if the frame has not been formatted yet. */
+static inline const struct frame_text *text_at(const struct worker *worker, u32 word)
+{
+	return word ? (const void *)(worker->texts.data + word * sizeof(u64)) : NULL;
+}
+
+/* Returns the frame's newest text, or NULL if it has not been formatted yet. */
 static inline const struct frame_text *text_of(const struct worker *worker,
 					       const struct pl_link *link)
 {
-	if (link->id >= worker->frames.nr || !worker->frames.at[link->id])
-		return NULL;
-	return (const void *)(worker->texts.data + worker->frames.at[link->id] * sizeof(u64));
+	return link->id < worker->frames.nr ? text_at(worker, worker->frames.at[link->id]) : NULL;
 }
 
 static inline void copy_text(struct pl_buffer *out, const struct frame_text *cached)
@@ -141,15 +147,17 @@ static inline void copy_text(struct pl_buffer *out, const struct frame_text *cac
 		memcpy(room, cached->text, cached->size);
 }
 
-/* Each distinct frame is formatted once. */
+/* Each distinct frame is formatted once in each form that it takes. */
 static __always_inline int put_frame(struct worker *worker, const struct pl_link *link, u64 fields,
 				     struct pl_diag *diag)
 {
 	const struct frame_text *cached = text_of(worker, link);
 
 	fields &= FRAME_FIELDS | PL_FIELD_IP;
-	if (unlikely(!cached || cached->fields != fields ||
-		     cached->is_past_end != !!(link->flags & PL_LINK_PAST_END))) {
+	while (cached && unlikely(cached->fields != fields ||
+				  cached->is_past_end != !!(link->flags & PL_LINK_PAST_END)))
+		cached = text_at(worker, cached->older);
+	if (unlikely(!cached)) {
 		int err = cache_frame(worker, link, fields, diag);
 
 		if (err)
