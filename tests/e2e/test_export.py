@@ -169,6 +169,12 @@ class Pprof(Export):
         self.lite("export", "-o", "a.pb.gz")
         self.assertIn("Time: 2023-11-14 22:14:20 +0000 UTC\nDuration: 2.5s",
                       self.pprof("-raw", "a.pb.gz"))
+        recording.features[21] = recording.words([at(-2000), at(2500)])
+        recording.write(self.dir / "perf.data")
+        for spans, start, duration in ("+1s,+3s", 19, "2s"), ("+2s,+9s", 20, "2.5s"):
+            self.lite("export", "-o", "a.pb.gz", "--time", spans)
+            self.assertIn(f"Time: 2023-11-14 22:14:{start} +0000 UTC\nDuration: {duration}",
+                          self.pprof("-raw", "a.pb.gz"))
 
     def test_names_are_kept_whole_and_as_utf_8(self):
         self.profile({("std::map<int, int>::at(int)", b"bad\xff", "größe"): 1})

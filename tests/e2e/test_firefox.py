@@ -53,6 +53,17 @@ class Samples(FirefoxCase):
                          [("main", "a", "Native", 6), ("inner", "a", "Inlined", 3)])
         self.assertEqual(self.export("--no-inline").weights(), {"main": 1})
 
+    def test_libraries_of_one_name_stay_apart(self):
+        recording = Recording()
+        for start, path in (CODE, "/a/libx.so"), (CODE + 4096, "/b/libx.so"):
+            recording.mmap(at(1), PID, start, 4096, path)
+            recording.sample(at(2), PID, start)
+        recording.write(self.dir / "perf.data")
+        profile = self.export()
+        self.assertEqual(profile.paths, ["/a/libx.so", "/b/libx.so"])
+        self.assertEqual([sample.stack[0].func.resource for sample in profile.threads[PID].samples],
+                         [0, 1])
+
     def test_filters_and_lang_apply(self):
         self.two_threads()
         for options, expected in (

@@ -105,6 +105,18 @@ class Views(InlineCase):
                          r"inner\(int\) /B.java:30.*\n +middle /m.js:21.*\n +outer /o.js:11.*\n"
                          r".* middle /m.js:22.*\n +outer /o.js:11")
 
+    def test_narrowed_for_pprof_each_has_its_own_line(self):
+        def lines(*options):
+            self.view("export", "-o", "p.pb.gz", *options)
+            return re.findall(r"(inner|middle|outer)\S*(?: \(inlined\))? /(\S+?:\d+)",
+                              self.pprof("-raw", "p.pb.gz"))
+
+        self.write([(OUTER + 0x44,)])
+        for narrowing in "--lang", "--focus=outer":
+            self.assertEqual(lines(narrowing),
+                             [("inner", "B.java:30"), ("middle", "m.js:21"), ("outer", "o.js:11")])
+            self.assertEqual(lines(narrowing, "--no-inline"), [("outer", "o.js:11")])
+
     def test_annotate_shows_their_lines(self):
         self.write([(OUTER + 0x44,)])
         self.assertRegex(self.view("annotate", "--stdio", "outer"),

@@ -31,6 +31,7 @@ class Profile:
     def __init__(self, data):
         whole = json.loads(gzip.decompress(data))
         shared, self.meta = whole["shared"], whole["meta"]
+        self.paths = [library["path"] for library in whole["libs"]]
         self.strings, self.stacks = shared["stringArray"], []
         functions, sources, resources, symbols, frames = (rows(shared[name]) for name in (
             "funcTable", "sources", "resourceTable", "nativeSymbols", "frameTable"))

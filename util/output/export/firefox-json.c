@@ -85,7 +85,7 @@ static const struct column source_columns[] = {
 
 /* There is one resource, of the type 1, for each library. */
 static const struct column resource_columns[] = {
-	FIELD("name", pl_ff_library, name),
+	FIELD("name", pl_ff_library, key.name),
 	CONSTANT("type", "1"),
 	CONSTANT("host", "null"),
 	{}
@@ -197,10 +197,10 @@ static void put_libraries(struct pl_buffer *out, const struct pl_ff_tables *tabl
 		const struct pl_ff_library *library = pl_table_at(&tables->libraries, row);
 
 		pl_puts(out, "{\"arch\":\"\",\"breakpadId\":\"\",\"codeId\":null");
-		put_member(out, "name", string_at(tables, library->name));
-		put_member(out, "debugName", string_at(tables, library->name));
-		put_member(out, "path", string_at(tables, library->path));
-		put_member(out, "debugPath", string_at(tables, library->path));
+		put_member(out, "name", string_at(tables, library->key.name));
+		put_member(out, "debugName", string_at(tables, library->key.name));
+		put_member(out, "path", string_at(tables, library->key.path));
+		put_member(out, "debugPath", string_at(tables, library->key.path));
 		pl_putc(out, '}');
 	}
 }

@@ -23,7 +23,7 @@ struct known_function {
 void pl_ff_tables_init(struct pl_ff_tables *tables, struct pl_frames *frames, bool finds_inlines)
 {
 	*tables = (struct pl_ff_tables){
-		.libraries = PL_TABLE(struct pl_ff_library, name),
+		.libraries = PL_TABLE(struct pl_ff_library, key),
 		.sources = PL_TABLE(struct pl_ff_source, name),
 		.symbols = PL_TABLE(struct pl_ff_symbol, key),
 		.functions = PL_TABLE(struct pl_ff_function, key),
@@ -84,14 +84,11 @@ static int add_source(struct pl_ff_tables *tables, const char *file, u32 *number
 
 static int add_library(struct pl_ff_tables *tables, const struct pl_object *object, u32 *number)
 {
-	struct pl_ff_library *library;
-	u32 name;
+	struct pl_ff_library_key key;
+	int err = pl_ff_add_string(tables, object->name, &key.name);
 
-	if (pl_ff_add_string(tables, object->name, &name) ||
-	    add_row(&tables->libraries, &name, number))
-		return -ENOMEM;
-	library = pl_table_at(&tables->libraries, *number);
-	return pl_ff_add_string(tables, object->path, &library->path);
+	err = err ?: pl_ff_add_string(tables, object->path, &key.path);
+	return err ?: add_row(&tables->libraries, &key, number);
 }
 
 /*

@@ -17,8 +17,9 @@ enum { PL_FF_WAITING = PL_NR_CODE_KINDS, PL_FF_TRACEPOINT, PL_FF_NR_CATEGORIES }
 
 /* Each field of these rows is a u32, and a name is a number in ->strings. */
 struct pl_ff_library {
-	u32 name;
-	u32 path;
+	struct pl_ff_library_key {
+		u32 name, path;
+	} key;
 };
 
 struct pl_ff_source {

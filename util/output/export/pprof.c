@@ -176,18 +176,38 @@ static int put_types(struct writer *writer)
 	return 0;
 }
 
+/* From the first to the last moment of the recording that --time lets through. */
+static struct pl_range covered_times(const struct pl_session *session)
+{
+	const struct pl_ranges *wanted = &session->options.filter->times;
+	const struct pl_env *env = &session->rec.header.env;
+	struct pl_range all = { .first = env->sample_time.first, .last = env->sample_time.last };
+	struct pl_range covered = PL_NO_RANGE;
+
+	pl_vec_for_each(range, wanted) {
+		struct pl_range part = {
+			.first = max(range->first, all.first),
+			.last = min(range->last, all.last),
+		};
+
+		if (part.first <= part.last)
+			pl_range_join(&covered, part);
+	}
+	return wanted->nr ? covered : all;
+}
+
 /* The date is known only if the recording ties its clock to the time of day. */
 static void put_times(struct writer *writer)
 {
 	const struct pl_env *env = &writer->profile->session->rec.header.env;
-	u64 first = env->sample_time.first, last = env->sample_time.last;
+	struct pl_range times = covered_times(writer->profile->session);
 
-	if (last <= first)
+	if (times.last <= times.first)
 		return;
-	put_number(&writer->body, PROFILE_DURATION, last - first);
+	put_number(&writer->body, PROFILE_DURATION, times.last - times.first);
 	if (env->clock.version == 1)
 		put_number(&writer->body, PROFILE_TIME,
-			   first + env->clock.wall_ns - env->clock.clock_ns);
+			   times.first + env->clock.wall_ns - env->clock.clock_ns);
 }
 
 static struct mapping *add_mapping(struct writer *writer, const struct pl_frame *frame)
@@ -304,16 +324,17 @@ static int put_line(struct writer *writer, const struct pl_source_frame *source)
 static int put_lines(struct writer *writer, struct mapping *mapping, const struct pl_frame *frame,
 		     bool is_call)
 {
+	const struct pl_frame *code = frame->origin ?: frame;
 	struct pl_source_frame source[PL_MAX_INLINE_DEPTH];
+	/* An expanded frame is one of the functions at its address. Any other is the outermost. */
+	size_t most = code->expanded ? 1 : ARRAY_SIZE(source);
 	int err = 0, nr;
 
 	source[0] = (struct pl_source_frame){};
 	if (is_call)
-		nr = pl_frame_call_source(&writer->namer, frame, source, ARRAY_SIZE(source),
-					  writer->diag);
+		nr = pl_frame_call_source(&writer->namer, frame, source, most, writer->diag);
 	else
-		nr = pl_frame_source(&writer->namer, frame, source, ARRAY_SIZE(source),
-				     writer->diag);
+		nr = pl_frame_source(&writer->namer, frame, source, most, writer->diag);
 	if (nr < 0)
 		return nr;
 	mapping->has_functions = true;
