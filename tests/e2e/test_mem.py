@@ -259,6 +259,17 @@ class C2c(MemoryCase):
         self.assertEqual(self.lines(), [(HEAP, 1001)])
         self.assertEqual(self.lines("--show-all"), [(HEAP, 1001), (HEAP + 64, 1), (HEAP + 128, 0)])
 
+    def test_a_huge_name_does_not_widen_every_row(self):
+        recording = self.program.load(Samples())
+        recording.comm(5, PID, "c" * 60000, PID + 1, exec=False)
+        for cpu in range(4):
+            recording.access(self.at["f0"], HEAP + 8 * cpu, SNOOPED, 100, cpu)
+        recording.access(self.at["f1"], HEAP, STORE | HIT | L1)
+        self.save(recording)
+        for command in "c2c report --coalesce tid", "spe -s dcacheline --order latency":
+            lines = self.lite(*command.split()).out.splitlines()
+            self.assertEqual([line.count("c" * 60000) for line in lines if len(line) > 5000], [1])
+
     def test_the_variables_at_the_offsets(self):
         self.save(memory.false_sharing(self.program, with_data=False))
         self.assertEqual(self.lite("c2c", "report").out.splitlines()[-2:],

@@ -151,12 +151,13 @@ static void measure_names(struct printer *printer, struct table *table)
 		if (!go_to(&printer->row, access))
 			continue;
 		for (size_t i = 0; i < table->nr; i++) {
-			size_t start;
+			size_t start, width;
 
 			if (!table->columns[i].is_name)
 				continue;
 			start = put_cell(printer, &table->columns[i]);
-			table->widths[i] = max(table->widths[i], printer->text.size - start);
+			width = min(printer->text.size - start, PL_MAX_COLUMN_WIDTH);
+			table->widths[i] = max(table->widths[i], width);
 			printer->text.size = start;
 		}
 	}

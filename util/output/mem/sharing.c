@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/base/text.h"
 #include "util/output/mem/sharing.h"
+#include "util/output/report/options.h"
 #include "util/sample/describe.h"
 
 /* A line has at most this many rows, which are those with the most cycles. */
@@ -95,7 +96,7 @@ static void put_row(struct pl_buffer *out, const struct pl_lines *lines,
 			put_name(out, lines, access, i);
 		else
 			pl_puts(out, titles[i]);
-		widths[i] = max(widths[i], out->size - start);
+		widths[i] = max(widths[i], min(out->size - start, PL_MAX_COLUMN_WIDTH));
 		if (i != CODE)
 			pl_pad(out, start, -(int)widths[i]);
 	}
