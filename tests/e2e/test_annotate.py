@@ -371,6 +371,15 @@ class Short(Annotate):
         self.assertEqual([" ".join(line[61:].split()) for line in lines],
                          ["↓ cbz x0, 8", "4: → bl kernel", "8: ↑ b.ne 4", "← ret"])
 
+    def test_the_branches_of_32_bit_arm(self):
+        jumps = [f"{word}\t{CODE:x} <f>" for word in "bls bhi bcc bcs bmi bpl ble.n bvs.w".split()]
+        texts = [*jumps, "bx\tr3", "bx\tlr"]
+        self.one_function(NOP * len(texts))
+        (self.dir / "text").write_text("".join(f" {CODE + i:x}:\t{text}\n"
+                                               for i, text in enumerate(texts)))
+        out = self.lite("annotate", "--stdio2", "--objdump", self.script("cat text")).out
+        self.assertEqual(re.findall(r"(\S) b\w", out)[-9:], [*"↑" * 8, "←"])
+
 
 class Objdump(Annotate):
     def test_it_runs_without_a_shell_and_without_debuginfod(self):

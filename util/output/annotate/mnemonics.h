@@ -14,7 +14,7 @@ enum pl_flow {
 	PL_FLOW_RETURN,
 };
 
-/* By the mnemonic alone, so any jump is a PL_FLOW_JUMP. It knows x86, Arm and RISC-V. */
+/* The target is not looked at, so any jump is a PL_FLOW_JUMP. It knows x86, Arm and RISC-V. */
 enum pl_flow pl_mnemonic_flow(const char *text);
 
 static inline const char *pl_next_word(const char *text)
