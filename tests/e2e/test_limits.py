@@ -151,3 +151,11 @@ class Growth(LimitCase):
                 recording.round()
         self.run_on(recording, "script -F sw:ip,sym -F hw:ip,sym,dso", megabytes=64,
                     stdout=subprocess.DEVNULL)
+
+    def test_many_functions_of_a_gigabyte(self):
+        recording = pd.Recording()
+        recording.mmap(1, PID, CODE, 1 << 30)
+        recording.sample(2, PID, CODE + (1 << 29))
+        (self.dir / f"perf-{PID}.map").write_text(f"{CODE:x} {1 << 30:x} vast\n" * 600_000)
+        done = self.run_on(recording, "inject -j -i perf.data -o out.data", seconds=3)
+        self.assertIn("1 named", done.err)

@@ -8,6 +8,7 @@
 #include "util/header/embedded.h"
 #include "util/inject/embed.h"
 #include "util/inject/needs.h"
+#include "util/inject/stage.h"
 #include "util/jitdump/carry.h"
 #include "util/profile/trace-source.h"
 #include "util/symbol/collect.h"
@@ -123,17 +124,6 @@ static int write_feature(struct embedding *self, int fd, struct pl_diag *diag)
 			PL_FEATURE_BITS_OFFSET, file->path, diag);
 }
 
-static int rename_file(struct pl_file *file, const char *path)
-{
-	char *copy = strdup(path);
-
-	if (!copy)
-		return -ENOMEM;
-	free(file->path);
-	file->path = copy;
-	return 0;
-}
-
 /* The records come from the copy, and all that is said of the file itself from the original. */
 static int pose_as(struct embedding *self, const struct pl_recording *original,
 		   struct pl_diag *diag)
@@ -158,13 +148,8 @@ static int pose_as(struct embedding *self, const struct pl_recording *original,
 static int open_recording(struct embedding *self, int fd, const struct pl_embed_options *options,
 			  struct pl_diag *diag)
 {
-	struct pl_recording *rec = &self->session.rec;
-	char through_fd[32];
-	int err;
+	int err = pl_stage_open_fd(&self->session.rec, fd, options->path, diag);
 
-	snprintf(through_fd, sizeof(through_fd), "/proc/self/fd/%d", fd);
-	err = pl_recording_open(rec, through_fd, true, diag);
-	err = err ?: rename_file(&rec->file, options->path);
 	if (!err && options->original)
 		err = pose_as(self, options->original, diag);
 	return err;

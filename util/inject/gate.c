@@ -2,26 +2,20 @@
 #include "util/base/warnings.h"
 #include "util/inject/gate.h"
 #include "util/inject/needs.h"
+#include "util/inject/stage.h"
 #include "util/profile/trace-source.h"
 
 /* The file may be a temporary one, which has no name but its descriptor's. */
 static int open_again(struct pl_recording *again, const struct pl_recording *rec,
 		      struct pl_diag *diag)
 {
-	char through_fd[32], *path;
 	int err;
 
 	if (rec->is_dir)
 		return pl_recording_open(again, rec->file.path, rec->force, diag);
-	snprintf(through_fd, sizeof(through_fd), "/proc/self/fd/%d", rec->file.fd);
-	err = pl_recording_open(again, through_fd, true, diag);
+	err = pl_stage_open_fd(again, rec->file.fd, rec->file.path, diag);
 	if (err)
 		return err;
-	path = strdup(rec->file.path);
-	if (!path)
-		return -ENOMEM;
-	free(again->file.path);
-	again->file.path = path;
 	again->file.stat = rec->file.stat;
 	again->interrupted = rec->interrupted;
 	return 0;

@@ -7,11 +7,11 @@
 #include "util/base/warnings.h"
 #include "util/inject/buildid-cache.h"
 #include "util/inject/embed.h"
+#include "util/inject/find-uses.h"
 #include "util/inject/inject.h"
 #include "util/inject/lost-packs.h"
 #include "util/inject/merge.h"
 #include "util/inject/store.h"
-#include "util/inject/trace.h"
 #include "util/symbol/build-id.h"
 
 #define HUGE_PAGE_SIZE	(2 << 20)
@@ -70,16 +70,11 @@ static int find_uses(struct injection *injection)
 {
 	const struct pl_evlist *evlist = &injection->rec->header.evlist;
 	struct pl_uses *uses = &injection->uses;
-	struct pl_touches *touches;
 	int err;
 
 	pl_uses_init(uses, &injection->timeline, injection->attachment);
-	touches = pl_touches_new(uses);
-	err = touches ? pl_touch_samples(touches, injection->diag) : -ENOMEM;
-	err = err ?: pl_trace_open(&injection->trace, &injection->timeline, injection->diag);
-	err = err ?: pl_touch_trace(touches, injection->trace, injection->diag);
-	err = err ?: pl_touches_join(touches);
-	pl_touches_free(touches);
+	err = pl_trace_open(&injection->trace, &injection->timeline, injection->diag);
+	err = err ?: pl_find_uses(uses, injection->trace, injection->diag);
 
 	injection->packing.uses = uses;
 	injection->packing.split = injection->options->split;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <elf.h>
 
+#include "util/inject/find-uses.h"
 #include "util/inject/needs.h"
-#include "util/inject/trace.h"
 #include "util/profile/chain.h"
 #include "util/profile/data.h"
 #include "util/profile/trace-source.h"
@@ -178,27 +178,15 @@ static int name_callees(struct pl_session *session, const struct pl_use *use,
 	return err;
 }
 
-static int find_uses(struct pl_uses *uses, struct pl_session *session, struct pl_diag *diag)
-{
-	struct pl_touches *touches;
-	int err;
-
-	pl_uses_init(uses, &session->timeline, NULL);
-	touches = pl_touches_new(uses);
-	err = touches ? pl_touch_samples(touches, diag) : -ENOMEM;
-	err = err ?: pl_touch_trace(touches, pl_session_trace(session), diag);
-	err = err ?: pl_touches_join(touches);
-	pl_touches_free(touches);
-	return err;
-}
-
 /* These are the functions that inject -j would pack, which include all that any view names. */
 static int mark_functions(struct pl_needs *needs, struct pl_session *session, struct pl_diag *diag)
 {
 	PL_SCOPED_JIT_READER(reader);
 	struct pl_uses uses;
-	int err = find_uses(&uses, session, diag);
+	int err;
 
+	pl_uses_init(&uses, &session->timeline, NULL);
+	err = pl_find_uses(&uses, pl_session_trace(session), diag);
 	pl_table_for_each(struct pl_use, use, &uses.table) {
 		const struct pl_function *function = use->key.function;
 		bool *is_sampled;

@@ -71,17 +71,35 @@ static int open_temporary(struct pl_file *file, const char *output, struct pl_di
 	return file->path ? 0 : -ENOMEM;
 }
 
+static int rename_file(struct pl_file *file, const char *path)
+{
+	char *copy = strdup(path);
+
+	if (!copy)
+		return -ENOMEM;
+	free(file->path);
+	file->path = copy;
+	return 0;
+}
+
+int pl_stage_open_fd(struct pl_recording *rec, int fd, const char *path, struct pl_diag *diag)
+{
+	char through_fd[32];
+	int err;
+
+	snprintf(through_fd, sizeof(through_fd), "/proc/self/fd/%d", fd);
+	err = pl_recording_open(rec, through_fd, true, diag);
+	return err ?: rename_file(&rec->file, path);
+}
+
 /* Dumps are sought beside the recording's path, and the output gets the mode in its stat. */
 static int open_in_place_of(struct pl_recording *next, const struct pl_recording *rec,
 			    struct pl_diag *diag)
 {
-	char *path = strdup(rec->file.path);
-	int err;
+	int err = rename_file(&next->file, rec->file.path);
 
-	if (!path)
-		return -ENOMEM;
-	free(next->file.path);
-	next->file.path = path;
+	if (err)
+		return err;
 	next->file.stat = rec->file.stat;
 	next->flat = &next->file;
 	err = pl_header_read(&next->header, &next->file, diag);

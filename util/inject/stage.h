@@ -22,6 +22,9 @@ struct pl_stage_writer {
 int pl_inject_stage(struct pl_recording *next, struct pl_recording *rec,
 		    const struct pl_stage_writer *writer, struct pl_diag *diag);
 
+/* Opens the recording in @fd, which may have no name yet, as if it lay at @path. */
+int pl_stage_open_fd(struct pl_recording *rec, int fd, const char *path, struct pl_diag *diag);
+
 /* Both empty @records. The second ends them with a round, so all must come in time order. */
 int pl_stage_append(struct pl_file *out, struct pl_buffer *records, struct pl_diag *diag);
 int pl_stage_append_round(struct pl_file *out, struct pl_buffer *records, struct pl_diag *diag);

@@ -7,6 +7,8 @@
 /* A bitmap of hashed 64 KiB granules that hold any JIT code, small enough for the first cache. */
 #define GRANULE_SHIFT	16
 #define GRANULE_BITS	16
+/* No real function is this long. Marking many such would take far longer than it saves. */
+#define MAX_MARKED_SIZE	(16 << 20)
 /* Each 64 bytes of code have a slot, which points to the answer that holds at their start. */
 #define LINE_SHIFT	6
 #define NR_SLOTS	65536
@@ -85,7 +87,7 @@ static inline bool may_be_jit(const struct pl_touches *touches, u64 addr)
 	return touches->granules[bit / 64] & BIT_ULL(bit % 64);
 }
 
-static void mark_granules(struct pl_touches *touches, const struct pl_function *function)
+static void mark_function(struct pl_touches *touches, const struct pl_function *function)
 {
 	u64 last = (function->addr + function->size - 1) >> GRANULE_SHIFT;
 
@@ -93,6 +95,19 @@ static void mark_granules(struct pl_touches *touches, const struct pl_function *
 		u32 bit = hash_bits(granule, GRANULE_BITS);
 
 		touches->granules[bit / 64] |= BIT_ULL(bit % 64);
+	}
+}
+
+static void mark_granules(struct pl_touches *touches)
+{
+	pl_vec_for_each(source, &touches->uses->timeline->sources) {
+		pl_vec_for_each(function, &(*source)->functions) {
+			if (function->size > MAX_MARKED_SIZE) {
+				memset(touches->granules, 0xff, sizeof(touches->granules));
+				return;
+			}
+			mark_function(touches, function);
+		}
 	}
 }
 
@@ -108,10 +123,7 @@ struct pl_touches *pl_touches_new(struct pl_uses *uses)
 	touches->uses = uses;
 	touches->pointer_mask = pl_arch_find(arch) == &pl_arch_arm64 ?
 				BIT_ULL(ARM64_ADDRESS_BITS) - 1 : UINT64_MAX;
-	pl_vec_for_each(source, &uses->timeline->sources) {
-		pl_vec_for_each(function, &(*source)->functions)
-			mark_granules(touches, function);
-	}
+	mark_granules(touches);
 	return touches;
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Finding the uses. A sample touches the function in which it fell, and any that it may return or
- * branch to. Each worker notes what it touches apart, and the notes are joined at the end.
+ * A sample touches the function in which it fell, and any that it may return or branch to. Each
+ * worker notes what it touches apart, and the notes are joined at the end.
  */
 #ifndef PL_INJECT_TOUCH_H
 #define PL_INJECT_TOUCH_H

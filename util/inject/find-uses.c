@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "util/inject/trace.h"
+#include "util/inject/find-uses.h"
+#include "util/inject/touch.h"
 
 struct search {
 	struct pl_touches *touches;
@@ -26,13 +27,18 @@ static int touch_op(void *context, unsigned int worker, const struct pl_traced_o
 	return err;
 }
 
-int pl_touch_trace(struct pl_touches *touches, struct pl_trace *trace, struct pl_diag *diag)
+int pl_find_uses(struct pl_uses *uses, struct pl_trace *trace, struct pl_diag *diag)
 {
 	static const struct pl_trace_pass pass = {
 		.base.stage = "finding the traced functions",
 		.op = touch_op,
 	};
-	struct search search = { .touches = touches, .trace = trace };
+	struct search search = { .touches = pl_touches_new(uses), .trace = trace };
+	int err = search.touches ? 0 : -ENOMEM;
 
-	return pl_trace_run(trace, &pass, &search, diag);
+	err = err ?: pl_touch_samples(search.touches, diag);
+	err = err ?: pl_trace_run(trace, &pass, &search, diag);
+	err = err ?: pl_touches_join(search.touches);
+	pl_touches_free(search.touches);
+	return err;
 }
