@@ -105,7 +105,7 @@ TEST_F(host, may_reuse_the_descriptor_for_a_pipe)
 	fd = lowest_free_descriptor();
 	ASSERT_EQ(0, OPEN(&dump, 0));
 	ASSERT_EQ(fd, dup2(ends[1], fd));
-	EXPECT_EQ(-EPIPE, jitdump_load(dump, &plain, NULL));
+	EXPECT_EQ(-ESPIPE, jitdump_load(dump, &plain, NULL));
 	EXPECT_EQ(-EBADF, jitdump_close(dump));
 	EXPECT_EQ(0, close(fd));
 }

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -65,57 +66,58 @@ uint64_t jitdump__file_time(const struct jitdump_file *file)
 	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
+/*
+ * With O_APPEND, pwrite() ignores its offset. Unlike write(), it refuses a pipe or a socket, and so
+ * raises no SIGPIPE if the host has closed our descriptor and one of those has taken its number.
+ */
 static int append_or_take_back(const struct jitdump_file *file, const void *records, size_t size)
 {
-	ssize_t written = TEMP_FAILURE_RETRY(write(file->fd, records, size));
+	ssize_t written = TEMP_FAILURE_RETRY(pwrite(file->fd, records, size, 0));
 
 	if (written < 0)
 		return -errno;
 	if ((size_t)written == size)
 		return 0;
 	/* The disk is full, so no other engine has appended since. */
-	if (written && ftruncate(file->fd, lseek(file->fd, 0, SEEK_CUR) - written))
+	if (written && ftruncate(file->fd, lseek(file->fd, 0, SEEK_END) - written))
 		return -errno;
 	return -ENOSPC;
 }
 
-static void discard_signal(int number)
+/*
+ * A write at RLIMIT_FSIZE raises SIGXFSZ, which goes to the calling thread and would end the
+ * process. The handler belongs to the host, so we block the signal and discard what we caused.
+ */
+static int append_under_limit(const struct jitdump_file *file, const void *records, size_t size)
 {
 	const struct timespec no_wait = {};
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, number);
-	TEMP_FAILURE_RETRY(sigtimedwait(&set, NULL, &no_wait));
-}
-
-/*
- * A write at RLIMIT_FSIZE raises SIGXFSZ. If the host has closed our descriptor and a pipe has
- * taken its number, a write can raise SIGPIPE. Both go to the calling thread and would end the
- * process. The handlers belong to the host, so we block the signals and discard what we caused.
- */
-int jitdump__file_append(const struct jitdump_file *file, const void *records, size_t size)
-{
 	sigset_t fatal, blocked, pending;
 	int err;
 
 	sigemptyset(&fatal);
 	sigaddset(&fatal, SIGXFSZ);
-	sigaddset(&fatal, SIGPIPE);
 	pthread_sigmask(SIG_BLOCK, &fatal, &blocked);
 
 	/* A signal that is pending already is the host's own, and ours will merge with it. */
 	sigemptyset(&pending);
-	if (sigismember(&blocked, SIGXFSZ) || sigismember(&blocked, SIGPIPE))
+	if (sigismember(&blocked, SIGXFSZ))
 		sigpending(&pending);
 
 	err = append_or_take_back(file, records, size);
 	if (err && !sigismember(&pending, SIGXFSZ))
-		discard_signal(SIGXFSZ);
-	if (err && !sigismember(&pending, SIGPIPE))
-		discard_signal(SIGPIPE);
+		TEMP_FAILURE_RETRY(sigtimedwait(&fatal, NULL, &no_wait));
 	pthread_sigmask(SIG_SETMASK, &blocked, NULL);
 	return err;
+}
+
+/* The host may set a limit at any time. Asking takes one system call, and blocking takes two. */
+int jitdump__file_append(const struct jitdump_file *file, const void *records, size_t size)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur == RLIM_INFINITY)
+		return append_or_take_back(file, records, size);
+	return append_under_limit(file, records, size);
 }
 
 static int lock_bytes(int fd, int command, short type, off_t start, off_t length)
