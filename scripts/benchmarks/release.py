@@ -1,9 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The other groups' jobs beside the last release, which none may be slower than."""
-from benchmarks import LITE, Bench
+from pathlib import Path
+
+from benchmarks import LITE, Bench, Timing
 from benchmarks.profile import long_with_stack_dumps
 from benchmarks.spe import RECORDS, generated
 from benchmarks.systems import INJECT, job
+
+
+def in_turns(bench: Bench, command: str, recording: Path) -> list[Timing]:
+    """The two are close, so they take turns, and a slow spell of the machine hits both alike."""
+    turns = [[job(bench, program, command, recording, 1) for program in (LITE, bench.release)]
+             for _ in range(1 if bench.quick else 7)]
+    return [min(timings, key=lambda timing: timing.seconds) for timings in zip(*turns)]
 
 
 def run(bench: Bench) -> None:
@@ -17,5 +26,5 @@ def run(bench: Bench) -> None:
             ("SPE", generated(bench, bench.inputs, RECORDS),
              ["report -D", "script", "report", "spe", "spe --csv"])):
         for command in commands:
-            bench.within(f"`{command}`, {name}", job(bench, LITE, command, recording, 5),
-                         "the release", job(bench, bench.release, command, recording, 5), 1)
+            ours, theirs = in_turns(bench, command, recording)
+            bench.within(f"`{command}`, {name}", ours, "the release", theirs, 1)
