@@ -131,7 +131,7 @@ TEST(a_followed_dump_equals_a_fresh_one)
 
 			ASSERT_EQ(step, write(fd, dump.data + size, step));
 			size += step;
-			ASSERT_EQ(1, pl_jit_source_index_more(followed));
+			ASSERT_EQ(1, pl_jit_source_index_more(followed, followed->path));
 			ASSERT_EQ(0, pl_jit_source_open(&fresh, path, &diag));
 			describe(&expected, fresh);
 			describe(&found, followed);
@@ -144,7 +144,7 @@ TEST(a_followed_dump_equals_a_fresh_one)
 
 		/* Another run has written its own header. */
 		ASSERT_EQ(1, pwrite(fd, "x", 1, offsetof(struct jitdump_wire_header, timestamp)));
-		EXPECT_EQ(0, pl_jit_source_index_more(followed));
+		EXPECT_EQ(0, pl_jit_source_index_more(followed, followed->path));
 		pl_jit_source_free(followed);
 		close(fd);
 	}

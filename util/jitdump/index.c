@@ -397,7 +397,7 @@ static void resume(struct pl_jit_indexer *indexer, struct pl_jitdump *dump)
 	}
 }
 
-int pl_jit_source_index_more(struct pl_jit_source *source)
+int pl_jit_source_index_more(struct pl_jit_source *source, const char *path)
 {
 	struct pl_jit_cache *cache = source->cache;
 	const struct stat *before = &source->stat;
@@ -405,7 +405,7 @@ int pl_jit_source_index_more(struct pl_jit_source *source)
 	PL_SCOPED_JITDUMP(dump);
 	int err;
 
-	if (!cache->indexer || pl_jitdump_open(&dump, source->path, &unused))
+	if (!cache->indexer || pl_jitdump_open(&dump, path, &unused))
 		return 0;
 	if (dump.file.stat.st_dev != before->st_dev || dump.file.stat.st_ino != before->st_ino ||
 	    dump.file.stat.st_size < before->st_size ||

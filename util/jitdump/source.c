@@ -77,19 +77,16 @@ int pl_jit_source_follow(struct pl_jit_source **result, const char *path, struct
 	return err;
 }
 
-int pl_jit_source_update(struct pl_jit_source **source, char *path, struct pl_diag *diag)
+int pl_jit_source_update(struct pl_jit_source **source, const char *path, struct pl_diag *diag)
 {
 	struct pl_jit_source *old = *source, *new;
+	int ret = pl_jit_source_index_more(old, path);
 	char *name = old->path;
-	int ret;
 
-	/* The indexer opens ->path, which otherwise stays the name that the user knows. */
-	old->path = path;
-	ret = pl_jit_source_index_more(old);
-	old->path = name;
 	ret = ret ?: pl_jit_source_follow(&new, path, diag);
 	if (ret)
 		return min(ret, 0);
+	/* The source keeps the name that the user knows. */
 	old->path = new->path;
 	new->path = name;
 	pl_jit_source_free(old);
