@@ -224,7 +224,7 @@ static int add_run(struct pl_ff_tables *tables, u32 point, struct pl_diag *diag)
 {
 	const struct pl_frame *frame = pl_frame_by_id(tables->namer.frames, point / 2);
 	struct pl_source_frame positions[PL_MAX_INLINE_DEPTH];
-	size_t most = tables->finds_inlines && !frame->expanded ? ARRAY_SIZE(positions) : 1;
+	size_t most = frame->expanded ? 1 : ARRAY_SIZE(positions);
 	u32 first = tables->run_frames.nr;
 	int nr = 0, err = 0;
 
@@ -236,6 +236,11 @@ static int add_run(struct pl_ff_tables *tables, u32 point, struct pl_diag *diag)
 		return nr;
 	if (!nr)
 		positions[nr++] = (struct pl_source_frame){};
+	/* The line of an inlined function must not be shown as one of its host's. */
+	if (!tables->finds_inlines) {
+		positions[0] = positions[nr - 1];
+		nr = 1;
+	}
 	for (int depth = 0; !err && depth < nr; depth++)
 		err = add_frame(tables, frame, depth, &positions[nr - 1 - depth]);
 	err = err ?: pl_vec_reserve(&tables->runs, point + 1ULL);
