@@ -4,6 +4,7 @@
  * such blocks are one deflate stream. RFC 1952 gives the header and the trailer around it.
  */
 #define ZLIB_CONST
+#include <libdeflate.h>
 #include <zlib.h>
 
 #include "util/base/gzip.h"
@@ -50,7 +51,7 @@ static int pack_block(void *context, unsigned int worker, struct pl_diag *diag)
 	struct block *block = pl_per_worker(&stream->blocks, worker);
 	z_stream zlib = { .next_in = block->plain.data, .avail_in = block->plain.size };
 
-	block->crc = crc32_z(0, block->plain.data, block->plain.size);
+	block->crc = libdeflate_crc32(0, block->plain.data, block->plain.size);
 	if (deflateInit2(&zlib, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL,
 			 Z_DEFAULT_STRATEGY))
 		return -ENOMEM;

@@ -2,18 +2,9 @@
 #include "util/hist/activity.h"
 #include "util/profile/time-filter.h"
 
-/* The samples' times, less what --time cuts off at either end. */
 static struct pl_range covered_times(const struct pl_session *session)
 {
-	struct pl_range all = session->sample_times, wanted = PL_NO_RANGE;
-
-	pl_vec_for_each(range, &session->options.filter->times)
-		pl_range_join(&wanted, *range);
-	if (session->options.filter->times.nr) {
-		all.first = max(all.first, wanted.first);
-		all.last = min(all.last, wanted.last);
-	}
-	return all;
+	return pl_session_clip_times(session, session->sample_times);
 }
 
 static u64 slot_length(struct pl_range times)

@@ -209,3 +209,20 @@ int pl_session_bind_filter(struct pl_session *session, struct pl_diag *diag)
 	err = pl_time_is_relative(filter->time_text) ? pl_session_find_times(session, diag) : 0;
 	return err ?: pl_session_read_times(session, 0, diag);
 }
+
+struct pl_range pl_session_clip_times(const struct pl_session *session, struct pl_range all)
+{
+	const struct pl_ranges *wanted = &session->options.filter->times;
+	struct pl_range covered = PL_NO_RANGE;
+
+	pl_vec_for_each(range, wanted) {
+		struct pl_range part = {
+			.first = max(range->first, all.first),
+			.last = min(range->last, all.last),
+		};
+
+		if (part.first <= part.last)
+			pl_range_join(&covered, part);
+	}
+	return wanted->nr ? covered : all;
+}

@@ -13,6 +13,9 @@ int pl_session_bind_filter(struct pl_session *session, struct pl_diag *diag);
 /* Fills those ->times again, with plain seconds counting from @origin. --time must be given. */
 int pl_session_read_times(struct pl_session *session, u64 origin, struct pl_diag *diag);
 
+/* Returns @all, less what --time cuts off at either end. */
+struct pl_range pl_session_clip_times(const struct pl_session *session, struct pl_range all);
+
 /* Whether @text, which may be NULL, needs the times of the first and the last sample. */
 static inline bool pl_time_is_relative(const char *text)
 {

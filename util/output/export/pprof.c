@@ -5,6 +5,7 @@
 #include "util/base/text.h"
 #include "util/hist/used-frames.h"
 #include "util/output/export/internal.h"
+#include "util/profile/time-filter.h"
 #include "util/sample/describe.h"
 
 /* Each sample has a value for each event. */
@@ -176,31 +177,12 @@ static int put_types(struct writer *writer)
 	return 0;
 }
 
-/* From the first to the last moment of the recording that --time lets through. */
-static struct pl_range covered_times(const struct pl_session *session)
-{
-	const struct pl_ranges *wanted = &session->options.filter->times;
-	const struct pl_env *env = &session->rec.header.env;
-	struct pl_range all = { .first = env->sample_time.first, .last = env->sample_time.last };
-	struct pl_range covered = PL_NO_RANGE;
-
-	pl_vec_for_each(range, wanted) {
-		struct pl_range part = {
-			.first = max(range->first, all.first),
-			.last = min(range->last, all.last),
-		};
-
-		if (part.first <= part.last)
-			pl_range_join(&covered, part);
-	}
-	return wanted->nr ? covered : all;
-}
-
 /* The date is known only if the recording ties its clock to the time of day. */
 static void put_times(struct writer *writer)
 {
 	const struct pl_env *env = &writer->profile->session->rec.header.env;
-	struct pl_range times = covered_times(writer->profile->session);
+	struct pl_range all = { .first = env->sample_time.first, .last = env->sample_time.last };
+	struct pl_range times = pl_session_clip_times(writer->profile->session, all);
 
 	if (times.last <= times.first)
 		return;
