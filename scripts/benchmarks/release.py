@@ -12,7 +12,7 @@ def in_turns(bench: Bench, command: str, recording: Path) -> list[Timing]:
     """The two are close, so they take turns, and a slow spell of the machine hits both alike."""
     turns = [[job(bench, program, command, recording, 1) for program in (LITE, bench.release)]
              for _ in range(1 if bench.quick else 7)]
-    return [min(timings, key=lambda timing: timing.seconds) for timings in zip(*turns)]
+    return [min((turn[i] for turn in turns), key=lambda timing: timing.seconds) for i in (0, 1)]
 
 
 def run(bench: Bench) -> None:

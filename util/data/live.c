@@ -193,8 +193,8 @@ static void use(struct pl_live *live, size_t size)
 static int take_next(struct pl_live *live)
 {
 	struct pl_recording *rec = live->rec;
-	const u8 *data = live->bytes.data + live->nr_used;
 	u64 left = live->bytes.size - live->nr_used, size;
+	const u8 *data = left ? live->bytes.data + live->nr_used : NULL;
 	struct pl_record record = { .data = data, .offset = live->offset };
 	int err;
 
