@@ -115,7 +115,9 @@ static void number_tenants(const struct tenant *tenants, size_t nr)
 	const struct tenant *farthest = NULL;	/* the one so far that ends last */
 	u32 nr_turns = 0;
 
-	for (const struct tenant *tenant = tenants; tenant < tenants + nr; tenant++) {
+	for (size_t i = 0; i < nr; i++) {
+		const struct tenant *tenant = &tenants[i];
+
 		*tenant->turn = 0;
 		if (!farthest || farthest->family != tenant->family) {
 			nr_turns = 0;
