@@ -108,7 +108,8 @@ static int format_frame(struct worker *worker, const struct pl_link *link)
 
 static int put_frames(struct worker *worker, const struct pl_link *links, size_t nr)
 {
-	for (const struct pl_link *link = links; link < links + nr; link++) {
+	for (size_t i = 0; i < nr; i++) {
+		const struct pl_link *link = &links[i];
 		const struct frame_text *known;
 
 		if (link->id >= worker->frames.nr || !worker->frames.at[link->id].size) {
