@@ -81,7 +81,7 @@ class Obstacles(AttachCase):
         self.assert_hot_stacks()
         self.assertIsNone(jvm.poll())
 
-    def test_in_a_container_as_another_user(self):
+    def assert_attaches_in_container(self, *entering):
         unshare = [self.need("unshare"), "-mpf", "--mount-proc", "--kill-child"]
         if os.geteuid() or self.call(*unshare, "true", status=None).returncode:
             self.skipTest("only root can make such a container")
@@ -90,8 +90,16 @@ class Obstacles(AttachCase):
                   f'cp /tmp/Hot.class "{classes()}" && cd /tmp && '
                   'exec setpriv --reuid 4321 --regid 4321 --clear-groups --pdeathsig keep "$@"')
         outer = self.start(*INTERPRETED_CALLERS, "Hot", "60000",
-                           wrapper=[*unshare, "sh", "-c", script, "sh"])
+                           wrapper=[*unshare, *entering, "sh", "-c", script, "sh"])
         pid = Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text().strip()
         self.record_for_a_while(pid)
         self.assert_hot_stacks()
         self.assertNotIn(".dump", Path(f"/proc/{pid}/maps").read_text())
+
+    def test_in_a_container_as_another_user(self):
+        self.assert_attaches_in_container()
+
+    def test_in_a_container_that_is_a_chroot(self):
+        (self.dir / "root").mkdir()
+        self.assert_attaches_in_container(
+            "sh", "-c", 'mount --rbind / root && exec chroot root env -C "$PWD" "$@"', "sh")

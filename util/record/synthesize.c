@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
 #include "util/base/text.h"
 #include "util/record/synthesize.h"
 
@@ -126,9 +130,35 @@ int pl_synthesize_kernel(struct pl_batch *batch, const struct pl_event *tracker)
 					 end - start, start);
 }
 
+/*
+ * /proc gives a path in another mount namespace from the top of that namespace, which we cannot
+ * reach if the process is in a chroot. Sets @root to the part that must then go, or else to "".
+ */
+static void find_foreign_root(s32 tid, char root[PATH_MAX])
+{
+	struct stat ours, theirs;
+	char link[64];
+	ssize_t size = 0;
+
+	snprintf(link, sizeof(link), "/proc/%d/ns/mnt", tid);
+	if (!stat("/proc/self/ns/mnt", &ours) && !stat(link, &theirs) &&
+	    !pl_is_same_file(&ours, &theirs)) {
+		snprintf(link, sizeof(link), "/proc/%d/root", tid);
+		size = readlink(link, root, PATH_MAX - 1);
+	}
+	root[size > 1 ? size : 0] = '\0';
+}
+
+static const char *without_root(const char *path, const char *root)
+{
+	size_t size = strlen(root);
+
+	return !strncmp(path, root, size) && path[size] == '/' ? path + size : path;
+}
+
 /* @line is one of /proc/PID/maps. */
 static int add_user_mapping(struct pl_batch *batch, const struct pl_event *tracker, s32 pid,
-			    const char *line)
+			    const char *line, const char *root)
 {
 	struct pl_body body = {
 		.type = PERF_RECORD_MMAP2,
@@ -138,6 +168,7 @@ static int add_user_mapping(struct pl_batch *batch, const struct pl_event *track
 	};
 	struct pl_mmap *mmap = &body.mmap;
 	PL_SCOPED_BUFFER(padded);
+	const char *name;
 	char access[5];
 	int name_at;
 	u64 end;
@@ -156,7 +187,8 @@ static int add_user_mapping(struct pl_batch *batch, const struct pl_event *track
 			return 0;
 		body.misc |= PERF_RECORD_MISC_MMAP_DATA;
 	}
-	mmap->name = pl_record_pad_name(&padded, line[name_at] ? line + name_at : "//anon");
+	name = line[name_at] ? without_root(line + name_at, root) : "//anon";
+	mmap->name = pl_record_pad_name(&padded, name);
 	return pl_buffer_status(&padded) ?: pl_batch_add(batch, tracker, &body);
 }
 
@@ -184,9 +216,11 @@ static int add_process(struct pl_batch *batch, const struct pl_event *tracker, s
 	PL_SCOPED_BUFFER(text);
 	char *lines = pl_sysfs_read(&text, "/proc/%d/maps", tid);
 	int err = pl_buffer_status(&text);
+	char root[PATH_MAX];
 
+	find_foreign_root(tid, root);
 	while (!err && lines)
-		err = add_user_mapping(batch, tracker, pid, strsep(&lines, "\n"));
+		err = add_user_mapping(batch, tracker, pid, strsep(&lines, "\n"), root);
 	return err;
 }
 
