@@ -47,6 +47,7 @@ class Stacks(HotCase):
         self.assertGreater(share(optimised, lambda stack: "Compare.main" in "".join(stack)), 0.95)
 
     def test_record_sets_the_agent_up(self):
+        self.need_no_emulator()
         self.need_recording()
         done = self.lite("record", "-q", "--", *self.command(*INTERPRETED_CALLERS, "Hot", "300"))
         self.assertEqual(done.out, "started\ndone\n")

@@ -18,6 +18,7 @@ def remove_folders(pid):
 class AttachCase(HotCase):
     def setUp(self):
         super().setUp()
+        self.need_no_emulator()
         self.need_recording()
 
     def start(self, *words, wrapper=()):

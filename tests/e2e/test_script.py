@@ -245,6 +245,7 @@ class Forms(ProfileCase):
 
     def test_xed(self):
         """A stand-in shows the arguments and the text that xed gets."""
+        self.need_no_emulator()
         self.story(50)
         self.assertIn("install Intel's XED",
                       self.lite("script", "--xed", env={"PATH": str(self.dir)}, status=1).err)
