@@ -32,6 +32,14 @@ void pl_embedded_start(struct pl_buffer *feature)
 	pl_put_uleb(feature, VERSION);
 }
 
+int pl_embedded_check_size(u64 size, struct pl_diag *diag)
+{
+	if (size > PL_MAX_SECTION_SIZE)
+		return pl_fail_limit(diag,
+				     "the names to embed are past the limit of 1 GiB; record for a shorter time, or fewer processes");
+	return 0;
+}
+
 static int compress(struct pl_buffer *packed, struct pl_bytes contents)
 {
 	size_t size = ZSTD_compressBound(contents.size);
@@ -55,17 +63,16 @@ int pl_embedded_add(struct pl_buffer *out, enum pl_section_type type, struct pl_
 {
 	struct section section = { .type = type, .size = contents.size, .packed = contents };
 	struct pl_compact codec = pl_compact_encoder(out);
+	int err = pl_embedded_check_size(contents.size, diag);
 	PL_SCOPED_BUFFER(packed);
 
-	if (compress(&packed, contents))
-		return -ENOMEM;
+	err = err ?: compress(&packed, contents);
+	if (err)
+		return err;
 	if (contents.size / MAX_RATIO < packed.size) {
 		section.method = METHOD_ZSTD;
 		section.packed = pl_buffer_bytes(&packed);
 	}
-	if (max(contents.size, out->size + section.packed.size) > PL_MAX_SECTION_SIZE)
-		return pl_fail_limit(diag,
-				     "the names to embed are past the limit of 1 GiB; record for a shorter time, or fewer processes");
 	code_section(&codec, &section);
 	return pl_compact_finish(&codec);
 }

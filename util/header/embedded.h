@@ -26,6 +26,8 @@ void pl_embedded_start(struct pl_buffer *feature);
 /* Appends a section to the feature, or to a buffer that will be appended to it. */
 int pl_embedded_add(struct pl_buffer *out, enum pl_section_type type, struct pl_bytes contents,
 		    struct pl_diag *diag);
+/* Fails if a feature, or the contents of a section, of @size bytes could not be read again. */
+int pl_embedded_check_size(u64 size, struct pl_diag *diag);
 
 /*
  * Fails if the recording's feature is of a later version, or if its list of sections is damaged.

@@ -175,6 +175,9 @@ int pl_header_add_event(struct pl_header *header, struct pl_bytes attr, struct p
 /* The file form: what precedes @data_size bytes of records, then what follows them. */
 int pl_header_write_front(const struct pl_header *header, u64 data_size, struct pl_buffer *out);
 int pl_header_write_features(const struct pl_header *header, u64 offset, struct pl_buffer *out);
+/* The same, for a caller that puts feature @last, of @last_size bytes, right behind the result. */
+int pl_header_write_features_before(const struct pl_header *header, u64 offset, unsigned int last,
+				    u64 last_size, struct pl_buffer *out);
 
 /* The pipe form. */
 static inline bool pl_is_header_record(u32 type)

@@ -56,26 +56,41 @@ int pl_header_write_front(const struct pl_header *header, u64 data_size, struct 
 	return pl_buffer_status(out);
 }
 
-int pl_header_write_features(const struct pl_header *header, u64 offset, struct pl_buffer *out)
+int pl_header_write_features_before(const struct pl_header *header, u64 offset, unsigned int last,
+				    u64 last_size, struct pl_buffer *out)
 {
-	struct pl_extent extent = { .offset = offset };
 	struct pl_codec codec = pl_encoder(out);
+	u64 others_size = 0, next = offset;
+	struct pl_extent extent, tail;
 
-	for (unsigned int id = 0; id < HEADER_FEAT_BITS; id++)
-		extent.offset += pl_header_has(header, id) ? EXTENT_SIZE : 0;
 	for (unsigned int id = 0; id < HEADER_FEAT_BITS; id++) {
-		if (!pl_header_has(header, id))
-			continue;
-		extent.size = header->features[id].data.size;
-		code_extent(&codec, &extent);
-		extent.offset += extent.size;
+		if (id == last || pl_header_has(header, id))
+			next += EXTENT_SIZE;
+		if (id != last && pl_header_has(header, id))
+			others_size += header->features[id].data.size;
+	}
+	tail = (struct pl_extent){ .offset = next + others_size, .size = last_size };
+	for (unsigned int id = 0; id < HEADER_FEAT_BITS; id++) {
+		if (id == last) {
+			code_extent(&codec, &tail);
+		} else if (pl_header_has(header, id)) {
+			extent.offset = next;
+			extent.size = header->features[id].data.size;
+			code_extent(&codec, &extent);
+			next += extent.size;
+		}
 	}
 	for (unsigned int id = 0; id < HEADER_FEAT_BITS; id++) {
 		const struct pl_buffer *data = &header->features[id].data;
 
-		if (pl_header_has(header, id))
+		if (id != last && pl_header_has(header, id))
 			pl_put_bytes(out, data->data, data->size);
 		out->failed |= data->failed;
 	}
 	return pl_buffer_status(out);
+}
+
+int pl_header_write_features(const struct pl_header *header, u64 offset, struct pl_buffer *out)
+{
+	return pl_header_write_features_before(header, offset, HEADER_FEAT_BITS, 0, out);
 }

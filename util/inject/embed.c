@@ -23,7 +23,9 @@ struct embedding {
 	struct pl_needs needs;
 	struct pl_dso_list dsos;
 	PL_PER_WORKER(struct pl_buffer) sections;	/* each worker's last */
-	struct pl_buffer feature;
+	int fd;
+	/* All the sections may not fit in memory, so each goes into the file once it is made. */
+	struct pl_extent feature;
 };
 
 /* There is one job for each JIT source, then one for each dso. */
@@ -50,78 +52,103 @@ static int make_section(void *context, unsigned int worker, struct pl_slice job,
 	return pl_embedded_add(section, type, pl_buffer_bytes(&contents), diag);
 }
 
+static const struct pl_file *changed_file(const struct embedding *self)
+{
+	return self->file.path ? &self->file : &self->session.rec.file;
+}
+
+static int write_at(const struct embedding *self, struct pl_bytes bytes, u64 offset,
+		    struct pl_diag *diag)
+{
+	const char *path = changed_file(self)->path;
+
+	if (lseek(self->fd, offset, SEEK_SET) < 0)
+		return pl_fail_errno(diag, path, "write");
+	return pl_write_all(self->fd, path, bytes.data, bytes.size, diag);
+}
+
+static int append(struct embedding *self, const struct pl_buffer *part, struct pl_diag *diag)
+{
+	u64 offset = self->feature.offset + self->feature.size;
+	int err = pl_buffer_status(part);
+
+	self->feature.size += part->size;
+	err = err ?: pl_embedded_check_size(self->feature.size, diag);
+	return err ?: write_at(self, pl_buffer_bytes(part), offset, diag);
+}
+
 static int append_section(void *context, unsigned int worker, struct pl_slice job,
 			  struct pl_diag *diag)
 {
 	struct embedding *self = context;
-	const struct pl_buffer *section = pl_per_worker(&self->sections, worker);
 
-	pl_put_bytes(&self->feature, section->data, section->size);
-	return pl_buffer_status(&self->feature);
+	return append(self, pl_per_worker(&self->sections, worker), diag);
 }
 
-static int make_feature(struct embedding *self, struct pl_diag *diag)
+static int write_sections(struct embedding *self, struct pl_diag *diag)
 {
 	const struct pl_timeline *timeline = &self->session.timeline;
 	struct pl_loop loop = { .step = 1, .run = make_section, .commit = append_section };
 	int err = pl_per_worker_alloc(&self->sections);
 	PL_SCOPED_BUFFER(owners);
+	PL_SCOPED_BUFFER(part);
 
-	pl_embedded_start(&self->feature);
+	pl_embedded_start(&part);
+	err = err ?: append(self, &part, diag);
 	err = err ?: pl_dsos_list(pl_map_all_dsos(self->session.dsos), &self->dsos);
 	loop.nr = timeline->sources.nr + self->dsos.nr;
 	err = err ?: pl_loop_run(&loop, self, diag);
 	err = err ?: pl_store_owners(timeline, &owners);
-	return err ?: pl_embedded_add(&self->feature, PL_SECTION_JIT_OWNERS,
-				      pl_buffer_bytes(&owners), diag);
+	part.size = 0;
+	err = err ?: pl_embedded_add(&part, PL_SECTION_JIT_OWNERS, pl_buffer_bytes(&owners), diag);
+	return err ?: append(self, &part, diag);
 }
 
-static int write_at(int fd, struct pl_bytes bytes, u64 offset, const char *path,
-		    struct pl_diag *diag)
+/* Fills @out with the table of the features, and all of them but ours. */
+static int put_other_features(const struct embedding *self, u64 offset, struct pl_buffer *out)
 {
-	if (lseek(fd, offset, SEEK_SET) < 0)
-		return pl_fail_errno(diag, path, "write");
-	return pl_write_all(fd, path, bytes.data, bytes.size, diag);
+	const struct pl_header *header = &self->session.rec.header;
+
+	out->size = 0;
+	out->swap = header->swap;
+	return pl_header_write_features_before(header, offset, PL_HEADER_EMBEDDED,
+					       self->feature.size, out);
 }
 
-/* The file grows first, so that a full disk stops us before anything is overwritten. */
-static int replace_end(int fd, const struct pl_file *file, u64 offset, const struct pl_buffer *end,
-		       struct pl_diag *diag)
+/* Of the front, only the bits that say which features there are change. */
+static int announce_feature(struct embedding *self, struct pl_diag *diag)
 {
-	struct pl_bytes over = { .data = end->data, .size = min(file->size - offset, end->size) };
-	struct pl_bytes past = { .data = end->data + over.size, .size = end->size - over.size };
-	int err = write_at(fd, past, file->size, file->path, diag);
-
-	err = err ?: write_at(fd, over, offset, file->path, diag);
-	if (ftruncate(fd, err ? file->size : offset + end->size) && !err)
-		return pl_fail_errno(diag, file->path, "write");
-	return err;
-}
-
-static int write_feature(struct embedding *self, int fd, struct pl_diag *diag)
-{
-	struct pl_recording *rec = &self->session.rec;
-	const struct pl_file *file = self->file.path ? &self->file : &rec->file;
-	struct pl_header *header = &rec->header;
-	u64 offset = header->data.offset + header->data.size;
-	struct pl_buffer *feature = pl_header_extend_feature(header, PL_HEADER_EMBEDDED);
+	struct pl_header *header = &self->session.rec.header;
+	struct pl_bytes bits = { .size = HEADER_FEAT_BITS / 8 };
 	PL_SCOPED_BUFFER(front);
-	PL_SCOPED_BUFFER(end);
 	int err;
 
-	pl_buffer_free(feature);
-	*feature = self->feature;
-	self->feature = (struct pl_buffer){};
-	end.swap = header->swap;
-	err = pl_header_write_features(header, offset, &end);
-	err = err ?: pl_header_write_front(header, header->data.size, &front);
-	err = err ?: replace_end(fd, file, offset, &end, diag);
+	pl_header_extend_feature(header, PL_HEADER_EMBEDDED);
+	err = pl_header_write_front(header, header->data.size, &front);
 	if (err)
 		return err;
-	/* Of the front, only the bits that say which features there are have changed. */
-	return write_at(fd, (struct pl_bytes){ .data = front.data + PL_FEATURE_BITS_OFFSET,
-					       .size = HEADER_FEAT_BITS / 8 },
-			PL_FEATURE_BITS_OFFSET, file->path, diag);
+	bits.data = front.data + PL_FEATURE_BITS_OFFSET;
+	return write_at(self, bits, PL_FEATURE_BITS_OFFSET, diag);
+}
+
+/* The file grows first, so that a full disk stops us before the other features are overwritten. */
+static int write_feature(struct embedding *self, struct pl_diag *diag)
+{
+	const struct pl_extent *data = &self->session.rec.header.data;
+	const struct pl_file *file = changed_file(self);
+	u64 offset = data->offset + data->size;
+	PL_SCOPED_BUFFER(others);
+	int err = put_other_features(self, offset, &others);
+
+	self->feature.offset = offset + others.size;
+	err = err ?: write_sections(self, diag);
+	err = err ?: put_other_features(self, offset, &others);
+	err = err ?: write_at(self, pl_buffer_bytes(&others), offset, diag);
+	err = err ?: announce_feature(self, diag);
+	if (ftruncate(self->fd, err ? file->size : self->feature.offset + self->feature.size) &&
+	    !err)
+		return pl_fail_errno(diag, file->path, "write");
+	return err;
 }
 
 /* The records come from the copy, and all that is said of the file itself from the original. */
@@ -145,17 +172,17 @@ static int pose_as(struct embedding *self, const struct pl_recording *original,
 	return 0;
 }
 
-static int open_recording(struct embedding *self, int fd, const struct pl_embed_options *options,
+static int open_recording(struct embedding *self, const struct pl_embed_options *options,
 			  struct pl_diag *diag)
 {
-	int err = pl_stage_open_fd(&self->session.rec, fd, options->path, diag);
+	int err = pl_stage_open_fd(&self->session.rec, self->fd, options->path, diag);
 
 	if (!err && options->original)
 		err = pose_as(self, options->original, diag);
 	return err;
 }
 
-static int load(struct embedding *self, int fd, const struct pl_embed_options *options,
+static int load(struct embedding *self, const struct pl_embed_options *options,
 		struct pl_diag *diag)
 {
 	const struct pl_itrace all_events = { .is_set = true, .events = PL_ITRACE_ALL_EVENTS,
@@ -169,7 +196,7 @@ static int load(struct embedding *self, int fd, const struct pl_embed_options *o
 		.filter = &self->no_filter,
 		.keeps_questions = true,
 	};
-	int err = open_recording(self, fd, options, diag);
+	int err = open_recording(self, options, diag);
 
 	err = err ?: pl_session_load(&self->session, &naming, diag);
 	err = err ?: pl_recording_check(&self->session.rec, diag);
@@ -227,13 +254,13 @@ int pl_embed(int fd, const struct pl_embed_options *options, struct pl_stored_fi
 {
 	struct sieve sieve = { .sink.take = sift_warning, .options = options, .diag = diag };
 	struct pl_diag own = *diag;
-	struct embedding self = {};
+	struct embedding self = { .fd = fd };
 	int err;
 
 	own.sink = &sieve.sink;
 	if (!options->warns || options->warned_of_jit)
 		own.verbose = 0;
-	err = load(&self, fd, options, &own);
+	err = load(&self, options, &own);
 	err = err ?: pl_needs_find(&self.needs, &self.session, &own);
 	pl_progress_clear(&own);
 	/* This must come first: collecting the answers asks about places that no sample has. */
@@ -241,10 +268,9 @@ int pl_embed(int fd, const struct pl_embed_options *options, struct pl_stored_fi
 		pl_session_warn(&self.session, &own);
 	/* There is a frame for each address that was sampled, and the sections need that room. */
 	pl_frames_free(&self.session.frames);
-	err = err ?: make_feature(&self, &own);
 	if (!err && stored)
 		err = list_stored(&self.session.timeline, stored);
-	err = err ?: write_feature(&self, fd, &own);
+	err = err ?: write_feature(&self, &own);
 	if (err && stored)
 		stored->nr = 0;
 	diag->error = own.error;
@@ -252,7 +278,6 @@ int pl_embed(int fd, const struct pl_embed_options *options, struct pl_stored_fi
 	pl_for_each_worker(section, &self.sections)
 		pl_buffer_free(section);
 	pl_per_worker_free(&self.sections);
-	pl_buffer_free(&self.feature);
 	pl_vec_free(&self.dsos);
 	pl_needs_free(&self.needs);
 	pl_session_free(&self.session);

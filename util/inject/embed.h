@@ -29,7 +29,8 @@ struct pl_stored_files {
 /*
  * Adds the feature to the finished recording that is open for writing as @fd, or replaces it. The
  * features must be the last thing in the file, as they are in all that we write. The records are
- * left alone. If the names cannot be gathered, or the disk is full, the file is as it was.
+ * left alone. If the names cannot be gathered, or the disk is full, a file that had no such feature
+ * is as it was.
  *
  * @stored may be NULL. It leaves out the files of processes that still run, which may write more.
  */

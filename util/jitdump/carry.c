@@ -107,6 +107,8 @@ int pl_jit_source_store(const struct pl_jit_source *source, const bool *is_sampl
 	pl_table_free(&self.eh_frames);
 	pl_jit_reader_free(&self.reader);
 	pl_buffer_free(&self.contents);
+	/* A recording may have hundreds of dumps, and nothing asks about this one again. */
+	pl_jit_cache_forget(source->cache);
 	return pl_compact_finish(&codec) ?: err;
 }
 

@@ -5,7 +5,10 @@
 
 #include "util/jitdump/source.h"
 
-/* Appends @source to @out. @is_sampled has an element for each of its functions. */
+/*
+ * Appends @source to @out. @is_sampled has an element for each of its functions. No other thread
+ * may be using the source, and the positions that were looked up in it become void.
+ */
 int pl_jit_source_store(const struct pl_jit_source *source, const bool *is_sampled,
 			struct pl_buffer *out, struct pl_diag *diag);
 
