@@ -8,6 +8,7 @@ import struct
 import unicodedata
 
 from lib import generate, perfdata
+from lib.harness import UNDER_TEST
 from lib.injecting import CODE, PID, at
 from lib.profiled import ProfileCase
 from lib.terminal import Terminal
@@ -36,6 +37,10 @@ def tree(screen):
 
 
 class BrowserCase(ViewCase, ProfileCase):
+    def need_utf8(self):
+        if "qemu-s390x" in str(UNDER_TEST[0]):
+            self.skipTest("a big-endian program cannot load this machine's locales")
+
     def browse(self, *options, **settings):
         return Terminal(self, "report", *options, **settings).shows(r"\? keys")
 
@@ -139,6 +144,7 @@ class Sums(BrowserCase):
 
 class Trees(BrowserCase):
     def test_folding_from_callers_and_from_callees(self):
+        self.need_utf8()
         self.profile(CALLS)
         terminal = self.browse(size=(80, 40))
         others = ["  lex", "+ parse", "+ check", "+ unify", "+ infer"]
@@ -189,6 +195,7 @@ class Trees(BrowserCase):
 
 class Time(BrowserCase):
     def test_the_strip_shows_phases_and_a_span_chooses_one(self):
+        self.need_utf8()
         recording, dump = self.start()
         dump.load(at(0.1), CODE, "early")
         dump.load(at(0.1), CODE + 0x100, "late")
@@ -231,6 +238,7 @@ class Annotation(BrowserCase):
         recording.write(self.dir / "perf.data")
 
     def test_hot_spots_calls_and_jumps(self):
+        self.need_utf8()
         self.inject()
         for source in "perf.data", "out.data":
             terminal = self.browse("-i", source).press("a")
@@ -252,6 +260,7 @@ class Annotation(BrowserCase):
         terminal.quit(2)
 
     def test_each_compilation_of_a_function_in_the_source(self):
+        self.need_utf8()
         terminal = self.browse("--lang").is_at("outer +a.js:1").press("a")
         terminal.shows(r"^ JS:\*outer", "compilation 1 of 2").is_at("60.00 +46:")
         terminal.press(">").shows(r"^ JS:\^outer").is_at("100.00 +0: ← ret")
@@ -284,6 +293,7 @@ class Annotation(BrowserCase):
 
 class Screens(BrowserCase):
     def test_names_cannot_steer_the_terminal_and_wide_ones_fit(self):
+        self.need_utf8()
         wide = "計算" * 40 + "e\u0301nd"
         self.profile({("\033]2;title\007\033[2J\u202e\x9b\n",): 3, (wide,): 2, ("x" + wide,): 1},
                      comm="\033[31m")
@@ -301,6 +311,7 @@ class Screens(BrowserCase):
         terminal.resize(80, 24).shows(r"\? keys").quit()
 
     def test_a_long_name_keeps_the_part_that_tells_it_from_others(self):
+        self.need_utf8()
         self.profile({("void " + "org.example." * 9 + "Class.method(int, long, float)",): 3,
                       ("a::(anonymous namespace)::" * 4 + "Type::run",): 2,
                       ("JS:*Module.load " + "/folder" * 20 + "/a.js:1:1",): 1})

@@ -107,13 +107,14 @@ static void code_function(struct pl_compact *codec, struct pl_function *function
 
 void pl_jit_code_source(struct pl_compact *codec, struct pl_jit_source *source, const char **path)
 {
-	bool is_big_endian = pl_is_big_endian(source->swap);
+	/* A map is text, and must be stored alike on every machine. */
+	bool is_big_endian = !source->is_map && pl_is_big_endian(source->swap);
 	struct pl_function last = {};
 
 	pl_compact_string(codec, path);
 	pl_compact_number(codec, source->is_map);
 	pl_compact_number(codec, is_big_endian);
-	source->swap = is_big_endian != pl_is_big_endian(false);
+	source->swap = !source->is_map && is_big_endian != pl_is_big_endian(false);
 	pl_compact_number(codec, source->header.elf_mach);
 	pl_compact_number(codec, source->header.pid);
 	pl_compact_number(codec, source->clock.kind);
