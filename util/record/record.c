@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <malloc.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -320,6 +321,16 @@ static void release(struct recorder *self)
 	self->drain = NULL;
 }
 
+/* Storing the names takes the most memory, so from here on large blocks go back to the kernel. */
+static void spare_memory(void)
+{
+#ifdef __GLIBC__
+	mallopt(M_MMAP_THRESHOLD, 256 * 1024);
+	mallopt(M_TRIM_THRESHOLD, 512 * 1024);
+	malloc_trim(0);
+#endif
+}
+
 /* Without its names the recording is still whole, and serves for as long as the files last. */
 static void store_names(struct recorder *self)
 {
@@ -329,8 +340,10 @@ static void store_names(struct recorder *self)
 		.jit = &as_found,
 	};
 	struct pl_diag *diag = self->diag;
-	int err = pl_embed(self->output.fd, &options, &self->stored, diag);
+	int err;
 
+	spare_memory();
+	err = pl_embed(self->output.fd, &options, &self->stored, diag);
 	self->has_names = !err;
 	if (err)
 		pl_warn(diag, PL_WARN_NAMES_NOT_STORED,
