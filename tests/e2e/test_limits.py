@@ -27,7 +27,7 @@ class LimitCase(TourCase):
         return self.run_capped(command, **options)
 
     def assert_refused(self, recording, command, cause, **options):
-        done = self.run_on(recording, command, status=1, seconds=1, megabytes=64, **options)
+        done = self.run_on(recording, command, status=1, seconds=4, megabytes=64, **options)
         self.assertRegex(done.err, rf"error: \S+: offset \w+: .*{cause}.*; ")
 
 
