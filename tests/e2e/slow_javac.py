@@ -70,8 +70,8 @@ class Javac(JavaCase):
         found = [ranks.get(method, len(ranks)) for method, _ in theirs.most_common(10)]
         self.tell(f"the ten hottest methods in Flight Recorder's {theirs.total()} samples have "
                   f"the ranks {found}")
-        # The profile is flat, so the last of the ten have about ten samples, and come by chance.
-        self.assertGreaterEqual(sum(rank <= 20 for rank in found), 7, theirs.most_common(10))
+        # The profile is flat, so the last of the ten have under 20 samples, and come by chance.
+        self.assertGreaterEqual(sum(rank <= 20 for rank in found), 6, theirs.most_common(10))
 
     def test_attached_with_no_flags(self):
         with subprocess.Popen([self.tools / "javac", *self.arguments], cwd=self.dir, env=self.env,

@@ -21,8 +21,8 @@ class ProfilerCase(Case):
         super().setUp()
         self.need_recording()
 
-    def our_rows(self, *command):
-        self.lite("record", "-q", "--", *command, timeout=600)
+    def our_rows(self, *words):
+        self.lite("record", "-q", *words, timeout=600)
         report = json.loads(self.lite("report", "--lang", "--no-children", "--json").out)
         return report["events"][0]["rows"]
 
@@ -36,12 +36,17 @@ class ProfilerCase(Case):
 
 class Node(ProfilerCase):
     def compare(self, script, *arguments):
-        """A function is known by its file's name and its line."""
+        """A function is known by its file's name and its line.
+
+        node's profiler follows frame pointers, and so skips a function that called a builtin with
+        no frame. Our default does not, so the comparison is of frame pointers on both sides."""
         # Only Debian's own node knows where Debian keeps modules.
         self.env["NODE_PATH"] = "/usr/share/nodejs"
         command = [Path(self.need(script)).resolve(), *arguments]
-        ours = [Path(row["source"]).name for row in self.our_rows("node", *command)]
-        self.call("node", "--cpu-prof", "--cpu-prof-name=theirs.json", *command, timeout=600)
+        ours = [Path(row["source"]).name
+                for row in self.our_rows("-F", "4000", "--call-graph", "fp", "node", *command)]
+        self.call("node", "--cpu-prof", "--cpu-prof-interval=250", "--cpu-prof-name=theirs.json",
+                  *command, timeout=600)
         theirs = Counter()
         for node in json.loads((self.dir / "theirs.json").read_text())["nodes"]:
             frame = node["callFrame"]
@@ -52,7 +57,11 @@ class Node(ProfilerCase):
     def typescript(self, name):
         return Path(self.need("tsc")).resolve().parents[1] / "lib" / name
 
-    def test_tsc(self):
+    def test_tsc_checking_types(self):
+        self.compare("tsc", "--noEmit", "--lib", "es2020,dom", self.typescript("typescript.d.ts"),
+                     self.typescript("protocol.d.ts"))
+
+    def test_tsc_translating_itself(self):
         self.compare("tsc", "--allowJs", "--outDir", "out", self.typescript("tsc.js"))
 
     def test_terser(self):
