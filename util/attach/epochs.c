@@ -3,6 +3,7 @@
 #include "util/attach/file-names.h"
 #include "util/jitdump/follow.h"
 #include "util/runtime/runtime.h"
+#include "util/symbol/inode.h"
 
 /* A dump or a map that some epoch has opened. */
 struct kept_file {
@@ -359,9 +360,7 @@ static bool has_changed(const struct pl_epochs *epochs, struct kept_file *file,
 	if (!file->source->is_map)
 		return now->st_size > known->st_size * (is_of_use(epochs, file) ? 1 : 2);
 	/* Some runtimes write a map afresh, and it is empty for a moment while they do. */
-	return now->st_size && (now->st_size != known->st_size || !pl_is_same_file(now, known) ||
-				now->st_mtim.tv_sec != known->st_mtim.tv_sec ||
-				now->st_mtim.tv_nsec != known->st_mtim.tv_nsec);
+	return now->st_size && !(pl_is_same_file(now, known) && pl_file_is_unchanged(now, known));
 }
 
 /* Returns whether the file was read again, or an error. */

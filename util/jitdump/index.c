@@ -407,8 +407,7 @@ int pl_jit_source_index_more(struct pl_jit_source *source, const char *path)
 
 	if (!cache->indexer || pl_jitdump_open(&dump, path, &unused))
 		return 0;
-	if (dump.file.stat.st_dev != before->st_dev || dump.file.stat.st_ino != before->st_ino ||
-	    dump.file.stat.st_size < before->st_size ||
+	if (!pl_is_same_file(&dump.file.stat, before) || dump.file.stat.st_size < before->st_size ||
 	    memcmp(&dump.header, &source->header, sizeof(source->header)))
 		return 0;
 	source->stat = dump.file.stat;

@@ -32,8 +32,7 @@ bool pl_record_output_is_stdout(const struct pl_record_output *output)
 
 	/* Two writers can share a device such as /dev/null. */
 	return !fstat(output->fd, &ours) && !fstat(STDOUT_FILENO, &standard) &&
-	       ours.st_dev == standard.st_dev && ours.st_ino == standard.st_ino &&
-	       !S_ISCHR(ours.st_mode);
+	       pl_is_same_file(&ours, &standard) && !S_ISCHR(ours.st_mode);
 }
 
 static int append(struct pl_record_output *output, const struct pl_buffer *bytes,

@@ -74,7 +74,7 @@ static bool is_still_member(const struct pl_image *image, const struct member *m
 {
 	if (member->id.size)
 		return image->file.stat.st_size == member->stat.st_size;
-	return pl_file_is_unchanged(&image->file, &member->stat);
+	return pl_file_is_unchanged(&image->file.stat, &member->stat);
 }
 
 /* Returns 1; 0 if there is no such member, or it is lost; or -ENOMEM. */

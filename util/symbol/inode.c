@@ -45,10 +45,10 @@ u64 pl_path_changed_at(const char *path, const struct pl_inode *inode)
 	return 0;
 }
 
-bool pl_file_is_unchanged(const struct pl_file *file, const struct stat *before)
+bool pl_file_is_unchanged(const struct stat *now, const struct stat *before)
 {
-	return file->stat.st_ino == before->st_ino && file->stat.st_size == before->st_size &&
-	       pl_timespec_ns(&file->stat.st_mtim) == pl_timespec_ns(&before->st_mtim);
+	return now->st_ino == before->st_ino && now->st_size == before->st_size &&
+	       pl_timespec_ns(&now->st_mtim) == pl_timespec_ns(&before->st_mtim);
 }
 
 u64 pl_file_created_at(const struct pl_file *file)

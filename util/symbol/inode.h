@@ -36,8 +36,8 @@ static inline u64 pl_timespec_ns(const struct timespec *time)
 	return time->tv_sec * NSEC_PER_SEC + time->tv_nsec;
 }
 
-/* Whether @file, which was opened again, is still the one that had the status @before. */
-bool pl_file_is_unchanged(const struct pl_file *file, const struct stat *before);
+/* Whether a file with the status @now has the inode, the size and the time that it had @before. */
+bool pl_file_is_unchanged(const struct stat *now, const struct stat *before);
 
 /* Returns 0 if the file system does not tell. */
 u64 pl_file_created_at(const struct pl_file *file);

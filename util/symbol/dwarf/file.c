@@ -154,7 +154,7 @@ static int reopen(const struct pl_dwarf_file *file, struct pl_file *from)
 
 	if (err == -ENOMEM)
 		return err;
-	return !err && pl_file_is_unchanged(from, &file->stat) ? 1 : -EINVAL;
+	return !err && pl_file_is_unchanged(&from->stat, &file->stat) ? 1 : -EINVAL;
 }
 
 static int reserve_pages(struct pl_dwarf_section *section)
