@@ -51,9 +51,10 @@ class Samples(FirefoxCase):
         self.assertEqual([(frame.func.name, frame.func.library, frame.category, frame.line)
                           for frame in self.export().threads[PID].samples[0].stack],
                          [("main", "a", "Native", 6), ("inner", "a", "Inlined", 3)])
-        self.assertEqual([(frame.func.name, frame.line)
-                          for frame in self.export("--no-inline").threads[PID].samples[0].stack],
-                         [("main", 6)])
+        self.assertEqual(self.export("--no-inline").weights(), {"main": 1})
+        for options in ["--no-inline"], ["--lang"], ["--lang", "--no-inline"]:
+            stack = self.export(*options).threads[PID].samples[0].stack
+            self.assertEqual([(frame.func.name, frame.line) for frame in stack], [("main", 6)])
 
     def test_libraries_of_one_name_stay_apart(self):
         recording = Recording()

@@ -81,6 +81,18 @@ int pl_frame_call_source(struct pl_namer *namer, const struct pl_frame *frame,
 	return pl_frame_source(namer, &call, source, max, diag);
 }
 
+int pl_frame_positions(struct pl_namer *namer, const struct pl_frame *frame, bool is_call,
+		       struct pl_source_frame source[PL_MAX_INLINE_DEPTH], struct pl_diag *diag)
+{
+	/* A frame of --lang always counts as expanded, so the one that it was made from decides. */
+	const struct pl_frame *code = frame->origin ?: frame;
+	size_t most = code->expanded ? 1 : PL_MAX_INLINE_DEPTH;
+
+	if (is_call)
+		return pl_frame_call_source(namer, frame, source, most, diag);
+	return pl_frame_source(namer, frame, source, most, diag);
+}
+
 int pl_put_frame_line(struct pl_namer *namer, const struct pl_frame *frame, struct pl_buffer *out,
 		      unsigned int flags, struct pl_diag *diag)
 {

@@ -145,6 +145,12 @@ int pl_frame_source(struct pl_namer *namer, const struct pl_frame *frame,
 /* The same for a frame that made a call: it gives the call's line, not that of what follows. */
 int pl_frame_call_source(struct pl_namer *namer, const struct pl_frame *frame,
 			 struct pl_source_frame *source, size_t max, struct pl_diag *diag);
+/*
+ * As those two, for the functions that @frame stands for: its own position is the last, and before
+ * it come those of any inlined functions that are not frames of their own.
+ */
+int pl_frame_positions(struct pl_namer *namer, const struct pl_frame *frame, bool is_call,
+		       struct pl_source_frame source[PL_MAX_INLINE_DEPTH], struct pl_diag *diag);
 
 enum {
 	PL_LINE_FULL_PATH	= 1,

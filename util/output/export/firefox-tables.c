@@ -224,14 +224,11 @@ static int add_run(struct pl_ff_tables *tables, u32 point, struct pl_diag *diag)
 {
 	const struct pl_frame *frame = pl_frame_by_id(tables->namer.frames, point / 2);
 	struct pl_source_frame positions[PL_MAX_INLINE_DEPTH];
-	size_t most = frame->expanded ? 1 : ARRAY_SIZE(positions);
 	u32 first = tables->run_frames.nr;
 	int nr = 0, err = 0;
 
-	if (frame->symbol && point % 2)
-		nr = pl_frame_call_source(&tables->namer, frame, positions, most, diag);
-	else if (frame->symbol)
-		nr = pl_frame_source(&tables->namer, frame, positions, most, diag);
+	if (frame->symbol)
+		nr = pl_frame_positions(&tables->namer, frame, point % 2, positions, diag);
 	if (nr < 0)
 		return nr;
 	if (!nr)

@@ -306,17 +306,11 @@ static int put_line(struct writer *writer, const struct pl_source_frame *source)
 static int put_lines(struct writer *writer, struct mapping *mapping, const struct pl_frame *frame,
 		     bool is_call)
 {
-	const struct pl_frame *code = frame->origin ?: frame;
 	struct pl_source_frame source[PL_MAX_INLINE_DEPTH];
-	/* An expanded frame is one of the functions at its address. Any other is the outermost. */
-	size_t most = code->expanded ? 1 : ARRAY_SIZE(source);
 	int err = 0, nr;
 
 	source[0] = (struct pl_source_frame){};
-	if (is_call)
-		nr = pl_frame_call_source(&writer->namer, frame, source, most, writer->diag);
-	else
-		nr = pl_frame_source(&writer->namer, frame, source, most, writer->diag);
+	nr = pl_frame_positions(&writer->namer, frame, is_call, source, writer->diag);
 	if (nr < 0)
 		return nr;
 	mapping->has_functions = true;
